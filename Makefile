@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint format schemas lock stack bench
+
+run: .venv/runtime.installed  ## Start the demo in one process
+	$(BIN)/deskhand up --demo
+
+test: lint  ## Lint, then run every test whose services can be installed
+	-$(BIN)/python -m deploy.native install
+	$(BIN)/pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev.installed
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+schemas: .venv/runtime.installed  ## Regenerate schemas/ from the contracts
+	$(BIN)/deskhand schemas schemas
+
+stack: .venv/dev.installed  ## Run the Compose system as native processes
+	$(BIN)/python -m deploy.native install
+	$(BIN)/python -m deploy.native up
+
+bench: .venv/dev.installed .venv/bench.installed  ## Measure Deskhand beside LangGraph and DBOS
+	$(BIN)/python -m deploy.native install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+lock:  ## Pin the dependencies that pyproject.toml names
+	$(COMPILE) pyproject.toml --group dev --group bench -o requirements/bench.txt
+	$(COMPILE) pyproject.toml --group dev -c requirements/bench.txt -o requirements/dev.txt
+	$(COMPILE) pyproject.toml -c requirements/bench.txt -o requirements/runtime.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Deskhand needs Python 3.11 or newer: make PYTHON=/path/to/python")'
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-compile --requirement $< --editable .
+	@touch $@
