@@ -1,0 +1,4 @@
+name: deskhand
+
+include:
+  - deploy/docker-compose.yml
