@@ -1,0 +1,1 @@
+"""How Deskhand is deployed: with Docker Compose, or as native processes."""

@@ -1,0 +1,96 @@
+"""Installs Kafka from Maven Central and the other programs from conda-forge."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from deploy.native import compose, programs
+
+_PACKAGES = {"postgresql=18", "jaeger-all-in-one=1.31", "docker-compose"}
+_OLDEST_JAVA = 17
+_RECEIPT = "installed.txt"
+_GET_MICROMAMBA = "install micromamba (https://mamba.readthedocs.io)"
+_RUN_INSTALL = "run `python -m deploy.native install`"
+
+
+class InstallFailed(Exception):
+    """A program could not be installed. The message says which, and what to do."""
+
+
+def missing() -> str | None:
+    """None if everything is installed, else a sentence on what is missing and how to get it."""
+    if packages := _missing_packages():
+        first = "" if shutil.which("micromamba") else f"{_GET_MICROMAMBA}, then "
+        return f"The native stack lacks {', '.join(sorted(packages))}: {first}{_RUN_INSTALL}."
+    if not programs.kafka_jars(version := _kafka_version()).exists():
+        return f"The native stack lacks Kafka {version}, from Maven Central: {_RUN_INSTALL}."
+    return None
+
+
+def install() -> None:
+    """Install whatever is missing, or raise InstallFailed. Concurrent calls take turns."""
+    programs.HOME.mkdir(parents=True, exist_ok=True)
+    programs.HOME.chmod(0o755)
+    with (programs.HOME / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if _missing_packages():
+            _install_packages()
+        if not programs.kafka_jars(version := _kafka_version()).exists():
+            _install_kafka(version)
+
+
+def _kafka_version() -> str:
+    return compose.read()["kafka"].version
+
+
+def _needed_packages() -> set[str]:
+    has_java = shutil.which("mvn") and _java_version() >= _OLDEST_JAVA
+    return _PACKAGES if has_java else _PACKAGES | {"openjdk=21", "maven"}
+
+
+def _missing_packages() -> set[str]:
+    receipt = programs.CONDA / _RECEIPT
+    installed = receipt.read_text().split() if receipt.exists() else []
+    return _needed_packages().difference(installed)
+
+
+def _java_version() -> int:
+    version = re.search(r'version "(\d+)', subprocess.getoutput("java -version"))
+    return int(version[1]) if version else 0
+
+
+def _install_packages() -> None:
+    if not shutil.which("micromamba"):
+        raise InstallFailed(missing())
+    packages = sorted(_needed_packages())
+    shutil.rmtree(programs.CONDA, ignore_errors=True)
+    _run(
+        f"{', '.join(packages)} from conda-forge",
+        *("micromamba", "create", "--yes", "--quiet", f"--prefix={programs.CONDA}"),
+        *("--override-channels", "--channel=conda-forge", *packages),
+    )
+    (programs.CONDA / _RECEIPT).write_text("\n".join(packages))
+
+
+def _install_kafka(version: str) -> None:
+    partial = programs.HOME / "partial"
+    shutil.rmtree(partial, ignore_errors=True)
+    _run(
+        f"Kafka {version} from Maven Central",
+        *("mvn", "--batch-mode", "--quiet", "--file", str(Path(__file__).with_name("pom.xml"))),
+        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+        *(f"-Dkafka.version={version}", "-DincludeScope=runtime", f"-DoutputDirectory={partial}"),
+    )
+    partial.rename(programs.kafka_jars(version))
+
+
+def _run(what: str, *command: str) -> None:
+    print(f"Installing {what} in {programs.HOME}", flush=True)
+    environment = {**os.environ, "PATH": programs.search_path()}
+    if subprocess.run(command, env=environment, umask=0o022).returncode:
+        raise InstallFailed(
+            f"{command[0]} could not install {what}: fix the error above, then {_RUN_INSTALL}."
+        )
