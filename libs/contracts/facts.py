@@ -1,0 +1,114 @@
+"""The things that agents find out about a ticket, and pass to one another."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from deskhand.contracts.model import Confidence, Contract
+from deskhand.contracts.vocabulary import HandoffReason, Source
+
+INQUIRY_LIMIT = 8_000
+
+Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639 code.")]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class Inquiry(Contract):
+    """What the customer wants answered now."""
+
+    text: Annotated[str, Field(min_length=1, max_length=INQUIRY_LIMIT)]
+    customer_id: str | None
+
+
+class Embedding(Contract):
+    """The inquiry's vector, passed on so that it is computed once. It is never stored."""
+
+    model: str
+    """Identifies the weights. An agent with other weights embeds the text itself."""
+    vector: bytes
+    """Little-endian float16."""
+
+
+class Intent(Contract):
+    """What a ticket is about."""
+
+    label: str | None
+    """Null: none of the known intents."""
+    confidence: Confidence
+    """Zero, with a null label, when there is nothing to judge by."""
+
+
+class Hit(Contract):
+    """An article or a past ticket that a search found."""
+
+    id: Text
+    score: Confidence
+    title: str
+
+
+class Passage(Contract):
+    """A part of an article that can be read on its own, or a past ticket's resolution."""
+
+    heading: str | None
+    text: Text
+
+
+class Candidate(Contract):
+    """Evidence that a reply could be written from."""
+
+    source: Source
+    id: Text
+    title: str
+    url: str | None
+    language: Language
+    intents: tuple[str, ...]
+    confidence: Confidence
+    passages: Annotated[tuple[Passage, ...], Field(min_length=1)]
+    """In reading order."""
+
+
+class Score(Contract):
+    """One candidate's standing in arbitration."""
+
+    agent: str
+    source: Source
+    id: Text
+    confidence: Confidence
+    """The agent's own, raised by the candidates that agree."""
+    priority: Confidence
+    trust: Confidence
+    score: Confidence
+    agrees_with_winner: bool
+
+
+class Arbitration(Contract):
+    """Which candidate won, and why."""
+
+    scores: Annotated[tuple[Score, ...], Field(min_length=1)]
+    """The winner first."""
+    close_conflict: bool
+    reason: Text
+
+
+class Draft(Contract):
+    """A reply that has not been sent."""
+
+    text: Text
+    citations: Annotated[tuple[str, ...], Field(min_length=1)]
+    language: Language | None
+    """Null when the text mixes languages."""
+
+
+class Reply(Contract):
+    """A reply that has gone to the customer."""
+
+    text: Text
+    citations: tuple[str, ...]
+    automatic: bool
+
+
+class Handoff(Contract):
+    """Why a person was asked."""
+
+    reason: HandoffReason
+    detail: Text

@@ -1,0 +1,30 @@
+"""The base of every contract, and the wording of a broken one."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Confidence = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,63}$")]
+Identifier = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+
+
+class Contract(BaseModel):
+    """Immutable, and closed: a field that the reader does not know is an error."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        use_attribute_docstrings=True,
+    )
+
+
+def describe(errors: Iterable[Mapping[str, Any]]) -> str:
+    """Name each field that pydantic refused, and why, without repeating its value."""
+    return "; ".join(
+        ": ".join(filter(None, (".".join(map(str, error["loc"])), error["msg"])))
+        for error in errors
+    ).replace("Value error, ", "")

@@ -1,0 +1,97 @@
+"""The words that every service uses in the same sense."""
+
+from enum import StrEnum, auto
+
+GATEWAY = "gateway"
+ORCHESTRATOR = "orchestrator"
+REVIEW = "review"
+
+
+class Performative(StrEnum):
+    """What a message does."""
+
+    ASK = auto()
+    PROPOSE = auto()
+    ACCEPT = auto()
+    REJECT = auto()
+    INFORM = auto()
+
+
+class Status(StrEnum):
+    """The customer's view of a ticket."""
+
+    OPEN = auto()
+    PROCESSING = auto()
+    RESOLVED = auto()
+    CLOSED = auto()
+
+
+class Stage(StrEnum):
+    """How far the work on the customer's latest message has come."""
+
+    RECEIVED = auto()
+    INTENT_CLASSIFIED = auto()
+    EVIDENCE_GATHERED = auto()
+    PLAN_GENERATED = auto()
+    COMPLIANCE_CHECKED = auto()
+    COMPLETED = auto()
+    NEEDS_HUMAN = auto()
+    WAITING_CUSTOMER = auto()
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether nothing more happens until a person acts."""
+        return self in (Stage.COMPLETED, Stage.NEEDS_HUMAN, Stage.WAITING_CUSTOMER)
+
+
+class Skill(StrEnum):
+    """The kinds of work that a plan can ask for."""
+
+    CLASSIFY_INTENT = auto()
+    SEARCH_ARTICLES = auto()
+    FIND_SIMILAR = auto()
+    DRAFT_REPLY = auto()
+
+
+class Source(StrEnum):
+    """Where a piece of evidence comes from."""
+
+    ARTICLE = auto()
+    HISTORY = auto()
+
+
+class Author(StrEnum):
+    """Who stands behind a message in a conversation."""
+
+    CUSTOMER = auto()
+    DESKHAND = auto()
+    REVIEWER = auto()
+
+
+class HandoffReason(StrEnum):
+    """Why a ticket waits for a person."""
+
+    STEP_FAILED = auto()
+    NO_EVIDENCE = auto()
+    WRONG_LANGUAGE = auto()
+    ALREADY_ANSWERED = auto()
+    CLOSE_CONFLICT = auto()
+    LOW_CONFIDENCE = auto()
+    UNKNOWN_INTENT = auto()
+    PAST_TICKET_TEXT = auto()
+    ALREADY_IN_REVIEW = auto()
+    AUTONOMY_OFF = auto()
+
+
+class ErrorCode(StrEnum):
+    """Why a task has no answer."""
+
+    DECLINED = auto()
+    AGENT_ERROR = auto()
+    INVALID_MESSAGE = auto()
+    TIMEOUT = auto()
+
+    @property
+    def retryable(self) -> bool:
+        """Whether asking again could end differently."""
+        return self in (ErrorCode.AGENT_ERROR, ErrorCode.TIMEOUT)

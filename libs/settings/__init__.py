@@ -1,0 +1,24 @@
+"""Settings, from `deskhand.toml` and `DESKHAND_*` variables."""
+
+from deskhand.settings.plan import Plan, Step
+from deskhand.settings.policy import ArbitrationRules, Autonomy, Policy
+from deskhand.settings.sources import (
+    EmbeddingSettings,
+    KafkaSettings,
+    Settings,
+    SetupError,
+    load_settings,
+)
+
+__all__ = [
+    "ArbitrationRules",
+    "Autonomy",
+    "EmbeddingSettings",
+    "KafkaSettings",
+    "Plan",
+    "Policy",
+    "Settings",
+    "SetupError",
+    "Step",
+    "load_settings",
+]

@@ -1,0 +1,36 @@
+"""The settings that decide what happens to a ticket."""
+
+from enum import StrEnum, auto
+
+from pydantic import BaseModel
+
+from deskhand.contracts.model import Confidence, Contract
+from deskhand.contracts.vocabulary import Source
+from deskhand.settings.plan import DEFAULT_PLAN, Plan
+
+
+class Autonomy(StrEnum):
+    OFF = auto()
+    """Every draft waits for a person."""
+    THRESHOLD = auto()
+    """Drafts above a fixed confidence are sent. Nothing bounds their error rate."""
+
+
+class ArbitrationRules(Contract):
+    article_priority: Confidence = 1.0
+    history_priority: Confidence = 0.5
+    trust: dict[str, Confidence] = {}  # noqa: RUF012
+    """By agent. One that is not listed has 1."""
+    margin: Confidence = 0.05
+    """A rival that disagrees with the winner and scores within this is a close conflict."""
+
+    def priority(self, source: Source) -> float:
+        return self.article_priority if source is Source.ARTICLE else self.history_priority
+
+
+class Policy(BaseModel):
+    plan: Plan = DEFAULT_PLAN
+    arbitration: ArbitrationRules = ArbitrationRules()
+    autonomy: Autonomy = Autonomy.OFF
+    min_confidence: Confidence = 0.7
+    """Below this, a draft goes to a person as `low_confidence`."""

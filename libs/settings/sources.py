@@ -1,0 +1,93 @@
+"""All settings, and where they are read from."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
+
+from deskhand.contracts.model import Contract, describe
+from deskhand.settings.policy import Autonomy, Policy
+
+
+class SetupError(Exception):
+    """Deskhand cannot start as it is set up. The message tells the operator what to change."""
+
+
+class KafkaSettings(Contract):
+    bootstrap_servers: str | None = None
+    topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] = "deskhand"
+    partitions: Annotated[int, Field(ge=1)] = 4
+    replication: Annotated[int, Field(ge=1)] = 1
+
+
+class EmbeddingSettings(Contract):
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    """A name on the Hugging Face hub, or a folder."""
+    file: str = "onnx/model_quantized.onnx"
+    """The ONNX file inside it. `tokenizer.json` must be at its top."""
+
+
+class Settings(BaseSettings, Policy):
+    """Arguments win over variables, and variables over `deskhand.toml`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="DESKHAND_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        toml_file="deskhand.toml",
+    )
+
+    api_key: SecretStr | None = None
+    data_dir: Path = Path("deskhand-data")
+    database_url: SecretStr | None = None
+    kafka: KafkaSettings = KafkaSettings()
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    demo: bool = False
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())
+    ] = "info"
+
+    @model_validator(mode="after")
+    def _demo_answers_alone(self) -> Self:
+        if self.demo and "autonomy" not in self.model_fields_set:
+            self.autonomy = Autonomy.THRESHOLD
+        return self
+
+    def data_file(self, name: str) -> Path:
+        """A path in the data folder, which is made if need be, for its owner's eyes only."""
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"Cannot make the data folder: {error}") from None
+        return self.data_dir / name
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+def load_settings(**arguments: Any) -> Settings:
+    """Read the settings, with each argument that is not None on top. Raises SetupError."""
+    try:
+        return Settings(**{name: value for name, value in arguments.items() if value is not None})
+    except ValidationError as error:
+        raise SetupError(f"Invalid setting. {describe(error.errors())}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"deskhand.toml is not valid TOML: {error}") from None
+    except SettingsError as error:
+        raise SetupError(f"Invalid setting: {error}") from None
