@@ -1,0 +1,168 @@
+"""The Kafka transport: a topic and a consumer group per address.
+
+Clients connect on first use and are replaced after an error, so a service starts, and carries on,
+while the broker is down. aiokafka retries for ever, so every call here has a deadline.
+"""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import structlog
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+
+from deskhand.bus.transport import MAX_BATCH, BusUnavailable, Record, RecordHandler
+from deskhand.contracts.envelope import BROADCAST
+from deskhand.settings import KafkaSettings
+
+MAX_RECORD_BYTES = 4 * 1024 * 1024
+CALL_SECONDS = 15
+STOP_SECONDS = 3
+COMMIT_SECONDS = 1
+RECONNECT_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+class KafkaTransport:
+    durable = True
+
+    def __init__(self, settings: KafkaSettings) -> None:
+        self._settings = settings
+        self._created: set[str] = set()
+        self._producer: AIOKafkaProducer | None = None
+        self._connecting = asyncio.Lock()
+
+    def topic(self, address: str) -> str:
+        return f"{self._settings.topic_prefix}.{address}"
+
+    async def publish(self, records: Sequence[Record]) -> None:
+        producer = None
+        try:
+            async with asyncio.timeout(CALL_SECONDS):
+                await self._create_topics(record.address for record in records)
+                producer = await self._connected_producer()
+                receipts = [
+                    await producer.send(
+                        self.topic(record.address),
+                        key=record.key.encode(),
+                        value=record.value,
+                        headers=[(name, text.encode()) for name, text in record.headers.items()],
+                    )
+                    for record in records
+                ]
+                await asyncio.gather(*receipts)
+        except (KafkaError, OSError) as error:
+            if producer is self._producer:
+                await self.close()
+            raise BusUnavailable(repr(error)) from error
+
+    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+        shared = address != BROADCAST
+        while True:
+            consumer = AIOKafkaConsumer(
+                self.topic(address),
+                bootstrap_servers=self._settings.bootstrap_servers,
+                group_id=self.topic(address) if shared else None,
+                auto_offset_reset="earliest" if shared else "latest",
+                enable_auto_commit=False,
+                heartbeat_interval_ms=1000,
+            )
+            handled: dict[TopicPartition, int] = {}
+            try:
+                async with asyncio.timeout(CALL_SECONDS):
+                    await self._create_topics([address])
+                    await consumer.start()
+                await _poll(consumer, address, handle, handled if shared else None)
+            except (KafkaError, OSError) as error:
+                log.warning("consumer reconnecting", topic=self.topic(address), error=repr(error))
+            finally:
+                await _attempt(_commit(consumer, handled))
+                await _attempt(consumer.stop())
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def close(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer:
+            await _attempt(producer.stop())
+
+    async def _connected_producer(self) -> AIOKafkaProducer:
+        async with self._connecting:
+            if self._producer is None:
+                producer = AIOKafkaProducer(
+                    bootstrap_servers=self._settings.bootstrap_servers,
+                    enable_idempotence=True,
+                    max_request_size=MAX_RECORD_BYTES,
+                    max_batch_size=256 * 1024,
+                )
+                try:
+                    await producer.start()
+                except BaseException:
+                    await _attempt(producer.stop())
+                    raise
+                self._producer = producer
+            return self._producer
+
+    async def _create_topics(self, addresses: Iterable[str]) -> None:
+        if not (missing := set(addresses) - self._created):
+            return
+        topics = [
+            NewTopic(
+                self.topic(address),
+                self._settings.partitions,
+                self._settings.replication,
+                topic_configs={"max.message.bytes": str(MAX_RECORD_BYTES)},
+            )
+            for address in missing
+        ]
+        admin = AIOKafkaAdminClient(bootstrap_servers=self._settings.bootstrap_servers)
+        try:
+            await admin.start()
+            response = await admin.create_topics(topics)
+        finally:
+            await admin.close()
+        for topic, code, *message in response.topic_errors:
+            if code not in (0, TopicAlreadyExistsError.errno):
+                raise for_code(code)(f"cannot create {topic}: {message}")
+        self._created |= missing
+
+
+async def _poll(
+    consumer: AIOKafkaConsumer,
+    address: str,
+    handle: RecordHandler,
+    handled: dict[TopicPartition, int] | None,
+) -> NoReturn:
+    """Offsets enter `handled` only after their batch is done, and only those are committed."""
+    committed_at = time.monotonic()
+    while True:
+        fetched = await consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH)
+        if fetched:
+            await handle([_record(address, item) for items in fetched.values() for item in items])
+        if handled is not None:
+            handled.update((part, items[-1].offset + 1) for part, items in fetched.items())
+            if time.monotonic() - committed_at >= COMMIT_SECONDS:
+                await _attempt(_commit(consumer, handled))
+                committed_at = time.monotonic()
+
+
+async def _commit(consumer: AIOKafkaConsumer, handled: dict[TopicPartition, int]) -> None:
+    ours = {part: offset for part, offset in handled.items() if part in consumer.assignment()}
+    if ours:
+        await consumer.commit(ours)
+    handled.clear()
+
+
+async def _attempt(call: Any) -> None:
+    """For commits and stops, whose failure only means that records are delivered again."""
+    with suppress(KafkaError, OSError):
+        await asyncio.wait_for(call, STOP_SECONDS)
+
+
+def _record(address: str, item: Any) -> Record:
+    headers = {name: (text or b"").decode(errors="replace") for name, text in item.headers}
+    return Record(address, (item.key or b"").decode(errors="replace"), item.value or b"", headers)

@@ -1,0 +1,60 @@
+"""The transport of one process. It stores nothing."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from itertools import islice
+from typing import NoReturn
+
+from deskhand.bus.transport import MAX_BATCH, Record, RecordHandler
+from deskhand.contracts.envelope import BROADCAST
+
+
+class _Queue:
+    def __init__(self) -> None:
+        self._records: deque[Record] = deque()
+        self._waiting = asyncio.Event()
+        self._consumer = asyncio.Lock()
+
+    def put(self, record: Record) -> None:
+        self._records.append(record)
+        self._waiting.set()
+
+    async def drain(self, handle: RecordHandler) -> NoReturn:
+        async with self._consumer:
+            while True:
+                while not self._records:
+                    self._waiting.clear()
+                    await self._waiting.wait()
+                batch = list(islice(self._records, MAX_BATCH))
+                await handle(batch)
+                for _ in batch:
+                    self._records.popleft()
+
+
+class MemoryTransport:
+    durable = False
+
+    def __init__(self) -> None:
+        self._queues: defaultdict[str, _Queue] = defaultdict(_Queue)
+        self._listeners: set[_Queue] = set()
+
+    async def publish(self, records: Sequence[Record]) -> None:
+        for record in records:
+            if record.address == BROADCAST:
+                for listener in self._listeners:
+                    listener.put(record)
+            else:
+                self._queues[record.address].put(record)
+
+    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+        if address != BROADCAST:
+            await self._queues[address].drain(handle)
+        self._listeners.add(listener := _Queue())
+        try:
+            await listener.drain(handle)
+        finally:
+            self._listeners.remove(listener)
+
+    async def close(self) -> None:
+        self._queues.clear()

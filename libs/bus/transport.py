@@ -1,0 +1,40 @@
+"""The contract that the in-process queues and Kafka both keep."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import NamedTuple, NoReturn, Protocol
+
+MAX_BATCH = 256
+
+
+class BusUnavailable(Exception):
+    """Records could not be confirmed as published. Some of them may arrive all the same."""
+
+
+class Record(NamedTuple):
+    address: str
+    key: str
+    value: bytes
+    headers: Mapping[str, str]
+
+
+RecordHandler = Callable[[Sequence[Record]], Awaitable[None]]
+
+
+class Transport(Protocol):
+    durable: bool
+    """Whether published records outlive this process."""
+
+    async def publish(self, records: Sequence[Record]) -> None:
+        """Return once all records are accepted, or raise BusUnavailable."""
+
+    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+        """Hand over whatever is waiting, one batch at a time, never waiting to fill one.
+
+        Consumers of one address share its records, and records with one key keep their order.
+        A batch is delivered again unless `handle` returned. What `handle` raises is raised.
+
+        `BROADCAST` differs: every consumer gets the records published while it listens, and may
+        miss some.
+        """
+
+    async def close(self) -> None: ...

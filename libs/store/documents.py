@@ -1,0 +1,143 @@
+"""Collections of articles and past tickets, with a feed of their changes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.contracts.documents import Document
+from deskhand.store.database import Database
+from deskhand.store.tables import collections, documents, vectors
+
+D = TypeVar("D", bound=Document)
+T = TypeVar("T")
+
+
+class Stored(NamedTuple):
+    added: int
+    changed: int
+    unchanged: int
+
+
+class Changes(NamedTuple, Generic[D]):
+    revision: int
+    documents: Mapping[str, D | None]
+    """By id. None was deleted."""
+
+
+class CachedVectors(NamedTuple):
+    digest: str
+    """Of the model and the texts that the vectors were made from."""
+    matrix: bytes
+
+
+def chunks(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Collection(Generic[D]):
+    def __init__(self, database: Database, kind: type[D]) -> None:
+        self._database = database
+        self._kind = kind
+        self._name = kind.collection
+        self._ours = documents.c.collection == self._name
+        self._live = self._ours & documents.c.content.is_not(None)
+
+    async def get(self, document_id: str) -> D | None:
+        query = select(documents.c.content).where(self._live, documents.c.id == document_id)
+        async with self._database.read() as connection:
+            content = await connection.scalar(query)
+        return self._kind.model_validate_json(content) if content else None
+
+    async def page(self, *, after: str | None, limit: int) -> list[D]:
+        """In order of id."""
+        query = select(documents.c.content).where(self._live, documents.c.id > (after or ""))
+        async with self._database.read() as connection:
+            contents = await connection.scalars(query.order_by(documents.c.id).limit(limit))
+        return [self._kind.model_validate_json(content) for content in contents]
+
+    async def put(self, items: Sequence[D], *, replace: bool = True) -> Stored:
+        """Store all or none. Without `replace`, ids that were ever used are left as they are."""
+        insert = self._database.insert(documents)
+        upsert = insert.on_conflict_do_update(
+            index_elements=documents.primary_key,
+            set_={"revision": insert.excluded.revision, "content": insert.excluded.content},
+        )
+        added = changed = 0
+        async with self._database.transaction() as connection:
+            revision = await self._next_revision(connection)
+            for chunk in chunks(items):
+                new = {item.id: item.model_dump_json() for item in chunk}
+                query = select(documents.c.id, documents.c.content).where(
+                    self._ours, self._database.among(documents.c.id, new)
+                )
+                old = {row.id: row.content for row in await connection.execute(query)}
+                rows = [
+                    {"collection": self._name, "id": key, "revision": revision, "content": content}
+                    for key, content in new.items()
+                    if key not in old or (replace and old[key] != content)
+                ]
+                if rows:
+                    await connection.execute(upsert, rows)
+                replaced = sum(old.get(row["id"]) is not None for row in rows)
+                added, changed = added + len(rows) - replaced, changed + replaced
+        return Stored(added, changed, len(items) - added - changed)
+
+    async def delete(self, document_id: str) -> bool:
+        """False if there was no such document."""
+        async with self._database.transaction() as connection:
+            result = await connection.execute(
+                update(documents)
+                .where(self._live, documents.c.id == document_id)
+                .values(content=None, revision=await self._next_revision(connection))
+            )
+            await connection.execute(
+                delete(vectors).where(
+                    vectors.c.collection == self._name, vectors.c.id == document_id
+                )
+            )
+        return result.rowcount > 0
+
+    async def changes(self, *, since: int) -> Changes[D]:
+        """What changed after revision `since`. Zero gives the whole collection."""
+        query = select(documents).where(self._ours, documents.c.revision > since)
+        async with self._database.read() as connection:
+            rows = (await connection.execute(query)).all()
+        return Changes(
+            max((row.revision for row in rows), default=since),
+            {row.id: row.content and self._kind.model_validate_json(row.content) for row in rows},
+        )
+
+    async def cached_vectors(self, ids: Sequence[str]) -> dict[str, CachedVectors]:
+        query = select(vectors).where(
+            vectors.c.collection == self._name, self._database.among(vectors.c.id, ids)
+        )
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+        return {row.id: CachedVectors(row.digest, row.matrix) for row in rows}
+
+    async def cache_vectors(self, entries: Mapping[str, CachedVectors]) -> None:
+        insert = self._database.insert(vectors)
+        upsert = insert.on_conflict_do_update(
+            index_elements=vectors.primary_key,
+            set_={"digest": insert.excluded.digest, "matrix": insert.excluded.matrix},
+        )
+        rows = [
+            {"collection": self._name, "id": key, **entries[key]._asdict()}
+            for key in sorted(entries)
+        ]
+        async with self._database.transaction() as connection:
+            await connection.execute(upsert, rows)
+
+    async def _next_revision(self, connection: AsyncConnection) -> int:
+        """The row stays locked until the commit, so revisions become visible in order."""
+        bump = (
+            self._database.insert(collections)
+            .values(name=self._name, revision=1)
+            .on_conflict_do_update(
+                index_elements=collections.primary_key,
+                set_={"revision": collections.c.revision + 1},
+            )
+        )
+        return int((await connection.execute(bump.returning(collections.c.revision))).scalar_one())
