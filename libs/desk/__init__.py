@@ -1,0 +1,10 @@
+"""The front desk: where people's messages and decisions come in, and tickets are looked up.
+
+The gateway and the review console each run one.
+"""
+
+from deskhand.desk.desk import Desk
+from deskhand.desk.keys import ApiKeys
+from deskhand.desk.refusals import Conflict, KeyReused, Refusal, UnknownTicket
+
+__all__ = ["ApiKeys", "Conflict", "Desk", "KeyReused", "Refusal", "UnknownTicket"]

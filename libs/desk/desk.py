@@ -1,0 +1,131 @@
+"""Takes what people send, checks it against the ticket, and accepts it durably."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from deskhand.bus import Delivery
+from deskhand.contracts.envelope import BROADCAST, Envelope, after
+from deskhand.contracts.facts import Intent, Reply
+from deskhand.contracts.ids import derive_id, new_id
+from deskhand.contracts.payloads import CustomerWrote, ReviewerDecided
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Stage
+from deskhand.desk.intake import Intake, Receipt, Submission
+from deskhand.desk.lookup import Lookup
+from deskhand.desk.refusals import Conflict, KeyReused
+from deskhand.desk.requests import Approve, Decision, Edit, NewMessage, NewTicket
+from deskhand.shell import Runtime, repeat
+from deskhand.shell.service import Loop
+
+MAX_TURNS = 200
+SWEEP_SECONDS = 1
+
+
+class Desk:
+    """Each call returns the ticket once it is at rest, or as it is after `wait` seconds."""
+
+    def __init__(self, runtime: Runtime, *, service: str) -> None:
+        self.lookup = Lookup(runtime.database)
+        self._intake = Intake(runtime.database, runtime.bus, sender=service)
+        self._runtime = runtime
+        self._service = service
+
+    def loops(self) -> Sequence[Loop]:
+        return [
+            self._intake.relay(),
+            repeat(self._intake.sweep, every=SWEEP_SECONDS),
+            self._runtime.bus.receive(BROADCAST, self.lookup.hear),
+        ]
+
+    async def open(self, request: NewTicket, *, key: str | None, wait: float) -> TicketState:
+        """Make a ticket, or find the one that `key` made before."""
+        wrote = CustomerWrote(**dict(request))
+        delivery, earlier = await self._submit(wrote, None, key=key and f"request:{key}")
+        if earlier:
+            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
+        if wait:
+            return await self.lookup.ticket(delivery.envelope.conversation_id, wait=wait, busy=True)
+        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
+        ticket.begin_turn(delivery.envelope, wrote)
+        return ticket
+
+    async def write(
+        self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
+    ) -> TicketState:
+        """Add a customer's message, unless `key` has added it before."""
+        ticket = await self.lookup.ticket(ticket_id)
+        if ticket.turn >= MAX_TURNS:
+            raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
+        wrote = CustomerWrote(
+            body=request.body, subject=ticket.subject, customer_id=ticket.customer_id
+        )
+        await self._submit(wrote, ticket, key=key and f"request:{key}")
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def decide(self, ticket_id: str, request: Decision, *, wait: float) -> TicketState:
+        """Pass on a reviewer's decision. Of several on one turn, all but the first are refused."""
+        ticket = await self.lookup.ticket(ticket_id)
+        decided = _decided(ticket, request)
+        try:
+            _, earlier = await self._submit(
+                decided, ticket, key=f"review:{ticket_id}:{ticket.turn}"
+            )
+            first = earlier is None
+        except KeyReused:
+            first = False
+        if not first:
+            raise Conflict("Someone has already decided on this ticket.")
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def _submit(
+        self,
+        payload: CustomerWrote | ReviewerDecided,
+        ticket: TicketState | None,
+        *,
+        key: str | None,
+    ) -> tuple[Delivery, Receipt | None]:
+        """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
+        now = datetime.now(UTC)
+        envelope = Envelope(
+            msg_id=new_id(),
+            conversation_id=ticket.id if ticket else new_id(),
+            sender=self._service,
+            receivers=(ORCHESTRATOR,),
+            performative=payload.performative,
+            payload=payload,
+            timestamp=after(ticket.updated_at, now) if ticket else now,
+        )
+        receipt = None
+        if key:
+            fingerprint = derive_id(ticket and ticket.id, payload.model_dump_json())
+            receipt = Receipt(key, fingerprint, envelope.msg_id, envelope.conversation_id)
+        with self._runtime.observer.batch(self._service) as batch:
+            parent = ticket.traceparent if ticket else ""
+            work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
+            delivery = work.send(envelope)
+            earlier = await self._intake.accept(Submission(delivery, receipt))
+            if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
+                raise KeyReused
+        return delivery, earlier
+
+
+def _decided(ticket: TicketState, request: Decision) -> ReviewerDecided:
+    if request.turn not in (None, ticket.turn):
+        raise Conflict("The customer has written again. Read the ticket, then decide.")
+    if ticket.stage is not Stage.NEEDS_HUMAN:
+        raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
+    draft = ticket.context.draft
+    reply, intent, minor = None, None, False
+    if isinstance(request, Approve):
+        if draft is None:
+            raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
+        reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
+    elif isinstance(request, Edit):
+        minor = request.minor
+        citations = draft.citations if draft and minor else ()
+        reply = Reply(text=request.reply, citations=citations, automatic=False)
+        if "intent" in request.model_fields_set:
+            intent = Intent(label=request.intent, confidence=1)
+    return ReviewerDecided(
+        turn=ticket.turn, decision=request.decision, reply=reply, minor=minor, intent=intent
+    )

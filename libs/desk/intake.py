@@ -1,0 +1,157 @@
+"""The desk's outbox. A row stays until the orchestrator has its message in the trail.
+
+So a message is safe from the moment it is accepted, even if the bus is down or loses it.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple, NoReturn
+
+from sqlalchemy import ColumnElement, delete, exists, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.bus import Bus, BusUnavailable, Delivery
+from deskhand.contracts.envelope import Envelope
+from deskhand.desk.batcher import Batcher
+from deskhand.store import Database
+from deskhand.store.tables import intake, receipts, trail
+
+RESEND_AFTER = timedelta(seconds=30)
+RESEND_PAGE = 256
+
+_HEARD = exists().where(
+    trail.c.conversation_id == intake.c.conversation_id, trail.c.msg_id == intake.c.msg_id
+)
+
+
+class Receipt(NamedTuple):
+    """Says which message was the first to use a key."""
+
+    key: str
+    fingerprint: str
+    msg_id: str
+    conversation_id: str
+
+
+class Submission(NamedTuple):
+    delivery: Delivery
+    receipt: Receipt | None
+
+
+class Intake:
+    def __init__(self, database: Database, bus: Bus, *, sender: str) -> None:
+        self._database = database
+        self._bus = bus
+        self._ours = intake.c.sender == sender
+        self._store = Batcher(self._store_batch)
+        self._fresh: list[Delivery] = []
+        self._has_fresh = asyncio.Event()
+        self._behind = True  # an earlier process may have died with messages unsent
+
+    async def accept(self, submission: Submission) -> Receipt | None:
+        """Store a message durably and return None, or return the receipt that had its key first."""
+        return await self._store(submission)
+
+    async def relay(self) -> NoReturn:
+        """Publish messages as they are accepted."""
+        while True:
+            await self._has_fresh.wait()
+            self._has_fresh.clear()
+            fresh, self._fresh = self._fresh, []
+            try:
+                await self._bus.send(fresh)
+            except BusUnavailable:
+                self._behind = True
+
+    async def sweep(self) -> None:
+        """Forget what has been heard, and publish again what may not have arrived."""
+        async with self._database.read() as connection:
+            if not await connection.scalar(select(exists().where(self._ours))):
+                self._behind = False
+                return
+        async with self._database.transaction() as connection:
+            await connection.execute(delete(intake).where(self._ours, _HEARD))
+        behind, self._behind = self._behind, False
+        try:
+            await self._resend(datetime.now(UTC) + (RESEND_AFTER if behind else timedelta()))
+        except Exception:
+            self._behind |= behind
+            raise
+
+    async def _resend(self, due: datetime) -> None:
+        last = ""
+        while page := await unheard(
+            self._database,
+            self._ours & (intake.c.resend_at <= due) & (intake.c.msg_id > last),
+            limit=RESEND_PAGE,
+        ):
+            await self._bus.send(page)
+            ids = [delivery.envelope.msg_id for delivery in page]
+            async with self._database.transaction() as connection:
+                await connection.execute(
+                    update(intake)
+                    .where(self._database.among(intake.c.msg_id, ids))
+                    .values(resend_at=datetime.now(UTC) + RESEND_AFTER)
+                )
+            last = ids[-1]
+
+    async def _store_batch(self, submissions: Sequence[Submission]) -> list[Receipt | None]:
+        resend_at = datetime.now(UTC) + RESEND_AFTER
+        async with self._database.transaction() as connection:
+            first = await self._claim(connection, [s.receipt for s in submissions if s.receipt])
+            earlier = [
+                first[receipt.key] if receipt and first[receipt.key] != receipt else None
+                for _, receipt in submissions
+            ]
+            fresh = [s.delivery for s, other in zip(submissions, earlier, strict=True) if not other]
+            rows = [
+                {
+                    "msg_id": envelope.msg_id,
+                    "conversation_id": envelope.conversation_id,
+                    "sender": envelope.sender,
+                    "envelope": envelope.for_storage(),
+                    "traceparent": traceparent,
+                    "resend_at": resend_at,
+                }
+                for envelope, traceparent in fresh
+            ]
+            if rows:
+                await connection.execute(insert(intake), rows)
+        self._fresh += fresh
+        self._has_fresh.set()
+        return earlier
+
+    async def _claim(
+        self, connection: AsyncConnection, claims: Sequence[Receipt]
+    ) -> dict[str, Receipt]:
+        """Who holds each key now. Sorted, so that two replicas cannot deadlock."""
+        if not claims:
+            return {}
+        await connection.execute(
+            self._database.insert(receipts).on_conflict_do_nothing(),
+            [claim._asdict() for claim in sorted(claims)],
+        )
+        keys = self._database.among(receipts.c.key, (claim.key for claim in claims))
+        rows = await connection.execute(select(receipts).where(keys))
+        return {row.key: Receipt(*row) for row in rows}
+
+
+async def unheard(
+    database: Database, condition: ColumnElement[bool], *, limit: int | None = None
+) -> list[Delivery]:
+    """Accepted messages that the orchestrator has not recorded, oldest first."""
+    query = select(intake.c.envelope, intake.c.traceparent).where(condition, ~_HEARD)
+    async with database.read() as connection:
+        rows = await connection.execute(query.order_by(intake.c.msg_id).limit(limit))
+    return [Delivery(Envelope.model_validate_json(text), parent) for text, parent in rows]
+
+
+async def unheard_tickets(
+    database: Database, condition: ColumnElement[bool], *, limit: int
+) -> list[str]:
+    """The ids of the tickets that have such messages, newest first."""
+    query = select(intake.c.conversation_id).where(condition, ~_HEARD).distinct()
+    async with database.read() as connection:
+        ids = await connection.scalars(query.order_by(intake.c.conversation_id.desc()).limit(limit))
+    return list(ids)

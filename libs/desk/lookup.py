@@ -1,0 +1,119 @@
+"""Tickets as callers must see them: the stored state, plus what was accepted since.
+
+`intake` is always read first. A message leaves it only after it has reached the state and the
+trail, so in that order a message can be seen twice, but never missed.
+"""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy import true
+
+from deskhand.bus import Delivery
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import CustomerWrote, TicketRested
+from deskhand.contracts.ticket import TicketState
+from deskhand.desk.batcher import Batcher
+from deskhand.desk.intake import unheard, unheard_tickets
+from deskhand.desk.refusals import UnknownTicket
+from deskhand.store import Database
+from deskhand.store.tables import intake
+from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets, load_trails
+
+RECHECK_SECONDS = 2
+"""A broadcast can be missed, so a waiting caller also looks for itself this often."""
+
+_TICKET_ID = re.compile("[0-9a-f]{32}")
+
+
+class Sighting(NamedTuple):
+    ticket: TicketState
+    at_rest: bool
+    """False also while a decision is on its way to the orchestrator."""
+
+
+class Lookup:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._sight = Batcher(self._sight_batch)
+        self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+    async def ticket(self, ticket_id: str, *, wait: float = 0, busy: bool = False) -> TicketState:
+        """The ticket once it is at rest, or as it is after `wait` seconds. Raises UnknownTicket.
+
+        `busy` saves the first look, when the caller has only just given the ticket work.
+        """
+        if not _TICKET_ID.fullmatch(ticket_id):
+            raise UnknownTicket
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + wait
+        self._watchers[ticket_id].add(rested := asyncio.Event())
+        try:
+            while True:
+                if busy:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout_at(min(deadline, clock() + RECHECK_SECONDS)):
+                            await rested.wait()
+                    rested.clear()
+                sighting = await self._sight(ticket_id)
+                if sighting is None:
+                    raise UnknownTicket
+                if sighting.at_rest or clock() >= deadline:
+                    return sighting.ticket
+                busy = True
+        finally:
+            self._watchers[ticket_id].remove(rested)
+            if not self._watchers[ticket_id]:
+                del self._watchers[ticket_id]
+
+    async def hear(self, broadcasts: Sequence[Delivery]) -> None:
+        for envelope, _ in broadcasts:
+            if isinstance(envelope.payload, TicketRested):
+                for rested in self._watchers.get(envelope.conversation_id, ()):
+                    rested.set()
+
+    async def trail(self, ticket_id: str) -> list[Envelope]:
+        """Every message about a ticket, causes before their effects. Raises UnknownTicket."""
+        await self.ticket(ticket_id)
+        accepted = await unheard(self._database, intake.c.conversation_id == ticket_id)
+        recorded = await load_trails(self._database, [ticket_id])
+        messages = {m.msg_id: m for m in (*(envelope for envelope, _ in accepted), *recorded)}
+        return sorted(messages.values(), key=lambda message: message.timestamp)
+
+    async def page(
+        self, wanted: TicketFilter, *, before: str | None, limit: int
+    ) -> tuple[list[TicketState], str | None]:
+        """Up to `limit` tickets, newest first, and where the next page starts if there is one."""
+        earlier = intake.c.conversation_id < before if before else true()
+        waiting = await unheard_tickets(self._database, earlier, limit=limit + 1)
+        stored = await find_tickets(self._database, wanted, before=before, limit=limit + 1)
+        ids = sorted({*waiting, *stored}, reverse=True)
+        sightings = await self._sight_batch(ids[:limit])
+        tickets = [s.ticket for s in sightings if s and wanted.matches(s.ticket)]
+        return tickets, ids[limit - 1] if len(ids) > limit else None
+
+    async def _sight_batch(self, ids: Sequence[str]) -> list[Sighting | None]:
+        accepted = await unheard(
+            self._database, self._database.among(intake.c.conversation_id, ids)
+        )
+        stored = await load_tickets(self._database, ids)
+        tickets = {key: versioned.state for key, versioned in stored.items()}
+        moving = set()
+        for envelope, traceparent in accepted:
+            key, payload = envelope.conversation_id, envelope.payload
+            if key in tickets and envelope.msg_id in tickets[key].heard:
+                continue
+            moving.add(key)
+            if isinstance(payload, CustomerWrote):
+                ticket = tickets.setdefault(key, TicketState.blank(envelope, payload, traceparent))
+                ticket.begin_turn(envelope, payload)
+        return [
+            Sighting(tickets[key], tickets[key].stage.at_rest and key not in moving)
+            if key in tickets
+            else None
+            for key in ids
+        ]

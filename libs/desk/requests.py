@@ -1,0 +1,54 @@
+"""What people send."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from deskhand.contracts.model import Contract
+from deskhand.contracts.text import Body, OptionalLabel, OptionalLine
+
+
+class NewTicket(Contract):
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True,
+        json_schema_extra={"examples": [{"body": "My printer will not connect: 0x80004005"}]},
+    )
+
+    body: Body
+    subject: OptionalLine = None
+    customer_id: OptionalLabel = None
+
+
+class NewMessage(Contract):
+    body: Body
+
+
+class _Decision(Contract):
+    turn: int | None = None
+    """The ticket's `turn` as you saw it. If the customer has written since, the call fails."""
+
+
+class Approve(_Decision):
+    """Send the draft as it is."""
+
+    decision: Literal["approve"]
+
+
+class Edit(_Decision):
+    """Send this reply instead of the draft."""
+
+    decision: Literal["edit"]
+    reply: Body
+    minor: bool = False
+    """The draft was right in substance, and its citations stand."""
+    intent: OptionalLabel = None
+    """Corrects the intent. Null means none of the known ones; leave it out to keep the intent."""
+
+
+class Close(_Decision):
+    """Close the ticket without a reply."""
+
+    decision: Literal["close"]
+
+
+Decision = Annotated[Approve | Edit | Close, Field(discriminator="decision")]

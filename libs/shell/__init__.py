@@ -1,0 +1,7 @@
+"""What every service stands on. To write an agent, subclass `Agent`."""
+
+from deskhand.shell.agent import Agent, Consult, Job
+from deskhand.shell.runtime import Runtime
+from deskhand.shell.service import Service, repeat
+
+__all__ = ["Agent", "Consult", "Job", "Runtime", "Service", "repeat"]

@@ -1,0 +1,48 @@
+"""The life of a service: load, then run until it is cancelled."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import ClassVar, NoReturn
+
+import structlog
+from fastapi import FastAPI
+
+from deskhand.bus import BusUnavailable
+from deskhand.shell.runtime import Runtime
+from deskhand.store import StoreUnavailable
+
+Loop = Coroutine[None, None, NoReturn]
+
+log = structlog.get_logger()
+
+
+class Service(ABC):
+    name: ClassVar[str]
+    """Also its address on the bus."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+
+    def mount(self, app: FastAPI) -> None:  # noqa: B027
+        """Add routes, beyond the health checks and metrics that every service has."""
+
+    async def prepare(self) -> None:  # noqa: B027
+        """Do the little that must be done before the first request."""
+
+    async def load(self) -> None:  # noqa: B027
+        """Load models and indexes. The process is ready once all its services have loaded."""
+
+    @abstractmethod
+    def loops(self) -> Sequence[Loop]:
+        """The work that goes on until shutdown. If one raises, the process stops."""
+
+
+async def repeat(work: Callable[[], Awaitable[object]], *, every: float) -> NoReturn:
+    """Do `work` now and again after each pause, through outages of the bus and the database."""
+    while True:
+        try:
+            await work()
+        except (BusUnavailable, StoreUnavailable) as error:
+            log.warning("periodic work waits for an outage", error=repr(error))
+        await asyncio.sleep(every)
