@@ -1,0 +1,68 @@
+"""Splits text into comparable terms, with or without spaces between its words."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+HAN = "\u3400-\u9fff"
+
+_RUNS = re.compile(f"([{HAN}]+)|([^\\W_{HAN}]{{1,40}})")
+_FILLER = frozenset(
+    """
+    a about also am an and any anyone are as at be been being but by can could d dear did do does
+    for from had has have he hello help her here hi his how i if in into is it its just ll m me my
+    of on or our please re regards s she so some t than thank thanks that the their them then
+    there these they this those to us ve very was we were what when where which who why will with
+    would you your
+    """.split()  # noqa: SIM905
+)
+_HAN_FILLER = re.compile(
+    "请问|你好|您好|谢谢|麻烦|一下|怎么办|怎么|为什么|[我你您]们?|[的了吗呢啊吧呀]"
+)
+
+
+def tokens(text: str) -> list[str]:
+    """Every word stem, and every Chinese character, in order."""
+    found: list[str] = []
+    for han, word in _RUNS.findall(_fold(text)):
+        found.extend(han or (_stem(word),))
+    return found
+
+
+def words(text: str) -> list[str]:
+    """The terms that carry meaning. Pairs of neighbouring characters stand for Chinese words."""
+    found: list[str] = []
+    for han, word in _RUNS.findall(_HAN_FILLER.sub(" ", _fold(text))):
+        if han:
+            found.extend(map("".join, pairwise(han)) if len(han) > 1 else han)
+        elif word not in _FILLER:
+            found.append(_stem(word))
+    return found
+
+
+def search_terms(text: str) -> list[str]:
+    """`words`, and single Chinese characters, which still match when the wording differs."""
+    found = words(text)
+    return found + [pair[0] for pair in found if len(pair) == 2 and _is_han(pair[0])]
+
+
+def length(text: str) -> float:
+    """In words, or the equivalent in Chinese characters."""
+    return sum(len(han) / 1.6 or 1 for han, _ in _RUNS.findall(text))
+
+
+def _is_han(character: str) -> bool:
+    return HAN[0] <= character <= HAN[-1]
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)  # a shared one is not thread-safe
+    return stem

@@ -1,0 +1,62 @@
+"""The calls that add, change and delete articles and past tickets."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import create_model
+
+from deskhand.contracts.documents import Document
+from deskhand.contracts.ids import new_id
+from deskhand.contracts.text import Label, OptionalLabel
+from deskhand.services.gateway.views import Page
+from deskhand.store import Database
+from deskhand.store.documents import Collection
+
+
+def document_routes(database: Database, kind: type[Document]) -> APIRouter:
+    """The same five calls for either collection. Ids may contain slashes."""
+    name = kind.collection
+    collection = Collection(database, kind)
+    router = APIRouter(prefix=f"/{name}", tags=[name])
+    page: Any = Page.__class_getitem__(kind)
+    content: Any = create_model(f"{kind.__name__}Content", __base__=kind, id=(OptionalLabel, None))
+    not_found = f"There is nothing with this id in {name}."
+
+    async def store(document: Document, document_id: str, response: Response) -> Document:
+        document = kind(**{**dict(document), "id": document_id})
+        response.status_code = 201 if (await collection.put([document])).added else 200
+        return document
+
+    @router.post("", name=f"add_to_{name}", status_code=201, response_model=kind)
+    async def add(request: content, response: Response) -> Document:
+        """Store under the given id, replacing what has it (200), or under a new one."""
+        return await store(request, request.id or new_id(), response)
+
+    @router.get("", name=f"list_{name}", response_model=page)
+    async def list_(
+        limit: Annotated[int, Query(ge=1, le=200)] = 50, cursor: OptionalLabel = None
+    ) -> Page[Document]:
+        """In order of id."""
+        items = await collection.page(after=cursor, limit=limit + 1)
+        next_cursor = items[limit - 1].id if len(items) > limit else None
+        return Page(items=items[:limit], next_cursor=next_cursor)
+
+    @router.get("/{id:path}", name=f"get_from_{name}", response_model=kind)
+    async def get(id: Label) -> Document:
+        if document := await collection.get(id):
+            return document
+        raise HTTPException(404, not_found)
+
+    @router.put("/{id:path}", name=f"put_in_{name}", response_model=kind)
+    async def put(id: Label, request: content, response: Response) -> Document:
+        """Add (201) or replace (200). Searches see the change within seconds."""
+        if request.id not in (None, id):
+            raise HTTPException(422, "id: differs from the id in the path")
+        return await store(request, id, response)
+
+    @router.delete("/{id:path}", name=f"delete_from_{name}", status_code=204)
+    async def delete(id: Label) -> None:
+        if not await collection.delete(id):
+            raise HTTPException(404, not_found)
+
+    return router

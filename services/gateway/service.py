@@ -1,0 +1,56 @@
+"""Puts the API's routes behind the API key."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from deskhand.contracts.documents import Article, PastTicket
+from deskhand.contracts.vocabulary import GATEWAY
+from deskhand.demo import load_demo
+from deskhand.desk import ApiKeys, Desk, Refusal
+from deskhand.services.gateway.documents import document_routes
+from deskhand.services.gateway.tickets import ticket_routes
+from deskhand.shell import Runtime, Service
+from deskhand.shell.problems import PROBLEM_RESPONSES, problem
+from deskhand.shell.service import Loop
+
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+class Gateway(Service):
+    name = GATEWAY
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._keys = ApiKeys(runtime.database, runtime.settings)
+        self._desk = Desk(runtime, service=self.name)
+
+    def mount(self, app: FastAPI) -> None:
+        api = APIRouter(
+            prefix="/v1", dependencies=[Depends(self._authenticate)], responses=PROBLEM_RESPONSES
+        )
+        api.include_router(ticket_routes(self._desk))
+        for kind in (Article, PastTicket):
+            api.include_router(document_routes(self.runtime.database, kind))
+        app.include_router(api)
+
+        @app.exception_handler(Refusal)
+        async def refused(_: Request, refusal: Refusal) -> Response:
+            return problem(refusal.status, str(refusal))
+
+    async def prepare(self) -> None:
+        if key := await self._keys.generate():
+            print(f"New API key: {key} (kept in {self._keys.path})", flush=True)
+        if self.runtime.settings.demo:
+            await load_demo(self.runtime.database)
+
+    def loops(self) -> Sequence[Loop]:
+        return self._desk.loops()
+
+    async def _authenticate(self, bearer: _Bearer) -> None:
+        if bearer and await self._keys.accepts(bearer.credentials):
+            return
+        detail = "The API key is wrong." if bearer else "Send the header Authorization: Bearer KEY."
+        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})

@@ -1,0 +1,58 @@
+"""Whether a finished draft may go to the customer with no person's approval."""
+
+from deskhand.contracts.facts import Handoff
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.settings import Autonomy, Policy
+
+
+def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
+    """The first objection to sending the draft, the one most useful to a reviewer first."""
+    context = ticket.context
+    draft, arbitration, intent = context.draft, context.arbitration, context.intent
+    assert draft
+    assert arbitration
+    winner = arbitration.scores[0]
+    cited_before = {citation for message in ticket.messages for citation in message.citations}
+    objections = (
+        (
+            draft.language is None or context.language not in (None, draft.language),
+            HandoffReason.WRONG_LANGUAGE,
+            f"The draft is not wholly in the customer's language ({context.language}).",
+        ),
+        (
+            not cited_before.isdisjoint(draft.citations),
+            HandoffReason.ALREADY_ANSWERED,
+            "The customer has had this answer, and wrote again.",
+        ),
+        (arbitration.close_conflict, HandoffReason.CLOSE_CONFLICT, arbitration.reason),
+        (
+            winner.confidence < policy.min_confidence,
+            HandoffReason.LOW_CONFIDENCE,
+            f"The best evidence has confidence {winner.confidence:.2f}, "
+            f"below {policy.min_confidence:.2f}.",
+        ),
+        (
+            intent is not None and intent.label is None and intent.confidence > 0,
+            HandoffReason.UNKNOWN_INTENT,
+            "The question is unlike any labelled past ticket.",
+        ),
+        (
+            winner.source is Source.HISTORY,
+            HandoffReason.PAST_TICKET_TEXT,
+            "The draft quotes another customer's ticket. Check it for personal details.",
+        ),
+        (
+            ticket.in_review_since is not None,
+            HandoffReason.ALREADY_IN_REVIEW,
+            "The customer's earlier message was still waiting for a person.",
+        ),
+        (
+            policy.autonomy is Autonomy.OFF,
+            HandoffReason.AUTONOMY_OFF,
+            "Nothing speaks against the draft, but automatic answers are off.",
+        ),
+    )
+    return next(
+        (Handoff(reason=why, detail=text) for holds, why, text in objections if holds), None
+    )

@@ -1,0 +1,126 @@
+"""Makes a batch of decisions durable, and then public.
+
+States, trail rows and the outbox row commit together. Messages are published only afterwards,
+and again from the outbox if that is not confirmed.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from pydantic import TypeAdapter
+from sqlalchemy import case, delete, insert, select
+from sqlalchemy.exc import IntegrityError
+
+from deskhand.bus import Bus, Delivery
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.ids import new_id
+from deskhand.contracts.ticket import TicketState
+from deskhand.store import Database
+from deskhand.store.tables import outbox, tickets, trail
+from deskhand.store.tickets import Versioned, filter_values, load_trails
+
+RESEND_AFTER = timedelta(seconds=3)
+
+# An outbox row lists one commit's messages as (conversation_id, msg_id, traceparent). The trail
+# holds their text.
+_ENTRIES = TypeAdapter(list[tuple[str, str, str]])
+
+
+class Overtaken(Exception):
+    """Another writer changed one of the tickets since it was read. Nothing was committed."""
+
+
+class Ledger:
+    def __init__(self, database: Database, bus: Bus) -> None:
+        self._database = database
+        self._bus = bus
+        self._published: list[str] = []
+        self._add_to_trail = database.insert(trail).on_conflict_do_nothing()
+
+        # A version that does not follow the stored one becomes NULL, which the column refuses.
+        save = database.insert(tickets)
+        follows = tickets.c.version + 1 == save.excluded.version
+        self._save = save.on_conflict_do_update(
+            index_elements=tickets.primary_key,
+            set_={
+                **{column.name: column for column in save.excluded if column.name != "id"},
+                "version": case((follows, save.excluded.version)),
+            },
+        )
+
+    async def commit(
+        self, changed: Sequence[Versioned], heard: Sequence[Envelope], said: Sequence[Delivery]
+    ) -> None:
+        """`changed` has the versions that were read. Raises Overtaken if one is out of date."""
+        states = [
+            _ticket_row(*versioned) for versioned in sorted(changed, key=lambda v: v.state.id)
+        ]
+        messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
+        outgoing = [delivery for delivery in said if delivery.envelope.addresses]
+        row_id = new_id()
+        try:
+            async with self._database.transaction() as connection:
+                if states:
+                    await connection.execute(self._save, states)
+                if messages:
+                    await connection.execute(self._add_to_trail, messages)
+                if outgoing:
+                    await connection.execute(insert(outbox), _outbox_row(row_id, outgoing))
+        except IntegrityError:
+            raise Overtaken from None
+        if outgoing:
+            await self._bus.send(outgoing)
+            self._published.append(row_id)
+
+    async def relay(self) -> None:
+        """Publish what a crash or an outage left in the outbox, and clear what is out."""
+        due = select(outbox).where(outbox.c.resend_at <= datetime.now(UTC)).order_by(outbox.c.id)
+        async with self._database.read() as connection:
+            rows = (await connection.execute(due)).all()
+        for row in rows:
+            if row.id not in self._published:
+                entries = _ENTRIES.validate_json(row.entries)
+                recorded = await load_trails(self._database, {entry[0] for entry in entries})
+                by_id = {envelope.msg_id: envelope for envelope in recorded}
+                await self._bus.send(Delivery(by_id[key], parent) for _, key, parent in entries)
+                self._published.append(row.id)
+        if published := self._published[:]:
+            async with self._database.transaction() as connection:
+                await connection.execute(
+                    delete(outbox).where(self._database.among(outbox.c.id, published))
+                )
+            del self._published[: len(published)]
+
+    async def overdue(self, by: datetime) -> list[str]:
+        """The ids of the tickets with a task that was due by then."""
+        async with self._database.read() as connection:
+            return list(
+                await connection.scalars(select(tickets.c.id).where(tickets.c.due_at <= by))
+            )
+
+
+def _ticket_row(ticket: TicketState, version: int) -> dict[str, object]:
+    return {
+        "id": ticket.id,
+        "version": version + 1,
+        "due_at": ticket.due_at,
+        "state": ticket.model_dump_json(),
+        **filter_values(ticket),
+    }
+
+
+def _trail_row(envelope: Envelope) -> dict[str, str]:
+    return {
+        "conversation_id": envelope.conversation_id,
+        "msg_id": envelope.msg_id,
+        "envelope": envelope.for_storage(),
+    }
+
+
+def _outbox_row(row_id: str, outgoing: Sequence[Delivery]) -> dict[str, object]:
+    entries = [(sent.conversation_id, sent.msg_id, parent) for sent, parent in outgoing]
+    return {
+        "id": row_id,
+        "resend_at": datetime.now(UTC) + RESEND_AFTER,
+        "entries": _ENTRIES.dump_json(entries).decode(),
+    }

@@ -1,0 +1,107 @@
+"""Feeds the state machine with messages and deadlines, a batch per transaction."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from deskhand.bus import Delivery
+from deskhand.bus.transport import MAX_BATCH
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import CustomerWrote, Failed
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
+from deskhand.services.orchestrator.ledger import Ledger, Overtaken
+from deskhand.services.orchestrator.machine import Event, Overdue, advance
+from deskhand.shell import Runtime, Service, repeat
+from deskhand.shell.service import Loop
+from deskhand.store.documents import chunks
+from deskhand.store.tickets import Versioned, load_tickets
+from deskhand.telemetry import Batch, Work
+
+SWEEP_SECONDS = 1
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+class _Stimulus(NamedTuple):
+    ticket_id: str
+    event: Event
+    traceparent: str = ""
+
+
+class Orchestrator(Service):
+    name = ORCHESTRATOR
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._ledger = Ledger(runtime.database, runtime.bus)
+        self._one_batch_at_a_time = asyncio.Lock()
+        # A bus that stores nothing lost the tasks that were under way when the last process ended.
+        self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
+
+    def loops(self) -> Sequence[Loop]:
+        return [
+            self.runtime.bus.receive(self.name, self._hear),
+            repeat(self._ledger.relay, every=SWEEP_SECONDS),
+            repeat(self._keep_deadlines, every=SWEEP_SECONDS),
+        ]
+
+    async def _hear(self, deliveries: Sequence[Delivery]) -> None:
+        await self._apply([_Stimulus(d.envelope.conversation_id, *d) for d in deliveries])
+
+    async def _keep_deadlines(self) -> None:
+        event = Overdue(sent_before=self._lost_before)
+        ids = await self._ledger.overdue(END_OF_TIME if self._lost_before else datetime.now(UTC))
+        for chunk in chunks(ids, MAX_BATCH):
+            await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
+        self._lost_before = None
+
+    async def _apply(self, stimuli: Sequence[_Stimulus]) -> None:
+        async with self._one_batch_at_a_time:
+            while True:
+                with suppress(Overtaken), self.runtime.observer.batch(self.name) as batch:
+                    return await self._decide_and_commit(stimuli, batch)
+
+    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> None:
+        stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
+        changed: dict[str, Versioned] = {}
+        heard: list[Envelope] = []
+        said: list[Delivery] = []
+        for stimulus in stimuli:
+            key, event, _ = stimulus
+            current = changed.get(key) or stored.get(key) or _unborn(stimulus)
+            work = _begin(batch, stimulus, current)
+            if current is None:
+                work.error_code = "unknown_ticket"
+                continue
+            ticket, messages = advance(
+                current.state, event, datetime.now(UTC), self.runtime.settings
+            )
+            if ticket != current.state:
+                changed[key] = Versioned(ticket, current.version)
+            if isinstance(event, Envelope):
+                heard.append(event)
+            said += map(work.send, messages)
+        await self._ledger.commit(list(changed.values()), heard, said)
+
+
+def _unborn(stimulus: _Stimulus) -> Versioned | None:
+    """Only a customer's message can begin a ticket."""
+    _, event, traceparent = stimulus
+    if isinstance(event, Envelope) and isinstance(event.payload, CustomerWrote):
+        return Versioned(TicketState.blank(event, event.payload, traceparent), version=0)
+    return None
+
+
+def _begin(batch: Batch, stimulus: _Stimulus, current: Versioned | None) -> Work:
+    key, event, traceparent = stimulus
+    parent = traceparent or (current.state.traceparent if current else "")
+    if isinstance(event, Overdue):
+        work = batch.originate("overdue", key, parent)
+        work.error_code = ErrorCode.TIMEOUT
+        return work
+    work = batch.process(Delivery(event, parent))
+    if isinstance(event.payload, Failed):
+        work.error_code = event.payload.code
+    return work
