@@ -1,0 +1,1 @@
+"""The `deskhand` command: the one place where services are put together."""

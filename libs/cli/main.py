@@ -1,0 +1,123 @@
+"""The commands and their options. Each imports what it needs when it runs, to start quickly."""
+
+import os
+from collections.abc import Coroutine
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deskhand import __version__
+
+app = typer.Typer(
+    help="Deskhand answers support tickets with a team of agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+DataDir = Annotated[
+    Path | None,
+    typer.Option(help="Folder for the database and the API key.", show_default="deskhand-data"),
+]
+Address = Annotated[str, typer.Option("--host", help="Address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="Port to listen on.")]
+
+
+class Collection(StrEnum):
+    ARTICLES = auto()
+    HISTORY = auto()
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"deskhand {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def up(
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Load a small shop, and send confident answers.")
+    ] = False,
+    data_dir: DataDir = None,
+    port: Port = 8000,
+    host: Address = "127.0.0.1",
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE:CLASS", help="Also run an agent of your own."),
+    ] = None,
+) -> None:
+    """Run everything in one process."""
+    from deskhand.cli import serving
+
+    _run(serving.up(agent or [], host=host, port=port, demo=demo or None, data_dir=data_dir))
+
+
+@app.command()
+def serve(
+    service: Annotated[
+        str,
+        typer.Argument(
+            help="gateway, orchestrator, intent, knowledge, history, reply, review, "
+            "or MODULE:CLASS for an agent of your own."
+        ),
+    ],
+    port: Port = 8000,
+    host: Address = "127.0.0.1",
+) -> None:
+    """Run one service, on Kafka and Postgres."""
+    from deskhand.cli import serving
+
+    _run(serving.serve(service, host=host, port=port))
+
+
+@app.command("import")
+def import_(
+    collection: Annotated[Collection, typer.Argument(case_sensitive=False)],
+    path: Annotated[Path, typer.Argument(help="A JSON Lines file.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Add or update articles or past tickets, whether Deskhand is running or not."""
+    from deskhand.cli.importing import import_file
+
+    _run(import_file(collection, path, data_dir=data_dir))
+
+
+@app.command()
+def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]) -> None:
+    """Write the JSON Schema, AsyncAPI and OpenAPI documents."""
+    from deskhand.cli.schemas import write_schemas
+
+    _run(write_schemas(folder))
+
+
+def _run(command: Coroutine[None, None, None]) -> None:
+    """Errors that the user can fix are printed as plain sentences."""
+    # Matrices here are small and services share cores, so more BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    import uvloop
+
+    from deskhand.importer import BadFile
+    from deskhand.settings import SetupError
+    from deskhand.store import StoreUnavailable
+
+    try:
+        uvloop.run(command)
+    except* (SetupError, BadFile, StoreUnavailable) as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        typer.secho(str(error), fg="red", err=True)
+        raise SystemExit(1) from None

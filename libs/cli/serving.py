@@ -1,0 +1,80 @@
+"""`deskhand up` and `deskhand serve`."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from deskhand.cli.services import BUILT_IN, service_class
+from deskhand.desk import ApiKeys
+from deskhand.settings import Autonomy, Settings, SetupError, load_settings
+from deskhand.shell import Runtime
+from deskhand.shell.host import Host, listen
+from deskhand.telemetry import configure_logs
+
+_AUTONOMY = {
+    Autonomy.OFF: "Every draft waits for review.",
+    Autonomy.THRESHOLD: "Confident drafts are sent unreviewed (autonomy = threshold).",
+}
+
+
+async def up(
+    agents: Sequence[str], *, host: str, port: int, demo: bool | None, data_dir: Path | None
+) -> None:
+    settings = load_settings(demo=demo, data_dir=data_dir)
+    print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
+    await _host(settings, [*BUILT_IN, *agents], host, port, _welcome)
+
+
+async def serve(service: str, *, host: str, port: int) -> None:
+    settings = load_settings()
+    if not (settings.kafka.bootstrap_servers and settings.database_url):
+        raise SetupError(
+            "A service on its own needs DESKHAND_KAFKA__BOOTSTRAP_SERVERS and "
+            "DESKHAND_DATABASE_URL. To run without Kafka and Postgres, use: deskhand up"
+        )
+    await _host(settings, [service], host, port, None)
+
+
+async def _host(
+    settings: Settings,
+    names: Sequence[str],
+    address: str,
+    port: int,
+    when_ready: Callable[[Runtime, str], Awaitable[None]] | None,
+) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    configure_logs(settings.log_level)
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    with suppress(asyncio.CancelledError), listen(address, port) as listener:
+        host = Host(Runtime(settings), [service_class(name) for name in names])
+        async with host.running(listener):
+            await host.ready.wait()
+            if when_ready:
+                await when_ready(host.runtime, f"http://{address}:{listener.getsockname()[1]}")
+            await asyncio.Future()
+
+
+async def _welcome(runtime: Runtime, url: str) -> None:
+    settings = runtime.settings
+    key = None if settings.api_key else await ApiKeys(runtime.database, settings).generated()
+    question = "My printer will not connect and shows 0x80004005" if settings.demo else "Hello"
+    print(
+        f"""
+Deskhand is ready. {_AUTONOMY[settings.autonomy]}
+
+  Review    {url}/console
+  API docs  {url}/docs
+  API key   {key or "the one that you set, or that the first start showed"}
+
+curl '{url}/v1/tickets?wait=10' \\
+  -H "Authorization: Bearer {key or "$DESKHAND_API_KEY"}" \\
+  -H 'Content-Type: application/json' \\
+  -d '{{"body": "{question}"}}'
+""",
+        flush=True,
+    )

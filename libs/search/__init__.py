@@ -1,0 +1,1 @@
+"""Hybrid lexical and dense search over a collection that keeps changing."""

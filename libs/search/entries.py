@@ -1,0 +1,57 @@
+"""Documents with a vector for each of their searchable texts."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from deskhand.contracts.documents import Document
+from deskhand.contracts.ids import derive_id
+from deskhand.search.embedder import Embedder, Vectors
+from deskhand.search.passages import searchable_texts
+from deskhand.store.documents import CachedVectors, Collection, chunks
+
+D = TypeVar("D", bound=Document)
+
+
+class Entry(NamedTuple, Generic[D]):
+    document: D
+    texts: Sequence[str]
+    vectors: Vectors
+
+
+async def embed_documents(
+    collection: Collection[D], embedder: Embedder, documents: Sequence[D]
+) -> AsyncIterator[Entry[D]]:
+    """Vectors are stored as they are made, for the other agents, replicas and later starts."""
+    for chunk in chunks(documents, 128):
+        cached = await collection.cached_vectors([document.id for document in chunk])
+        entries, made = await asyncio.to_thread(_embed_missing, embedder, chunk, cached)
+        if made:
+            await collection.cache_vectors(made)
+        for entry in entries:
+            yield entry
+
+
+def _embed_missing(
+    embedder: Embedder, documents: Sequence[D], cached: dict[str, CachedVectors]
+) -> tuple[list[Entry[D]], dict[str, CachedVectors]]:
+    texts = {document.id: searchable_texts(document) for document in documents}
+    digests = {key: derive_id(embedder.identity, *parts) for key, parts in texts.items()}
+    missing = [key for key in texts if key not in cached or cached[key].digest != digests[key]]
+    rows = iter(embedder.embed([text for key in missing for text in texts[key]]).astype("<f2"))
+    made = {
+        key: CachedVectors(digests[key], b"".join(next(rows).tobytes() for _ in texts[key]))
+        for key in missing
+    }
+    stored = cached | made
+    entries = [
+        Entry(document, texts[document.id], _unpack(stored[document.id], embedder.dimensions))
+        for document in documents
+    ]
+    return entries, made
+
+
+def _unpack(cached: CachedVectors, dimensions: int) -> Vectors:
+    return np.frombuffer(cached.matrix, "<f2").reshape(-1, dimensions).astype(np.float32)

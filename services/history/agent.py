@@ -1,0 +1,64 @@
+"""Finds similar tickets for the orchestrator, and a customer's earlier ones for other agents."""
+
+import asyncio
+from collections.abc import Sequence
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.payloads import (
+    CustomerRecalled,
+    EarlierTicket,
+    FindSimilar,
+    RecallCustomer,
+    SimilarFound,
+)
+from deskhand.search.agent import LearningAgent
+from deskhand.search.entries import Entry
+from deskhand.search.index import Index
+from deskhand.services.history.archive import Archive
+from deskhand.shell import Job
+from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets
+
+RECALLED = 3
+RECALLED_LENGTH = 1_000
+
+
+class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer, PastTicket, Archive]):
+    name = "history"
+    tasks = (FindSimilar, RecallCustomer)
+    learns_from = PastTicket
+
+    def blank_view(self) -> Archive:
+        return Archive(Index.empty(self.embedder.dimensions))
+
+    def updated_view(self, gone: set[str], entries: Sequence[Entry[PastTicket]]) -> Archive:
+        return Archive(self.view.index.updated(gone, entries))
+
+    async def execute(
+        self, jobs: Sequence[Job[FindSimilar | RecallCustomer]]
+    ) -> list[SimilarFound | CustomerRecalled]:
+        searches = [job.task for job in jobs if isinstance(job.task, FindSimilar)]
+        found = iter(await asyncio.to_thread(self._search, searches) if searches else ())
+        return [
+            next(found)
+            if isinstance(job.task, FindSimilar)
+            else await self._recall(job.task.customer_id, before=job.conversation_id)
+            for job in jobs
+        ]
+
+    def _search(self, tasks: Sequence[FindSimilar]) -> list[SimilarFound]:
+        texts = [task.inquiry.text for task in tasks]
+        vectors = self.embedder.reuse(texts, [task.embedding for task in tasks])
+        return self.view.search(texts, vectors, [task.language for task in tasks])
+
+    async def _recall(self, customer_id: str, *, before: str) -> CustomerRecalled:
+        """The customer's tickets in Deskhand come first: imported ones are older."""
+        database, theirs = self.runtime.database, TicketFilter(customer_id=customer_id)
+        ids = await find_tickets(database, theirs, before=before, limit=RECALLED)
+        live = await load_tickets(database, ids)
+        texts = [(key, live[key].state.opening) for key in ids]
+        texts += [(ticket.id, ticket.text) for ticket in self.view.written_by(customer_id)]
+        return CustomerRecalled(
+            tickets=tuple(
+                EarlierTicket(id=key, text=text[:RECALLED_LENGTH]) for key, text in texts[:RECALLED]
+            )
+        )

@@ -1,0 +1,1 @@
+"""Says what a ticket is about, having learnt from labelled past tickets."""

@@ -1,0 +1,65 @@
+"""Searches the articles, and asks history for context when a message is too thin to search on."""
+
+import asyncio
+from collections.abc import Sequence
+
+from deskhand.contracts.documents import Article
+from deskhand.contracts.facts import Embedding
+from deskhand.contracts.payloads import (
+    ArticlesFound,
+    CustomerRecalled,
+    RecallCustomer,
+    SearchArticles,
+)
+from deskhand.language.terms import length
+from deskhand.search.agent import LearningAgent
+from deskhand.search.entries import Entry
+from deskhand.search.index import Index
+from deskhand.services.knowledge.library import Library, Question
+from deskhand.shell import Consult, Job
+
+THIN_WORDS = 10
+THIN_CONFIDENCE = 0.5
+SAME_MATTER = 0.6
+"""How far it is believed that a thin message is about the customer's previous ticket."""
+
+
+class KnowledgeAgent(LearningAgent[SearchArticles, Article, Library]):
+    name = "knowledge"
+    tasks = (SearchArticles,)
+    learns_from = Article
+
+    def blank_view(self) -> Library:
+        return Library(Index.empty(self.embedder.dimensions))
+
+    def updated_view(self, gone: set[str], entries: Sequence[Entry[Article]]) -> Library:
+        return self.view.updated(gone, entries)
+
+    async def execute(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound | Consult]:
+        found = await asyncio.to_thread(self._search, jobs)
+        return [_consult(job, result) or result for job, result in zip(jobs, found, strict=True)]
+
+    def _search(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound]:
+        questions: list[Question] = []
+        embeddings: list[Embedding | None] = []
+        for job in jobs:
+            task, advice = job.task, job.advice
+            if isinstance(advice, CustomerRecalled) and advice.tickets:
+                text = f"{task.inquiry.text}\n{advice.tickets[0].text}"
+                questions.append(Question(text, task.language, None, SAME_MATTER))
+                embeddings.append(None)
+            else:
+                questions.append(Question(task.inquiry.text, task.language, task.intent, 1))
+                embeddings.append(task.embedding)
+        vectors = self.embedder.reuse([question.text for question in questions], embeddings)
+        return self.view.search(questions, vectors)
+
+
+def _consult(job: Job[SearchArticles], found: ArticlesFound) -> Consult | None:
+    """Only on a first attempt: if history is down, the retry goes ahead without it."""
+    inquiry = job.task.inquiry
+    if job.advice or job.task.attempt > 1 or not inquiry.customer_id:
+        return None
+    if found.confidence >= THIN_CONFIDENCE or length(inquiry.text) > THIN_WORDS:
+        return None
+    return Consult("history", RecallCustomer(customer_id=inquiry.customer_id))

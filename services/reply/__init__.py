@@ -1,0 +1,1 @@
+"""Writes a cited draft from the winning evidence. It quotes, and invents nothing."""

@@ -1,0 +1,28 @@
+"""Drafts replies."""
+
+import asyncio
+from collections.abc import Sequence
+
+from deskhand.contracts.facts import Draft
+from deskhand.contracts.payloads import DraftReply, ReplyDrafted
+from deskhand.services.reply.excerpt import excerpt
+from deskhand.services.reply.letter import LETTERS
+from deskhand.shell import Agent, Job
+
+
+class ReplyAgent(Agent[DraftReply]):
+    name = "reply"
+    tasks = (DraftReply,)
+
+    async def execute(self, jobs: Sequence[Job[DraftReply]]) -> list[ReplyDrafted]:
+        return await asyncio.to_thread(lambda: [ReplyDrafted(draft=draft(j.task)) for j in jobs])
+
+
+def draft(task: DraftReply) -> Draft:
+    evidence = task.evidence
+    letter = LETTERS.get(task.language or evidence.language, LETTERS["en"])
+    return Draft(
+        text=letter.around(excerpt(evidence), evidence),
+        citations=(evidence.id,),
+        language=letter.language if letter.language == evidence.language else None,
+    )

@@ -1,0 +1,46 @@
+"""The words around a quotation, in each language that replies are written in."""
+
+from typing import NamedTuple
+
+from deskhand.contracts.facts import Candidate
+from deskhand.contracts.vocabulary import Source
+
+
+class Letter(NamedTuple):
+    language: str
+    greeting: str
+    from_article: str
+    from_history: str
+    link: str
+    closing: str
+
+    def around(self, quotation: str, evidence: Candidate) -> str:
+        """A past ticket's title is another customer's text, so only an article is named."""
+        lead = self.from_history
+        if evidence.source is Source.ARTICLE:
+            lead = self.from_article.format(title=evidence.title)
+        link = evidence.url and self.link.format(url=evidence.url)
+        return "\n\n".join(filter(None, (self.greeting, lead, quotation, link, self.closing)))
+
+
+LETTERS = {
+    letter.language: letter
+    for letter in (
+        Letter(
+            language="en",
+            greeting="Hello,",
+            from_article="Thank you for writing. This is from our help article “{title}”:",
+            from_history="Thank you for writing. This is what helped in a similar case:",
+            link="Full article: {url}",
+            closing="If you need more help, just reply to this message.",
+        ),
+        Letter(
+            language="zh",
+            greeting="您好：",
+            from_article="感谢您的来信。以下内容来自我们的帮助文章《{title}》：",
+            from_history="感谢您的来信。类似的问题曾通过以下方法解决：",
+            link="完整文章：{url}",
+            closing="如仍需帮助，请直接回复本消息。",
+        ),
+    )
+}

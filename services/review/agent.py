@@ -1,0 +1,46 @@
+"""Accepts tickets into the queue. People's decisions come later, through the console or the API."""
+
+from collections.abc import Sequence
+
+from fastapi import FastAPI
+
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import ReviewEnded, ReviewQueued, ReviewTicket
+from deskhand.contracts.vocabulary import REVIEW
+from deskhand.desk import ApiKeys, Desk
+from deskhand.services.review.console import Console
+from deskhand.services.review.queue import ReviewQueue
+from deskhand.services.review.sessions import Sessions
+from deskhand.shell import Agent, Job, Runtime
+from deskhand.shell.service import Loop
+
+
+class ReviewAgent(Agent[ReviewTicket]):
+    name = REVIEW
+    tasks = (ReviewTicket,)
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._queue = ReviewQueue(runtime.database)
+        self._desk = Desk(runtime, service=self.name)
+
+    def mount(self, app: FastAPI) -> None:
+        database = self.runtime.database
+        sessions = Sessions(database, ApiKeys(database, self.runtime.settings))
+        Console(self._desk, self._queue, sessions).mount(app)
+
+    def loops(self) -> Sequence[Loop]:
+        return [*super().loops(), *self._desk.loops()]
+
+    async def execute(self, jobs: Sequence[Job[ReviewTicket]]) -> list[ReviewQueued]:
+        await self._queue.add([(job.conversation_id, job.task) for job in jobs])
+        return [ReviewQueued() for _ in jobs]
+
+    async def notify(self, messages: Sequence[Envelope]) -> None:
+        await self._queue.remove(
+            [
+                (message.conversation_id, message.payload.turn)
+                for message in messages
+                if isinstance(message.payload, ReviewEnded)
+            ]
+        )

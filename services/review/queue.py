@@ -1,0 +1,66 @@
+"""The tickets that wait for a person, the longest wait first."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, func, select
+
+from deskhand.contracts.payloads import ReviewTicket
+from deskhand.contracts.vocabulary import Stage
+from deskhand.store import Database
+from deskhand.store.tables import review_queue, tickets
+
+# The orchestrator has the last word on who waits, so a late or lost message shows no stale entry.
+_WAITING = review_queue.join(
+    tickets,
+    (tickets.c.id == review_queue.c.ticket_id) & (tickets.c.stage == Stage.NEEDS_HUMAN.value),
+)
+
+
+class Entry(NamedTuple):
+    ticket_id: str
+    turn: int
+    summary: str
+    reason: str
+    waiting_since: datetime
+
+
+class ReviewQueue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
+        """By ticket id. A request for a later turn replaces the one before."""
+        insert = self._database.insert(review_queue)
+        upsert = insert.on_conflict_do_update(
+            index_elements=review_queue.primary_key,
+            set_={name: insert.excluded[name] for name in Entry._fields[1:]},
+            where=review_queue.c.turn < insert.excluded.turn,
+        )
+        entries = sorted(
+            Entry(key, task.turn, task.summary, task.handoff.reason.value, task.waiting_since)
+            for key, task in requests
+        )
+        async with self._database.transaction() as connection:
+            await connection.execute(upsert, [entry._asdict() for entry in entries])
+
+    async def remove(self, ended: Sequence[tuple[str, int]]) -> None:
+        """By ticket id and turn. An entry for a later turn stays."""
+        if not ended:
+            return
+        statement = delete(review_queue).where(
+            review_queue.c.ticket_id == bindparam("id"), review_queue.c.turn <= bindparam("ended")
+        )
+        async with self._database.transaction() as connection:
+            await connection.execute(statement, [{"id": i, "ended": t} for i, t in sorted(ended)])
+
+    async def page(self, *, skip: int, limit: int) -> list[Entry]:
+        query = select(review_queue).select_from(_WAITING).offset(skip).limit(limit)
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.order_by(review_queue.c.waiting_since))
+        return [Entry(*row) for row in rows]
+
+    async def size(self) -> int:
+        async with self._database.read() as connection:
+            return await connection.scalar(select(func.count()).select_from(_WAITING)) or 0
