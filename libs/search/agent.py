@@ -1,9 +1,10 @@
 """The base of the agents that answer from their own view of a collection."""
 
-import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeVar
+
+from anyio import to_thread
 
 from deskhand.contracts.documents import Document
 from deskhand.contracts.payloads import Task
@@ -52,5 +53,8 @@ class LearningAgent(Agent[T], Generic[T, D, View]):
         if changed:
             documents = [document for document in changed.values() if document]
             entries = [e async for e in embed_documents(self._collection, self.embedder, documents)]
-            self.view = await asyncio.to_thread(self.updated_view, set(changed), entries)
+            # Fitting can take minutes. Unlike asyncio's, this thread does not hold up a shutdown.
+            self.view = await to_thread.run_sync(
+                self.updated_view, set(changed), entries, abandon_on_cancel=True
+            )
             self._revision = revision

@@ -20,6 +20,7 @@ from deskhand.contracts.documents import Document
 from deskhand.language.terms import search_terms
 from deskhand.search.embedder import Vectors, readable
 from deskhand.search.entries import Entry
+from deskhand.search.weights import TermWeights
 
 D = TypeVar("D", bound=Document)
 Scores = NDArray[np.float32]
@@ -57,9 +58,8 @@ class Index(Generic[D]):
             shape=(len(documents), len(passages)),
         )
         totals = members @ counts
-        frequency = np.bincount(totals.indices, minlength=TERMS)
-        self._idf = np.log1p((len(documents) - frequency + 0.5) / (frequency + 0.5), dtype="f")
-        self._postings = self._weigh(totals).T.tocsr()
+        self._weights = TermWeights(totals)
+        self._postings = self._weights.of(totals).T.tocsr()
         self._wholes = vectors if len(passages) == len(documents) else _unit(members @ vectors)
         self._readable = readable(self._wholes)
 
@@ -80,7 +80,7 @@ class Index(Generic[D]):
         )
 
     def queries(self, texts: Sequence[str], vectors: Vectors) -> Queries:
-        return Queries(self._weigh(_COUNTER.transform(texts)), vectors)
+        return Queries(self._weights.of(_COUNTER.transform(texts)), vectors)
 
     def similarities(self, queries: Queries) -> Scores:
         """A row per query and a column per document."""
@@ -94,18 +94,11 @@ class Index(Generic[D]):
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         """Of one query with each passage of one document."""
         rows = slice(*self._bounds[document : document + 2])
-        lexical = self._weigh(self._counts[rows]).multiply(queries.terms[query]).sum(axis=1).A1
+        lexical = self._weights.of(self._counts[rows]).multiply(queries.terms[query]).sum(axis=1).A1
         vector = queries.vectors[query]
         return _blend(
             lexical, self._vectors[rows] @ vector, vector.any() & self._readable[document]
         )
-
-    def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        """TF-IDF, each row of unit length."""
-        weights = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        return sparse.csr_matrix((weights, counts.indices, counts.indptr), counts.shape)
 
 
 def best(scores: NDArray[np.floating], count: int) -> list[int]:

@@ -11,14 +11,21 @@ PASSAGE_WORDS = 100
 SECTION_WORDS = 400
 
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
+_LINK_LIST = re.compile(
+    r"(see also|related (articles|links|topics)|另请参阅|相关(文章|链接))\W?", re.I
+)
 _SENTENCE = re.compile(r".{1,1000}?(?:[.!?]\s|[。！？；]|$)|.{1,1000}", re.DOTALL)
 
 
 def sections(article: Article) -> list[Passage]:
-    """The text under each Markdown heading, in pieces if there is more than one would quote."""
+    """The text under each Markdown heading, in pieces if it is too long to quote.
+
+    Lists of related articles are left out: they match many questions and answer none.
+    """
     found = [
         Passage(heading=heading, text=text)
         for heading, lines in _under_headings(article.body)
+        if not _LINK_LIST.fullmatch(heading or "")
         for text in _pack(lines, SECTION_WORDS)
     ]
     return found or [Passage(heading=None, text=article.body[:INQUIRY_LIMIT])]

@@ -21,6 +21,9 @@ class ArbitrationRules(Contract):
     history_priority: Confidence = 0.5
     trust: dict[str, Confidence] = {}  # noqa: RUF012
     """By agent. One that is not listed has 1."""
+    min_score: Confidence = 0.44
+    """Below this, the winner is not worth a draft. That is a confidence of 0.2 for an article, and
+    of 0.41 for a past ticket."""
     margin: Confidence = 0.05
     """A rival that disagrees with the winner and scores within this is a close conflict."""
 

@@ -13,8 +13,8 @@ from deskhand.search.embedder import Vectors
 from deskhand.search.index import Index, Scores, best
 
 NEIGHBOURS = 20
-CLOSE_ENOUGH = 0.5
-"""How far from the average past ticket towards an identical one a citable ticket must be."""
+CLOSE_ENOUGH = 0.3
+"""How far from the average past ticket towards an identical one a proposed ticket must be."""
 
 
 class Archive:

@@ -10,7 +10,7 @@ from scipy.special import expit, log_softmax, softmax
 
 from deskhand.services.intent.model import Labels, Signals
 
-UNKNOWN_SHARE = 0.2
+UNKNOWN_SHARE = 0.25
 """The share of tickets that is expected to fit none of the intents."""
 
 Numbers = NDArray[np.floating]
@@ -32,8 +32,8 @@ class Calibration(NamedTuple):
     def fitted(self, signals: Signals, truth: Labels) -> Self:
         """Move these weights as far as the held-out examples justify.
 
-        Nobody labels tickets as "none of these". Each example stands in for one, by being judged
-        again with its true intent taken away.
+        Nobody labels tickets as "none of these". Half of those are stood in for by the examples,
+        judged again with their true intent taken away, and half by a text with no signal at all.
         """
         rows = np.arange(len(truth))
 
@@ -47,15 +47,16 @@ class Calibration(NamedTuple):
         unknown = _about(logits.argmax(axis=1), signals)
 
         def familiarity_loss(weights: Numbers) -> float:
-            missed = np.logaddexp(0, -known @ weights).sum() * (1 - UNKNOWN_SHARE)
-            return float(missed + np.logaddexp(0, unknown @ weights).sum() * UNKNOWN_SHARE)
+            if_known = np.logaddexp(0, -known @ weights)
+            if_unknown = (np.logaddexp(0, unknown @ weights) + np.logaddexp(0, weights[-1])) / 2
+            return float(((1 - UNKNOWN_SHARE) * if_known + UNKNOWN_SHARE * if_unknown).sum())
 
         return type(self)(blend, _minimise(familiarity_loss, self.familiarity, lowest=None))
 
 
 # Where there are too few examples to hold any out, these stand as they are.
-WITH_VECTORS = Calibration(blend=(3.0, 4.0), familiarity=(1.0, 2.0, 8.0, -1.5))
-WORDS_ALONE = Calibration(blend=(7.0, 0.0), familiarity=(6.0, 0.0, 0.0, 4.0))
+WITH_VECTORS = Calibration(blend=(3.0, 4.0), familiarity=(1.0, 2.0, 8.0, -4.2))
+WORDS_ALONE = Calibration(blend=(7.0, 0.0), familiarity=(10.0, 0.0, 0.0, -1.0))
 PULL = 0.05
 """How firmly learnt weights are held to those."""
 

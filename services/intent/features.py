@@ -5,9 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from deskhand.language.terms import tokens
+from deskhand.search.weights import TermWeights
 
 WORDS_FROM = 2_000
 SPELLING_FROM = 120
@@ -15,22 +16,42 @@ SPELLING_FROM = 120
 
 
 class Wording:
-    """Words, pairs of words and character n-grams. In Chinese, a character counts as a word."""
+    """TF-IDF of words, pairs of words and character n-grams. A Chinese character is a word.
+
+    Features that no example had are dropped only after normalising. So a text with few familiar
+    words gets a short vector, and looks as unfamiliar as it is.
+    """
 
     def __init__(self) -> None:
-        options = {"sublinear_tf": True, "dtype": np.float32}
-        self._parts = (
-            TfidfVectorizer(analyzer=_words_and_pairs, **options),
-            TfidfVectorizer(
-                analyzer="char_wb", ngram_range=(2, 5), preprocessor=_opening, **options
+        hashing = {"alternate_sign": False, "norm": None, "dtype": np.float32}
+        self._counters = (
+            HashingVectorizer(analyzer=_words_and_pairs, **hashing),
+            HashingVectorizer(
+                analyzer="char_wb", ngram_range=(2, 5), preprocessor=_opening, **hashing
             ),
         )
 
     def learn(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return _side_by_side([part.fit_transform(texts) for part in self._parts])
+        counts = [counter.transform(texts) for counter in self._counters]
+        self._weights = [TermWeights(part) for part in counts]
+        features = self._weigh(counts)
+        self._seen = np.unique(features.indices)
+        return self._only_seen(features)
 
     def of(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return _side_by_side([part.transform(texts) for part in self._parts])
+        return self._only_seen(
+            self._weigh([counter.transform(texts) for counter in self._counters])
+        )
+
+    def _weigh(self, counts: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+        parts = [weights.of(part) for weights, part in zip(self._weights, counts, strict=True)]
+        return sparse.hstack(parts, format="csr") / len(parts) ** 0.5
+
+    def _only_seen(self, features: sparse.csr_matrix) -> sparse.csr_matrix:
+        columns = np.searchsorted(self._seen, features.indices).clip(max=len(self._seen) - 1)
+        values = features.data * (self._seen[columns] == features.indices)
+        shape = (features.shape[0], len(self._seen))
+        return sparse.csr_matrix((values, columns, features.indptr), shape)
 
 
 def _words_and_pairs(text: str) -> list[str]:
@@ -40,7 +61,3 @@ def _words_and_pairs(text: str) -> list[str]:
 
 def _opening(text: str) -> str:
     return text[:SPELLING_FROM].casefold()
-
-
-def _side_by_side(parts: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
-    return sparse.hstack(parts, format="csr") / len(parts) ** 0.5

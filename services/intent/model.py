@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from deskhand.search.embedder import Vectors
+from deskhand.search.embedder import Vectors, readable
 
 Labels = NDArray[np.intp]
 
@@ -21,7 +21,7 @@ class Signals(NamedTuple):
     """Each has a row per inquiry and a column per intent."""
 
     wording: Vectors
-    """The margin of that intent against all others."""
+    """The margin of that intent against all others. It is about zero for a text like no example."""
     meaning: Vectors
     nearest: Vectors
     """The cosine with the closest example of that intent."""
@@ -43,7 +43,7 @@ class Model:
     def signals(self, wording: sparse.csr_matrix, vectors: Vectors) -> Signals:
         return Signals(
             wording @ self._wording.weights + self._wording.bias,
-            vectors @ self._meaning.weights + self._meaning.bias,
+            (vectors @ self._meaning.weights + self._meaning.bias) * readable(vectors)[:, None],
             np.maximum.reduceat(vectors @ self._examples.T, self._starts, axis=1),
         )
 
@@ -57,4 +57,5 @@ def _fit(features: sparse.csr_matrix | Vectors, targets: Labels) -> _Linear:
     svm = LinearSVC(dual=True, tol=0.1, max_iter=30, random_state=0).fit(features, targets)
     real = slice(1 - len(svm.classes_), None)
     weights = np.ascontiguousarray(svm.coef_[real].T, np.float32)
-    return _Linear(weights, svm.intercept_[real].astype(np.float32))
+    bias = svm.intercept_[real].astype(np.float32)
+    return _Linear(weights, bias - bias.mean())

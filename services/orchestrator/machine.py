@@ -157,14 +157,17 @@ class _Transition:
         self._tick()
 
     def _choose_evidence(self) -> bool:
-        context = self.ticket.context
-        if not context.proposals:
-            self._hand_off(HandoffReason.NO_EVIDENCE, "No article or past ticket answers this.")
-            return False
-        context.arbitration = arbitrate(context.proposals, self._policy.arbitration)
+        """Arbitrate. If nothing is worth drafting from, hand off and return False."""
+        context, rules = self.ticket.context, self._policy.arbitration
         self.ticket.stage = Stage.EVIDENCE_GATHERED
-        self._say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
-        return True
+        if context.proposals:
+            context.arbitration = arbitrate(context.proposals, rules)
+            self._say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
+            if context.arbitration.scores[0].score >= rules.min_score:
+                return True
+        detail = "No article or past ticket matches well enough to draft from."
+        self._hand_off(HandoffReason.NO_EVIDENCE, detail)
+        return False
 
     def _start(self, step: Step, *, attempt: int) -> None:
         task = skills.task(step.skill, self.ticket, attempt=attempt, embedding=self._embedding)

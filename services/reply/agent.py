@@ -22,7 +22,7 @@ def draft(task: DraftReply) -> Draft:
     evidence = task.evidence
     letter = LETTERS.get(task.language or evidence.language, LETTERS["en"])
     return Draft(
-        text=letter.around(excerpt(evidence), evidence),
+        text=letter.around(excerpt(evidence.passages, task.inquiry.text), evidence),
         citations=(evidence.id,),
         language=letter.language if letter.language == evidence.language else None,
     )

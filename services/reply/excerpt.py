@@ -1,8 +1,68 @@
-"""Chooses how much of the evidence to quote."""
+"""Chooses how much of the evidence to quote: enough to act on, and never half a list of steps."""
 
-from deskhand.contracts.facts import Candidate
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from deskhand.contracts.facts import Passage
+from deskhand.language.terms import length, words
+from deskhand.services.reply.plain import Line, plain_lines
+
+ENOUGH_WORDS = 250
+TOO_FEW_WORDS = 15
+TABLE_ROWS = 6
+
+_COLONS = (":", "：")
+_STEP = re.compile(r"^\s*(?:- |\d+[.)、])", re.MULTILINE)
+_LOOKS_AHEAD = re.compile(r"\bbelow\b|\bfollowing\b|如下|以下|下面", re.IGNORECASE)
 
 
-def excerpt(evidence: Candidate) -> str:
-    first = evidence.passages[0]
-    return "\n".join(filter(None, (first.heading, first.text)))
+def excerpt(passages: Sequence[Passage], question: str) -> str:
+    """The first passage, and those after it for as long as the text only leads up to them."""
+    paragraphs: list[str] = []
+    for number, passage in enumerate(passages):
+        body = _paragraphs(_relevant_rows(plain_lines(passage.text), question))
+        if not body:
+            continue
+        if passage.heading and (number == 0 or passage.heading != passages[number - 1].heading):
+            body[0] = f"{passage.heading}\n{body[0]}"
+        for paragraph in body:
+            if sum(map(length, paragraphs)) >= ENOUGH_WORDS and not paragraphs[-1].endswith(
+                _COLONS
+            ):
+                return "\n\n".join(paragraphs)
+            paragraphs.append(paragraph)
+        if not _leads_on(passage, "\n".join(body)):
+            break
+    return "\n\n".join(paragraphs) or passages[0].text
+
+
+def _leads_on(passage: Passage, text: str) -> bool:
+    """An introduction, a stub, or an announcement of what comes next."""
+    if length(text) < TOO_FEW_WORDS or text.endswith(_COLONS):
+        return True
+    is_introduction = not passage.heading and not _STEP.search(text)
+    return is_introduction or bool(_LOOKS_AHEAD.search(text.rpartition("\n")[2]))
+
+
+def _relevant_rows(lines: Sequence[Line], question: str) -> Sequence[Line]:
+    """Of a long table, only the rows that share most words with the question."""
+    rows = [line for line in lines if line.is_row]
+    if len(rows) <= 2 * TABLE_ROWS:
+        return lines
+    asked = set(words(question))
+    kept = sorted(rows, key=lambda row: -len(asked.intersection(words(row.text))))[:TABLE_ROWS]
+    first, last = lines.index(rows[0]), len(lines) - lines[::-1].index(rows[-1])
+    return [*lines[:first], *(row for row in rows if row in kept), *lines[last:]]
+
+
+def _paragraphs(lines: Sequence[Line]) -> list[str]:
+    """A list is one paragraph, however it was spaced. A paragraph that is repeated counts once."""
+    runs = groupby((line.text for line in lines), key=bool)
+    paragraphs: list[str] = []
+    for text in dict.fromkeys("\n".join(run) for has_text, run in runs if has_text):
+        if paragraphs and _STEP.match(text):
+            paragraphs[-1] += f"\n{text}"
+        else:
+            paragraphs.append(text)
+    return paragraphs

@@ -1,0 +1,70 @@
+"""Turns an article's markup into lines that read well in a plain-text message."""
+
+import re
+from typing import NamedTuple
+
+_PICTURE = r"(?:screen ?shot|image|picture|figure)s?"
+
+# In order. Code spans and fenced blocks are left alone, and so is anything else in angle brackets.
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"!\[[^\]]{0,200}\]\([^)]{0,500}\)", ""),
+        (r"\[([^\]]{1,200})\]\((https?://[^)\s]{1,500})\)", r"\1 (\2)"),
+        (r"\[([^\]]{1,200})\]\([^)\s]{1,500}\)", r"\1"),
+        (r"\*\*(\S(?:[^*]{0,200}\S)?)\*\*", r"\1"),
+        (r"</?(?:small|span|strong|em|kbd|sub|sup)>", ""),
+        (r"<br ?/?>", " "),
+        (r"(?<=\w) ,(?= )", ","),  # where an icon was
+        # Pointers to parts of the page that the customer does not have in front of them.
+        (r" ?\((?:see|as shown)[^)]{0,20}(?:above|below)[^)]{0,20}\)", ""),
+        (r"（[如见][^）]{0,4}(?:图|上文|下文)[^）]{0,4}）", ""),
+        (rf"(?:^|(?<=[.!?] ))[^.!?]{{0,40}}(?:following {_PICTURE}|{_PICTURE} below)[.:]$", ""),
+    )
+]
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_MARKER = re.compile(r"^(\s*)(?:[-*+] +(?=\d+\. )|([-*+] +)[;:]*\s*|> ?)")
+_ROW = re.compile(r"\s*(?:\{\||\||!(?!\[))")
+_CELL_BORDER = re.compile(r"\{?\|+[-}+]?|^!|!!")
+_SAYS_SOMETHING = re.compile(r"\w\W*\w|\d")
+
+
+class Line(NamedTuple):
+    text: str
+    """Empty between paragraphs."""
+    is_row: bool = False
+
+
+def plain_lines(text: str) -> list[Line]:
+    lines, in_code = [], False
+    for line in text.splitlines():
+        if line.lstrip().startswith("```"):
+            in_code = not in_code
+        elif in_code or not line.strip():
+            lines.append(Line(line.rstrip()))
+        else:
+            is_row = bool(_ROW.match(line))
+            tidy = _inline(_row(line) if is_row else _MARKER.sub(_bullet, line))
+            if _SAYS_SOMETHING.search(
+                tidy
+            ):  # or else it held only a picture, a rule or a table's frame
+                lines.append(Line(tidy.rstrip(), is_row))
+    return lines
+
+
+def _inline(line: str) -> str:
+    parts = _CODE_SPAN.split(line)
+    for pattern, replacement in _REWRITES:
+        parts[::2] = [pattern.sub(replacement, part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _bullet(marker: re.Match[str]) -> str:
+    return marker[1] + ("- " if marker[2] else "")
+
+
+def _row(line: str) -> str:
+    """A row of a Markdown or wiki table, as an item in a list."""
+    cells = [cell.strip(" :") for cell in _CELL_BORDER.split(line.strip())]
+    first, *rest = [cell for cell in cells if cell] or [""]
+    return f"- {first}: {', '.join(rest)}" if rest else f"- {first}"
