@@ -56,6 +56,9 @@ class Library:
             for intent in set(article.intents):
                 self._standard[intent].append(position)
 
+    def __len__(self) -> int:
+        return len(self._outlines)
+
     def updated(self, gone: set[str], entries: Sequence[Entry[Article]]) -> "Library":
         outlines = {key: value for key, value in self._outlines.items() if key not in gone}
         outlines |= {entry.document.id: _outline(entry.document) for entry in entries}

@@ -1,0 +1,107 @@
+import asyncio
+import json
+import os
+import signal
+import socket
+import stat
+import subprocess
+
+import httpx
+import pytest
+
+from tests.harness import Client, eventually
+from tests.processes import deskhand, up
+
+pytestmark = pytest.mark.usefixtures("embedder")
+
+ARTICLE = {"id": "gnomes", "title": "Garden gnomes", "body": "Repaint your garden gnome in spring."}
+
+
+def write(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def test_the_printed_curl_line_is_answered_and_logged_and_the_key_lasts(tmp_path):
+    with up("--demo", folder=tmp_path) as first:
+        ticket = json.loads(subprocess.check_output(first.curl, shell=True))
+        first.send_signal(signal.SIGINT)
+        assert first.wait(30) == 0
+    assert ticket["reply"]["citations"] == ["printer-connection"]
+
+    lines = [json.loads(line) for line in first.log.read_text().splitlines()]
+    assert {(line["trace_id"], line["conversation_id"]) for line in lines} == {
+        (ticket["trace_id"], ticket["id"])
+    }
+    intent = next(line for line in lines if line["service"] == "intent")
+    assert (intent["confidence"], intent["error_code"]) == (ticket["intent"]["confidence"], None)
+    assert intent["duration_ms"] > 0
+    assert "printer" not in first.log.read_text()
+
+    assert stat.S_IMODE((tmp_path / "deskhand-data/api-key").stat().st_mode) == 0o600
+    with up(folder=tmp_path) as second:
+        key = {"Authorization": f"Bearer {second.key}"}
+        assert httpx.get(f"{second.url}/v1/tickets/{ticket['id']}", headers=key).json() == ticket
+    assert second.key == first.key
+
+
+async def test_an_import_reaches_a_running_server_and_a_bad_file_changes_nothing(tmp_path):
+    def import_(*rows):
+        path = write(tmp_path / "articles.jsonl", *rows)
+        return deskhand("import", "articles", path, "--data-dir", "data", folder=tmp_path)
+
+    with up("--data-dir", "data", folder=tmp_path) as server:
+        async with Client(server.url, server.key) as client:
+
+            async def drafted():
+                return (await client.ask("When should I paint my gnome?"))["draft"]
+
+            refused = import_(ARTICLE, {"id": "broken"})
+            assert (refused.returncode, "line 2: title" in refused.stderr) == (1, True)
+            assert (await client.json("GET", "/v1/articles"))["items"] == []
+            assert import_(ARTICLE).stdout == "articles: 1 added, 0 changed, 0 unchanged\n"
+            assert (await eventually(drafted))["citations"] == ["gnomes"]
+
+
+async def test_every_accepted_ticket_is_answered_once_after_a_kill_in_mid_load(tmp_path):
+    accepted = []
+
+    async def submit(client):
+        while True:
+            accepted.append(await client.ask("My printer will not connect", wait=0))
+
+    with up("--demo", folder=tmp_path) as server:
+        async with Client(server.url, server.key) as client:
+            load = asyncio.gather(*(submit(client) for _ in range(16)), return_exceptions=True)
+            await eventually(lambda: len(accepted) >= 300)
+            server.kill()
+            await load
+    with up("--demo", folder=tmp_path) as server:
+        async with Client(server.url, server.key) as client:
+            for ticket in accepted:
+                messages = (await client.ticket(ticket, wait=20))["messages"]
+                assert [message["author"] for message in messages] == ["customer", "deskhand"]
+    assert '"event":"overdue"' in server.log.read_text(), "nothing was in flight at the kill"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        (["serve", "intent"], {}, "DESKHAND_KAFKA__BOOTSTRAP_SERVERS"),
+        (["up", "--port", 0], {"DESKHAND_EMBEDDING__MODEL": "."}, "hf download"),
+        (["up", "--port", 0], {"DESKHAND_AUTONOMY": "always"}, "autonomy: Input should be"),
+        (["up", "--port", 0], {"OTEL_TRACES_EXPORTER": "smoke"}, "'smoke' is not installed"),
+        (["up", "--port", 0, "--agent", "mine:Agent"], {}, "No module named 'mine'"),
+        (["import", "history", "absent.jsonl"], {}, "No such file"),
+    ],
+)
+def test_a_mistake_in_the_setup_is_one_clear_message(tmp_path, arguments, variables, cause):
+    result = deskhand(*arguments, folder=tmp_path, environment=os.environ | variables)
+    assert (result.returncode, cause in result.stderr) == (1, True), result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = deskhand("up", "--port", taken.getsockname()[1], folder=tmp_path)
+    assert (result.returncode, "--port" in result.stderr) == (1, True)

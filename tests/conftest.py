@@ -1,0 +1,99 @@
+"""Real services for the tests. One that is missing is a skip for a user, and a failure in CI."""
+
+import os
+import shutil
+import uuid
+
+import asyncpg
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from deploy.native import Stack, missing
+from deskhand.settings import EmbeddingSettings, SetupError
+from deskhand.store import Database
+from deskhand.store.migrations import migrate
+from tests.harness import Deployment
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "OTEL_"))]:
+    del os.environ[variable]
+
+
+def require(problem):
+    if problem:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(problem)
+
+
+@pytest.fixture(scope="session")
+def native():
+    require(missing())
+
+
+@pytest.fixture(scope="session")
+def infrastructure(native):
+    with Stack() as stack:
+        stack.start("kafka", "postgres")
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    require(not path and "Chromium is not on the PATH. On Debian: apt-get install chromium")
+    return path
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    from deskhand.search.embedder import Embedder
+
+    try:
+        return Embedder(EmbeddingSettings())
+    except SetupError as error:
+        require(str(error))
+
+
+@pytest.fixture(scope="session", params=["memory+sqlite", "kafka+postgres"])
+def new_deployment(request, tmp_path_factory):
+    """Makes empty deployments. Whatever uses this runs on both buses and both databases."""
+    stack = request.getfixturevalue("infrastructure") if "kafka" in request.param else None
+
+    async def new():
+        name = f"test_{uuid.uuid4().hex[:12]}"
+        settings = {"data_dir": tmp_path_factory.mktemp("data")}
+        if stack:
+            connection = await asyncpg.connect(stack.database_url)
+            await connection.execute(f"CREATE DATABASE {name}")
+            await connection.close()
+            settings["database_url"] = f"{stack.database_url.rpartition('/')[0]}/{name}"
+            settings["kafka"] = {
+                "bootstrap_servers": stack.kafka_servers,
+                "topic_prefix": name,
+                "partitions": 2,
+            }
+        return Deployment(settings)
+
+    return new
+
+
+@pytest.fixture
+async def deployment(new_deployment):
+    return await new_deployment()
+
+
+@pytest.fixture
+async def database(deployment):
+    database = Database.from_settings(deployment.settings())
+    await migrate(database)
+    yield database
+    await database.close()
+
+
+@pytest.fixture(scope="session")
+async def demo(new_deployment, embedder):
+    """A client of a whole system with the demo, shared by the tests that can share one."""
+    async with (await new_deployment()).running(demo=True) as client:
+        yield client

@@ -1,0 +1,59 @@
+import asyncio
+
+import pytest
+
+
+@pytest.fixture
+async def waiting(api):
+    ticket = await api.ask("I am unsure")
+    assert (ticket["stage"], ticket["reply"]) == ("needs_human", None)
+    return ticket
+
+
+async def test_approving_sends_the_draft(api, waiting):
+    ticket = (await api.review(waiting, "approve")).json()
+    assert ticket["status"] == "resolved"
+    assert ticket["reply"] == {
+        "text": waiting["draft"]["text"],
+        "citations": ["tracking"],
+        "automatic": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("fields", "citations", "intent"),
+    [
+        ({}, [], "delivery"),
+        ({"minor": True}, ["tracking"], "delivery"),
+        ({"intent": "refund"}, [], "refund"),
+        ({"intent": None}, [], None),
+    ],
+)
+async def test_an_edit_sends_the_reviewers_words(api, waiting, fields, citations, intent):
+    ticket = (await api.review(waiting, "edit", reply="Mine.", **fields)).json()
+    assert ticket["reply"] == {"text": "Mine.", "citations": citations, "automatic": False}
+    assert ticket["intent"]["label"] == intent
+
+
+async def test_closing_sends_nothing(api, waiting):
+    ticket = (await api.review(waiting, "close")).json()
+    assert (ticket["status"], ticket["stage"], ticket["reply"]) == ("closed", "completed", None)
+
+
+async def test_of_many_reviewers_at_once_one_is_heard_and_the_others_are_told(api, waiting):
+    responses = await asyncio.gather(*(api.review(waiting, "edit", reply=f"{n}") for n in range(8)))
+    statuses = [response.status_code for response in responses]
+    assert sorted(statuses) == [200] + [409] * 7
+    replies = (await api.ticket(waiting))["messages"][1:]
+    assert [reply["text"] for reply in replies] == [f"{statuses.index(200)}"]
+
+
+async def test_a_decision_on_a_turn_that_has_passed_is_refused(api, waiting):
+    await api.write(waiting, "One more thing")
+    refused = await api.review(waiting, "approve", turn=waiting["turn"])
+    assert (refused.status_code, "written again" in refused.text) == (409, True)
+
+
+async def test_an_answered_ticket_takes_no_decision(api):
+    refused = await api.review(await api.ask("Hello"), "edit", reply="Again")
+    assert (refused.status_code, "not waiting for review" in refused.text) == (409, True)

@@ -1,0 +1,45 @@
+import pytest
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.search.entries import Entry
+from deskhand.search.index import Index
+from deskhand.services.history.archive import Archive
+
+OTHERS = [{"body": "Where is my invoice?"}, {"body": "Do you ship to Norway?"}]
+SAME = {"body": "The left earbud is silent", "resolution": "Reset the earbuds in their case."}
+
+
+@pytest.fixture
+def search(embedder):
+    def search(*rows, text="My left earbud has gone silent"):
+        tickets = [PastTicket(id=f"h{n}", **row) for n, row in enumerate(rows)]
+        entries = [
+            Entry(ticket, [ticket.text], embedder.embed([ticket.text])) for ticket in tickets
+        ]
+        archive = Archive(Index.empty(embedder.dimensions).updated(set(), entries))
+        return archive.search([text], embedder.embed([text]), ["en"])[0]
+
+    return search
+
+
+def test_a_close_ticket_is_proposed_with_its_resolution(search):
+    found = search(SAME, *OTHERS)
+    assert (found.hits[0].id, found.candidate.passages[0].text) == ("h0", SAME["resolution"])
+
+
+def test_a_resolution_is_trusted_by_how_often_it_held(search):
+    held, failed = SAME | {"held": True}, SAME | {"held": False}
+    assert search(held, held, *OTHERS).confidence > search(held, failed, *OTHERS).confidence
+
+
+@pytest.mark.parametrize(
+    "change", [{"held": False}, {"resolution": None}, {"resolution": "请把耳机放回充电盒重置。"}]
+)
+def test_a_ticket_without_a_usable_resolution_is_listed_but_not_proposed(search, change):
+    found = search(SAME | change, *OTHERS)
+    assert (found.hits[0].id, found.candidate) == ("h0", None)
+
+
+def test_an_unrelated_ticket_or_none_at_all_proposes_nothing(search):
+    assert search(SAME, *OTHERS, text="Cancel my newsletter").candidate is None
+    assert search().hits == ()

@@ -1,0 +1,51 @@
+import pytest
+from sqlalchemy import func, select
+
+from deskhand.bus import Bus, BusUnavailable, Delivery
+from deskhand.bus.memory import MemoryTransport
+from deskhand.services.orchestrator import ledger
+from deskhand.services.orchestrator.ledger import Ledger, Overtaken
+from deskhand.store.tables import outbox
+from deskhand.store.tickets import Versioned, load_tickets, load_trails
+from tests.builders import TRACEPARENT
+from tests.harness import background, eventually
+from tests.orchestrator.life import Life
+
+
+class Down(MemoryTransport):
+    async def publish(self, records):
+        raise BusUnavailable
+
+
+async def commit(database, transport, life, version=0):
+    said = [Delivery(message, TRACEPARENT) for message in life.said]
+    await Ledger(database, Bus(transport)).commit(
+        [Versioned(life.ticket, version)], [life.first], said
+    )
+
+
+async def test_a_writer_that_was_overtaken_commits_nothing(database):
+    life = Life()
+    await commit(database, MemoryTransport(), life)
+    first = life.ticket
+    with pytest.raises(Overtaken):
+        await commit(database, MemoryTransport(), life.run())
+    assert await load_tickets(database, [first.id]) == {first.id: Versioned(first, 1)}
+    assert len(await load_trails(database, [first.id])) == 2
+
+
+async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
+    database, monkeypatch
+):
+    monkeypatch.setattr(ledger, "RESEND_AFTER", ledger.timedelta())
+    life, bus, received = Life(), Bus(MemoryTransport()), []
+    with pytest.raises(BusUnavailable):
+        await commit(database, Down(), life)
+    await Ledger(database, bus).relay()
+
+    async def receive(batch):
+        received.extend(batch)
+
+    async with background(bus.receive("intent", receive)), database.read() as connection:
+        assert await eventually(lambda: received) == [Delivery(life.said[0], TRACEPARENT)]
+        assert await connection.scalar(select(func.count()).select_from(outbox)) == 0

@@ -1,0 +1,87 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskhand.contracts.facts import Passage
+from deskhand.contracts.payloads import DraftReply
+from deskhand.services.reply.agent import draft
+from deskhand.services.reply.excerpt import excerpt
+from tests.builders import candidate, inquiry
+
+SOLUTION = "Restart the printer, wait for the green light, and then print the page once more from the menu."
+
+
+def quote(*sections, question=""):
+    pairs = [s if isinstance(s, tuple) else ("", s) for s in sections]
+    return excerpt([Passage(heading=h or None, text=text) for h, text in pairs], question)
+
+
+def write(language, evidence):
+    return draft(DraftReply(inquiry=inquiry(), language=language, evidence=evidence))
+
+
+def test_a_draft_names_links_and_cites_its_article():
+    written = write("en", candidate(title="Tracking {x}", url="https://shop.example/t"))
+    assert (
+        "“Tracking {x}”:\n\nFollow the link.\n\nFull article: https://shop.example/t"
+        in written.text
+    )
+    assert (written.citations, written.language) == (("tracking",), "en")
+
+
+def test_a_chinese_ticket_gets_a_wholly_chinese_draft():
+    written = write("zh", candidate(title="物流", text="请点击链接。", language="zh"))
+    assert (written.language, re.search("[A-Za-z]", written.text)) == ("zh", None)
+
+
+def test_a_draft_that_quotes_another_language_says_so():
+    assert write("zh", candidate()).language is None
+
+
+def test_another_customers_words_are_not_used_as_a_title():
+    assert "Maria" not in write("en", candidate(source="history", title="Maria's order")).text
+
+
+@pytest.mark.parametrize(
+    ("markup", "plain"),
+    [
+        (
+            "Open **Settings** at [home](https://a.example).",
+            "Open Settings at home (https://a.example).",
+        ),
+        ("* One\n- ;\n\n![menu](m.png)\n\n* Two", "- One\n- Two"),
+        ("| Port | 993 |\n|---|---|\n| Security | TLS |", "- Port: 993\n- Security: TLS"),
+        ("{|\n|To:||Everyone\n|-\n|}", "- To: Everyone"),
+        ("Click Save (see below). See the following screenshot:", "Click Save."),
+        ("点击保存（如下图）。", "点击保存。"),
+        ("Type `**a** <br>` and <order_id>", "Type **a** <br> and <order_id>"),
+        ("```\nls | wc\n| x\n```", "ls | wc\n| x"),
+    ],
+)
+def test_markup_becomes_plain_text(markup, plain):
+    assert quote(markup) == plain
+
+
+def test_an_introduction_runs_on_into_the_solution_and_stops_there():
+    text = quote("This article is about printers.", ("Fix", SOLUTION), ("Ink", "Buy more."))
+    assert text == f"This article is about printers.\n\nFix\n{SOLUTION}"
+
+
+def test_a_long_section_ends_after_its_list_of_steps():
+    steps = "\n\n".join(f"{n}. {SOLUTION}" for n in range(1, 21))
+    assert quote(f"{steps}\n\nAn afterthought.").endswith(f"20. {SOLUTION}")
+
+
+def test_a_long_table_keeps_the_rows_that_were_asked_about():
+    rows = [f"| Action {n} | F{n} |" for n in range(40)]
+    text = quote("\n".join([*rows, "| Print | Ctrl+P |"]), question="Key for printing?")
+    assert ("- Print: Ctrl+P" in text, len(text.splitlines())) == (True, 6)
+
+
+@given(st.text("ab12 \n|*`[]()!-<>:{}", min_size=1))
+def test_a_quotation_is_never_empty_and_invents_no_character(text):
+    quoted = quote(text)
+    assert quoted
+    assert set(quoted) <= set(text + "-:, ")

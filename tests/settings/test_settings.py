@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+
+from deskhand.settings import SetupError, load_settings
+
+REPLY = {"name": "reply", "skill": "draft_reply", "agent": "reply", "needs": ["find"]}
+FIND = {"name": "find", "skill": "search_articles", "agent": "knowledge"}
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_arguments_win_over_variables_and_variables_over_the_file(monkeypatch):
+    Path("deskhand.toml").write_text(
+        'data_dir = "file"\nmin_confidence = 0.1\n[kafka]\npartitions = 9\ntopic_prefix = "file"'
+    )
+    monkeypatch.setenv("DESKHAND_DATA_DIR", "variable")
+    monkeypatch.setenv("DESKHAND_KAFKA__TOPIC_PREFIX", "variable")
+    monkeypatch.setenv("DESKHAND_MIN_CONFIDENCE", "")
+    settings = load_settings(data_dir="argument")
+    assert settings.data_dir == Path("argument")
+    assert (settings.kafka.topic_prefix, settings.kafka.partitions) == ("variable", 9)
+    assert settings.min_confidence == 0.1
+
+
+def test_nothing_is_sent_unreviewed_unless_asked_for():
+    assert load_settings().autonomy == "off"
+    assert load_settings(demo=True).autonomy == "threshold"
+    assert load_settings(demo=True, autonomy="off").autonomy == "off"
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("autonomie = 'off'", "autonomie"), ("autonomy = 'on'", "autonomy"), ("a b", "line 1")],
+)
+def test_a_mistake_in_the_file_is_named(text, named):
+    Path("deskhand.toml").write_text(text)
+    with pytest.raises(SetupError, match=named):
+        load_settings()
+
+
+@pytest.mark.parametrize(
+    ("plan", "named"),
+    [
+        ([REPLY], "'find', which is not in the plan"),
+        ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.skill"),
+        ([FIND | {"needs": ["reply"]}, REPLY], "wait for each other"),
+        ([FIND, FIND, REPLY], "name of its own"),
+        ([FIND], "must end in"),
+        ([FIND, FIND | {"name": "loose"}, REPLY], "must end in"),
+    ],
+)
+def test_a_plan_that_cannot_finish_is_refused_at_the_start(plan, named):
+    with pytest.raises(SetupError, match=named):
+        load_settings(plan=plan)
