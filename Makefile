@@ -27,16 +27,15 @@ stack: .venv/dev.installed  ## Run the Compose system as native processes
 	$(BIN)/python -m deploy.native install
 	$(BIN)/python -m deploy.native up
 
-bench: .venv/dev.installed .venv/bench.installed  ## Measure Deskhand beside LangGraph and DBOS
+bench: .venv/dev.installed  ## Measure Deskhand beside LangGraph and DBOS
 	$(BIN)/python -m deploy.native install
 	$(BIN)/python -m benchmarks $(ARGS)
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 lock:  ## Pin the dependencies that pyproject.toml names
-	$(COMPILE) pyproject.toml --group dev --group bench -o requirements/bench.txt
-	$(COMPILE) pyproject.toml --group dev -c requirements/bench.txt -o requirements/dev.txt
-	$(COMPILE) pyproject.toml -c requirements/bench.txt -o requirements/runtime.txt
+	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
+	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Deskhand needs Python 3.11 or newer: make PYTHON=/path/to/python")'

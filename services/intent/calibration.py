@@ -40,7 +40,7 @@ class Calibration(NamedTuple):
         def blend_loss(weights: Numbers) -> float:
             return float(-log_softmax(_logits(weights, signals), axis=1)[rows, truth].sum())
 
-        blend = _minimise(blend_loss, self.blend, lowest=0)
+        blend = _minimise(blend_loss, self.blend, [(0, None)] * 2)
         logits = _logits(blend, signals)
         known = _about(logits.argmax(axis=1), signals)
         logits[rows, truth] = -np.inf
@@ -51,7 +51,9 @@ class Calibration(NamedTuple):
             if_unknown = (np.logaddexp(0, unknown @ weights) + np.logaddexp(0, weights[-1])) / 2
             return float(((1 - UNKNOWN_SHARE) * if_known + UNKNOWN_SHARE * if_unknown).sum())
 
-        return type(self)(blend, _minimise(familiarity_loss, self.familiarity, lowest=None))
+        # More of a signal never counts against an intent, and no signal at all is never enough.
+        bounds = [(0, None), (0, None), (0, None), (None, -1)]
+        return type(self)(blend, _minimise(familiarity_loss, self.familiarity, bounds))
 
 
 # Where there are too few examples to hold any out, these stand as they are.
@@ -72,11 +74,11 @@ def _about(choice: Labels, signals: Signals) -> Numbers:
 
 
 def _minimise(
-    loss: Callable[[Numbers], float], start: tuple[float, ...], *, lowest: float | None
+    loss: Callable[[Numbers], float], start: tuple[float, ...], bounds: Sequence[object]
 ) -> tuple[float, ...]:
     result = minimize(
         lambda weights: loss(weights) + PULL * np.square(weights - start).sum(),
         start,
-        bounds=[(lowest, None)] * len(start),
+        bounds=bounds,
     )
     return tuple(map(float, result.x))

@@ -28,7 +28,7 @@ def read(tmp_path_factory):
         "\r\n \r\n" + CLEAN.replace("\n", "\r\n"),
         CLEAN.strip(),
         CLEAN * 2,
-        '{"ID": 7, " Body ": " 退款 late\\u0000", "Customer ID": "c", "Subject": "", "intent": null}',
+        '{"ID": 7, " Body ": " 退款 late\\u0000", "Customer ID": "c", "Subject": ""}',
         '{"id": "7", "body": "退款 late", "customerId": "c"}',
     ],
 )

@@ -58,7 +58,7 @@ def test_the_best_five_are_listed_even_when_none_can_be_cited(search):
 
 
 def test_two_equally_good_articles_lower_the_confidence(search):
-    assert search("washing machine error").confidence < 0.7 < search("error E17 filter").confidence
+    assert search("washing machine error").confidence < search("error E17").confidence - 0.2
 
 
 @pytest.mark.parametrize(("text", "article"), [("Any news?", "refund"), ("有消息吗", "refund-zh")])

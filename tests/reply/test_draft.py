@@ -10,7 +10,7 @@ from deskhand.services.reply.agent import draft
 from deskhand.services.reply.excerpt import excerpt
 from tests.builders import candidate, inquiry
 
-SOLUTION = "Restart the printer, wait for the green light, and then print the page once more from the menu."
+SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."
 
 
 def quote(*sections, question=""):

@@ -1,0 +1,1 @@
+"""`make bench`: Deskhand on the native stack, beside LangGraph and DBOS on the same Postgres."""

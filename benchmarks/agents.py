@@ -1,0 +1,67 @@
+"""The workload's steps as Deskhand agents."""
+
+from collections.abc import Sequence
+
+from benchmarks.workload import step
+from deskhand.contracts import payloads
+from deskhand.contracts.facts import Candidate, Draft, Hit, Intent, Passage
+from deskhand.contracts.vocabulary import Source
+from deskhand.shell import Agent, Job
+
+
+class TrivialIntent(Agent[payloads.ClassifyIntent]):
+    name = "intent"
+    tasks = (payloads.ClassifyIntent,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.ClassifyIntent]]) -> list[payloads.Payload]:
+        labels = (step(self.name, job.task.inquiry.text) for job in jobs)
+        intents = (Intent(label=label, confidence=0.9) for label in labels)
+        return [payloads.IntentClassified(intent=intent, language="en") for intent in intents]
+
+
+class TrivialKnowledge(Agent[payloads.SearchArticles]):
+    name = "knowledge"
+    tasks = (payloads.SearchArticles,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.SearchArticles]]) -> list[payloads.Payload]:
+        candidates = (
+            Candidate(
+                source=Source.ARTICLE,
+                id="article",
+                title="",
+                url=None,
+                language="en",
+                intents=(),
+                confidence=0.9,
+                passages=(Passage(heading=None, text=step(self.name, _label(job.task))),),
+            )
+            for job in jobs
+        )
+        return [payloads.ArticlesFound(hits=(), candidate=candidate) for candidate in candidates]
+
+
+class TrivialHistory(Agent[payloads.FindSimilar]):
+    name = "history"
+    tasks = (payloads.FindSimilar,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.FindSimilar]]) -> list[payloads.Payload]:
+        hits = (Hit(id="past", score=0.9, title=step(self.name, _label(job.task))) for job in jobs)
+        return [payloads.SimilarFound(hits=(hit,), candidate=None) for hit in hits]
+
+
+class TrivialReply(Agent[payloads.DraftReply]):
+    name = "reply"
+    tasks = (payloads.DraftReply,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.DraftReply]]) -> list[payloads.Payload]:
+        texts = (step(self.name, job.task.evidence.passages[0].text) for job in jobs)
+        drafts = (Draft(text=text, citations=("article",), language="en") for text in texts)
+        return [payloads.ReplyDrafted(draft=draft) for draft in drafts]
+
+
+def _label(task: payloads.Search) -> str:
+    assert task.intent
+    return task.intent.label or ""
+
+
+TRIVIAL = (TrivialIntent, TrivialKnowledge, TrivialHistory, TrivialReply)
