@@ -1,6 +1,7 @@
 """`deskhand up` and `deskhand serve`."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -54,6 +55,10 @@ async def _host(
         host = Host(Runtime(settings), [service_class(name) for name in names])
         async with host.running(listener):
             await host.ready.wait()
+            # Batches make many short-lived objects and few cycles, so collect seldom, and never
+            # walk the modules and models again.
+            gc.freeze()
+            gc.set_threshold(50_000)
             if when_ready:
                 await when_ready(host.runtime, f"http://{address}:{listener.getsockname()[1]}")
             await asyncio.Future()
