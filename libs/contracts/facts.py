@@ -1,8 +1,8 @@
 """The things that agents find out about a ticket, and pass to one another."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from deskhand.contracts.model import Confidence, Contract
 from deskhand.contracts.vocabulary import HandoffReason, Source
@@ -65,6 +65,14 @@ class Candidate(Contract):
     confidence: Confidence
     passages: Annotated[tuple[Passage, ...], Field(min_length=1)]
     """In reading order."""
+    best: Annotated[int, Field(ge=0)] = 0
+    """The position of the passage that matches. The others are its surroundings."""
+
+    @model_validator(mode="after")
+    def _best_is_a_passage(self) -> Self:
+        if self.best >= len(self.passages):
+            raise ValueError("best: there is no such passage")
+        return self
 
 
 class Score(Contract):

@@ -31,6 +31,8 @@ def read_documents(path: Path, kind: type[D]) -> Reading[D]:
     ignored: set[str] = set()
     problems: list[str] = []
     for number, line in _lines(path):
+        if not found and line.lstrip().startswith("["):
+            raise BadFile(f"{path} is a JSON array, not JSON Lines. Convert it with: jq -c '.[]'")
         try:
             fields = _fields(line)
             ignored |= fields.keys() - kind.model_fields.keys()

@@ -123,19 +123,20 @@ class Work:
         self._conversation_id = conversation_id
         self._span = span
 
-    def send(self, envelope: Envelope) -> Delivery:
-        """Make `envelope` a result of this work, and give it its place in the trace."""
+    def send(self, envelope: Envelope, *, under: str | None = None) -> Delivery:
+        """Make `envelope` a result of this work, and put it in the trace, by default under it."""
         payload = envelope.payload
         if isinstance(payload, Failed):
             self.error_code = payload.code
         elif payload.confidence is not None:
             self._confidence = payload.confidence
+        parent = under or self.traceparent
         if self._span and envelope.addresses:
             address = envelope.receivers[0] if envelope.receivers else BROADCAST
-            if span := self._batch.span("send", address, envelope, self.traceparent):
+            if span := self._batch.span("send", address, envelope, parent):
                 span.end()
                 return Delivery(envelope, traceparent_of(span))
-        return Delivery(envelope, self.traceparent)
+        return Delivery(envelope, parent)
 
     def end(self, log: structlog.typing.FilteringBoundLogger) -> None:
         if self._span:

@@ -27,7 +27,7 @@ NO_ANSWER_RISE = 1.4
 OTHER_LANGUAGE = 0.6
 """The share of its similarity that an article in another language keeps."""
 CITABLE = 0.2
-SECTIONS_OFFERED = 4
+SECTIONS_AROUND = 2
 
 
 class Question(NamedTuple):
@@ -102,7 +102,8 @@ class Library:
 
     def _candidate(self, article: Article, confidence: float, passages: Scores) -> Candidate:
         outline = self._outlines[article.id]
-        start = outline.section_of_passage[int(passages.argmax())]
+        match = outline.section_of_passage[int(passages.argmax())]
+        start = max(0, match - SECTIONS_AROUND)
         return Candidate(
             source=Source.ARTICLE,
             id=article.id,
@@ -111,7 +112,8 @@ class Library:
             language=outline.language,
             intents=article.intents,
             confidence=confidence,
-            passages=tuple(outline.sections[start : start + SECTIONS_OFFERED]),
+            passages=tuple(outline.sections[start : match + SECTIONS_AROUND + 1]),
+            best=match - start,
         )
 
 

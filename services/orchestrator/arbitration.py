@@ -1,10 +1,12 @@
 """Chooses one candidate before drafting, so that the writer never sees contradictory material."""
 
+import re
 from collections.abc import Sequence
 from math import prod
 
 from deskhand.contracts.facts import Arbitration, Candidate, Score
 from deskhand.contracts.ticket import Proposal
+from deskhand.contracts.vocabulary import Source
 from deskhand.language.terms import words
 from deskhand.settings import ArbitrationRules
 
@@ -39,7 +41,7 @@ def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationRules) -> Arbitra
 
 def agree(one: Candidate, other: Candidate) -> bool:
     """Whether two candidates answer the same intent, or say much the same thing."""
-    if (one.source, one.id) == (other.source, other.id):
+    if (one.source, one.id) == (other.source, other.id) or _links(one, other) or _links(other, one):
         return True
     if one.intents and other.intents:
         return not set(one.intents).isdisjoint(other.intents)
@@ -65,10 +67,18 @@ def _score(proposal: Proposal, field: Sequence[Proposal], rules: ArbitrationRule
     )
 
 
+def _links(one: Candidate, other: Candidate) -> bool:
+    """Whether a past ticket's resolution links to an article, by its URL or by its id."""
+    if (one.source, other.source) != (Source.HISTORY, Source.ARTICLE):
+        return False
+    link = re.escape(other.url) if other.url else f"/{re.escape(other.id)}"
+    return any(re.search(rf"{link}(?![\w-])", passage.text) for passage in one.passages)
+
+
 def _wording(candidate: Candidate) -> set[str]:
     return {word for passage in candidate.passages for word in words(passage.text)}
 
 
 def _name(score: Score) -> str:
-    kind = "past ticket" if score.source == "history" else score.source
+    kind = "past ticket" if score.source is Source.HISTORY else score.source
     return f"{kind} “{score.id}” ({score.score:.2f})"

@@ -27,6 +27,11 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
         ),
         (arbitration.close_conflict, HandoffReason.CLOSE_CONFLICT, arbitration.reason),
         (
+            winner.source is Source.HISTORY,
+            HandoffReason.PAST_TICKET_TEXT,
+            "The draft quotes another customer's ticket. Check it for personal details.",
+        ),
+        (
             winner.confidence < policy.min_confidence,
             HandoffReason.LOW_CONFIDENCE,
             f"The best evidence has confidence {winner.confidence:.2f}, "
@@ -36,11 +41,6 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
             intent is not None and intent.label is None and intent.confidence > 0,
             HandoffReason.UNKNOWN_INTENT,
             "The question is unlike any labelled past ticket.",
-        ),
-        (
-            winner.source is Source.HISTORY,
-            HandoffReason.PAST_TICKET_TEXT,
-            "The draft quotes another customer's ticket. Check it for personal details.",
         ),
         (
             ticket.in_review_since is not None,

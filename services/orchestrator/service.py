@@ -82,7 +82,8 @@ class Orchestrator(Service):
                 changed[key] = Versioned(ticket, current.version)
             if isinstance(event, Envelope):
                 heard.append(event)
-            said += map(work.send, messages)
+            # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
+            said += (work.send(message, under=ticket.traceparent) for message in messages)
         await self._ledger.commit(list(changed.values()), heard, said)
 
 

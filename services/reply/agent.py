@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from deskhand.contracts.facts import Draft
 from deskhand.contracts.payloads import DraftReply, ReplyDrafted
+from deskhand.contracts.vocabulary import Source
 from deskhand.services.reply.excerpt import excerpt
-from deskhand.services.reply.letter import LETTERS
+from deskhand.services.reply.letter import LETTERS, impersonal
 from deskhand.shell import Agent, Job
 
 
@@ -21,8 +22,12 @@ class ReplyAgent(Agent[DraftReply]):
 def draft(task: DraftReply) -> Draft:
     evidence = task.evidence
     letter = LETTERS.get(task.language or evidence.language, LETTERS["en"])
+    if evidence.source is Source.HISTORY:
+        quotation = impersonal(evidence.passages[evidence.best].text)
+    else:
+        quotation = excerpt(evidence.passages, evidence.best, task.inquiry.text)
     return Draft(
-        text=letter.around(excerpt(evidence.passages, task.inquiry.text), evidence),
+        text=letter.around(quotation, evidence),
         citations=(evidence.id,),
         language=letter.language if letter.language == evidence.language else None,
     )

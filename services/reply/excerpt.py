@@ -14,27 +14,40 @@ TABLE_ROWS = 6
 
 _COLONS = (":", "：")
 _STEP = re.compile(r"^\s*(?:- |\d+[.)、])", re.MULTILINE)
-_LOOKS_AHEAD = re.compile(r"\bbelow\b|\bfollowing\b|如下|以下|下面", re.IGNORECASE)
+_LOOKS_AHEAD = re.compile(r"\b(?:below|the following)\b|如下|以下|下面", re.IGNORECASE)
+_LOOKS_BACK = re.compile(
+    r"\b(?:above steps|(?:steps|as|described) above)\b|上述步骤|以上步骤", re.I
+)
+_NUMBER = re.compile(r"^\d+[.)、] ?")
 
 
-def excerpt(passages: Sequence[Passage], question: str) -> str:
-    """The first passage, and those after it for as long as the text only leads up to them."""
-    paragraphs: list[str] = []
-    for number, passage in enumerate(passages):
-        body = _paragraphs(_relevant_rows(plain_lines(passage.text), question))
-        if not body:
-            continue
-        if passage.heading and (number == 0 or passage.heading != passages[number - 1].heading):
-            body[0] = f"{passage.heading}\n{body[0]}"
+def excerpt(passages: Sequence[Passage], best: int, question: str) -> str:
+    """The best passage, after the steps that it refers to and before the text it leads up to."""
+    parts = []
+    if _LOOKS_BACK.search(passages[best].text):
+        earlier = [passage for passage in passages[:best] if _STEP.search(passage.text)]
+        parts += [_under(passage.heading, _body(passage, question)) for passage in earlier[-1:]]
+    heading, size = None, 0.0
+    for passage in passages[best:]:
+        body, kept = _body(passage, question), list[str]()
         for paragraph in body:
-            if sum(map(length, paragraphs)) >= ENOUGH_WORDS and not paragraphs[-1].endswith(
-                _COLONS
-            ):
-                return "\n\n".join(paragraphs)
-            paragraphs.append(paragraph)
+            if size < ENOUGH_WORDS or (kept and kept[-1].endswith(_COLONS)):
+                kept.append(paragraph)
+                size += length(paragraph)
+        parts.append(_under(passage.heading if passage.heading != heading else None, kept))
+        heading = passage.heading
         if not _leads_on(passage, "\n".join(body)):
             break
-    return "\n\n".join(paragraphs) or passages[0].text
+    return "\n\n".join(filter(None, parts)) or passages[best].text
+
+
+def _body(passage: Passage, question: str) -> list[str]:
+    return _paragraphs(_relevant_rows(plain_lines(passage.text), question))
+
+
+def _under(heading: str | None, paragraphs: Sequence[str]) -> str:
+    text = "\n\n".join(paragraphs)
+    return f"{_NUMBER.sub('', heading)}\n{text}" if heading and text else text
 
 
 def _leads_on(passage: Passage, text: str) -> bool:

@@ -1,9 +1,18 @@
 """The words around a quotation, in each language that replies are written in."""
 
+import re
 from typing import NamedTuple
 
 from deskhand.contracts.facts import Candidate
 from deskhand.contracts.vocabulary import Source
+
+_QUOTED = re.compile(r"^>.*\n?", re.MULTILINE)
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|dear)\b[^,!.\n]{0,30}[,!.\n]|[^，\n]{0,10}[您你]好[，：！]", re.I
+)
+_SIGN_OFF = re.compile(
+    r"\n(?:(?:\w+ )?regards|thanks|thank you|cheers|sincerely|此致|祝好)\W*\n", re.I
+)
 
 
 class Letter(NamedTuple):
@@ -44,3 +53,10 @@ LETTERS = {
         ),
     )
 }
+
+
+def impersonal(resolution: str) -> str:
+    """A reply that was written to someone else, without its quotations, greeting and signature."""
+    text = _SIGN_OFF.split(_QUOTED.sub("", resolution).strip() + "\n")[0]
+    greeting = _GREETING.match(text)
+    return text[greeting.end() if greeting else 0 :].strip() or resolution

@@ -18,6 +18,7 @@ _REWRITES = [
         (r"(?<=\w) ,(?= )", ","),  # where an icon was
         # Pointers to parts of the page that the customer does not have in front of them.
         (r" ?\((?:see|as shown)[^)]{0,20}(?:above|below)[^)]{0,20}\)", ""),
+        (r"(\bsections?\b[^.:]{0,80}?) (?:above|below)(?=[.:)])", r"\1 in the full article"),
         (r"（[如见][^）]{0,4}(?:图|上文|下文)[^）]{0,4}）", ""),
         (rf"(?:^|(?<=[.!?] ))[^.!?]{{0,40}}(?:following {_PICTURE}|{_PICTURE} below)[.:]$", ""),
     )

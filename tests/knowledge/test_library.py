@@ -48,8 +48,9 @@ def test_the_only_article_is_cited_only_if_it_fits(search):
     assert search("Who won the football?", articles=ARTICLES[:1]).candidate is None
 
 
-def test_the_section_that_answers_comes_first(search):
-    assert search("Where can I park at the shop?").candidate.passages[0].heading == "Parking"
+def test_the_section_that_answers_is_pointed_out(search):
+    candidate = search("Where can I park at the shop?").candidate
+    assert candidate.passages[candidate.best].heading == "Parking"
 
 
 def test_the_best_five_are_listed_even_when_none_can_be_cited(search):

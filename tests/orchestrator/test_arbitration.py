@@ -43,6 +43,7 @@ def test_rivals_that_score_alike_are_a_close_conflict():
     "allies",
     [
         (article(0.6, intents=("pairing",)), past(0.8, intents=("pairing",))),
+        (article(0.6), past(0.8, "See https://shop.example/kb/a.")),
         (article(0.6), past(0.8, "Resetting the earbuds fixed it.")),
         (article(0.6, "请重置耳机后重新配对。"), past(0.8, "重置耳机，重新配对即可")),
     ],

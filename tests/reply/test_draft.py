@@ -13,9 +13,9 @@ from tests.builders import candidate, inquiry
 SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."
 
 
-def quote(*sections, question=""):
+def quote(*sections, best=0, question=""):
     pairs = [s if isinstance(s, tuple) else ("", s) for s in sections]
-    return excerpt([Passage(heading=h or None, text=text) for h, text in pairs], question)
+    return excerpt([Passage(heading=h or None, text=text) for h, text in pairs], best, question)
 
 
 def write(language, evidence):
@@ -40,8 +40,13 @@ def test_a_draft_that_quotes_another_language_says_so():
     assert write("zh", candidate()).language is None
 
 
-def test_another_customers_words_are_not_used_as_a_title():
-    assert "Maria" not in write("en", candidate(source="history", title="Maria's order")).text
+@pytest.mark.parametrize(
+    "resolution",
+    ["> Maria wrote this\nHi Maria, Reset it.\nKind regards,\nMaria", "Maria您好，Reset it."],
+)
+def test_a_past_reply_loses_the_names_around_it(resolution):
+    text = write("en", candidate(source="history", title="Maria's order", text=resolution)).text
+    assert ("\n\nReset it.\n\n" in text, "Maria" in text) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +72,12 @@ def test_markup_becomes_plain_text(markup, plain):
 def test_an_introduction_runs_on_into_the_solution_and_stops_there():
     text = quote("This article is about printers.", ("Fix", SOLUTION), ("Ink", "Buy more."))
     assert text == f"This article is about printers.\n\nFix\n{SOLUTION}"
+
+
+def test_steps_that_a_section_refers_back_to_come_with_it():
+    later = f"Follow the steps above. {SOLUTION}"
+    text = quote(("Open", "- Open Settings"), ("Ink", "Buy more."), ("3. Then", later), best=2)
+    assert text == f"Open\n- Open Settings\n\nThen\n{later}"
 
 
 def test_a_long_section_ends_after_its_list_of_steps():

@@ -54,9 +54,8 @@ async def test_a_ticket_is_answered_and_is_one_connected_trace_in_jaeger(stack, 
 
     paths = {" ".join(services_above(span)) for span in spans.values()}
     assert sum(not span["references"] for span in spans.values()) == 1
-    assert "gateway orchestrator intent orchestrator knowledge orchestrator" in paths
-    assert "gateway orchestrator intent orchestrator history orchestrator" in paths
-    assert any(path.endswith("orchestrator reply orchestrator") for path in paths)
+    for agent in ("intent", "knowledge", "history", "reply"):
+        assert f"gateway orchestrator {agent} orchestrator" in paths
 
 
 async def test_the_console_in_its_own_process_decides_what_the_gateway_shows(stack, client):
