@@ -5,6 +5,7 @@ while the broker is down. aiokafka retries for ever, so every call here has a de
 """
 
 import asyncio
+import ssl
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,7 +18,7 @@ from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
 from deskhand.bus.transport import MAX_BATCH, BusUnavailable, Record, RecordHandler
 from deskhand.contracts.envelope import BROADCAST
-from deskhand.settings import KafkaSettings
+from deskhand.settings import KafkaSettings, SetupError
 
 MAX_RECORD_BYTES = 4 * 1024 * 1024
 CALL_SECONDS = 15
@@ -33,6 +34,7 @@ class KafkaTransport:
 
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
+        self._connection = _connection(settings)
         self._created: set[str] = set()
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
@@ -66,7 +68,7 @@ class KafkaTransport:
         while True:
             consumer = AIOKafkaConsumer(
                 self.topic(address),
-                bootstrap_servers=self._settings.bootstrap_servers,
+                **self._connection,
                 group_id=self.topic(address) if shared else None,
                 auto_offset_reset="earliest" if shared else "latest",
                 enable_auto_commit=False,
@@ -94,7 +96,7 @@ class KafkaTransport:
         async with self._connecting:
             if self._producer is None:
                 producer = AIOKafkaProducer(
-                    bootstrap_servers=self._settings.bootstrap_servers,
+                    **self._connection,
                     enable_idempotence=True,
                     max_request_size=MAX_RECORD_BYTES,
                     max_batch_size=256 * 1024,
@@ -119,7 +121,7 @@ class KafkaTransport:
             )
             for address in missing
         ]
-        admin = AIOKafkaAdminClient(bootstrap_servers=self._settings.bootstrap_servers)
+        admin = AIOKafkaAdminClient(**self._connection)
         try:
             await admin.start()
             response = await admin.create_topics(topics)
@@ -129,6 +131,25 @@ class KafkaTransport:
             if code not in (0, TopicAlreadyExistsError.errno):
                 raise for_code(code)(f"cannot create {topic}: {message}")
         self._created |= missing
+
+
+def _connection(settings: KafkaSettings) -> dict[str, Any]:
+    context = None
+    if "SSL" in settings.security_protocol:
+        try:
+            context = ssl.create_default_context(cafile=settings.ca_file)
+            if settings.certificate_file:
+                context.load_cert_chain(settings.certificate_file, settings.key_file)
+        except ssl.SSLError as error:
+            raise SetupError(f"Cannot read Kafka's certificates as PEM: {error}") from None
+    return {
+        "bootstrap_servers": settings.bootstrap_servers,
+        "security_protocol": settings.security_protocol,
+        "ssl_context": context,
+        "sasl_mechanism": settings.sasl_mechanism,
+        "sasl_plain_username": settings.username,
+        "sasl_plain_password": settings.password and settings.password.get_secret_value(),
+    }
 
 
 async def _poll(

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -26,6 +26,23 @@ class KafkaSettings(Contract):
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] = "deskhand"
     partitions: Annotated[int, Field(ge=1)] = 4
     replication: Annotated[int, Field(ge=1)] = 1
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    ca_file: FilePath | None = None
+    """Without it, the system's certificates are trusted."""
+    certificate_file: FilePath | None = None
+    key_file: FilePath | None = None
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    username: str | None = None
+    password: SecretStr | None = None
+
+    @model_validator(mode="after")
+    def _fits_the_protocol(self) -> Self:
+        sasl, tls = "SASL" in self.security_protocol, "SSL" in self.security_protocol
+        if {self.username is not None, self.password is not None} != {sasl}:
+            raise ValueError("username and password go with a SASL security_protocol, and only so")
+        if not tls and (self.ca_file or self.certificate_file or self.key_file):
+            raise ValueError("certificates need the security_protocol SSL or SASL_SSL")
+        return self
 
 
 class EmbeddingSettings(Contract):

@@ -37,8 +37,11 @@ class Database:
         if mode := url.query.get("sslmode"):  # libpq's name, which hosted databases hand out
             url = url.difference_update_query(["sslmode"]).update_query_dict({"ssl": str(mode)})
         self.is_postgres = url.get_backend_name() == "postgresql"
+        options: dict[str, object] = {"timeout": 30}
+        if self.is_postgres:  # a frozen process must not keep its locks from the other replicas
+            options["server_settings"] = {"idle_in_transaction_session_timeout": "15s"}
         self._engine = create_async_engine(
-            url, connect_args={"timeout": 30}, hide_parameters=True, max_overflow=5
+            url, connect_args=options, hide_parameters=True, max_overflow=5
         )
         self._reader = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite has one writer, and makes the others sleep and poll. Queue them here instead.
