@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import httpx
 
@@ -38,6 +38,18 @@ class Client(httpx.AsyncClient):
         path = f"/v1/tickets/{ticket['id']}/review?wait={PATIENCE}"
         return await self.post(path, json={"decision": decision, **fields})
 
+    @asynccontextmanager
+    async def joined_by(self, service_class):
+        """One more service on the same bus, for a while."""
+        runtime = self.host.runtime
+        service = service_class(runtime)
+        runtime.observer.register(service.name)
+        await service.join()
+        async with AsyncExitStack() as loops:
+            for loop in service.loops():
+                await loops.enter_async_context(background(loop))
+            yield
+
     async def trail(self, ticket):
         return (await self.json("GET", f"/v1/tickets/{ticket['id']}/trail"))["messages"]
 
@@ -65,6 +77,7 @@ class Deployment:
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             async with background(serve(listener)) as serving, Client(url) as client:
                 await eventually(lambda: host.ready.is_set() or serving.done(), within=120)
+                assert not serving.done()
                 client.host = host
                 yield client
 

@@ -2,17 +2,21 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import NamedTuple, NoReturn
+from functools import partial
+from typing import NamedTuple, NoReturn, TypeVar
 
 import structlog
 from pydantic import ValidationError
 
-from deskhand.bus.transport import BusUnavailable, Record, Transport
+from deskhand.bus.transport import BusUnavailable, Record, RecordHandler, Transport
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
-from deskhand.contracts.vocabulary import ErrorCode
+
+T = TypeVar("T")
 
 DEAD_LETTERS = "dead-letters"
+DEAD_LETTER_BYTES = 4_000_000
+"""No valid envelope is longer, and this leaves room in the record for the cause."""
 RETRY_SECONDS = 1
 
 log = structlog.get_logger()
@@ -33,6 +37,7 @@ class Bus:
 
     def __init__(self, transport: Transport, *, outages: Sequence[type[Exception]] = ()) -> None:
         self.transport = transport
+        self.consumed: set[str] = set()
         self._outages: tuple[type[Exception], ...] = (BusUnavailable, *outages)
 
     async def send(self, deliveries: Iterable[Delivery]) -> None:
@@ -54,41 +59,52 @@ class Bus:
         anything else, goes to the dead letters, and the rest of its batch goes on.
         """
 
-        async def handle_through_outages(records: Sequence[Record]) -> None:
-            while True:
+        async def validate_and_handle(records: Sequence[Record]) -> None:
+            valid = []
+            for record in records:
                 try:
-                    return await self._handle(records, handle)
-                except self._outages as error:
-                    log.warning("batch waits for an outage", address=address, error=repr(error))
-                    await asyncio.sleep(RETRY_SECONDS)
+                    envelope = Envelope.model_validate_json(record.value)
+                except ValidationError as error:
+                    await self._bury(record, describe(error.errors()))
+                else:
+                    valid.append(
+                        (record, Delivery(envelope, record.headers.get("traceparent", "")))
+                    )
+            if valid:
+                await self._handle_apart_on_error(valid, handle)
 
-        await self.transport.consume(address, handle_through_outages)
+        self.consumed.add(address)
+        await self.transport.consume(address, validate_and_handle)
 
-    async def _handle(self, records: Sequence[Record], handle: Handler) -> None:
-        valid, deliveries = [], []
-        for record in records:
-            try:
-                envelope = Envelope.model_validate_json(record.value)
-            except ValidationError as error:
-                await self._bury(record, ErrorCode.INVALID_MESSAGE, describe(error.errors()))
-            else:
-                valid.append(record)
-                deliveries.append(Delivery(envelope, record.headers.get("traceparent", "")))
+    async def receive_dead_letters(self, handle: RecordHandler) -> NoReturn:
+        """Each has its old address and the cause in the headers `address` and `error`."""
+        await self.transport.consume(DEAD_LETTERS, partial(self._through_outages, handle))
+
+    async def _handle_apart_on_error(
+        self, batch: Sequence[tuple[Record, Delivery]], handle: Handler
+    ) -> None:
         try:
-            if deliveries:
-                await handle(deliveries)
-        except self._outages:
-            raise
+            await self._through_outages(handle, [delivery for _, delivery in batch])
         except Exception as error:
-            if len(valid) > 1:
-                for record in valid:
-                    await self._handle([record], handle)
+            if len(batch) > 1:
+                for message in batch:
+                    await self._handle_apart_on_error([message], handle)
             else:
-                log.exception("handler failed", conversation_id=valid[0].key)
-                await self._bury(valid[0], ErrorCode.AGENT_ERROR, type(error).__name__)
+                [(record, _)] = batch
+                log.exception("handler failed", conversation_id=record.key)
+                await self._bury(record, f"the handler raised {type(error).__name__}")
 
-    async def _bury(self, record: Record, code: ErrorCode, detail: str) -> None:
-        headers = {"address": record.address, "error_code": code, "error": detail[:2000]}
-        log.error("dead letter", conversation_id=record.key, **headers)
-        dead = record._replace(address=DEAD_LETTERS, headers={**record.headers, **headers})
-        await self.transport.publish([dead])
+    async def _bury(self, record: Record, cause: str) -> None:
+        headers = {"address": record.address, "error": cause[:2000]}
+        log.error("dead letter", conversation_id=record.key[:64], **headers)
+        headers["traceparent"] = record.headers.get("traceparent", "")[:64]
+        dead = Record(DEAD_LETTERS, record.key[:64], record.value[:DEAD_LETTER_BYTES], headers)
+        await self._through_outages(self.transport.publish, [dead])
+
+    async def _through_outages(self, work: Callable[[T], Awaitable[None]], batch: T) -> None:
+        while True:
+            try:
+                return await work(batch)
+            except self._outages as error:
+                log.warning("waiting for an outage to end", error=repr(error))
+                await asyncio.sleep(RETRY_SECONDS)

@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
-from deskhand.bus.transport import MAX_BATCH, BusUnavailable, Record, RecordHandler
+from deskhand.bus.transport import MAX_BATCH, BusUnavailable, Record, RecordHandler, finish_first
 from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import KafkaSettings, SetupError
 
@@ -36,6 +36,7 @@ class KafkaTransport:
         self._settings = settings
         self._connection = _connection(settings)
         self._created: set[str] = set()
+        self._readers: dict[str, _Reader] = {}
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
 
@@ -74,18 +75,21 @@ class KafkaTransport:
                 enable_auto_commit=False,
                 heartbeat_interval_ms=1000,
             )
-            handled: dict[TopicPartition, int] = {}
+            reader = self._readers[address] = _Reader(consumer, address, commits=shared)
             try:
                 async with asyncio.timeout(CALL_SECONDS):
                     await self._create_topics([address])
                     await consumer.start()
-                await _poll(consumer, address, handle, handled if shared else None)
+                await reader.run(handle)
             except (KafkaError, OSError) as error:
                 log.warning("consumer reconnecting", topic=self.topic(address), error=repr(error))
             finally:
-                await _attempt(_commit(consumer, handled))
+                await _attempt(reader.commit())
                 await _attempt(consumer.stop())
             await asyncio.sleep(RECONNECT_SECONDS)
+
+    def lag(self, address: str) -> int:
+        return self._readers[address].lag if address in self._readers else 0
 
     async def close(self) -> None:
         producer, self._producer = self._producer, None
@@ -152,30 +156,44 @@ def _connection(settings: KafkaSettings) -> dict[str, Any]:
     }
 
 
-async def _poll(
-    consumer: AIOKafkaConsumer,
-    address: str,
-    handle: RecordHandler,
-    handled: dict[TopicPartition, int] | None,
-) -> NoReturn:
-    """Offsets enter `handled` only after their batch is done, and only those are committed."""
-    committed_at = time.monotonic()
-    while True:
-        fetched = await consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH)
-        if fetched:
-            await handle([_record(address, item) for items in fetched.values() for item in items])
-        if handled is not None:
-            handled.update((part, items[-1].offset + 1) for part, items in fetched.items())
+class _Reader:
+    """One consumer's loop. Only the offsets of finished batches are committed."""
+
+    def __init__(self, consumer: AIOKafkaConsumer, address: str, *, commits: bool) -> None:
+        self._consumer = consumer
+        self._address = address
+        self._commits = commits
+        self._fetched: dict[TopicPartition, int] = {}
+        self._finished: dict[TopicPartition, int] = {}
+
+    @property
+    def lag(self) -> int:
+        ours = self._fetched.keys() & self._consumer.assignment()
+        ends = ((self._consumer.highwater(part) or 0, self._fetched[part]) for part in ours)
+        return sum(max(0, end - fetched) for end, fetched in ends)
+
+    async def run(self, handle: RecordHandler) -> NoReturn:
+        committed_at = time.monotonic()
+        while True:
+            if fetched := await self._consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH):
+                await finish_first(self._hand_over(fetched, handle))
+            else:
+                self._fetched.clear()
             if time.monotonic() - committed_at >= COMMIT_SECONDS:
-                await _attempt(_commit(consumer, handled))
+                await _attempt(self.commit())
                 committed_at = time.monotonic()
 
+    async def commit(self) -> None:
+        ours = self._finished.keys() & self._consumer.assignment()
+        if ours and self._commits:
+            await self._consumer.commit({part: self._finished[part] for part in ours})
+        self._finished.clear()
 
-async def _commit(consumer: AIOKafkaConsumer, handled: dict[TopicPartition, int]) -> None:
-    ours = {part: offset for part, offset in handled.items() if part in consumer.assignment()}
-    if ours:
-        await consumer.commit(ours)
-    handled.clear()
+    async def _hand_over(self, fetched: dict[TopicPartition, Any], handle: RecordHandler) -> None:
+        ends = {part: items[-1].offset + 1 for part, items in fetched.items()}
+        self._fetched |= ends
+        await handle([_record(self._address, item) for items in fetched.values() for item in items])
+        self._finished |= ends
 
 
 async def _attempt(call: Any) -> None:

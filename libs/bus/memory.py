@@ -3,33 +3,37 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from itertools import islice
 from typing import NoReturn
 
-from deskhand.bus.transport import MAX_BATCH, Record, RecordHandler
+from deskhand.bus.transport import MAX_BATCH, Record, RecordHandler, finish_first
 from deskhand.contracts.envelope import BROADCAST
 
 
 class _Queue:
     def __init__(self) -> None:
-        self._records: deque[Record] = deque()
+        self.records: deque[Record] = deque()
         self._waiting = asyncio.Event()
         self._consumer = asyncio.Lock()
 
     def put(self, record: Record) -> None:
-        self._records.append(record)
+        self.records.append(record)
         self._waiting.set()
 
     async def drain(self, handle: RecordHandler) -> NoReturn:
         async with self._consumer:
             while True:
-                while not self._records:
+                while not self.records:
                     self._waiting.clear()
                     await self._waiting.wait()
-                batch = list(islice(self._records, MAX_BATCH))
-                await handle(batch)
-                for _ in batch:
-                    self._records.popleft()
+                await finish_first(self._hand_over(handle))
+
+    async def _hand_over(self, handle: RecordHandler) -> None:
+        batch = [self.records.popleft() for _ in range(min(len(self.records), MAX_BATCH))]
+        try:
+            await handle(batch)
+        except BaseException:
+            self.records.extendleft(reversed(batch))
+            raise
 
 
 class MemoryTransport:
@@ -55,6 +59,9 @@ class MemoryTransport:
             await listener.drain(handle)
         finally:
             self._listeners.remove(listener)
+
+    def lag(self, address: str) -> int:
+        return len(self._queues[address].records)
 
     async def close(self) -> None:
         self._queues.clear()

@@ -1,9 +1,12 @@
 """The contract that the in-process queues and Kafka both keep."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, NoReturn, Protocol
 
 MAX_BATCH = 256
+FINISH_SECONDS = 10
 
 
 class BusUnavailable(Exception):
@@ -32,9 +35,24 @@ class Transport(Protocol):
 
         Consumers of one address share its records, and records with one key keep their order.
         A batch is delivered again unless `handle` returned. What `handle` raises is raised.
+        If this is cancelled, the batch in hand gets a few seconds to finish.
 
         `BROADCAST` differs: every consumer gets the records published while it listens, and may
         miss some.
         """
 
+    def lag(self, address: str) -> int:
+        """How many records are known to wait for this process's consumer of `address`."""
+
     async def close(self) -> None: ...
+
+
+async def finish_first(work: Coroutine[None, None, None]) -> None:
+    """Run `work`. If this is cancelled, give it some time to finish before passing that on."""
+    task = asyncio.create_task(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.wait_for(task, FINISH_SECONDS)
+        raise

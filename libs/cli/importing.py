@@ -5,14 +5,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
+from deskhand.cli.database import opened
 from deskhand.contracts.documents import Article, Document, PastTicket
 from deskhand.importer import BadFile, read_documents
 from deskhand.search.embedder import Embedder
 from deskhand.search.entries import embed_documents
 from deskhand.settings import load_settings
-from deskhand.store import Database
 from deskhand.store.documents import Collection
-from deskhand.store.migrations import migrate
 
 _KINDS: dict[str, type[Document]] = {kind.collection: kind for kind in (Article, PastTicket)}
 
@@ -27,17 +26,13 @@ async def import_file(name: str, path: Path, *, data_dir: Path | None) -> None:
         documents, ignored = read_documents(path, _KINDS[name])
     except BadFile as error:
         raise BadFile(f"{error}\nNothing was imported.") from None
-    database = Database.from_settings(settings)
-    try:
-        await migrate(database)
+    async with opened(settings) as database:
         collection = Collection(database, _KINDS[name])
         with Progress(console=Console(stderr=True), transient=True) as progress:
             bar = progress.add_task("Embedding", total=len(documents))
             async for _ in embed_documents(collection, Embedder(settings.embedding), documents):
                 progress.advance(bar)
         stored = await collection.put(documents)
-    finally:
-        await database.close()
     counts = ", ".join(f"{count:,} {what}" for what, count in stored._asdict().items())
     print(f"{name}: {counts}")
     if ignored:

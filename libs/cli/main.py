@@ -16,6 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+dead_letters = typer.Typer(help="Messages that could not be handled.", no_args_is_help=True)
+app.add_typer(dead_letters, name="dead-letters")
 
 DataDir = Annotated[
     Path | None,
@@ -28,6 +30,13 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="Port to listen on.")]
 class Collection(StrEnum):
     ARTICLES = auto()
     HISTORY = auto()
+
+
+class Fault(StrEnum):
+    SLOW = auto()
+    DEAD = auto()
+    GARBLING = auto()
+    LOOPING = auto()
 
 
 def _show_version(asked: bool) -> None:
@@ -92,6 +101,38 @@ def import_(
     from deskhand.cli.importing import import_file
 
     _run(import_file(collection, path, data_dir=data_dir))
+
+
+@dead_letters.command("list")
+def list_dead_letters(data_dir: DataDir = None) -> None:
+    """Show each with its cause."""
+    from deskhand.cli.dead_letters import show
+
+    _run(show(data_dir=data_dir))
+
+
+@dead_letters.command("redrive")
+def redrive_dead_letters(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every dead letter.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Deliver them again, once their cause is mended."""
+    from deskhand.cli.dead_letters import redrive
+
+    if bool(ids) == everything:
+        raise typer.BadParameter("give either ids or --all")
+    _run(redrive(ids or None, data_dir=data_dir))
+
+
+@app.command()
+def drill(
+    faults: Annotated[list[Fault] | None, typer.Argument(help="By default, all of them.")] = None,
+) -> None:
+    """Rehearse faults in a scratch system, and see which defence catches each."""
+    from deskhand.cli.drill import rehearse
+
+    _run(rehearse(faults or list(Fault)))
 
 
 @app.command()

@@ -10,7 +10,7 @@ from deskhand import __version__
 from deskhand.bus import DEAD_LETTERS
 from deskhand.cli.services import BUILT_IN, service_class
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.contracts.envelope import BROADCAST, Envelope
+from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope
 from deskhand.contracts.vocabulary import GATEWAY, ORCHESTRATOR, REVIEW
 from deskhand.settings import KafkaSettings, Settings
 from deskhand.shell import Agent, Runtime
@@ -53,7 +53,8 @@ async def _openapi() -> dict[str, Any]:
 
 def _asyncapi() -> dict[str, Any]:
     topics = {
-        ORCHESTRATOR: "From everyone else: people's messages and decisions, agents' answers, and a "
+        INTAKE: f"From the {GATEWAY}, to the orchestrator: customers' messages.",
+        ORCHESTRATOR: "From everyone else: people's decisions, agents' answers, and a "
         "copy of what agents say to one another.",
         BROADCAST: f"From the orchestrator, to every replica of {GATEWAY} and {REVIEW}.",
     }
@@ -72,7 +73,7 @@ def _asyncapi() -> dict[str, Any]:
     channels[DEAD_LETTERS] = {
         "address": f"{prefix}.{DEAD_LETTERS}",
         "description": "Records that could not be handled, unchanged, with the cause in the "
-        "headers address, error_code and error.",
+        "headers address and error.",
     }
     return {
         "asyncapi": "3.0.0",

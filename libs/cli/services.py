@@ -2,9 +2,11 @@
 
 import pkgutil
 import sys
+from collections.abc import Sequence
 
-from deskhand.settings import SetupError
-from deskhand.shell import Service
+from deskhand.contracts.permissions import DUTIES
+from deskhand.settings import SetupError, Step
+from deskhand.shell import Agent, Service
 
 BUILT_IN = {
     "gateway": "deskhand.services.gateway.service:Gateway",
@@ -30,3 +32,14 @@ def service_class(name: str) -> type[Service]:
     if not (isinstance(found, type) and issubclass(found, Service)):
         raise SetupError(f"{name} is not a subclass of deskhand.shell.Agent.")
     return found
+
+
+def check_staffed(plan: Sequence[Step], names: Sequence[str]) -> None:
+    """Raise SetupError unless these services can do every step."""
+    agents = [found for found in map(service_class, names) if issubclass(found, Agent)]
+    for step in plan:
+        able = (agent for agent in agents if DUTIES[step.skill].task in agent.tasks)
+        if not any(step.agent in (None, agent.name) for agent in able):
+            raise SetupError(
+                f"No agent here can do the plan's step {step.name!r}. Add it with --agent."
+            )

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from deskhand.cli.services import BUILT_IN, service_class
+from deskhand.cli.services import BUILT_IN, check_staffed, service_class
 from deskhand.desk import ApiKeys
 from deskhand.settings import Autonomy, Settings, SetupError, load_settings
 from deskhand.shell import Runtime
@@ -24,6 +24,8 @@ async def up(
     agents: Sequence[str], *, host: str, port: int, demo: bool | None, data_dir: Path | None
 ) -> None:
     settings = load_settings(demo=demo, data_dir=data_dir)
+    if not settings.kafka.bootstrap_servers:
+        check_staffed(settings.plan, [*BUILT_IN, *agents])
     print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
     await _host(settings, [*BUILT_IN, *agents], host, port, _welcome)
 

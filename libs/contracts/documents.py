@@ -1,8 +1,8 @@
 """What users teach Deskhand with: help articles and past tickets."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import Label, Line, OptionalBody, OptionalLabel, OptionalLine, Page
@@ -25,7 +25,7 @@ class Article(Document):
     title: Line
     body: Page
     url: OptionalLine = None
-    intents: tuple[Label, ...] = ()
+    intents: Annotated[tuple[Label, ...], Field(max_length=100)] = ()
     """The intents for which this article is the standard answer."""
 
     @field_validator("intents", mode="before")

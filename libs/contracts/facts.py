@@ -10,7 +10,11 @@ from deskhand.contracts.vocabulary import HandoffReason, Source
 INQUIRY_LIMIT = 8_000
 
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639 code.")]
-Text = Annotated[str, Field(min_length=1)]
+# Bounded, so that a valid envelope always fits in a Kafka record.
+Text = Annotated[str, Field(min_length=1, max_length=10_000)]
+LongText = Annotated[str, Field(min_length=1, max_length=300_000)]
+Title = Annotated[str, Field(max_length=2_000)]
+Labels = Annotated[tuple[Title, ...], Field(max_length=100)]
 
 
 class Inquiry(Contract):
@@ -25,14 +29,14 @@ class Embedding(Contract):
 
     model: str
     """Identifies the weights. An agent with other weights embeds the text itself."""
-    vector: bytes
+    vector: Annotated[bytes, Field(max_length=65_536)]
     """Little-endian float16."""
 
 
 class Intent(Contract):
     """What a ticket is about."""
 
-    label: str | None
+    label: Title | None
     """Null: none of the known intents."""
     confidence: Confidence
     """Zero, with a null label, when there is nothing to judge by."""
@@ -43,13 +47,13 @@ class Hit(Contract):
 
     id: Text
     score: Confidence
-    title: str
+    title: Title
 
 
 class Passage(Contract):
     """A part of an article that can be read on its own, or a past ticket's resolution."""
 
-    heading: str | None
+    heading: Title | None
     text: Text
 
 
@@ -58,12 +62,12 @@ class Candidate(Contract):
 
     source: Source
     id: Text
-    title: str
-    url: str | None
+    title: Title
+    url: Title | None
     language: Language
-    intents: tuple[str, ...]
+    intents: Labels
     confidence: Confidence
-    passages: Annotated[tuple[Passage, ...], Field(min_length=1)]
+    passages: Annotated[tuple[Passage, ...], Field(min_length=1, max_length=20)]
     """In reading order."""
     best: Annotated[int, Field(ge=0)] = 0
     """The position of the passage that matches. The others are its surroundings."""
@@ -101,8 +105,8 @@ class Arbitration(Contract):
 class Draft(Contract):
     """A reply that has not been sent."""
 
-    text: Text
-    citations: Annotated[tuple[str, ...], Field(min_length=1)]
+    text: LongText
+    citations: Annotated[Labels, Field(min_length=1)]
     language: Language | None
     """Null when the text mixes languages."""
 
@@ -110,8 +114,8 @@ class Draft(Contract):
 class Reply(Contract):
     """A reply that has gone to the customer."""
 
-    text: Text
-    citations: tuple[str, ...]
+    text: LongText
+    citations: Labels
     automatic: bool
 
 

@@ -1,6 +1,6 @@
 """Everything that one service can say to another.
 
-Each payload has one performative. A task (`ask`) names the payload that answers it; `Failed` can
+Each payload has one performative. A task (`ask`) names the payloads that answer it; `Failed` can
 answer any task.
 """
 
@@ -18,11 +18,12 @@ from deskhand.contracts.facts import (
     Inquiry,
     Intent,
     Language,
+    LongText,
     Reply,
     Text,
 )
 from deskhand.contracts.model import Contract
-from deskhand.contracts.vocabulary import ErrorCode, Performative, Stage, Status
+from deskhand.contracts.vocabulary import ErrorCode, Performative, Remedy, Stage, Status
 
 
 class Statement(Contract):
@@ -41,7 +42,9 @@ class Task(Statement):
     """Work for an agent."""
 
     performative = Performative.ASK
-    answer: ClassVar[type[Statement]]
+    answers: ClassVar[tuple[type[Statement], ...]]
+    perishable: ClassVar[bool] = True
+    """Whether it is pointless once it has waited too long."""
 
     attempt: Annotated[int, Field(ge=1)] = 1
 
@@ -69,7 +72,7 @@ class CustomerWrote(Statement):
     performative = Performative.ASK
     kind: Literal["customer_wrote"] = "customer_wrote"
 
-    body: Text
+    body: LongText
     subject: str | None
     customer_id: str | None
 
@@ -97,7 +100,7 @@ class IntentClassified(Statement):
     kind: Literal["intent_classified"] = "intent_classified"
 
     intent: Intent
-    language: Language
+    language: Language | None
     embedding: Embedding | None = None
 
     @property
@@ -106,10 +109,19 @@ class IntentClassified(Statement):
 
 
 class ClassifyIntent(Task):
-    answer = IntentClassified
+    answers = (IntentClassified,)
     kind: Literal["classify_intent"] = "classify_intent"
 
     inquiry: Inquiry
+
+
+class IntentProposed(Statement):
+    """An agent that does not write the intent suggests another. The orchestrator decides."""
+
+    performative = Performative.PROPOSE
+    kind: Literal["intent_proposed"] = "intent_proposed"
+
+    intent: Intent
 
 
 # Knowledge and history
@@ -129,7 +141,7 @@ class ArticlesFound(Evidence):
 
 
 class SearchArticles(Search):
-    answer = ArticlesFound
+    answers = (ArticlesFound,)
     kind: Literal["search_articles"] = "search_articles"
 
 
@@ -138,7 +150,7 @@ class SimilarFound(Evidence):
 
 
 class FindSimilar(Search):
-    answer = SimilarFound
+    answers = (SimilarFound,)
     kind: Literal["find_similar"] = "find_similar"
 
 
@@ -150,14 +162,14 @@ class EarlierTicket(Contract):
 class CustomerRecalled(Statement):
     kind: Literal["customer_recalled"] = "customer_recalled"
 
-    tickets: tuple[EarlierTicket, ...]
+    tickets: Annotated[tuple[EarlierTicket, ...], Field(max_length=20)]
     """The latest first."""
 
 
 class RecallCustomer(Task):
     """Knowledge asks history what this customer wrote about before."""
 
-    answer = CustomerRecalled
+    answers = (CustomerRecalled,)
     kind: Literal["recall_customer"] = "recall_customer"
 
     customer_id: Text
@@ -176,12 +188,38 @@ class ReplyDrafted(Statement):
 class DraftReply(Task):
     """Carries the winning evidence only, so the writer never sees a contradiction."""
 
-    answer = ReplyDrafted
+    answers = (ReplyDrafted,)
     kind: Literal["draft_reply"] = "draft_reply"
 
     inquiry: Inquiry
     language: Language | None
     evidence: Candidate
+
+
+# Checks
+
+
+class DraftAccepted(Statement):
+    performative = Performative.ACCEPT
+    kind: Literal["draft_accepted"] = "draft_accepted"
+
+
+class DraftRejected(Statement):
+    performative = Performative.REJECT
+    kind: Literal["draft_rejected"] = "draft_rejected"
+
+    reason: Text
+
+
+class CheckDraft(Task):
+    """Neither answer can carry text for the customer: a reviewer rejects, and never rewrites."""
+
+    answers = (DraftAccepted, DraftRejected)
+    kind: Literal["check_draft"] = "check_draft"
+
+    inquiry: Inquiry
+    evidence: Candidate
+    draft: Draft
 
 
 # Review
@@ -195,7 +233,8 @@ class ReviewQueued(Statement):
 
 
 class ReviewTicket(Task):
-    answer = ReviewQueued
+    answers = (ReviewQueued,)
+    perishable = False
     kind: Literal["review_ticket"] = "review_ticket"
 
     turn: int
@@ -228,6 +267,29 @@ class Arbitrated(Statement):
         return self.arbitration.scores[0].confidence
 
 
+class ProposalAccepted(Statement):
+    performative = Performative.ACCEPT
+    kind: Literal["proposal_accepted"] = "proposal_accepted"
+
+
+class ProposalRejected(Statement):
+    performative = Performative.REJECT
+    kind: Literal["proposal_rejected"] = "proposal_rejected"
+
+    reason: Text
+
+
+class StepRemedied(Statement):
+    """A step had no answer, and what was done about it. For the trail, like `Arbitrated`."""
+
+    kind: Literal["step_remedied"] = "step_remedied"
+
+    step: str
+    agent: str | None
+    cause: ErrorCode
+    remedy: Remedy
+
+
 class TicketRested(Statement):
     """Broadcast when a ticket comes to rest."""
 
@@ -256,6 +318,7 @@ Payload = Annotated[
     | ReviewerDecided
     | ClassifyIntent
     | IntentClassified
+    | IntentProposed
     | SearchArticles
     | ArticlesFound
     | FindSimilar
@@ -264,10 +327,16 @@ Payload = Annotated[
     | CustomerRecalled
     | DraftReply
     | ReplyDrafted
+    | CheckDraft
+    | DraftAccepted
+    | DraftRejected
     | ReviewTicket
     | ReviewQueued
     | ReviewEnded
     | Arbitrated
+    | ProposalAccepted
+    | ProposalRejected
+    | StepRemedied
     | TicketRested
     | Failed,
     Field(discriminator="kind"),

@@ -22,6 +22,8 @@ from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.vocabulary import Author, Stage, Status
 
 SUMMARY_LENGTH = 140
+STANDS_ALONE = 80
+"""A follow-up with fewer characters is read together with the ticket's first message."""
 
 
 class Message(Contract):
@@ -34,14 +36,20 @@ class Message(Contract):
 
 
 class PendingTask(Contract):
-    """A task that has been sent and not yet answered."""
+    """A step that has begun and not ended."""
 
-    id: str
     step: str
-    agent: str
-    attempt: int
-    sent_at: AwareDatetime
-    reply_by: AwareDatetime
+    since: AwareDatetime
+    due_at: AwareDatetime
+    id: str | None = None
+    """Of the task that awaits its answer. Null between attempts, until `due_at`."""
+    agent: str | None = None
+    attempt: int = 0
+    """How many tasks this step has sent, to any agent."""
+    retries: int = 0
+    """How often `agent` has been asked again."""
+    given_up: tuple[str, ...] = ()
+    """The agents that will not be asked again."""
 
 
 class Proposal(Contract):
@@ -50,7 +58,7 @@ class Proposal(Contract):
 
 
 class Context(BaseModel):
-    """The settled facts of one turn. Each field is written from one kind of answer."""
+    """The settled facts of one turn. `permissions` says which skill writes which field."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -59,6 +67,8 @@ class Context(BaseModel):
     articles: tuple[Hit, ...] = ()
     similar: tuple[Hit, ...] = ()
     proposals: tuple[Proposal, ...] = ()
+    by_rules: tuple[str, ...] = ()
+    """The steps that fell back on rules."""
     arbitration: Arbitration | None = None
     draft: Draft | None = None
     handoff: Handoff | None = None
@@ -83,9 +93,14 @@ class TicketState(BaseModel):
     messages: tuple[Message, ...] = ()
     heard: tuple[str, ...] = ()
     """Ids of the customer messages and review decisions that have been dealt with."""
+    decided: tuple[int, ...] = ()
+    """The turns that a reviewer's decision ended."""
+    answered_intents: tuple[str, ...] = ()
     pending: tuple[PendingTask, ...] = ()
     done: tuple[str, ...] = ()
     """The steps of the plan that have ended in this turn."""
+    deadline: AwareDatetime | None = None
+    """When this turn's budget runs out."""
     in_review_since: AwareDatetime | None = None
     """Set from the moment a person is asked until one decides, across turns."""
 
@@ -115,6 +130,10 @@ class TicketState(BaseModel):
         self.status, self.stage = Status.OPEN, Stage.RECEIVED
         self.context, self.pending, self.done = Context(), (), ()
 
+    def waiting_for(self, answer: Envelope) -> PendingTask | None:
+        """The task that `answer` replies to, unless it comes too late."""
+        return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
+
     @property
     def unanswered(self) -> tuple[Message, ...]:
         """The customer's messages since the last reply."""
@@ -127,12 +146,14 @@ class TicketState(BaseModel):
     def inquiry(self) -> Inquiry:
         """The unanswered messages, each cut to its share of the limit.
 
-        The subject is left out once there has been a reply: it describes the first question.
+        After a reply, the first question comes along only with a message as short as "no luck".
         """
         unanswered = self.unanswered
         texts = [message.text for message in unanswered]
         if self.subject and len(unanswered) == len(self.messages):
             texts.insert(0, self.subject)
+        elif len(unanswered) < len(self.messages) and sum(map(len, texts)) < STANDS_ALONE:
+            texts.append(self.opening)
         share = INQUIRY_LIMIT // len(texts) - 1
         text = "\n".join(text[:share] for text in texts)
         return Inquiry(text=text, customer_id=self.customer_id)
@@ -149,7 +170,7 @@ class TicketState(BaseModel):
     @property
     def due_at(self) -> datetime | None:
         """The earliest deadline among the pending tasks."""
-        return min((task.reply_by for task in self.pending), default=None)
+        return min((task.due_at for task in self.pending), default=None)
 
 
 def summarise(subject: str | None, body: str) -> str:

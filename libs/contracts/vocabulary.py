@@ -17,6 +17,15 @@ class Performative(StrEnum):
     INFORM = auto()
 
 
+class Role(StrEnum):
+    """What a service is allowed to do. The orchestrator is both planner and coordinator."""
+
+    PLANNER = auto()
+    COORDINATOR = auto()
+    EXECUTOR = auto()
+    REVIEWER = auto()
+
+
 class Status(StrEnum):
     """The customer's view of a ticket."""
 
@@ -51,6 +60,7 @@ class Skill(StrEnum):
     SEARCH_ARTICLES = auto()
     FIND_SIMILAR = auto()
     DRAFT_REPLY = auto()
+    CHECK_DRAFT = auto()
 
 
 class Source(StrEnum):
@@ -72,7 +82,11 @@ class HandoffReason(StrEnum):
     """Why a ticket waits for a person."""
 
     STEP_FAILED = auto()
+    OUT_OF_TIME = auto()
+    MESSAGE_STORM = auto()
     NO_EVIDENCE = auto()
+    DRAFT_REJECTED = auto()
+    FALLBACK_USED = auto()
     WRONG_LANGUAGE = auto()
     ALREADY_ANSWERED = auto()
     CLOSE_CONFLICT = auto()
@@ -89,9 +103,28 @@ class ErrorCode(StrEnum):
     DECLINED = auto()
     AGENT_ERROR = auto()
     INVALID_MESSAGE = auto()
+    FORBIDDEN = auto()
     TIMEOUT = auto()
+    OVERLOADED = auto()
+    NO_AGENT = auto()
+    HOP_LIMIT = auto()
+    ROUND_LIMIT = auto()
 
     @property
     def retryable(self) -> bool:
         """Whether asking again could end differently."""
         return self in (ErrorCode.AGENT_ERROR, ErrorCode.TIMEOUT)
+
+    @property
+    def is_storm(self) -> bool:
+        return self in (ErrorCode.HOP_LIMIT, ErrorCode.ROUND_LIMIT)
+
+
+class Remedy(StrEnum):
+    """What the orchestrator does about a step that has no answer, in the order it tries them."""
+
+    RETRY = auto()
+    ANOTHER_AGENT = auto()
+    RULES = auto()
+    SKIP = auto()
+    PERSON = auto()

@@ -1,6 +1,7 @@
 """Takes what people send, checks it against the ticket, and accepts it durably."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from deskhand.bus import Delivery
@@ -12,13 +13,16 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, Stage
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
-from deskhand.desk.refusals import Conflict, KeyReused
+from deskhand.desk.refusals import Backlogged, Conflict, KeyReused
 from deskhand.desk.requests import Approve, Decision, Edit, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
+from deskhand.store import StoreUnavailable
 
 MAX_TURNS = 200
 SWEEP_SECONDS = 1
+ALREADY_DECIDED = "Someone has already decided on this ticket."
+WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
 
 
 class Desk:
@@ -26,14 +30,14 @@ class Desk:
 
     def __init__(self, runtime: Runtime, *, service: str) -> None:
         self.lookup = Lookup(runtime.database)
-        self._intake = Intake(runtime.database, runtime.bus, sender=service)
+        self.intake = Intake(runtime.database, runtime.bus, sender=service)
         self._runtime = runtime
         self._service = service
 
     def loops(self) -> Sequence[Loop]:
         return [
-            self._intake.relay(),
-            repeat(self._intake.sweep, every=SWEEP_SECONDS),
+            self.intake.relay(),
+            repeat(self.intake.sweep, every=SWEEP_SECONDS),
             self._runtime.bus.receive(BROADCAST, self.lookup.hear),
         ]
 
@@ -44,7 +48,9 @@ class Desk:
         if earlier:
             return await self.lookup.ticket(earlier.conversation_id, wait=wait)
         if wait:
-            return await self.lookup.ticket(delivery.envelope.conversation_id, wait=wait, busy=True)
+            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
+                ticket_id = delivery.envelope.conversation_id
+                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
         ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
         ticket.begin_turn(delivery.envelope, wrote)
         return ticket
@@ -62,20 +68,29 @@ class Desk:
         await self._submit(wrote, ticket, key=key and f"request:{key}")
         return await self.lookup.ticket(ticket_id, wait=wait)
 
-    async def decide(self, ticket_id: str, request: Decision, *, wait: float) -> TicketState:
-        """Pass on a reviewer's decision. Of several on one turn, all but the first are refused."""
+    async def decide(
+        self, ticket_id: str, request: Decision, *, wait: float
+    ) -> tuple[TicketState, bool]:
+        """Pass on a reviewer's decision, and say whether it is known to have taken effect.
+
+        Of several on one turn, all but the first are refused. So is one that a new message from
+        the customer overtakes.
+        """
         ticket = await self.lookup.ticket(ticket_id)
         decided = _decided(ticket, request)
         try:
-            _, earlier = await self._submit(
-                decided, ticket, key=f"review:{ticket_id}:{ticket.turn}"
+            sent, earlier = await self._submit(
+                decided, ticket, key=f"review:{ticket.id}:{ticket.turn}"
             )
-            first = earlier is None
         except KeyReused:
-            first = False
-        if not first:
-            raise Conflict("Someone has already decided on this ticket.")
-        return await self.lookup.ticket(ticket_id, wait=wait)
+            raise Conflict(ALREADY_DECIDED) from None
+        if earlier:
+            raise Conflict(ALREADY_DECIDED)
+        ticket = await self.lookup.ticket(ticket_id, wait=wait)
+        in_effect = decided.turn in ticket.decided
+        if sent.envelope.msg_id in ticket.heard and not in_effect:
+            raise Conflict(WRITTEN_AGAIN)
+        return ticket, in_effect
 
     async def _submit(
         self,
@@ -85,6 +100,9 @@ class Desk:
         key: str | None,
     ) -> tuple[Delivery, Receipt | None]:
         """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
+        limit = self._runtime.settings.load.max_backlog
+        if isinstance(payload, CustomerWrote) and self.intake.backlog >= limit:
+            raise Backlogged(limit)
         now = datetime.now(UTC)
         envelope = Envelope(
             msg_id=new_id(),
@@ -103,7 +121,7 @@ class Desk:
             parent = ticket.traceparent if ticket else ""
             work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
             delivery = work.send(envelope)
-            earlier = await self._intake.accept(Submission(delivery, receipt))
+            earlier = await self.intake.accept(Submission(delivery, receipt))
             if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
                 raise KeyReused
         return delivery, earlier
@@ -111,7 +129,7 @@ class Desk:
 
 def _decided(ticket: TicketState, request: Decision) -> ReviewerDecided:
     if request.turn not in (None, ticket.turn):
-        raise Conflict("The customer has written again. Read the ticket, then decide.")
+        raise Conflict(WRITTEN_AGAIN)
     if ticket.stage is not Stage.NEEDS_HUMAN:
         raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
     draft = ticket.context.draft

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, NoReturn
 
-from sqlalchemy import ColumnElement, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, insert, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.bus import Bus, BusUnavailable, Delivery
@@ -45,13 +45,24 @@ class Intake:
         self._bus = bus
         self._ours = intake.c.sender == sender
         self._store = Batcher(self._store_batch)
+        self._stored = self._storing = 0
+        self._counting = asyncio.Lock()  # no commit may fall between a count and its use
         self._fresh: list[Delivery] = []
         self._has_fresh = asyncio.Event()
         self._behind = True  # an earlier process may have died with messages unsent
 
+    @property
+    def backlog(self) -> int:
+        """How many messages wait for the orchestrator. Other replicas' are a second behind."""
+        return self._stored + self._storing
+
     async def accept(self, submission: Submission) -> Receipt | None:
         """Store a message durably and return None, or return the receipt that had its key first."""
-        return await self._store(submission)
+        self._storing += 1
+        try:
+            return await self._store(submission)
+        finally:
+            self._storing -= 1
 
     async def relay(self) -> NoReturn:
         """Publish messages as they are accepted."""
@@ -66,39 +77,47 @@ class Intake:
 
     async def sweep(self) -> None:
         """Forget what has been heard, and publish again what may not have arrived."""
-        async with self._database.read() as connection:
-            if not await connection.scalar(select(exists().where(self._ours))):
-                self._behind = False
-                return
+        if not await self._count():
+            self._behind = False
+            return
         async with self._database.transaction() as connection:
-            await connection.execute(delete(intake).where(self._ours, _HEARD))
+            heard = await connection.execute(delete(intake).where(self._ours, _HEARD))
+        self._stored -= heard.rowcount
         behind, self._behind = self._behind, False
         try:
-            await self._resend(datetime.now(UTC) + (RESEND_AFTER if behind else timedelta()))
+            await self._resend(true() if behind else intake.c.resend_at <= datetime.now(UTC))
         except Exception:
             self._behind |= behind
             raise
 
-    async def _resend(self, due: datetime) -> None:
+    async def _count(self) -> int:
+        async with self._counting, self._database.read() as connection:
+            self._stored = await connection.scalar(select(func.count()).where(self._ours)) or 0
+        return self._stored
+
+    async def _resend(self, due: ColumnElement[bool]) -> None:
+        """Each wait is as long as all before it, so a long backlog is not sent over and over."""
         last = ""
         while page := await unheard(
             self._database,
-            self._ours & (intake.c.resend_at <= due) & (intake.c.msg_id > last),
+            self._ours & due & (intake.c.msg_id > last),
             limit=RESEND_PAGE,
         ):
             await self._bus.send(page)
+            now = datetime.now(UTC)
+            resend_at = now + max(RESEND_AFTER, now - page[0].envelope.timestamp)
             ids = [delivery.envelope.msg_id for delivery in page]
             async with self._database.transaction() as connection:
                 await connection.execute(
                     update(intake)
                     .where(self._database.among(intake.c.msg_id, ids))
-                    .values(resend_at=datetime.now(UTC) + RESEND_AFTER)
+                    .values(resend_at=resend_at)
                 )
             last = ids[-1]
 
     async def _store_batch(self, submissions: Sequence[Submission]) -> list[Receipt | None]:
         resend_at = datetime.now(UTC) + RESEND_AFTER
-        async with self._database.transaction() as connection:
+        async with self._counting, self._database.transaction() as connection:
             first = await self._claim(connection, [s.receipt for s in submissions if s.receipt])
             earlier = [
                 first[receipt.key] if receipt and first[receipt.key] != receipt else None
@@ -118,6 +137,7 @@ class Intake:
             ]
             if rows:
                 await connection.execute(insert(intake), rows)
+        self._stored += len(fresh)
         self._fresh += fresh
         self._has_fresh.set()
         return earlier

@@ -41,6 +41,7 @@ class Lookup:
         self._database = database
         self._sight = Batcher(self._sight_batch)
         self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._closing = False
 
     async def ticket(self, ticket_id: str, *, wait: float = 0, busy: bool = False) -> TicketState:
         """The ticket once it is at rest, or as it is after `wait` seconds. Raises UnknownTicket.
@@ -54,7 +55,7 @@ class Lookup:
         self._watchers[ticket_id].add(rested := asyncio.Event())
         try:
             while True:
-                if busy:
+                if busy and not self._closing:
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(min(deadline, clock() + RECHECK_SECONDS)):
                             await rested.wait()
@@ -62,13 +63,20 @@ class Lookup:
                 sighting = await self._sight(ticket_id)
                 if sighting is None:
                     raise UnknownTicket
-                if sighting.at_rest or clock() >= deadline:
+                if sighting.at_rest or self._closing or clock() >= deadline:
                     return sighting.ticket
                 busy = True
         finally:
             self._watchers[ticket_id].remove(rested)
             if not self._watchers[ticket_id]:
                 del self._watchers[ticket_id]
+
+    def stop_waiting(self) -> None:
+        """From now on, callers get their ticket as it is."""
+        self._closing = True
+        for watchers in self._watchers.values():
+            for rested in watchers:
+                rested.set()
 
     async def hear(self, broadcasts: Sequence[Delivery]) -> None:
         for envelope, _ in broadcasts:

@@ -1,5 +1,6 @@
-"""Why the desk turns a request down. Nothing has been stored when one of these is raised."""
+"""Why the desk turns a request down. Nothing has changed when one of these is raised."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 
@@ -7,6 +8,7 @@ class Refusal(Exception):
     """The message is written for the caller."""
 
     status: ClassVar[int]
+    headers: ClassVar[Mapping[str, str]] = {}
 
 
 class UnknownTicket(Refusal):
@@ -27,3 +29,11 @@ class KeyReused(Refusal):
 
     def __init__(self) -> None:
         super().__init__("This Idempotency-Key was used for a different request. Use a new key.")
+
+
+class Backlogged(Refusal):
+    status = 429
+    headers: ClassVar[Mapping[str, str]] = {"Retry-After": "5"}
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"{limit:,} messages are waiting, which is the limit. Try again shortly.")

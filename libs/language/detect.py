@@ -8,6 +8,7 @@ from deskhand.language.terms import HAN
 
 SAMPLE = 400
 SURE = 0.6
+NOT_ENGLISH = 0.01
 
 _HAN = re.compile(f"[{HAN}]")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7af]")
@@ -29,5 +30,8 @@ def language_of(text: str) -> str:
     prose = _NOT_PROSE.sub(" ", sample)
     if han and han >= 0.8 * len(_WORD.findall(prose)) and not _KANA_OR_HANGUL.search(sample):
         return "zh"
-    language, probability = _IDENTIFIER.classify(prose)
-    return str(language) if probability >= SURE else "en"
+    if prose.isascii() and len(prose.split()) <= 2:
+        return "en"
+    chances = dict(_IDENTIFIER.rank(prose))
+    likeliest = max(chances, key=chances.__getitem__)
+    return str(likeliest) if chances[likeliest] >= SURE or chances["en"] < NOT_ENGLISH else "en"

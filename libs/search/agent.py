@@ -24,6 +24,7 @@ POLL_SECONDS = 0.5
 class LearningAgent(Agent[T], Generic[T, D, View]):
     """Each replica follows the collection's changes, and keeps `view` up to date with them."""
 
+    fit = 0.8  # so that a user's own agent with the same skill is preferred
     learns_from: type[D]
     embedder: Embedder
     view: View

@@ -66,8 +66,8 @@ def _pack(lines: Iterable[str], words: int) -> Iterator[str]:
         whole = length(line) <= words and len(line) <= 10 * words
         for piece in [line] if whole else _SENTENCE.findall(line):
             weight = max(length(piece), len(piece) / 10)
-            if size + weight > words * 1.2 and text.strip():
-                yield text.strip()
+            if size + weight > words * 1.2:
+                yield from filter(None, [text.strip()])
                 text, size = "", 0.0
             text, size = text + piece, size + weight
     if text.strip():

@@ -5,6 +5,7 @@ from deskhand.settings.policy import ArbitrationRules, Autonomy, Policy
 from deskhand.settings.sources import (
     EmbeddingSettings,
     KafkaSettings,
+    LoadSettings,
     Settings,
     SetupError,
     load_settings,
@@ -15,6 +16,7 @@ __all__ = [
     "Autonomy",
     "EmbeddingSettings",
     "KafkaSettings",
+    "LoadSettings",
     "Plan",
     "Policy",
     "Settings",

@@ -1,10 +1,12 @@
 """The settings that decide what happens to a ticket."""
 
 from enum import StrEnum, auto
+from typing import Annotated, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, model_validator
 
 from deskhand.contracts.model import Confidence, Contract
+from deskhand.contracts.text import Label
 from deskhand.contracts.vocabulary import Source
 from deskhand.settings.plan import DEFAULT_PLAN, Plan
 
@@ -37,3 +39,18 @@ class Policy(BaseModel):
     autonomy: Autonomy = Autonomy.OFF
     min_confidence: Confidence = 0.7
     """Below this, a draft goes to a person as `low_confidence`."""
+    budget: Annotated[float, Field(gt=0, le=86_400)] = 300
+    """Seconds for a turn, from when work on it begins. After that a person is asked."""
+    max_parallel_steps: Annotated[int, Field(ge=1)] = 4
+    intent_rules: dict[Label, tuple[Label, ...]] = {}
+    """Phrases for each intent, for when no agent can classify."""
+
+    @model_validator(mode="after")
+    def _steps_fit_the_budget(self) -> Self:
+        for step in self.plan:
+            if step.timeout > self.budget:
+                raise ValueError(
+                    f"plan: the timeout of {step.name!r}, {step.timeout:g} s, is longer than the "
+                    f"budget of {self.budget:g} s"
+                )
+        return self

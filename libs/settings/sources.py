@@ -52,6 +52,19 @@ class EmbeddingSettings(Contract):
     """The ONNX file inside it. `tokenizer.json` must be at its top."""
 
 
+class LoadSettings(Contract):
+    queue_wait: Annotated[float, Field(gt=0, le=86_400)] = 30
+    """Seconds that a task may wait for its agent, before the step falls back."""
+    max_in_flight: Annotated[int, Field(ge=1)] = 500
+    """Tickets being worked on at once. Fewer are let in while an agent is slow."""
+    max_backlog: Annotated[int, Field(ge=1)] = 10_000
+    """Accepted messages that wait to be let in. Past this, intake answers 429."""
+    concurrency: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
+    """Tasks at once in each replica, by agent, in place of the agent's own figure."""
+    heartbeat: Annotated[float, Field(gt=0, le=3_600)] = 2
+    """Seconds. An agent that misses five counts as dead."""
+
+
 class Settings(BaseSettings, Policy):
     """Arguments win over variables, and variables over `deskhand.toml`."""
 
@@ -67,6 +80,7 @@ class Settings(BaseSettings, Policy):
     database_url: SecretStr | None = None
     kafka: KafkaSettings = KafkaSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
+    load: LoadSettings = LoadSettings()
     demo: bool = False
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())
@@ -104,7 +118,7 @@ def load_settings(**arguments: Any) -> Settings:
         return Settings(**{name: value for name, value in arguments.items() if value is not None})
     except ValidationError as error:
         raise SetupError(f"Invalid setting. {describe(error.errors())}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"deskhand.toml is not valid TOML: {error}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SetupError(f"deskhand.toml is not valid TOML in UTF-8: {error}") from None
     except SettingsError as error:
         raise SetupError(f"Invalid setting: {error}") from None

@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from fastapi import FastAPI, Response
 from fastapi_offline import FastAPIOffline
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
 from deskhand import __version__
+from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import SetupError
 from deskhand.shell.problems import problem, report_problems
 from deskhand.shell.runtime import Runtime
@@ -33,7 +34,7 @@ class Host:
         """Serve while the block runs. `ready` is set once everything has loaded.
 
         If a service fails, the block is cancelled and the failure is raised in an ExceptionGroup.
-        On leaving, requests in progress get a few seconds to finish before the services stop.
+        On leaving, first the requests and then the batches in progress get some time to finish.
         """
         config = uvicorn.Config(
             self.app,
@@ -48,13 +49,16 @@ class Host:
         try:
             await self._prepare()
             async with asyncio.TaskGroup() as tasks:
-                http = tasks.create_task(server.serve([listener]))
+                http = asyncio.create_task(server.serve([listener]))  # stopped, never cancelled
                 work = tasks.create_task(self._work())
                 try:
                     yield
                 finally:
+                    self.ready.clear()
+                    for service in self.services:
+                        service.closing()
                     server.should_exit = True
-                    await asyncio.wait([http])
+                    await asyncio.shield(http)
                     work.cancel()
         finally:
             await self.runtime.close()
@@ -73,6 +77,8 @@ class Host:
         async with asyncio.TaskGroup() as tasks:
             for service in self.services:
                 tasks.create_task(service.load())
+        for service in self.services:
+            await service.join()
         async with asyncio.TaskGroup() as tasks:
             for service in self.services:
                 for loop in service.loops():
@@ -91,6 +97,11 @@ class Host:
         for service in self.services:
             service.mount(app)
 
+        about = "Messages known to wait for this process."
+        lag = Gauge(
+            "deskhand_consumer_lag", about, ["address"], registry=self.runtime.observer.registry
+        )
+
         @app.get("/healthz", tags=["health"])
         async def health() -> dict[str, str]:
             """The process is alive."""
@@ -106,6 +117,8 @@ class Host:
         @app.get("/metrics", tags=["health"], response_class=Response)
         async def metrics() -> Response:
             """Prometheus metrics."""
+            for address in self.runtime.bus.consumed - {BROADCAST}:
+                lag.labels(address).set(self.runtime.bus.transport.lag(address))
             text = generate_latest(self.runtime.observer.registry)
             return Response(text, media_type=CONTENT_TYPE_LATEST)
 

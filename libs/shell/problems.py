@@ -27,7 +27,7 @@ class Problem(BaseModel):
 
 PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {
-        "description": "The request was refused, and nothing was stored.",
+        "description": "The request was refused, and nothing changed.",
         "content": {"application/problem+json": {"schema": Problem.model_json_schema()}},
     }
 }

@@ -33,6 +33,12 @@ class Service(ABC):
     async def load(self) -> None:  # noqa: B027
         """Load models and indexes. The process is ready once all its services have loaded."""
 
+    async def join(self) -> None:  # noqa: B027
+        """Make this service known. No loop of this process starts before all have."""
+
+    def closing(self) -> None:  # noqa: B027
+        """The process is about to stop: let go of requests that are only waiting."""
+
     @abstractmethod
     def loops(self) -> Sequence[Loop]:
         """The work that goes on until shutdown. If one raises, the process stops."""

@@ -1,8 +1,9 @@
 """Connections to SQLite or Postgres, and the few places where the two differ."""
 
 import asyncio
+import sqlite3
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Table, any_, event, exc, literal, make_url
@@ -104,6 +105,7 @@ def _is_outage(error: exc.DBAPIError | OSError) -> bool:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     cursor = connection.cursor()
-    cursor.execute("PRAGMA journal_mode = WAL")
+    with suppress(sqlite3.OperationalError):  # another process is making this lasting switch
+        cursor.execute("PRAGMA journal_mode = WAL")
     cursor.execute("PRAGMA synchronous = FULL")
     cursor.close()

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
@@ -67,13 +68,26 @@ receipts = Table(
     Column("conversation_id", Key, nullable=False),
 )
 
-# The gateway, and `deskhand import` on its behalf
+# The gateway, and the `deskhand` command on its behalf
 
 api_keys = Table(
     "api_keys",
     metadata,
     Column("name", Key, primary_key=True),
     Column("digest", Key, nullable=False),
+)
+
+dead_letters = Table(
+    "dead_letters",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("buried_at", Moment, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("value", LargeBinary, nullable=False),
+    Column("traceparent", Text, nullable=False),
+    Column("error", Text, nullable=False),
+    Column("redriving", Boolean, nullable=False, index=True),
 )
 
 collections = Table(
@@ -149,6 +163,17 @@ sessions = Table(
     Column("digest", Key, primary_key=True),
     Column("key_digest", Key, nullable=False),
     Column("expires_at", Moment, nullable=False),
+)
+
+# Each agent's replica, its own row
+
+agents = Table(
+    "agents",
+    metadata,
+    Column("replica", Key, primary_key=True),
+    Column("expires_at", Moment, nullable=False),
+    Column("heartbeat", Text, nullable=False),
+    Column("schemas", Text, nullable=False),
 )
 
 # A cache, filled by whoever embeds a document first

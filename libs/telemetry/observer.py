@@ -9,8 +9,9 @@ from opentelemetry.trace import Span, SpanKind, StatusCode
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from deskhand.bus import Delivery
-from deskhand.contracts.envelope import BROADCAST, Envelope
-from deskhand.contracts.payloads import Failed
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import Failed, StepRemedied
+from deskhand.contracts.vocabulary import ORCHESTRATOR
 from deskhand.settings import KafkaSettings
 from deskhand.telemetry.traces import Tracer, trace_id, traceparent_of, unsampled_traceparent
 
@@ -66,7 +67,7 @@ class Batch:
     def process(self, delivery: Delivery) -> "Work":
         """Begin the work on a message from the bus."""
         envelope, parent = delivery
-        span = self.span("process", self._service, envelope, parent)
+        span = self.span("process", _address(envelope, self._service), envelope, parent)
         return self._begin(envelope.payload.kind, envelope.conversation_id, parent, span)
 
     def originate(self, kind: str, conversation_id: str, parent: str) -> "Work":
@@ -128,11 +129,13 @@ class Work:
         payload = envelope.payload
         if isinstance(payload, Failed):
             self.error_code = payload.code
+        elif isinstance(payload, StepRemedied):
+            self.error_code = payload.cause
         elif payload.confidence is not None:
             self._confidence = payload.confidence
         parent = under or self.traceparent
         if self._span and envelope.addresses:
-            address = envelope.receivers[0] if envelope.receivers else BROADCAST
+            address = _address(envelope)
             if span := self._batch.span("send", address, envelope, parent):
                 span.end()
                 return Delivery(envelope, traceparent_of(span))
@@ -152,3 +155,11 @@ class Work:
             confidence=self._confidence,
             error_code=self.error_code,
         )
+
+
+def _address(envelope: Envelope, preferred: str | None = None) -> str:
+    """Of the addresses that a message goes to, the one to name in its span."""
+    addresses = envelope.addresses
+    if preferred in addresses:
+        return preferred
+    return min(addresses - {ORCHESTRATOR} or {ORCHESTRATOR})

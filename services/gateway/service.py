@@ -5,13 +5,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from prometheus_client import Gauge
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
 from deskhand.desk import ApiKeys, Desk, Refusal
 from deskhand.services.gateway.documents import document_routes
+from deskhand.services.gateway.operations import operation_routes
 from deskhand.services.gateway.tickets import ticket_routes
+from deskhand.services.gateway.undertaker import Undertaker
 from deskhand.shell import Runtime, Service
 from deskhand.shell.problems import PROBLEM_RESPONSES, problem
 from deskhand.shell.service import Loop
@@ -26,6 +29,12 @@ class Gateway(Service):
         super().__init__(runtime)
         self._keys = ApiKeys(runtime.database, runtime.settings)
         self._desk = Desk(runtime, service=self.name)
+        self._undertaker = Undertaker(runtime)
+        Gauge(
+            "deskhand_backlog",
+            "Accepted messages that wait to be let in.",
+            registry=runtime.observer.registry,
+        ).set_function(lambda: self._desk.intake.backlog)
 
     def mount(self, app: FastAPI) -> None:
         api = APIRouter(
@@ -34,11 +43,12 @@ class Gateway(Service):
         api.include_router(ticket_routes(self._desk))
         for kind in (Article, PastTicket):
             api.include_router(document_routes(self.runtime.database, kind))
+        api.include_router(operation_routes(self.runtime.database))
         app.include_router(api)
 
         @app.exception_handler(Refusal)
         async def refused(_: Request, refusal: Refusal) -> Response:
-            return problem(refusal.status, str(refusal))
+            return problem(refusal.status, str(refusal), refusal.headers)
 
     async def prepare(self) -> None:
         if key := await self._keys.generate():
@@ -46,8 +56,11 @@ class Gateway(Service):
         if self.runtime.settings.demo:
             await load_demo(self.runtime.database)
 
+    def closing(self) -> None:
+        self._desk.lookup.stop_waiting()
+
     def loops(self) -> Sequence[Loop]:
-        return self._desk.loops()
+        return [*self._desk.loops(), *self._undertaker.loops()]
 
     async def _authenticate(self, bearer: _Bearer) -> None:
         if bearer and await self._keys.accepts(bearer.credentials):

@@ -61,10 +61,14 @@ def ticket_routes(desk: Desk) -> APIRouter:
         """The customer writes again. This reopens the ticket and replaces any work under way."""
         return Ticket.of(await desk.write(id, request, key=key, wait=wait))
 
-    @router.post("/{id}/review")
-    async def review_ticket(id: str, request: Decision, wait: Wait = 5) -> Ticket:
+    @router.post("/{id}/review", responses={202: {"description": "Stored, and not yet in effect."}})
+    async def review_ticket(
+        id: str, request: Decision, response: Response, wait: Wait = 5
+    ) -> Ticket:
         """Decide on a ticket in `needs_human`. Only the first decision counts; others get 409."""
-        return Ticket.of(await desk.decide(id, request, wait=wait))
+        ticket, in_effect = await desk.decide(id, request, wait=wait)
+        response.status_code = 200 if in_effect else 202
+        return Ticket.of(ticket)
 
     @router.get("/{id}/trail")
     async def get_trail(id: str) -> Trail:

@@ -21,6 +21,8 @@ class Classifier:
     def __init__(self, texts: Sequence[str], vectors: Vectors, intents: Sequence[str]) -> None:
         """Learn from at least one example. This blocks."""
         self._names, labels = np.unique(intents, return_inverse=True)
+        examples = np.bincount(labels)
+        self._ceilings = examples / (examples + 1)  # a few examples cannot justify certainty
         self._wording = Wording()
         wording = self._wording.learn(texts)
         self._model = Model(wording, vectors, labels)
@@ -41,7 +43,7 @@ class Classifier:
         for row, is_read in enumerate(readable(vectors)):
             choice, chance, familiar = (column[row] for column in verdicts[bool(is_read)])
             label = str(self._names[choice]) if familiar >= 0.5 else None
-            confidence = chance * familiar if label else 1 - familiar
+            confidence = min(chance * familiar, self._ceilings[choice]) if label else 1 - familiar
             intents.append(Intent(label=label, confidence=round(float(confidence), 4)))
         return intents
 

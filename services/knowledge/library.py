@@ -51,6 +51,7 @@ class Library:
         self._index = index
         self._outlines = outlines
         self._languages = np.array([outlines[article.id].language for article in index.documents])
+        self._no_intent = np.array([not article.intents for article in index.documents], bool)
         self._standard: defaultdict[str | None, list[int]] = defaultdict(list)
         for position, article in enumerate(index.documents):
             for intent in set(article.intents):
@@ -88,7 +89,8 @@ class Library:
         """The intent's standard answers share its confidence; the search shares out the rest."""
         native = self._languages == (question.language or language_of(question.text))
         if not native.any():
-            native = ~native
+            english = self._languages == "en"
+            native = english if english.any() else ~native
         scores = np.where(native, similarities, similarities * OTHER_LANGUAGE).astype(float)
         background = (scores[native].sum() - scores[native].max()) / (native.sum() + 1)
         no_answer = NO_ANSWER + NO_ANSWER_RISE * background
@@ -96,8 +98,10 @@ class Library:
         intent = question.intent
         if intent and (standard := self._standard.get(intent.label)):
             standard = [position for position in standard if native[position]] or standard
-            chances *= 1 - intent.confidence
-            chances[standard] += intent.confidence * softmax(SHARPNESS * scores[standard])
+            # The intent agent knows nothing of articles with no intent, so a match there stands.
+            share = intent.confidence * (1 - chances[self._no_intent].sum())
+            chances[~self._no_intent] *= 1 - intent.confidence
+            chances[standard] += share * softmax(SHARPNESS * scores[standard])
         return chances * question.weight
 
     def _candidate(self, article: Article, confidence: float, passages: Scores) -> Candidate:

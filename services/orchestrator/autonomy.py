@@ -2,7 +2,7 @@
 
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.contracts.vocabulary import Author, HandoffReason, Source
 from deskhand.settings import Autonomy, Policy
 
 
@@ -14,14 +14,22 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
     assert arbitration
     winner = arbitration.scores[0]
     cited_before = {citation for message in ticket.messages for citation in message.citations}
+    replies = [message for message in ticket.messages if message.author is not Author.CUSTOMER]
+    in_own_words = bool(replies) and not replies[-1].citations
     objections = (
+        (
+            bool(context.by_rules),
+            HandoffReason.FALLBACK_USED,
+            f"No agent could do the {' and '.join(context.by_rules)} step, so rules stood in.",
+        ),
         (
             draft.language is None or context.language not in (None, draft.language),
             HandoffReason.WRONG_LANGUAGE,
             f"The draft is not wholly in the customer's language ({context.language}).",
         ),
         (
-            not cited_before.isdisjoint(draft.citations),
+            not cited_before.isdisjoint(draft.citations)
+            or (intent is not None and intent.label in ticket.answered_intents),
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",
         ),
@@ -43,9 +51,9 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
             "The question is unlike any labelled past ticket.",
         ),
         (
-            ticket.in_review_since is not None,
+            ticket.in_review_since is not None or in_own_words,
             HandoffReason.ALREADY_IN_REVIEW,
-            "The customer's earlier message was still waiting for a person.",
+            "A person is already handling this conversation.",
         ),
         (
             policy.autonomy is Autonomy.OFF,

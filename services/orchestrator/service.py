@@ -8,19 +8,22 @@ from typing import NamedTuple
 
 from deskhand.bus import Delivery
 from deskhand.bus.transport import MAX_BATCH
-from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.payloads import CustomerWrote, Failed
+from deskhand.contracts.envelope import INTAKE, Envelope
+from deskhand.contracts.payloads import CustomerWrote, Failed, StepRemedied
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
+from deskhand.services.orchestrator.dispatcher import Dispatcher
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
-from deskhand.services.orchestrator.machine import Event, Overdue, advance
+from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, advance
+from deskhand.services.orchestrator.metrics import Metrics
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store.documents import chunks
 from deskhand.store.tickets import Versioned, load_tickets
 from deskhand.telemetry import Batch, Work
 
-SWEEP_SECONDS = 1
+RELAY_SECONDS = 1
+DEADLINE_SECONDS = 0.25
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 
@@ -30,28 +33,45 @@ class _Stimulus(NamedTuple):
     traceparent: str = ""
 
 
+class _Change(NamedTuple):
+    before: TicketState
+    event: Event
+    outcome: Outcome
+
+
 class Orchestrator(Service):
     name = ORCHESTRATOR
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._ledger = Ledger(runtime.database, runtime.bus)
+        self._dispatcher = Dispatcher(runtime.database, runtime.settings)
+        self._metrics = Metrics(runtime.observer.registry)
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
         self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
 
     def loops(self) -> Sequence[Loop]:
         return [
+            self.runtime.bus.receive(INTAKE, self._let_in),
             self.runtime.bus.receive(self.name, self._hear),
-            repeat(self._ledger.relay, every=SWEEP_SECONDS),
-            repeat(self._keep_deadlines, every=SWEEP_SECONDS),
+            repeat(self._ledger.relay, every=RELAY_SECONDS),
+            repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
         ]
+
+    async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
+        while deliveries:
+            since = deliveries[0].envelope.timestamp
+            room = await self._dispatcher.admit(len(deliveries), waiting_since=since)
+            await self._hear(deliveries[:room])
+            deliveries = deliveries[room:]
 
     async def _hear(self, deliveries: Sequence[Delivery]) -> None:
         await self._apply([_Stimulus(d.envelope.conversation_id, *d) for d in deliveries])
 
     async def _keep_deadlines(self) -> None:
-        event = Overdue(sent_before=self._lost_before)
+        await self._dispatcher.roster()  # also while idle, to know since when an agent is missing
+        event = Overdue(self._lost_before)
         ids = await self._ledger.overdue(END_OF_TIME if self._lost_before else datetime.now(UTC))
         for chunk in chunks(ids, MAX_BATCH):
             await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
@@ -61,13 +81,16 @@ class Orchestrator(Service):
         async with self._one_batch_at_a_time:
             while True:
                 with suppress(Overtaken), self.runtime.observer.batch(self.name) as batch:
-                    return await self._decide_and_commit(stimuli, batch)
+                    changes = await self._decide_and_commit(stimuli, batch)
+                    break
+        for change in changes:
+            self._learn_from(change)
 
-    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> None:
+    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[_Change]:
+        roster, policy = await self._dispatcher.roster(), self.runtime.settings
         stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
         changed: dict[str, Versioned] = {}
-        heard: list[Envelope] = []
-        said: list[Delivery] = []
+        changes, heard, said = [], [], list[Delivery]()
         for stimulus in stimuli:
             key, event, _ = stimulus
             current = changed.get(key) or stored.get(key) or _unborn(stimulus)
@@ -75,16 +98,34 @@ class Orchestrator(Service):
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = advance(
-                current.state, event, datetime.now(UTC), self.runtime.settings
+            ticket, messages = outcome = advance(
+                current.state, event, datetime.now(UTC), policy, roster
             )
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
+                changes.append(_Change(current.state, event, outcome))
+            elif isinstance(event, Envelope) and ORCHESTRATOR in event.receivers:
+                work.error_code = "late_or_duplicate"
             if isinstance(event, Envelope):
                 heard.append(event)
             # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
             said += (work.send(message, under=ticket.traceparent) for message in messages)
         await self._ledger.commit(list(changed.values()), heard, said)
+        return changes
+
+    def _learn_from(self, change: _Change) -> None:
+        before, event, (ticket, messages) = change
+        failed = False
+        for message in messages:
+            self._metrics.count(message, ticket)
+            if isinstance(note := message.payload, StepRemedied) and note.agent:
+                failed |= isinstance(event, Envelope) and note.agent == event.sender
+                if note.cause is not ErrorCode.DECLINED:
+                    self._dispatcher.record(note.agent, None)
+        if isinstance(event, Envelope) and (task := before.waiting_for(event)) and not failed:
+            seconds = (datetime.now(UTC) - task.since).total_seconds()
+            self._dispatcher.record(event.sender, seconds)
+            self._metrics.agent_seconds.labels(event.sender).observe(seconds)
 
 
 def _unborn(stimulus: _Stimulus) -> Versioned | None:
@@ -99,9 +140,7 @@ def _begin(batch: Batch, stimulus: _Stimulus, current: Versioned | None) -> Work
     key, event, traceparent = stimulus
     parent = traceparent or (current.state.traceparent if current else "")
     if isinstance(event, Overdue):
-        work = batch.originate("overdue", key, parent)
-        work.error_code = ErrorCode.TIMEOUT
-        return work
+        return batch.originate("overdue", key, parent)
     work = batch.process(Delivery(event, parent))
     if isinstance(event.payload, Failed):
         work.error_code = event.payload.code

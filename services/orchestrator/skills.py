@@ -3,31 +3,38 @@
 from deskhand.contracts.facts import Candidate, Embedding, Hit
 from deskhand.contracts.payloads import (
     ArticlesFound,
+    CheckDraft,
     ClassifyIntent,
+    DraftAccepted,
     DraftReply,
     Evidence,
+    Failed,
     FindSimilar,
     IntentClassified,
     Payload,
     ReplyDrafted,
     SearchArticles,
     SimilarFound,
-    Task,
+    Statement,
 )
+from deskhand.contracts.permissions import DUTIES
 from deskhand.contracts.ticket import Context, Proposal, TicketState
-from deskhand.contracts.vocabulary import Skill, Stage
+from deskhand.contracts.vocabulary import ErrorCode, Skill, Stage
 
-TASKS: dict[Skill, type[Task]] = {
-    Skill.CLASSIFY_INTENT: ClassifyIntent,
-    Skill.SEARCH_ARTICLES: SearchArticles,
-    Skill.FIND_SIMILAR: FindSimilar,
-    Skill.DRAFT_REPLY: DraftReply,
+_WRITES: dict[type[Statement], str] = {
+    IntentClassified: "intent",
+    ArticlesFound: "articles",
+    SimilarFound: "similar",
+    ReplyDrafted: "draft",
+}
+_STAGES: dict[type[Statement], Stage] = {
+    IntentClassified: Stage.INTENT_CLASSIFIED,
+    ReplyDrafted: Stage.PLAN_GENERATED,
+    DraftAccepted: Stage.COMPLIANCE_CHECKED,
 }
 
 
-def task(
-    skill: Skill, ticket: TicketState, *, attempt: int, embedding: Embedding | None
-) -> Payload:
+def task(skill: Skill, ticket: TicketState, attempt: int, embedding: Embedding | None) -> Payload:
     context, inquiry = ticket.context, ticket.inquiry
     match skill:
         case Skill.CLASSIFY_INTENT:
@@ -42,27 +49,40 @@ def task(
                 embedding=embedding,
             )
         case Skill.DRAFT_REPLY:
+            evidence, language = winner(context), context.language
             return DraftReply(
-                attempt=attempt,
-                inquiry=inquiry,
-                language=context.language,
-                evidence=winner(context),
+                attempt=attempt, inquiry=inquiry, language=language, evidence=evidence
             )
+        case Skill.CHECK_DRAFT:
+            assert context.draft
+            evidence, draft = winner(context), context.draft
+            return CheckDraft(attempt=attempt, inquiry=inquiry, evidence=evidence, draft=draft)
+
+
+def objection(skill: Skill, answer: Payload) -> Failed | None:
+    """Why `answer` must not be recorded, if so. Not every sender runs in our shell."""
+    duty = DUTIES[skill]
+    if (field := _WRITES.get(type(answer))) and field not in duty.writes:
+        detail = f"{field}: the {duty.role} of {skill} may not write it"
+        return Failed(code=ErrorCode.FORBIDDEN, detail=detail)
+    if not isinstance(answer, duty.task.answers):
+        detail = f"payload.kind: {answer.kind} does not answer {skill}"
+        return Failed(code=ErrorCode.INVALID_MESSAGE, detail=detail)
+    return None
 
 
 def record(ticket: TicketState, agent: str, answer: Payload) -> None:
     context = ticket.context
+    ticket.stage = _STAGES.get(type(answer), ticket.stage)
     match answer:
         case IntentClassified():
             context.intent, context.language = answer.intent, answer.language
-            ticket.stage = Stage.INTENT_CLASSIFIED
         case ArticlesFound():
             context.articles = _best(context.articles, answer)
         case SimilarFound():
             context.similar = _best(context.similar, answer)
         case ReplyDrafted():
             context.draft = answer.draft
-            ticket.stage = Stage.PLAN_GENERATED
     if isinstance(answer, Evidence) and answer.candidate:
         context.proposals += (Proposal(agent=agent, candidate=answer.candidate),)
 

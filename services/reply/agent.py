@@ -14,6 +14,7 @@ from deskhand.shell import Agent, Job
 class ReplyAgent(Agent[DraftReply]):
     name = "reply"
     tasks = (DraftReply,)
+    fit = 0.8  # so that a user's own writer is preferred
 
     async def execute(self, jobs: Sequence[Job[DraftReply]]) -> list[ReplyDrafted]:
         return await asyncio.to_thread(lambda: [ReplyDrafted(draft=draft(j.task)) for j in jobs])
@@ -25,7 +26,7 @@ def draft(task: DraftReply) -> Draft:
     if evidence.source is Source.HISTORY:
         quotation = impersonal(evidence.passages[evidence.best].text)
     else:
-        quotation = excerpt(evidence.passages, evidence.best, task.inquiry.text)
+        quotation = excerpt(evidence.passages, evidence.best, task.inquiry.text, evidence.url)
     return Draft(
         text=letter.around(quotation, evidence),
         citations=(evidence.id,),

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from deskhand.contracts.facts import Passage
 from deskhand.language.terms import length, words
-from deskhand.services.reply.plain import Line, plain_lines
+from deskhand.services.reply.plain import Line, absolute_links, plain_lines
 
 ENOUGH_WORDS = 250
 TOO_FEW_WORDS = 15
@@ -18,11 +18,13 @@ _LOOKS_AHEAD = re.compile(r"\b(?:below|the following)\b|如下|以下|下面", r
 _LOOKS_BACK = re.compile(
     r"\b(?:above steps|(?:steps|as|described) above)\b|上述步骤|以上步骤", re.I
 )
-_NUMBER = re.compile(r"^\d+[.)、] ?")
+_NUMBER = re.compile(r"^\d+(?:[.)] |、)")
 
 
-def excerpt(passages: Sequence[Passage], best: int, question: str) -> str:
+def excerpt(passages: Sequence[Passage], best: int, question: str, url: str | None) -> str:
     """The best passage, after the steps that it refers to and before the text it leads up to."""
+    passages = [p.model_copy(update={"text": absolute_links(p.text, url)}) for p in passages]
+    passages, best = _with_whole_lists(passages, best)
     parts = []
     if _LOOKS_BACK.search(passages[best].text):
         earlier = [passage for passage in passages[:best] if _STEP.search(passage.text)]
@@ -39,6 +41,20 @@ def excerpt(passages: Sequence[Passage], best: int, question: str) -> str:
         if not _leads_on(passage, "\n".join(body)):
             break
     return "\n\n".join(filter(None, parts)) or passages[best].text
+
+
+def _with_whole_lists(passages: Sequence[Passage], best: int) -> tuple[list[Passage], int]:
+    """Join the pieces of a long section where the cut fell before a step."""
+    joined: list[Passage] = []
+    position = best
+    for number, passage in enumerate(passages):
+        if joined and passage.heading == joined[-1].heading and _STEP.match(passage.text):
+            text = f"{joined[-1].text}\n{passage.text}"
+            joined[-1] = passage.model_copy(update={"text": text})
+            position -= number <= best
+        else:
+            joined.append(passage)
+    return joined, position
 
 
 def _body(passage: Passage, question: str) -> list[str]:
@@ -70,10 +86,14 @@ def _relevant_rows(lines: Sequence[Line], question: str) -> Sequence[Line]:
 
 
 def _paragraphs(lines: Sequence[Line]) -> list[str]:
-    """A list is one paragraph, however it was spaced. A paragraph that is repeated counts once."""
+    """A list is one paragraph, however it was spaced. A repeat counts only if it is announced."""
     runs = groupby((line.text for line in lines), key=bool)
     paragraphs: list[str] = []
-    for text in dict.fromkeys("\n".join(run) for has_text, run in runs if has_text):
+    seen: set[str] = set()
+    for text in ("\n".join(run) for has_text, run in runs if has_text):
+        if text in seen and not paragraphs[-1].endswith(_COLONS):
+            continue
+        seen.add(text)
         if paragraphs and _STEP.match(text):
             paragraphs[-1] += f"\n{text}"
         else:

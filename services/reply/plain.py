@@ -1,7 +1,11 @@
 """Turns an article's markup into lines that read well in a plain-text message."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 _PICTURE = r"(?:screen ?shot|image|picture|figure)s?"
 
@@ -10,8 +14,8 @@ _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
         (r"!\[[^\]]{0,200}\]\([^)]{0,500}\)", ""),
-        (r"\[([^\]]{1,200})\]\((https?://[^)\s]{1,500})\)", r"\1 (\2)"),
-        (r"\[([^\]]{1,200})\]\([^)\s]{1,500}\)", r"\1"),
+        (r"\[([^\]]{1,200})\]\(#[^)\s]{0,500}\)", r"\1"),
+        (r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)", r"\1 (\2)"),
         (r"\*\*(\S(?:[^*]{0,200}\S)?)\*\*", r"\1"),
         (r"</?(?:small|span|strong|em|kbd|sub|sup)>", ""),
         (r"<br ?/?>", " "),
@@ -27,6 +31,8 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 _MARKER = re.compile(r"^(\s*)(?:[-*+] +(?=\d+\. )|([-*+] +)[;:]*\s*|> ?)")
 _ROW = re.compile(r"\s*(?:\{\||\||!(?!\[))")
 _CELL_BORDER = re.compile(r"\{?\|+[-}+]?|^!|!!")
+_RULE = re.compile(r"\s*\|[ :]*--[ :|-]*")
+_LINK_TARGET = re.compile(r"(?<=\]\()[^)\s#][^)\s]{0,500}(?=\))")
 _SAYS_SOMETHING = re.compile(r"\w\W*\w|\d")
 
 
@@ -36,19 +42,31 @@ class Line(NamedTuple):
     is_row: bool = False
 
 
+def absolute_links(text: str, url: str | None) -> str:
+    """Make Markdown links that are relative to the article's `url` work anywhere."""
+
+    def resolve(link: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return urljoin(url or "", link[0])
+        return link[0]
+
+    return _LINK_TARGET.sub(resolve, text)
+
+
 def plain_lines(text: str) -> list[Line]:
-    lines, in_code = [], False
-    for line in text.splitlines():
+    lines, columns, in_code = [], list[str](), False
+    for line, following in pairwise([*text.splitlines(), ""]):
         if line.lstrip().startswith("```"):
             in_code = not in_code
         elif in_code or not line.strip():
             lines.append(Line(line.rstrip()))
-        else:
+            columns = []
+        elif _RULE.fullmatch(following) and len(_cells(line)) > 2:
+            columns = _cells(line)
+        elif not _RULE.fullmatch(line):
             is_row = bool(_ROW.match(line))
-            tidy = _inline(_row(line) if is_row else _MARKER.sub(_bullet, line))
-            if _SAYS_SOMETHING.search(
-                tidy
-            ):  # or else it held only a picture, a rule or a table's frame
+            tidy = _inline(_row(line, columns) if is_row else _MARKER.sub(_bullet, line))
+            if _SAYS_SOMETHING.search(tidy):  # or else it held only a picture or a table's frame
                 lines.append(Line(tidy.rstrip(), is_row))
     return lines
 
@@ -64,8 +82,16 @@ def _bullet(marker: re.Match[str]) -> str:
     return marker[1] + ("- " if marker[2] else "")
 
 
-def _row(line: str) -> str:
-    """A row of a Markdown or wiki table, as an item in a list."""
-    cells = [cell.strip(" :") for cell in _CELL_BORDER.split(line.strip())]
-    first, *rest = [cell for cell in cells if cell] or [""]
+def _row(line: str, columns: Sequence[str]) -> str:
+    """A row of a Markdown or wiki table, as an item in a list. Wide tables name their columns."""
+    if columns:
+        first, *cells = _cells(line)
+        rest = [f"{name} {cell}" for name, cell in zip(columns[1:], cells, strict=False) if cell]
+    else:
+        cells = [cell.strip(" :") for cell in _CELL_BORDER.split(line.strip())]
+        first, *rest = [cell for cell in cells if cell] or [""]
     return f"- {first}: {', '.join(rest)}" if rest else f"- {first}"
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]

@@ -29,6 +29,9 @@ class ReviewAgent(Agent[ReviewTicket]):
         sessions = Sessions(database, ApiKeys(database, self.runtime.settings))
         Console(self._desk, self._queue, sessions).mount(app)
 
+    def closing(self) -> None:
+        self._desk.lookup.stop_waiting()
+
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), *self._desk.loops()]
 

@@ -118,11 +118,14 @@ class Console:
     ) -> Response:
         try:
             decision = form.decision(await self._desk.lookup.ticket(ticket_id))
-            await self._desk.decide(ticket_id, decision, wait=DECISION_SECONDS)
+            _, in_effect = await self._desk.decide(ticket_id, decision, wait=DECISION_SECONDS)
         except Refusal as refusal:
             return await self._ticket_page(ticket_id, token, form, str(refusal))
         except ValidationError as error:
             return await self._ticket_page(ticket_id, token, form, describe(error.errors()))
+        if not in_effect:
+            pending = "Your decision is stored, but not yet in effect. Reload this page shortly."
+            return await self._ticket_page(ticket_id, token, form, pending)
         return _go("/console")
 
     async def _ticket_page(

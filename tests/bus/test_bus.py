@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from deskhand.bus import DEAD_LETTERS, Delivery, Record
-from deskhand.contracts.envelope import BROADCAST
+from deskhand.contracts.envelope import BROADCAST, INTAKE
 from deskhand.shell import Runtime
 from deskhand.store import StoreUnavailable
 from tests.builders import TRACEPARENT, envelope, wrote
@@ -74,7 +74,7 @@ async def test_every_listener_hears_a_broadcast(bus):
 async def test_the_largest_ticket_fits(bus):
     sent = deliveries("\x01" * 300_000)
     await bus.send(sent)
-    async with background(bus.receive("orchestrator", inbox := Inbox())):
+    async with background(bus.receive(INTAKE, inbox := Inbox())):
         assert await eventually(lambda: inbox) == sent
 
 
@@ -86,10 +86,10 @@ async def test_bad_messages_become_dead_letters_and_the_rest_of_their_batch_goes
             raise KeyError
         await inbox(batch)
 
-    await bus.transport.publish([Record("orchestrator", "c" * 32, b'{"hops": -1}', {})])
+    await bus.transport.publish([Record(INTAKE, "c" * 32, b'{"hops": -1}', {})])
     await bus.send(deliveries("first", "poison", "last"))
     async with (
-        background(bus.receive("orchestrator", handle)),
+        background(bus.receive(INTAKE, handle)),
         background(bus.transport.consume(DEAD_LETTERS, dead)),
     ):
         await eventually(lambda: len(inbox) == 2 and len(dead) == 2)
@@ -107,5 +107,23 @@ async def test_a_batch_waits_out_an_outage_of_the_database(bus):
         handled.set()
 
     await bus.send(deliveries("hello"))
-    async with background(bus.receive("orchestrator", handle)):
+    async with background(bus.receive(INTAKE, handle)):
         assert await eventually(handled.is_set)
+
+
+async def test_stopping_finishes_the_batch_in_hand_and_leaves_the_rest_counted(bus):
+    begun, done = asyncio.Event(), Inbox()
+
+    async def handle(batch):
+        begun.set()
+        await asyncio.sleep(0.2)
+        await done(batch)
+
+    await bus.transport.publish([Record("box", "key", b"%d" % n, {}) for n in range(300)])
+    async with background(bus.transport.consume("box", handle)):
+        await begun.wait()
+        lag = bus.transport.lag("box")
+    assert (len(done), lag) == (256, 44)
+    async with background(bus.transport.consume("box", done)):
+        await eventually(lambda: len(done) >= 300)
+    assert [int(record.value) for record in done] == list(range(300))

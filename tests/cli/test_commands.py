@@ -92,6 +92,11 @@ async def test_every_accepted_ticket_is_answered_once_after_a_kill_in_mid_load(t
         (["up", "--port", 0], {"DESKHAND_AUTONOMY": "always"}, "autonomy: Input should be"),
         (["up", "--port", 0], {"OTEL_TRACES_EXPORTER": "smoke"}, "'smoke' is not installed"),
         (["up", "--port", 0, "--agent", "mine:Agent"], {}, "No module named 'mine'"),
+        (
+            ["up", "--port", 0],
+            {"DESKHAND_PLAN": '[{"name": "r", "skill": "draft_reply", "agent": "mine"}]'},
+            "Add it with --agent",
+        ),
         (["import", "history", "absent.jsonl"], {}, "No such file"),
     ],
 )
@@ -105,3 +110,14 @@ def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = deskhand("up", "--port", taken.getsockname()[1], folder=tmp_path)
     assert (result.returncode, "--port" in result.stderr) == (1, True)
+
+
+def test_the_drill_shows_which_defence_caught_each_fault(tmp_path):
+    result = deskhand("drill", folder=tmp_path)
+    slow, dead, garbling, looping = result.stdout.split("\n\n")[1:]
+    assert ("asked again" in slow, "asked another agent" in slow) == (True, True)
+    assert "missed its heartbeats" in dead
+    assert ("hits: Field required" in garbling, "dead letter" in garbling) == (True, True)
+    assert ("round limit" in looping, "message_storm" in looping) == (True, True)
+    assert all(report.endswith("answered") for report in (slow, dead, garbling))
+    assert (result.returncode, list(tmp_path.iterdir())) == (0, [])

@@ -30,6 +30,8 @@ def complaint(change):
         (lambda d: d["payload"].update(lang="en"), "lang"),
         (lambda d: d["payload"].update(kind="gossip"), "gossip"),
         (lambda d: d.update(performative="ask"), "performative"),
+        (lambda d: d.update(payload=wrote().model_dump(), performative="ask"), "may not send"),
+        (lambda d: d.update(payload={"kind": "review_ended", "turn": 1}), "may not send"),
         (lambda d: d.update(schema_version=2), "schema_version"),
         (lambda d: d.update(timestamp="2027-01-01T12:00:00"), "timestamp"),
     ],
@@ -40,7 +42,7 @@ def test_a_receiver_names_the_field_that_does_not_fit(change, named):
 
 def test_a_sender_cannot_slip_an_unvalidated_payload_into_an_envelope():
     with pytest.raises(ValidationError, match="language"):
-        envelope(classified().model_copy(update={"language": None}))
+        envelope(classified().model_copy(update={"language": "English"}))
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,18 @@ async def test_a_decision_on_a_turn_that_has_passed_is_refused(api, waiting):
     assert (refused.status_code, "written again" in refused.text) == (409, True)
 
 
+async def test_a_reviewer_who_races_the_customer_is_told_the_truth(api):
+    async def race():
+        ticket = await api.ask("I am unsure")
+        _, response = await asyncio.gather(
+            api.write(ticket, "One more thing"), api.review(ticket, "edit", reply="Mine.", turn=1)
+        )
+        sent = "Mine." in str((await api.ticket(ticket, wait=30))["messages"])
+        return response.status_code, sent
+
+    assert {await race() for _ in range(10)} <= {(200, True), (409, False)}
+
+
 async def test_an_answered_ticket_takes_no_decision(api):
     refused = await api.review(await api.ask("Hello"), "edit", reply="Again")
     assert (refused.status_code, "not waiting for review" in refused.text) == (409, True)

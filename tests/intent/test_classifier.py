@@ -47,6 +47,12 @@ def test_a_single_intent_is_not_the_answer_to_everything(embedder):
     ]
 
 
+def test_two_examples_are_too_few_to_be_sure(embedder):
+    known = EXAMPLES["refund"][:2]
+    classifier = Classifier(known, embedder.embed(known), ["refund"] * 2)
+    assert classifier.classify(known, embedder.embed(known))[0].confidence < 0.7
+
+
 def test_one_example_of_each_intent_is_enough(embedder):
     single = {intent: texts[:1] for intent, texts in EXAMPLES.items()}
     assert labels(embedder, single, "The printer is offline") == ["printer"]

@@ -67,5 +67,12 @@ def test_an_intent_picks_its_standard_answer_in_the_tickets_language(search, tex
     assert search(text, Intent(label="refund", confidence=0.9)).candidate.id == article
 
 
+def test_an_exact_match_with_no_intent_beats_the_standard_answer(search):
+    found = search(
+        "Refund for washing machine error E17 filter", Intent(label="refund", confidence=1)
+    )
+    assert found.candidate.id == "e17"
+
+
 def test_no_articles_is_no_error(search):
     assert search("Hello", articles=[]).hits == ()

@@ -11,6 +11,8 @@ from deskhand.language.terms import search_terms, words
     [
         ("vpn down", "en"),
         ("0x80004005", "en"),
+        ("Double charge", "en"),
+        ("impresora no conecta 0x80004005", "es"),
         ("The label on the box says 易碎 and it arrived broken", "en"),
         ("退款多久到账", "zh"),
         ("HP LaserJet 打印机连不上 error 0x80004005 https://shop.example/a/long/path", "zh"),

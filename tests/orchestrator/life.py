@@ -6,6 +6,7 @@ from deskhand.contracts import payloads
 from deskhand.contracts.facts import Reply
 from deskhand.contracts.ticket import TicketState
 from deskhand.services.orchestrator.machine import Overdue, advance
+from deskhand.services.orchestrator.roster import Staff
 from deskhand.settings import Policy
 from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found, wrote
 
@@ -13,15 +14,17 @@ ARTICLE = candidate()
 
 
 class Life:
-    def __init__(self, body="Where is my parcel?", subject=None, **policy):
+    def __init__(self, body="Where is my parcel?", subject=None, roster=None, **policy):
         self.policy = Policy(**{"autonomy": "threshold", **policy})
+        self.roster = {step.name: Staff(step.name, (step.name,)) for step in self.policy.plan}
+        self.roster |= roster or {}
         self.now, self.said = NOON, []
         self.first = envelope(wrote(body, subject))
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
     def apply(self, event):
-        self.ticket, messages = advance(self.ticket, event, self.now, self.policy)
+        self.ticket, messages = advance(self.ticket, event, self.now, self.policy, self.roster)
         self.said += messages
         return messages
 
@@ -52,6 +55,12 @@ class Life:
         self.now += timedelta(seconds=seconds)
         return self.apply(Overdue())
 
+    def next_deadline(self):
+        """Move on to it, and return how many seconds that took."""
+        seconds = (self.ticket.due_at - self.now).total_seconds()
+        self.wait(seconds)
+        return seconds
+
     def gather(self, *, intent=None, article=ARTICLE, past=None):
         self.answer("intent", intent or classified())
         self.answer("knowledge", found(payloads.ArticlesFound, article))
@@ -67,6 +76,11 @@ class Life:
     @property
     def waiting_for(self):
         return {task.agent for task in self.ticket.pending}
+
+    @property
+    def remedies(self):
+        notes = (m.payload for m in self.said if isinstance(m.payload, payloads.StepRemedied))
+        return [f"{note.cause} {note.remedy}" for note in notes]
 
     @property
     def reason(self):

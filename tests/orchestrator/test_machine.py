@@ -2,13 +2,11 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Embedding
-from deskhand.services.orchestrator.machine import Overdue
 from deskhand.settings import Policy
 from tests.builders import NOON, candidate, classified, drafted, found, wrote
 from tests.orchestrator.life import ARTICLE, Life
 
 BROKEN = payloads.Failed(code="agent_error", detail="KeyError")
-DECLINED = payloads.Failed(code="declined", detail="not for me")
 
 
 def test_a_ticket_moves_through_the_plan_with_both_searches_at_once():
@@ -82,36 +80,6 @@ def test_only_the_agent_that_was_asked_can_answer():
     assert life.apply(life.task("intent").answer(classified(), sender="reply", now=NOON)) == []
 
 
-def test_an_answer_of_the_wrong_kind_writes_nothing():
-    life = Life()
-    life.answer("intent", drafted())
-    assert (life.reason, life.ticket.context.draft) == ("step_failed", None)
-    assert "reply_drafted does not answer" in life.ticket.context.handoff.detail
-
-
-def test_a_silent_agent_is_asked_again_and_then_a_person_is():
-    life = Life()
-    for _ in range(10):
-        life.wait(121)
-    attempts = [m.payload.attempt for m in life.said if m.receivers == ("intent",)]
-    assert (attempts, life.reason) == ([1, 2, 3, 4], "step_failed")
-
-
-def test_tasks_that_were_lost_with_the_process_are_asked_again_at_once():
-    life = Life()
-    assert life.apply(Overdue(sent_before=NOON)) == []
-    life.apply(Overdue(sent_before=NOON.replace(hour=13)))
-    assert life.task("intent").payload.attempt == 2
-
-
-def test_an_optional_step_may_fail():
-    life = Life()
-    life.answer("intent", classified())
-    life.answer("history", DECLINED)
-    life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
-    assert life.waiting_for == {"reply"}
-
-
 def test_review_is_asked_until_it_accepts():
     life = Life().run(article=None)
     life.answer("review", BROKEN)
@@ -144,7 +112,22 @@ def test_the_same_answer_is_not_sent_twice_but_a_new_question_is_answered():
     repeated.write("That did not help")
     new.write("And my invoice?")
     assert repeated.run().reason == "already_answered"
-    assert new.run(article=candidate("invoices")).ticket.stage == "completed"
+    new.run(intent=classified("invoice"), article=candidate("invoices"))
+    assert new.ticket.stage == "completed"
+
+
+def test_a_short_follow_up_is_read_with_the_question_and_gets_no_translation_of_the_answer():
+    life = Life().run()
+    life.write("还是不行")
+    assert life.task("intent").payload.inquiry.text == "还是不行\nWhere is my parcel?"
+    assert life.run(article=candidate("tracking-zh")).reason == "already_answered"
+
+
+def test_the_answer_to_a_reviewers_question_goes_back_to_a_person():
+    life = Life().run(intent=classified(None, 0), article=None)
+    life.apply(life.decision("What is your address?"))
+    life.write("5 High Street")
+    assert life.run().reason == "already_in_review"
 
 
 def test_a_ticket_that_waits_for_a_person_stays_with_them_when_the_customer_adds_to_it():
@@ -157,6 +140,6 @@ def test_a_ticket_that_waits_for_a_person_stays_with_them_when_the_customer_adds
 
 def test_a_ticket_caught_by_a_change_of_plan_goes_to_a_person():
     life = Life()
-    life.policy = Policy(plan=[{"name": "write", "skill": "draft_reply", "agent": "reply"}])
+    life.policy = Policy(plan=[{"name": "write", "skill": "draft_reply"}])
     life.answer("intent", classified())
     assert life.reason == "step_failed"

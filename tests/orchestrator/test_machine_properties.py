@@ -1,5 +1,6 @@
 """Whatever arrives, in whatever order and however often, the promises hold."""
 
+from datetime import timedelta
 from itertools import pairwise
 
 from hypothesis import settings
@@ -8,7 +9,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from deskhand.contracts import payloads
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.orchestrator.machine import advance
+from deskhand.services.orchestrator.machine import Overdue, advance
+from deskhand.services.orchestrator.roster import Staff
 from tests.builders import candidate, classified, drafted, found, wrote
 from tests.orchestrator.life import Life
 
@@ -22,8 +24,18 @@ RIGHT_ANSWERS = {
 WRONG_ANSWERS = [
     payloads.Failed(code="agent_error", detail="KeyError"),
     payloads.Failed(code="declined", detail="no"),
+    payloads.Failed(code="hop_limit", detail="loop"),
+    payloads.IntentProposed(intent=classified("other", 1).intent),
     payloads.CustomerRecalled(tickets=()),
+    drafted(),
 ]
+
+
+STAGES = ["received", "intent_classified", "evidence_gathered", "needs_human", "completed"]
+
+
+def right_answer(agent, variant):
+    return RIGHT_ANSWERS[agent.removesuffix("-spare")](variant)
 
 
 class AnyOrder(RuleBasedStateMachine):
@@ -31,12 +43,13 @@ class AnyOrder(RuleBasedStateMachine):
         super().__init__()
         self.life = Life()
         self.delivered = [self.life.first]
+        self.progress = (1, 0)
 
     def deliver(self, event):
         life = self.life
         before, snapshot = life.ticket, life.ticket.model_dump_json()
-        assert advance(before, event, life.now, life.policy) == advance(
-            before, event, life.now, life.policy
+        assert advance(before, event, life.now, life.policy, life.roster) == advance(
+            before, event, life.now, life.policy, life.roster
         )
         life.apply(event)
         assert before.model_dump_json() == snapshot
@@ -52,14 +65,14 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(variants=st.lists(st.integers(0, 9), min_size=1, max_size=4))
     def agents_answer(self, variants):
         for variant in variants:
-            if pending := self.life.ticket.pending:
-                agent = pending[variant % len(pending)].agent
-                self.answer(self.life.task(agent), RIGHT_ANSWERS[agent](variant))
+            if agents := [task.agent for task in self.life.ticket.pending if task.agent]:
+                agent = agents[variant % len(agents)]
+                self.answer(self.life.task(agent), right_answer(agent, variant))
 
     @rule(data=st.data(), wrong=st.none() | st.sampled_from(WRONG_ANSWERS))
     def any_task_ever_sent_is_answered(self, data, wrong):
         task = data.draw(st.sampled_from(self.tasks()[::-1]))
-        self.answer(task, wrong or RIGHT_ANSWERS[task.receivers[0]](5))
+        self.answer(task, wrong or right_answer(task.receivers[0], 5))
 
     @rule(data=st.data())
     def a_person_is_heard_again(self, data):
@@ -76,7 +89,17 @@ class AnyOrder(RuleBasedStateMachine):
     def a_reviewer_decides(self, text, back):
         self.deliver(self.life.decision(text, turn=max(1, self.life.ticket.turn - back)))
 
-    @rule(seconds=st.sampled_from([1, 10, 200]))
+    @rule(data=st.data(), step=st.sampled_from(["intent", "knowledge", "history", "reply"]))
+    def agents_come_and_go(self, data, step):
+        spare = f"{step}-spare"
+        staffs = [Staff(), Staff(awaited=True), Staff(step, (step, spare)), Staff(spare, (spare,))]
+        self.life.roster[step] = data.draw(st.sampled_from(staffs))
+
+    @rule()
+    def the_process_restarts(self):
+        self.life.apply(Overdue(lost_before=self.life.now + timedelta(seconds=1)))
+
+    @rule(seconds=st.sampled_from([1, 10, 50, 200]))
     def time_passes(self, seconds):
         self.life.wait(seconds)
 
@@ -88,6 +111,12 @@ class AnyOrder(RuleBasedStateMachine):
     def no_message_is_answered_twice(self):
         authors = [message.author for message in self.life.ticket.messages]
         assert all("customer" in pair for pair in pairwise(authors))
+
+    @invariant()
+    def it_only_moves_forward_within_a_turn(self):
+        progress = (self.life.ticket.turn, STAGES.index(self.life.ticket.stage))
+        assert progress >= self.progress
+        self.progress = progress
 
     @invariant()
     def no_message_is_lost(self):
@@ -106,9 +135,10 @@ class AnyOrder(RuleBasedStateMachine):
         assert TicketState.model_validate_json(ticket.model_dump_json()) == ticket
 
     def teardown(self):
-        for _ in range(30):
-            self.life.wait(200)
-        assert self.life.ticket.stage.at_rest, "with every agent silent, it must still come to rest"
+        self.life.wait(self.life.policy.budget + 1)
+        assert self.life.ticket.stage.at_rest, (
+            "with every agent silent, it must rest within its budget"
+        )
 
 
 TestAnyOrder = AnyOrder.TestCase

@@ -15,7 +15,12 @@ SOLUTION = "Restart the printer, wait for the green light, and then print the pa
 
 def quote(*sections, best=0, question=""):
     pairs = [s if isinstance(s, tuple) else ("", s) for s in sections]
-    return excerpt([Passage(heading=h or None, text=text) for h, text in pairs], best, question)
+    return excerpt(
+        [Passage(heading=h or None, text=text) for h, text in pairs],
+        best,
+        question,
+        "https://a.example/help/x",
+    )
 
 
 def write(language, evidence):
@@ -58,6 +63,12 @@ def test_a_past_reply_loses_the_names_around_it(resolution):
         ),
         ("* One\n- ;\n\n![menu](m.png)\n\n* Two", "- One\n- Two"),
         ("| Port | 993 |\n|---|---|\n| Security | TLS |", "- Port: 993\n- Security: TLS"),
+        ("| Zone | Slow | Fast |\n|--|--|--|\n| EU | | 12 |", "- EU: Fast 12"),
+        (
+            "[form](/f.pdf), [us](mailto:a@b.example)",
+            "form (https://a.example/f.pdf), us (a@b.example)",
+        ),
+        ("Run:\n\nreboot\n\nAnd again:\n\nreboot",) * 2,
         ("{|\n|To:||Everyone\n|-\n|}", "- To: Everyone"),
         ("Click Save (see below). See the following screenshot:", "Click Save."),
         ("点击保存（如下图）。", "点击保存。"),
@@ -85,6 +96,12 @@ def test_a_long_section_ends_after_its_list_of_steps():
     assert quote(f"{steps}\n\nAn afterthought.").endswith(f"20. {SOLUTION}")
 
 
+def test_a_list_that_was_cut_for_searching_is_quoted_whole_under_its_own_heading():
+    pieces = [("2.4 GHz networks", f"{n}. {SOLUTION}") for n in (1, 2, 3)]
+    lines = quote(*pieces, best=1).splitlines()
+    assert lines == ["2.4 GHz networks", *(text for _, text in pieces)]
+
+
 def test_a_long_table_keeps_the_rows_that_were_asked_about():
     rows = [f"| Action {n} | F{n} |" for n in range(40)]
     text = quote("\n".join([*rows, "| Print | Ctrl+P |"]), question="Key for printing?")
@@ -95,4 +112,4 @@ def test_a_long_table_keeps_the_rows_that_were_asked_about():
 def test_a_quotation_is_never_empty_and_invents_no_character(text):
     quoted = quote(text)
     assert quoted
-    assert set(quoted) <= set(text + "-:, ")
+    assert set(quoted) <= set(text + "-:, https://a.example/help/x")

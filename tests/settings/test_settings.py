@@ -49,8 +49,11 @@ def test_a_mistake_in_the_file_is_named(text, named):
         ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.skill"),
         ([FIND | {"needs": ["reply"]}, REPLY], "wait for each other"),
         ([FIND, FIND, REPLY], "name of its own"),
-        ([FIND], "must end in"),
-        ([FIND, FIND | {"name": "loose"}, REPLY], "must end in"),
+        ([FIND], "needs one draft_reply step"),
+        ([FIND, FIND | {"name": "loose"}, REPLY], "'loose' must come before 'reply'"),
+        ([FIND, REPLY, {"name": "check", "skill": "check_draft"}], "must come after 'reply'"),
+        ([FIND | {"timeout": 301}, REPLY], "longer than the budget of 300 s"),
+        ([FIND | {"retries": 4}, REPLY], "retries"),
     ],
 )
 def test_a_plan_that_cannot_finish_is_refused_at_the_start(plan, named):

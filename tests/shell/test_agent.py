@@ -1,9 +1,12 @@
+import asyncio
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from deskhand.bus import Delivery
 from deskhand.contracts import payloads
-from deskhand.shell import Consult
+from deskhand.shell import Consult, Propose
 from tests import scripted
 from tests.builders import TRACEPARENT, classified, drafted, envelope, inquiry
 from tests.harness import background, eventually
@@ -25,6 +28,8 @@ class Moody(scripted.Intent):
                 return Consult("history", payloads.RecallCustomer(customer_id="c1"))
             case "consult", advice:
                 return classified(advice.tickets[0].text)
+            case "propose", _:
+                return Propose(classified(), payloads.IntentProposed(intent=classified("b").intent))
             case text, _:
                 return classified(text)
 
@@ -36,25 +41,26 @@ class Rememberer(scripted.Scripted):
         return payloads.CustomerRecalled(tickets=(payloads.EarlierTicket(id="1", text="printer"),))
 
 
-def task(text, seconds=60):
+def task(text, seconds=60, waited=0):
     return envelope(
         payloads.ClassifyIntent(inquiry=inquiry(text)),
         sender="orchestrator",
         to="intent",
         conversation_id="c" * 32,
+        timestamp=datetime.now(UTC) - timedelta(seconds=waited),
         reply_by=datetime.now(UTC) + timedelta(seconds=seconds),
     )
 
 
 @asynccontextmanager
-async def hearing(deployment, *tasks):
+async def hearing(deployment, *tasks, agents=(Moody, Rememberer), **settings):
     """What the orchestrator hears when it sends these tasks."""
     heard = []
 
     async def hear(batch):
         heard.extend(delivery.envelope for delivery in batch)
 
-    async with deployment.running(Moody, Rememberer) as client:
+    async with deployment.running(*agents, **settings) as client:
         bus = client.host.runtime.bus
         await bus.send(Delivery(task, TRACEPARENT) for task in tasks)
         async with background(bus.receive("orchestrator", hear)):
@@ -83,3 +89,61 @@ async def test_an_agent_consults_another_and_the_orchestrator_only_overhears(dep
     assert question.reply_by == asked.reply_by
     assert (advice.receivers, advice.in_reply_to) == (("intent",), question.msg_id)
     assert (answer.in_reply_to, answer.payload.intent.label) == (asked.msg_id, "printer")
+
+
+async def test_a_task_that_waited_too_long_is_given_back_undone(deployment):
+    async with hearing(deployment, task("stale", waited=31)) as heard:
+        assert (await eventually(lambda: heard))[0].payload.code == "overloaded"
+
+
+async def test_a_proposal_arrives_before_the_answer_that_would_end_the_task(deployment):
+    async with hearing(deployment, task("propose")) as heard:
+        await eventually(lambda: len(heard) == 2)
+    assert [message.performative for message in heard] == ["propose", "inform"]
+
+
+@pytest.mark.parametrize(("size", "code", "hops"), [(1, "round_limit", 5), (4, "hop_limit", 11)])
+async def test_a_ring_of_agents_is_cut_and_the_orchestrator_alerted(deployment, size, code, hops):
+    names = ["intent", "b", "c", "d"][:size]
+
+    def passing_on(name, to):
+        members = {"name": name, "answer": lambda self, job: Consult(to, job.task)}
+        return type(name, (scripted.Intent,), members)
+
+    ring = map(passing_on, names, names[1:] + names[:1])
+    async with hearing(deployment, asked := task("loop"), agents=ring) as heard:
+        await eventually(lambda: len(heard) > hops)
+    [alert] = [message for message in heard if message.receivers == ("orchestrator",)]
+    assert (alert.payload.code, alert.in_reply_to) == (code, asked.msg_id)
+    assert len(heard) == hops + 1
+
+
+async def test_slow_tasks_overlap_up_to_the_limit_and_hold_up_no_other(deployment):
+    working, counts, release = set(), [], asyncio.Event()
+
+    class Patient(scripted.Intent):
+        batch_size = 1
+
+        async def execute(self, jobs):
+            working.add(text := jobs[0].task.inquiry.text)
+            counts.append(len(working))
+            await (release.wait() if text == "slow" else asyncio.sleep(0.01))
+            working.remove(text)
+            return [classified(text)]
+
+    tasks = map(task, ["slow", *"abcdefgh"])
+    load = {"concurrency": {"intent": 3}}
+    async with hearing(deployment, *tasks, agents=[Patient], load=load) as heard:
+        await eventually(lambda: len(heard) == 8)
+        release.set()
+        await eventually(lambda: len(heard) == 9)
+    assert (max(counts), heard[-1].payload.intent.label) == (3, "slow")
+
+
+async def test_an_agent_that_would_check_its_own_work_does_not_start(deployment):
+    class Both(scripted.Scripted):
+        name, tasks = "both", (payloads.DraftReply, payloads.CheckDraft)
+
+    with pytest.RaisesGroup(pytest.RaisesExc(match="cannot both"), flatten_subgroups=True):
+        async with deployment.running(Both):
+            pass

@@ -1,10 +1,7 @@
 """An accepted ticket outlives the processes and the bus that were handling it."""
 
 from deskhand.bus import BusUnavailable
-from deskhand.contracts.payloads import ClassifyIntent
-from deskhand.settings.plan import DEFAULT_PLAN
 from tests import scripted
-from tests.builders import classified
 from tests.harness import eventually, kinds
 from tests.scripted import EVERYONE
 
@@ -39,24 +36,3 @@ async def test_a_ticket_goes_on_from_wherever_a_restart_found_it(deployment):
     async with deployment.running(*EVERYONE, autonomy="threshold") as client:
         rested = await client.ticket(ticket, wait=30)
     assert [message["author"] for message in rested["messages"]] == ["customer", "deskhand"]
-
-
-async def test_a_broken_agent_ends_in_a_person_who_is_told_which_step_failed(deployment):
-    class Garbling(scripted.Scripted):
-        name, tasks = "intent", (ClassifyIntent,)
-
-        def answer(self, job):
-            return classified(confidence=93)
-
-    async with deployment.running("gateway", "orchestrator", Garbling, "review") as client:
-        ticket = await client.ask("Hello")
-    assert ticket["handoff_reason"] == "step_failed"
-    assert "intent step failed with invalid_message (confidence:" in ticket["handoff_detail"]
-
-
-async def test_a_ticket_is_answered_without_an_optional_agent_that_is_dead(deployment):
-    hasty = {"timeout": 0.2, "retries": 0}
-    plan = [step.model_copy(update=hasty) if step.optional else step for step in DEFAULT_PLAN]
-    alive = [service for service in EVERYONE if service is not scripted.History]
-    async with deployment.running(*alive, plan=plan, autonomy="threshold") as client:
-        assert (await client.ask("Hello"))["status"] == "resolved"

@@ -1,0 +1,55 @@
+"""Agents that misbehave on purpose. Each outbids the knowledge agent for its work."""
+
+import asyncio
+from collections.abc import Sequence
+
+from deskhand.bus import Record
+from deskhand.contracts.payloads import ArticlesFound, SearchArticles
+from deskhand.contracts.vocabulary import ORCHESTRATOR
+from deskhand.shell import Agent, Consult, Job
+from deskhand.shell.jobs import Outcome
+from deskhand.shell.service import Loop
+
+Jobs = Sequence[Job[SearchArticles]]
+
+
+class Slow(Agent[SearchArticles]):
+    """takes a task and never answers"""
+
+    name = "slow"
+    tasks = (SearchArticles,)
+
+    async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
+        return await asyncio.Future[Sequence[Outcome]]()
+
+
+class Dead(Slow):
+    """registers, then dies without a word"""
+
+    name = "dead"
+
+    def loops(self) -> Sequence[Loop]:
+        return []
+
+
+class Garbling(Slow):
+    """writes nonsense to the bus, then answers with a field missing"""
+
+    name = "garbling"
+
+    async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
+        nonsense = [Record(ORCHESTRATOR, job.conversation_id, b"\xff\xfe{", {}) for job in jobs]
+        await self.runtime.bus.transport.publish(nonsense)
+        return [ArticlesFound.model_validate({"candidate": None}) for _ in jobs]
+
+
+class Looping(Slow):
+    """consults itself for ever"""
+
+    name = "looping"
+
+    async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
+        return [Consult(self.name, job.task) for job in jobs]
+
+
+FAULTS = {agent.name: agent for agent in (Slow, Dead, Garbling, Looping)}

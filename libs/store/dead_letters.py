@@ -1,0 +1,70 @@
+"""The messages that could not be handled, kept where an operator can list and redrive them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select, true, update
+
+from deskhand.store.database import Database
+from deskhand.store.tables import dead_letters
+
+
+class DeadLetter(NamedTuple):
+    id: str
+    """The same for the same record, however often it fails."""
+    buried_at: datetime
+    address: str
+    key: str
+    value: bytes
+    traceparent: str
+    error: str
+    redriving: bool = False
+
+
+class DeadLetters:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, letters: Sequence[DeadLetter]) -> None:
+        insert = self._database.insert(dead_letters)
+        upsert = insert.on_conflict_do_update(
+            index_elements=dead_letters.primary_key,
+            set_={name: insert.excluded[name] for name in ("buried_at", "error", "redriving")},
+        )
+        async with self._database.transaction() as connection:
+            await connection.execute(upsert, [letter._asdict() for letter in sorted(letters)])
+
+    async def page(
+        self, *, after: str | None = None, limit: int, only_redriving: bool = False
+    ) -> list[DeadLetter]:
+        """In order of id."""
+        query = select(dead_letters).where(
+            dead_letters.c.id > (after or ""),
+            dead_letters.c.redriving if only_redriving else true(),
+        )
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.order_by(dead_letters.c.id).limit(limit))
+        return [DeadLetter(*row) for row in rows]
+
+    async def count(self) -> int:
+        async with self._database.read() as connection:
+            return await connection.scalar(select(func.count()).select_from(dead_letters)) or 0
+
+    async def ask_to_redrive(self, ids: Sequence[str] | None) -> int:
+        """Mark these, or all, for the gateway to publish again. Returns how many there are."""
+        chosen = true() if ids is None else self._database.among(dead_letters.c.id, ids)
+        async with self._database.transaction() as connection:
+            result = await connection.execute(
+                update(dead_letters).where(chosen).values(redriving=True)
+            )
+        return result.rowcount
+
+    async def remove(self, ids: Sequence[str], *, only_redriving: bool = False) -> int:
+        """With `only_redriving`, one that has failed again meanwhile stays."""
+        statement = delete(dead_letters).where(
+            self._database.among(dead_letters.c.id, ids),
+            dead_letters.c.redriving if only_redriving else true(),
+        )
+        async with self._database.transaction() as connection:
+            return (await connection.execute(statement)).rowcount

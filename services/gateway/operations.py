@@ -1,0 +1,86 @@
+"""The calls for operators: the registry of agents, and the dead letters."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import AwareDatetime
+
+from deskhand.contracts.model import Contract, Identifier
+from deskhand.contracts.registry import Heartbeat, TaskSchemas
+from deskhand.services.gateway.views import Page
+from deskhand.store import Database
+from deskhand.store.dead_letters import DeadLetters
+from deskhand.store.registry import Registry
+
+PREVIEW_BYTES = 4_000
+NO_SUCH_LETTER = "There is no dead letter with this id."
+
+
+class Replica(Heartbeat):
+    alive: bool
+    schemas: dict[str, TaskSchemas]
+    """By kind of task."""
+
+
+class Letter(Contract):
+    id: str
+    buried_at: AwareDatetime
+    address: str
+    """Who could not handle it."""
+    conversation_id: str
+    error: str
+    preview: str
+    """The start of the record."""
+    redriving: bool
+
+
+def operation_routes(database: Database) -> APIRouter:
+    router = APIRouter(tags=["operations"])
+    registry, letters = Registry(database), DeadLetters(database)
+
+    @router.get("/agents")
+    async def list_agents() -> Page[Replica]:
+        """Every replica that is alive, and those that died lately."""
+        heartbeats, schemas = await registry.heartbeats(), await registry.schemas()
+        now = datetime.now(UTC)
+        replicas = [
+            Replica(
+                **dict(beat), alive=beat.expires_at > now, schemas=schemas.get(beat.replica, {})
+            )
+            for beat in heartbeats
+        ]
+        return Page(items=replicas, next_cursor=None)
+
+    @router.get("/dead-letters")
+    async def list_dead_letters(
+        limit: Annotated[int, Query(ge=1, le=200)] = 50, cursor: Identifier | None = None
+    ) -> Page[Letter]:
+        """The messages that could not be handled, in order of id."""
+        found = await letters.page(after=cursor, limit=limit + 1)
+        items = [
+            Letter(
+                id=letter.id,
+                buried_at=letter.buried_at,
+                address=letter.address,
+                conversation_id=letter.key,
+                error=letter.error,
+                preview=letter.value[:PREVIEW_BYTES].decode(errors="replace"),
+                redriving=letter.redriving,
+            )
+            for letter in found[:limit]
+        ]
+        return Page(items=items, next_cursor=items[-1].id if len(found) > limit else None)
+
+    @router.post("/dead-letters/{id}/redrive", status_code=202)
+    async def redrive_dead_letter(id: Identifier) -> None:
+        """Deliver it again. It leaves the list, and comes back if it fails again."""
+        if not await letters.ask_to_redrive([id]):
+            raise HTTPException(404, NO_SUCH_LETTER)
+
+    @router.delete("/dead-letters/{id}", status_code=204)
+    async def delete_dead_letter(id: Identifier) -> None:
+        if not await letters.remove([id]):
+            raise HTTPException(404, NO_SUCH_LETTER)
+
+    return router

@@ -1,0 +1,84 @@
+"""Keeps the roster fresh, and lets new tickets in only as fast as the agents can take them.
+
+The rest wait on the bus with no deadline running, so a bulk submission causes no timeouts.
+"""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+
+from sqlalchemy import func, select
+
+from deskhand.contracts.vocabulary import Stage
+from deskhand.services.orchestrator.roster import (
+    DROP_SHARE,
+    Roster,
+    Situation,
+    TrackRecord,
+    draw_up,
+)
+from deskhand.settings import Settings
+from deskhand.store import Database, StoreUnavailable
+from deskhand.store.registry import Registry
+from deskhand.store.tables import tickets
+
+VACANCY_SECONDS = 0.1
+"""How soon the registry is read again while a step has nobody."""
+FULL_SECONDS = 0.05
+CALM_SECONDS = 3
+"""Optional steps come back once no ticket has been let in late for this long."""
+
+_IN_FLIGHT = select(func.count()).where(
+    tickets.c.due_at.is_not(None), tickets.c.stage != Stage.NEEDS_HUMAN.value
+)
+
+
+class Dispatcher:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._registry = Registry(database)
+        self._settings = settings
+        self._records: dict[str, TrackRecord] = {}
+        self._roster: Roster = {}
+        self._watching_since: datetime | None = None
+        self._fresh_until = self._backlogged_until = 0.0
+        self._room = 0
+
+    async def roster(self) -> Roster:
+        if time.monotonic() < self._fresh_until:
+            return self._roster
+        try:
+            heartbeats = await self._registry.heartbeats()
+        except StoreUnavailable:
+            self._watching_since = None  # nor could the agents send heartbeats
+            raise
+        now, load = datetime.now(UTC), self._settings.load
+        self._watching_since = self._watching_since or now
+        backlogged = time.monotonic() < self._backlogged_until
+        situation = Situation(heartbeats, now, self._watching_since, backlogged, self._records)
+        self._roster = draw_up(self._settings.plan, load, situation)
+        staffed = all(staff.first for staff in self._roster.values())
+        self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
+        return self._roster
+
+    def record(self, agent: str, seconds: float | None) -> None:
+        """An answer after that long, or a failure."""
+        now = datetime.now(UTC)
+        self._records.setdefault(agent, TrackRecord(now)).add(now, seconds)
+
+    async def admit(self, wanted: int, *, waiting_since: datetime) -> int:
+        """Wait for room, and return how many of `wanted` tickets may begin: at least one."""
+        load = self._settings.load
+        while True:
+            limit = int(min(load.max_in_flight, *(s.room for s in (await self.roster()).values())))
+            self._room = min(self._room, limit)
+            if self._room < wanted:  # until then, count down from the last look
+                async with self._database.read() as connection:
+                    self._room = limit - (await connection.scalar(_IN_FLIGHT) or 0)
+            if (datetime.now(UTC) - waiting_since).total_seconds() > DROP_SHARE * load.queue_wait:
+                self._backlogged_until = time.monotonic() + CALM_SECONDS
+            if self._room > 0:
+                admitted = min(wanted, self._room)
+                self._room -= admitted
+                return admitted
+            await asyncio.sleep(FULL_SECONDS)

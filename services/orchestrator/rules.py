@@ -1,0 +1,30 @@
+"""Answers that need no agent. A person sees every draft that they had a part in."""
+
+from deskhand.contracts.facts import Draft, Intent
+from deskhand.contracts.payloads import IntentClassified, Payload, ReplyDrafted
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Skill
+from deskhand.services.orchestrator.skills import winner
+from deskhand.settings import Policy
+
+RULE_CONFIDENCE = 0.5
+
+
+def answer_by_rules(skill: Skill, ticket: TicketState, policy: Policy) -> Payload | None:
+    """None for the skills that no rule can stand in for: searching and checking."""
+    if skill is Skill.CLASSIFY_INTENT:
+        text = ticket.inquiry.text.casefold()
+        for label, phrases in policy.intent_rules.items():
+            if any(phrase.casefold() in text for phrase in phrases):
+                return _classified(label, RULE_CONFIDENCE)
+        return _classified(None, 0)
+    if skill is Skill.DRAFT_REPLY:
+        evidence = winner(ticket.context)
+        text = "\n\n".join(filter(None, (evidence.passages[evidence.best].text, evidence.url)))
+        draft = Draft(text=text, citations=(evidence.id,), language=evidence.language)
+        return ReplyDrafted(draft=draft)
+    return None
+
+
+def _classified(label: str | None, confidence: float) -> IntentClassified:
+    return IntentClassified(intent=Intent(label=label, confidence=confidence), language=None)
