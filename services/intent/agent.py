@@ -1,10 +1,12 @@
 """Classifies inquiries, and embeds each once for the agents that follow."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import structlog
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.payloads import ClassifyIntent, IntentClassified
@@ -13,6 +15,11 @@ from deskhand.search.agent import LearningAgent
 from deskhand.search.entries import Entry
 from deskhand.services.intent.classifier import UNTRAINED, Classifier
 from deskhand.shell import Job
+
+MAX_INTENTS = 500
+"""Time and memory grow with intents times examples. More usually means a column of free text."""
+
+log = structlog.get_logger()
 
 
 class Learnt(NamedTuple):
@@ -36,6 +43,13 @@ class IntentAgent(LearningAgent[ClassifyIntent, PastTicket, Learnt]):
         if not labelled:
             return self.blank_view()
         examples = [labelled[key] for key in sorted(labelled)]  # so that replicas learn alike
+        counts = Counter(example.document.intent for example in examples)
+        learnt = {intent for intent, _ in counts.most_common(MAX_INTENTS)}
+        if len(counts) > MAX_INTENTS:
+            log.warning(
+                "only the commonest intents are learnt", found=len(counts), limit=MAX_INTENTS
+            )
+        examples = [example for example in examples if example.document.intent in learnt]
         classifier = Classifier(
             [example.texts[0] for example in examples],
             np.vstack([example.vectors for example in examples]),
