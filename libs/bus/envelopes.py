@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 import structlog
 from pydantic import ValidationError
 
-from deskhand.bus.transport import BusUnavailable, Record, RecordHandler, Transport
+from deskhand.bus.transport import FINISH_SECONDS, BusUnavailable, Record, RecordHandler, Transport
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
 
@@ -42,24 +42,18 @@ class Bus:
 
     async def send(self, deliveries: Iterable[Delivery]) -> None:
         """Return once every address has its copy, or raise BusUnavailable."""
-        records: list[Record] = []
-        for envelope, traceparent in deliveries:
-            if addresses := envelope.addresses:
-                value, headers = envelope.model_dump_json().encode(), {"traceparent": traceparent}
-                records += (
-                    Record(to, envelope.conversation_id, value, headers) for to in addresses
-                )
-        if records:
+        if records := [record for delivery in deliveries for record in _records(delivery)]:
             await self.transport.publish(records)
 
-    async def receive(self, address: str, handle: Handler) -> NoReturn:
-        """Deliver batches at least once, so `handle` must be idempotent.
+    async def receive(
+        self, address: str, handle: Handler, *, grace: float = FINISH_SECONDS
+    ) -> NoReturn:
+        """`deliver` batches at least once, so `handle` must be idempotent.
 
-        A batch waits out an outage. A message that is invalid, or that makes `handle` raise
-        anything else, goes to the dead letters, and the rest of its batch goes on.
+        An invalid message goes to the dead letters. `grace` is as in `Transport.consume`.
         """
 
-        async def validate_and_handle(records: Sequence[Record]) -> None:
+        async def validate_and_deliver(records: Sequence[Record]) -> None:
             valid = []
             for record in records:
                 try:
@@ -67,30 +61,28 @@ class Bus:
                 except ValidationError as error:
                     await self._bury(record, describe(error.errors()))
                 else:
-                    valid.append(
-                        (record, Delivery(envelope, record.headers.get("traceparent", "")))
-                    )
+                    valid.append(Delivery(envelope, record.headers.get("traceparent", "")))
             if valid:
-                await self._handle_apart_on_error(valid, handle)
+                await self.deliver(address, valid, handle)
 
         self.consumed.add(address)
-        await self.transport.consume(address, validate_and_handle)
+        await self.transport.consume(address, validate_and_deliver, grace=grace)
 
     async def receive_dead_letters(self, handle: RecordHandler) -> NoReturn:
         """Each has its old address and the cause in the headers `address` and `error`."""
         await self.transport.consume(DEAD_LETTERS, partial(self._through_outages, handle))
 
-    async def _handle_apart_on_error(
-        self, batch: Sequence[tuple[Record, Delivery]], handle: Handler
-    ) -> None:
+    async def deliver(self, address: str, batch: Sequence[Delivery], handle: Handler) -> None:
+        """Wait out outages. A message that makes `handle` raise anything else goes to the dead
+        letters, and the rest of its batch goes on."""
         try:
-            await self._through_outages(handle, [delivery for _, delivery in batch])
+            await self._through_outages(handle, batch)
         except Exception as error:
             if len(batch) > 1:
-                for message in batch:
-                    await self._handle_apart_on_error([message], handle)
+                for delivery in batch:
+                    await self.deliver(address, [delivery], handle)
             else:
-                [(record, _)] = batch
+                [record] = _records(batch[0], {address})
                 log.exception("handler failed", conversation_id=record.key)
                 await self._bury(record, f"the handler raised {type(error).__name__}")
 
@@ -108,3 +100,11 @@ class Bus:
             except self._outages as error:
                 log.warning("waiting for an outage to end", error=repr(error))
                 await asyncio.sleep(RETRY_SECONDS)
+
+
+def _records(delivery: Delivery, addresses: set[str] | None = None) -> list[Record]:
+    envelope, traceparent = delivery
+    if not (addresses := addresses or envelope.addresses):
+        return []
+    value, headers = envelope.model_dump_json().encode(), {"traceparent": traceparent}
+    return [Record(address, envelope.conversation_id, value, headers) for address in addresses]

@@ -16,7 +16,14 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
-from deskhand.bus.transport import MAX_BATCH, BusUnavailable, Record, RecordHandler, finish_first
+from deskhand.bus.transport import (
+    FINISH_SECONDS,
+    MAX_BATCH,
+    BusUnavailable,
+    Record,
+    RecordHandler,
+    finish_first,
+)
 from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import KafkaSettings, SetupError
 
@@ -64,7 +71,9 @@ class KafkaTransport:
                 await self.close()
             raise BusUnavailable(repr(error)) from error
 
-    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+    async def consume(
+        self, address: str, handle: RecordHandler, *, grace: float = FINISH_SECONDS
+    ) -> NoReturn:
         shared = address != BROADCAST
         while True:
             consumer = AIOKafkaConsumer(
@@ -80,7 +89,7 @@ class KafkaTransport:
                 async with asyncio.timeout(CALL_SECONDS):
                     await self._create_topics([address])
                     await consumer.start()
-                await reader.run(handle)
+                await reader.run(handle, grace)
             except (KafkaError, OSError) as error:
                 log.warning("consumer reconnecting", topic=self.topic(address), error=repr(error))
             finally:
@@ -172,11 +181,11 @@ class _Reader:
         ends = ((self._consumer.highwater(part) or 0, self._fetched[part]) for part in ours)
         return sum(max(0, end - fetched) for end, fetched in ends)
 
-    async def run(self, handle: RecordHandler) -> NoReturn:
+    async def run(self, handle: RecordHandler, grace: float) -> NoReturn:
         committed_at = time.monotonic()
         while True:
             if fetched := await self._consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH):
-                await finish_first(self._hand_over(fetched, handle))
+                await finish_first(self._hand_over(fetched, handle), grace)
             else:
                 self._fetched.clear()
             if time.monotonic() - committed_at >= COMMIT_SECONDS:

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NoReturn
 
-from deskhand.bus.transport import MAX_BATCH, Record, RecordHandler, finish_first
+from deskhand.bus.transport import FINISH_SECONDS, MAX_BATCH, Record, RecordHandler, finish_first
 from deskhand.contracts.envelope import BROADCAST
 
 
@@ -19,13 +19,13 @@ class _Queue:
         self.records.append(record)
         self._waiting.set()
 
-    async def drain(self, handle: RecordHandler) -> NoReturn:
+    async def drain(self, handle: RecordHandler, grace: float) -> NoReturn:
         async with self._consumer:
             while True:
                 while not self.records:
                     self._waiting.clear()
                     await self._waiting.wait()
-                await finish_first(self._hand_over(handle))
+                await finish_first(self._hand_over(handle), grace)
 
     async def _hand_over(self, handle: RecordHandler) -> None:
         batch = [self.records.popleft() for _ in range(min(len(self.records), MAX_BATCH))]
@@ -51,12 +51,14 @@ class MemoryTransport:
             else:
                 self._queues[record.address].put(record)
 
-    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+    async def consume(
+        self, address: str, handle: RecordHandler, *, grace: float = FINISH_SECONDS
+    ) -> NoReturn:
         if address != BROADCAST:
-            await self._queues[address].drain(handle)
+            await self._queues[address].drain(handle, grace)
         self._listeners.add(listener := _Queue())
         try:
-            await listener.drain(handle)
+            await listener.drain(handle, grace)
         finally:
             self._listeners.remove(listener)
 

@@ -30,12 +30,14 @@ class Transport(Protocol):
     async def publish(self, records: Sequence[Record]) -> None:
         """Return once all records are accepted, or raise BusUnavailable."""
 
-    async def consume(self, address: str, handle: RecordHandler) -> NoReturn:
+    async def consume(
+        self, address: str, handle: RecordHandler, *, grace: float = FINISH_SECONDS
+    ) -> NoReturn:
         """Hand over whatever is waiting, one batch at a time, never waiting to fill one.
 
         Consumers of one address share its records, and records with one key keep their order.
         A batch is delivered again unless `handle` returned. What `handle` raises is raised.
-        If this is cancelled, the batch in hand gets a few seconds to finish.
+        If this is cancelled, the batch in hand gets `grace` seconds to finish.
 
         `BROADCAST` differs: every consumer gets the records published while it listens, and may
         miss some.
@@ -47,12 +49,12 @@ class Transport(Protocol):
     async def close(self) -> None: ...
 
 
-async def finish_first(work: Coroutine[None, None, None]) -> None:
-    """Run `work`. If this is cancelled, give it some time to finish before passing that on."""
+async def finish_first(work: Coroutine[None, None, None], grace: float) -> None:
+    """Run `work`. If this is cancelled, first give it `grace` seconds to finish."""
     task = asyncio.create_task(work)
     try:
         await asyncio.shield(task)
     except asyncio.CancelledError:
         with suppress(Exception):
-            await asyncio.wait_for(task, FINISH_SECONDS)
+            await asyncio.wait_for(task, grace)
         raise

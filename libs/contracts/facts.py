@@ -14,6 +14,7 @@ Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639
 Text = Annotated[str, Field(min_length=1, max_length=10_000)]
 LongText = Annotated[str, Field(min_length=1, max_length=300_000)]
 Title = Annotated[str, Field(max_length=2_000)]
+Reference = Annotated[str, Field(min_length=1, max_length=255)]
 Labels = Annotated[tuple[Title, ...], Field(max_length=100)]
 
 
@@ -45,7 +46,7 @@ class Intent(Contract):
 class Hit(Contract):
     """An article or a past ticket that a search found."""
 
-    id: Text
+    id: Reference
     score: Confidence
     title: Title
 
@@ -61,7 +62,7 @@ class Candidate(Contract):
     """Evidence that a reply could be written from."""
 
     source: Source
-    id: Text
+    id: Reference
     title: Title
     url: Title | None
     language: Language
@@ -84,7 +85,7 @@ class Score(Contract):
 
     agent: str
     source: Source
-    id: Text
+    id: Reference
     confidence: Confidence
     """The agent's own, raised by the candidates that agree."""
     priority: Confidence

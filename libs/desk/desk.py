@@ -101,7 +101,8 @@ class Desk:
     ) -> tuple[Delivery, Receipt | None]:
         """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
         limit = self._runtime.settings.load.max_backlog
-        if isinstance(payload, CustomerWrote) and self.intake.backlog >= limit:
+        full = isinstance(payload, CustomerWrote) and self.intake.backlog >= limit
+        if full and not (key and await self.intake.has_receipt(key)):
             raise Backlogged(limit)
         now = datetime.now(UTC)
         envelope = Envelope(

@@ -64,6 +64,10 @@ class Intake:
         finally:
             self._storing -= 1
 
+    async def has_receipt(self, key: str) -> bool:
+        async with self._database.read() as connection:
+            return bool(await connection.scalar(select(exists().where(receipts.c.key == key))))
+
     async def relay(self) -> NoReturn:
         """Publish messages as they are accepted."""
         while True:

@@ -26,7 +26,8 @@ class Agent(Service, Generic[T]):
     concurrency: ClassVar[int] = 256
     """The most tasks that a replica works on at once."""
     batch_size: ClassVar[int] = 256
-    """The most in one call of `execute`. If it is below `concurrency`, calls overlap."""
+    """The most in one call of `execute`. If it is below `concurrency`, calls overlap. A task that
+    is asked again always gets an overlapping call of its own."""
 
     def can_handle(self, task: Task) -> float:
         """How well this agent fits one task. Zero declines it, and another agent is asked."""

@@ -1,5 +1,6 @@
 """Calls an agent's own code, and turns whatever it does into valid messages."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, cast
@@ -12,6 +13,7 @@ from deskhand.contracts.model import describe
 from deskhand.contracts.payloads import Failed, Task
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.shell.jobs import Consult, Job, Outcome, Propose
+from deskhand.shell.service import being_cancelled
 from deskhand.store import StoreUnavailable
 
 if TYPE_CHECKING:
@@ -29,7 +31,9 @@ async def execute(agent: "Agent[Any]", jobs: Sequence[Job[Task]]) -> list[Outcom
         in_order = (outcome for _, outcome in list(zip(taken, outcomes, strict=True)))
     except StoreUnavailable:
         raise
-    except Exception as error:
+    except (Exception, asyncio.CancelledError) as error:
+        if being_cancelled():
+            raise
         if len(jobs) > 1:
             return [(await execute(agent, [job]))[0] for job in jobs]
         if isinstance(error, ValidationError):
@@ -48,7 +52,7 @@ def replies(sender: str, request: Envelope, last: Envelope, outcome: Outcome) ->
             return [request.consult(*outcome, sender=sender, now=now, last=last)]
         answer, *changes = outcome if isinstance(outcome, Propose) else [outcome]
         if isinstance(answer, (*expected, Failed)):
-            said = (*changes, answer)
+            said = [answer] if request.on_behalf_of else [*changes, answer]  # advice comes alone
             return [request.answer(payload, sender=sender, now=now, last=last) for payload in said]
         names = " or ".join(kind.__name__ for kind in expected)
         failure = _invalid(f"payload: expected {names}, got {type(answer).__name__}")

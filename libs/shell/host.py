@@ -15,7 +15,7 @@ from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import SetupError
 from deskhand.shell.problems import problem, report_problems
 from deskhand.shell.runtime import Runtime
-from deskhand.shell.service import Service
+from deskhand.shell.service import Loop, Service, being_cancelled
 from deskhand.store import StoreUnavailable
 from deskhand.store.migrations import migrate
 
@@ -82,7 +82,7 @@ class Host:
         async with asyncio.TaskGroup() as tasks:
             for service in self.services:
                 for loop in service.loops():
-                    tasks.create_task(loop)
+                    tasks.create_task(_never_ending(loop, service.name))
             self.ready.set()
 
     def _build_app(self) -> FastAPI:
@@ -123,6 +123,16 @@ class Host:
             return Response(text, media_type=CONTENT_TYPE_LATEST)
 
         return app
+
+
+async def _never_ending(loop: Loop, service: str) -> None:
+    """A task group ignores a task that ends as cancelled, which would leave a service deaf."""
+    try:
+        await loop
+    except asyncio.CancelledError as error:
+        if being_cancelled():
+            raise
+        raise RuntimeError(f"a loop of {service} was cancelled from within") from error
 
 
 class _Server(uvicorn.Server):

@@ -52,3 +52,9 @@ async def repeat(work: Callable[[], Awaitable[object]], *, every: float) -> NoRe
         except (BusUnavailable, StoreUnavailable) as error:
             log.warning("periodic work waits for an outage", error=repr(error))
         await asyncio.sleep(every)
+
+
+def being_cancelled() -> bool:
+    """Tells a real cancellation from a CancelledError that leaked out of some other task."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())

@@ -2,11 +2,10 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
-
-import structlog
 
 from deskhand.bus import Delivery
 from deskhand.bus.transport import FINISH_SECONDS
@@ -14,8 +13,8 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, Task
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.shell.execution import execute, replies
-from deskhand.shell.jobs import Job
-from deskhand.store.documents import chunks
+from deskhand.shell.jobs import Consult, Job
+from deskhand.store.registry import Registry
 from deskhand.telemetry import Work
 
 if TYPE_CHECKING:
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
 
 MEMORY = 0.8
 """How much of its weight the measured pace keeps with each batch."""
-
-log = structlog.get_logger()
 
 
 class _Round(NamedTuple):
@@ -45,11 +42,13 @@ class Worker:
         load = agent.runtime.settings.load
         concurrency = load.concurrency.get(agent.name, agent.concurrency)
         self._agent = agent
+        self._concurrency = concurrency
+        self._registry = Registry(agent.runtime.database)
         self._bus = agent.runtime.bus
         self._queue_wait = timedelta(seconds=load.queue_wait)
         self._batch_size = min(agent.batch_size, concurrency)
         self.lanes = concurrency // self._batch_size
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: dict[asyncio.Task[None], int] = {}
         self._in_hand = 0
         self._tasks_done = self._seconds_spent = 0.0
 
@@ -72,23 +71,27 @@ class Worker:
                 task.cancel()
 
     async def _receive(self, deliveries: Sequence[Delivery]) -> None:
-        """With several lanes this returns once every batch has begun, so that a slow task holds up
-        no other. What a crash then loses, the orchestrator's deadlines bring back."""
-        self._in_hand = len(deliveries)
-        for batch in chunks(deliveries, self._batch_size):
-            if self.lanes == 1:
-                await self._handle(batch)
-            else:
-                while len(self._running) >= self.lanes:
-                    await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
-                self._running.add(task := asyncio.create_task(self._handle(batch)))
-                task.add_done_callback(self._free_lane)
-            self._in_hand -= len(batch)
+        """Overlapping batches are left running, so that a slow task holds up no other. What a
+        crash then loses, the orchestrator's deadlines bring back.
 
-    def _free_lane(self, task: asyncio.Task[None]) -> None:
-        self._running.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            log.error("batch lost", service=self._agent.name, error=repr(error))
+        A task that is asked again always runs alone and overlapping: it may be the one that hung
+        its whole batch the first time.
+        """
+        waiting = deque(sorted(deliveries, key=_is_retry))
+        while waiting:
+            self._in_hand = len(waiting)
+            while (free := self._concurrency - sum(self._running.values())) <= 0:
+                await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
+            batch, size = [waiting.popleft()], min(free, self._batch_size)
+            while waiting and len(batch) < size and not _is_retry(waiting[0]):
+                batch.append(waiting.popleft())
+            work = self._bus.deliver(self._agent.name, batch, self._handle)
+            if self.lanes == 1 and not _is_retry(batch[0]):
+                await work
+            else:
+                self._running[task := asyncio.create_task(work)] = len(batch)
+                task.add_done_callback(self._running.pop)
+        self._in_hand = 0
 
     async def _handle(self, deliveries: Sequence[Delivery]) -> None:
         name, now = self._agent.name, datetime.now(UTC)
@@ -136,8 +139,25 @@ class Worker:
         finally:
             self._tasks_done = MEMORY * self._tasks_done + len(rounds)
             self._seconds_spent = MEMORY * self._seconds_spent + time.perf_counter() - started
+        alive = await self._alive() if any(isinstance(o, Consult) for o in outcomes) else set()
         return [
-            work.send(reply)
+            work.send(self._unless_dead(reply, alive))
             for (request, last, work), outcome in zip(rounds, outcomes, strict=True)
             for reply in replies(self._agent.name, request, last, outcome)
         ]
+
+    async def _alive(self) -> set[str]:
+        beats, now = await self._registry.heartbeats(), datetime.now(UTC)
+        return {beat.announcement.name for beat in beats if beat.expires_at > now}
+
+    def _unless_dead(self, message: Envelope, alive: set[str]) -> Envelope:
+        """A question to a dead agent is answered here, instead of waiting out the deadline."""
+        if not isinstance(message.payload, Task) or message.receivers[0] in alive:
+            return message
+        failure = Failed(code=ErrorCode.NO_AGENT, detail=f"{message.receivers[0]} is not alive")
+        return message.answer(failure, sender=self._agent.name, now=datetime.now(UTC))
+
+
+def _is_retry(delivery: Delivery) -> bool:
+    task = delivery.envelope.payload
+    return isinstance(task, Task) and task.perishable and task.attempt > 1

@@ -1,8 +1,9 @@
 """The registry: a row for each replica of each agent, which it keeps fresh while it lives."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import delete, select
 
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
@@ -38,13 +39,17 @@ class Registry:
             )
 
     async def heartbeats(self) -> list[Heartbeat]:
-        """The latest of each replica, the dead ones too."""
+        """The latest of each replica, dead or alive, that this version can read."""
         async with self._database.read() as connection:
             texts = await connection.scalars(select(agents.c.heartbeat).order_by(agents.c.replica))
-        return [Heartbeat.model_validate_json(text) for text in texts]
+        heartbeats = []
+        for text in texts:
+            with suppress(ValidationError):  # a newer agent, in the middle of an upgrade
+                heartbeats.append(Heartbeat.model_validate_json(text, extra="ignore"))
+        return heartbeats
 
     async def schemas(self) -> dict[str, dict[str, TaskSchemas]]:
         """By replica, then by kind of task."""
         async with self._database.read() as connection:
             rows = await connection.execute(select(agents.c.replica, agents.c.schemas))
-        return {replica: _SCHEMAS.validate_json(text) for replica, text in rows}
+        return {replica: _SCHEMAS.validate_json(text, extra="ignore") for replica, text in rows}

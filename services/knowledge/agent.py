@@ -56,7 +56,7 @@ class KnowledgeAgent(LearningAgent[SearchArticles, Article, Library]):
 
 
 def _consult(job: Job[SearchArticles], found: ArticlesFound) -> Consult | None:
-    """Only on a first attempt: if history is down, the retry goes ahead without it."""
+    """Only on a first attempt: if history hangs, the retry goes ahead without it."""
     inquiry = job.task.inquiry
     if job.advice or job.task.attempt > 1 or not inquiry.customer_id:
         return None

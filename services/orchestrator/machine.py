@@ -65,6 +65,13 @@ def advance(
     return Outcome(turn.ticket, turn.messages)
 
 
+def abandon(ticket: TicketState, now: datetime, cause: str) -> Outcome:
+    """Give a ticket to a person because `advance` could not deal with it."""
+    turn = Turn(ticket.fork(), now)
+    turn.hand_off(HandoffReason.STEP_FAILED, f"The orchestrator failed with {cause}.")
+    return Outcome(turn.ticket, turn.messages)
+
+
 def _take_answer(
     turn: Turn, steps: Steps, task: PendingTask, event: Envelope, policy: Policy
 ) -> None:

@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import structlog
+
 from deskhand.bus import Delivery
 from deskhand.bus.transport import MAX_BATCH
 from deskhand.contracts.envelope import INTAKE, Envelope
@@ -14,8 +16,9 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
 from deskhand.services.orchestrator.dispatcher import Dispatcher
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
-from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, advance
+from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
 from deskhand.services.orchestrator.metrics import Metrics
+from deskhand.services.orchestrator.roster import Roster
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store.documents import chunks
@@ -25,6 +28,8 @@ from deskhand.telemetry import Batch, Work
 RELAY_SECONDS = 1
 DEADLINE_SECONDS = 0.25
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+
+log = structlog.get_logger()
 
 
 class _Stimulus(NamedTuple):
@@ -53,7 +58,7 @@ class Orchestrator(Service):
 
     def loops(self) -> Sequence[Loop]:
         return [
-            self.runtime.bus.receive(INTAKE, self._let_in),
+            self.runtime.bus.receive(INTAKE, self._let_in, grace=0),
             self.runtime.bus.receive(self.name, self._hear),
             repeat(self._ledger.relay, every=RELAY_SECONDS),
             repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
@@ -87,7 +92,7 @@ class Orchestrator(Service):
             self._learn_from(change)
 
     async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[_Change]:
-        roster, policy = await self._dispatcher.roster(), self.runtime.settings
+        roster = await self._dispatcher.roster()
         stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
         changed: dict[str, Versioned] = {}
         changes, heard, said = [], [], list[Delivery]()
@@ -98,9 +103,7 @@ class Orchestrator(Service):
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = outcome = advance(
-                current.state, event, datetime.now(UTC), policy, roster
-            )
+            ticket, messages = outcome = self._advance(current.state, event, roster)
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
                 changes.append(_Change(current.state, event, outcome))
@@ -112,6 +115,16 @@ class Orchestrator(Service):
             said += (work.send(message, under=ticket.traceparent) for message in messages)
         await self._ledger.commit(list(changed.values()), heard, said)
         return changes
+
+    def _advance(self, ticket: TicketState, event: Event, roster: Roster) -> Outcome:
+        now = datetime.now(UTC)
+        try:
+            return advance(ticket, event, now, self.runtime.settings, roster)
+        except Exception as error:
+            if isinstance(event, Envelope):
+                raise  # it becomes a dead letter, and the ticket still has its deadline
+            log.exception("deadline could not be kept", conversation_id=ticket.id)
+            return abandon(ticket, now, type(error).__name__)
 
     def _learn_from(self, change: _Change) -> None:
         before, event, (ticket, messages) = change

@@ -75,7 +75,7 @@ class Steps:
             self.proceed()
 
     def stop_storm(self, task: PendingTask, alert: Failed) -> None:
-        self._note(task, alert, Remedy.PERSON)
+        self._note(task, alert.code, Remedy.PERSON)
         detail = f"Agents kept talking in the {task.step} step: {alert.detail}."
         self._turn.hand_off(HandoffReason.MESSAGE_STORM, detail)
 
@@ -108,52 +108,61 @@ class Steps:
     def _dispatch(self, step: Step, task: PendingTask) -> None:
         """Ask the agent that this step is with, or else the best, or wait a little for one."""
         staff = self._roster[step.name]
-        if staff.dropped:
-            failure = Failed(code=ErrorCode.OVERLOADED, detail="dropped under backlog")
-            self._note(task, failure, Remedy.SKIP)
-            self._end(step, task, None)
+        if staff.dropped or self._is_too_late(step):
+            self._skip(step, task, ErrorCode.OVERLOADED if staff.dropped else ErrorCode.TIMEOUT)
         elif task.agent and task.agent in staff.agents:
             self._ask(step, task, task.agent)
         elif staff.first and not task.agent:
             self._ask(step, task, staff.first)
         elif staff.awaited:
-            self._turn.wait(task, until=self._in(LOOK_AGAIN_SECONDS), id=None)
+            self._turn.wait(task, until=self._in(LOOK_AGAIN_SECONDS, step), id=None)
         else:
             detail = f"no live agent can {step.skill.replace('_', ' ')}"
             self._recover(step, task, Failed(code=ErrorCode.NO_AGENT, detail=detail))
 
     def _ask(self, step: Step, task: PendingTask, agent: str) -> None:
         payload = skills.task(step.skill, self._ticket, task.attempt + 1, self._embedding)
-        self._turn.ask(task, payload, agent=agent, reply_by=self._in(step.timeout))
+        self._turn.ask(task, payload, agent=agent, reply_by=self._in(step.timeout, step))
 
     def _recover(self, step: Step, task: PendingTask, failure: Failed) -> None:
         """The same agent again, then the step's fallbacks in order, then skip or a person."""
-        agents = self._roster[step.name].agents
-        if failure.code.retryable and task.retries < step.retries and task.agent in agents:
-            self._note(task, failure, Remedy.RETRY)
+        staff = self._roster[step.name]
+        if self._is_too_late(step):
+            self._skip(step, task, failure.code)
+            return
+        reachable = task.agent in staff.agents or staff.awaited
+        if failure.code.retryable and task.retries < step.retries and reachable:
+            self._note(task, failure.code, Remedy.RETRY)
             pause = step.backoff * 2**task.retries + self._jitter(task)
-            self._turn.wait(task, until=self._in(pause), id=None, retries=task.retries + 1)
+            self._turn.wait(task, until=self._in(pause, step), id=None, retries=task.retries + 1)
             return
         given_up = (*task.given_up, task.agent) if task.agent else task.given_up
-        other = next((agent for agent in agents if agent not in given_up), None)
+        other = next((agent for agent in staff.agents if agent not in given_up), None)
         for remedy in map(Remedy, step.fallback):
             if remedy is Remedy.ANOTHER_AGENT and other:
-                self._note(task, failure, remedy)
+                self._note(task, failure.code, remedy)
                 self._ask(step, task.model_copy(update={"retries": 0, "given_up": given_up}), other)
                 return
             if remedy is Remedy.RULES and (
                 answer := answer_by_rules(step.skill, self._ticket, self._policy)
             ):
-                self._note(task, failure, remedy)
+                self._note(task, failure.code, remedy)
                 self._ticket.context.by_rules += (step.name,)
                 self._end(step, task, answer)
                 return
-        self._note(task, failure, Remedy.SKIP if step.optional else Remedy.PERSON)
         if step.optional:
-            self._end(step, task, None)
+            self._skip(step, task, failure.code)
         else:
+            self._note(task, failure.code, Remedy.PERSON)
             detail = f"The {step.name} step failed with {failure.code} ({failure.detail})."
             self._turn.hand_off(HandoffReason.STEP_FAILED, detail)
+
+    def _is_too_late(self, step: Step) -> bool:
+        return step.optional and self._turn.now >= self._limit(step)
+
+    def _skip(self, step: Step, task: PendingTask, cause: ErrorCode) -> None:
+        self._note(task, cause, Remedy.SKIP)
+        self._end(step, task, None)
 
     def _end(self, step: Step, task: PendingTask, answer: Payload | None) -> None:
         self._turn.stop_waiting(task)
@@ -165,15 +174,19 @@ class Steps:
             if isinstance(answer, IntentClassified):
                 self._embedding = answer.embedding
 
-    def _note(self, task: PendingTask, failure: Failed, remedy: Remedy) -> None:
-        note = StepRemedied(step=task.step, agent=task.agent, cause=failure.code, remedy=remedy)
+    def _note(self, task: PendingTask, cause: ErrorCode, remedy: Remedy) -> None:
+        note = StepRemedied(step=task.step, agent=task.agent, cause=cause, remedy=remedy)
         self._turn.say(note, to=ORCHESTRATOR, about=f"{task.step}:{task.attempt}:{remedy}")
 
     def _jitter(self, task: PendingTask) -> float:
         """It differs between tasks, but not between two runs of this function."""
         return MAX_JITTER * int(derive_id(task.id)[:4], 16) / 0x10000
 
-    def _in(self, seconds: float) -> datetime:
-        """That long from now, but within the ticket's budget."""
-        moment = self._turn.now + timedelta(seconds=seconds)
-        return min(moment, self._ticket.deadline or moment)
+    def _in(self, seconds: float, step: Step) -> datetime:
+        """That long from now, but within the step's part of the budget."""
+        return min(self._turn.now + timedelta(seconds=seconds), self._limit(step))
+
+    def _limit(self, step: Step) -> datetime:
+        """An optional step leaves half of the budget to the others."""
+        assert self._ticket.deadline
+        return self._ticket.deadline - timedelta(seconds=self._policy.budget / 2 * step.optional)

@@ -32,7 +32,7 @@ def test_an_error_is_retried_after_one_two_and_four_seconds_with_jitter():
 
 
 def test_the_chain_is_retries_then_another_agent_then_rules_and_then_a_person_sees_it():
-    life = Life(roster=TWO, plan=plan(retries=1), intent_rules={"delivery": ["PARCEL"]})
+    life = Life(roster=TWO, plan=plan(retries=1, timeout=5), intent_rules={"delivery": ["PARCEL"]})
     for _ in range(6):
         life.next_deadline()
     assert life.remedies == [
@@ -154,3 +154,19 @@ def test_a_reviewer_can_accept_or_reject_but_not_rewrite(answer, reason):
     life.answer("check", answer)
     assert (life.reason, life.ticket.context.draft) == (reason, drafted().draft)
     assert (life.ticket.context.reply is None) == bool(reason)
+
+
+def test_a_hanging_optional_step_leaves_half_the_budget_and_the_ticket_is_answered():
+    life = Life(budget=60)
+    life.answer("intent", classified())
+    life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
+    assert life.next_deadline() == pytest.approx(30, abs=0.01)
+    life.answer("reply", drafted())
+    assert (life.remedies, life.ticket.status) == (["timeout skip"], "resolved")
+
+
+def test_a_timeout_is_retried_while_the_agent_may_be_restarting():
+    life = Life()
+    life.roster["intent"] = Staff(awaited=True)
+    life.next_deadline()
+    assert life.remedies == ["timeout retry"]

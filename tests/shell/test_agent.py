@@ -20,12 +20,16 @@ class Moody(scripted.Intent):
         match job.task.inquiry.text, job.advice:
             case "raise", _:
                 raise RuntimeError("secret ticket text")
+            case "cancel", _:
+                raise asyncio.CancelledError
             case "invalid", _:
                 return classified(confidence=93)
             case "off topic", _:
                 return drafted()
             case "consult", None:
                 return Consult("history", payloads.RecallCustomer(customer_id="c1"))
+            case "consult", payloads.Failed(code=code):
+                return classified(code)
             case "consult", advice:
                 return classified(advice.tickets[0].text)
             case "propose", _:
@@ -41,9 +45,9 @@ class Rememberer(scripted.Scripted):
         return payloads.CustomerRecalled(tickets=(payloads.EarlierTicket(id="1", text="printer"),))
 
 
-def task(text, seconds=60, waited=0):
+def task(text, seconds=60, waited=0, attempt=1):
     return envelope(
-        payloads.ClassifyIntent(inquiry=inquiry(text)),
+        payloads.ClassifyIntent(inquiry=inquiry(text), attempt=attempt),
         sender="orchestrator",
         to="intent",
         conversation_id="c" * 32,
@@ -147,3 +151,31 @@ async def test_an_agent_that_would_check_its_own_work_does_not_start(deployment)
     with pytest.RaisesGroup(pytest.RaisesExc(match="cannot both"), flatten_subgroups=True):
         async with deployment.running(Both):
             pass
+
+
+async def test_a_cancellation_that_leaks_from_an_agent_is_only_an_error(deployment):
+    async with hearing(deployment, task("cancel"), task("fine")) as heard:
+        await eventually(lambda: len(heard) == 2)
+    assert [message.payload.kind for message in heard] == ["failed", "intent_classified"]
+
+
+async def test_a_dead_agent_is_not_waited_for(deployment):
+    async with hearing(deployment, task("consult"), agents=[Moody]) as heard:
+        await eventually(lambda: len(heard) == 2)
+    assert heard[-1].payload.intent.label == "no_agent"
+
+
+async def test_a_retried_task_that_hangs_again_holds_up_no_other(deployment):
+    release = asyncio.Event()
+
+    class Hanging(Moody):
+        async def execute(self, jobs):
+            if any(job.task.inquiry.text == "hang" for job in jobs):
+                await release.wait()
+            return await super().execute(jobs)
+
+    tasks = [task("hang", attempt=2), task("neighbour", attempt=2), task("new")]
+    async with hearing(deployment, *tasks, agents=[Hanging]) as heard:
+        await eventually(lambda: len(heard) == 2)
+        assert {message.payload.intent.label for message in heard} == {"neighbour", "new"}
+        release.set()

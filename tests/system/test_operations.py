@@ -3,12 +3,14 @@
 import asyncio
 
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import insert
 
 from deskhand.cli import dead_letters
 from deskhand.contracts import payloads
 from deskhand.services.orchestrator import service
+from deskhand.store.tables import agents
 from tests import scripted
-from tests.builders import candidate, classified, found
+from tests.builders import NOON, candidate, classified, found
 from tests.harness import Client, eventually, kinds
 from tests.scripted import EVERYONE
 
@@ -81,13 +83,15 @@ async def test_a_bulk_submission_to_a_slow_agent_causes_no_timeout_and_sheds_onl
 async def test_past_the_backlog_limit_intake_says_when_to_come_back(deployment):
     async with deployment.running("gateway", load={"max_backlog": 3}) as client:
 
-        async def post():
-            return await client.post("/v1/tickets", json={"body": "Hello"})
+        async def post(**headers):
+            return await client.post("/v1/tickets", json={"body": "Hello"}, headers=headers)
 
         async def accepted():
             return (await post()).is_success
 
-        assert [await accepted() for _ in range(3)] == [True] * 3
+        key = {"Idempotency-Key": "first"}
+        responses = [await post(**key), await post(), await post(), await post(**key)]
+        assert [response.status_code for response in responses] == [201] * 4
         refused = await post()
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
         assert len((await client.json("GET", "/v1/tickets"))["items"]) == 3
@@ -169,3 +173,18 @@ async def test_a_caller_who_is_waiting_at_a_shutdown_still_gets_the_ticket(deplo
         [ticket] = await eventually(stored)
     assert (await waiting)["id"] == ticket["id"]
     await caller.aclose()
+
+
+async def test_neither_a_strange_heartbeat_nor_a_bug_at_a_deadline_stops_the_orchestrator(
+    deployment, database, monkeypatch
+):
+    def buggy(ticket, event, *rest):
+        return advance(ticket, event, *rest) if ticket.turn == 0 else 1 / 0
+
+    advance = service.advance
+    monkeypatch.setattr(service, "advance", buggy)
+    async with database.transaction() as connection:
+        row = {"replica": "newer", "expires_at": NOON, "heartbeat": "{}", "schemas": "{}"}
+        await connection.execute(insert(agents), row)
+    async with deployment.running("gateway", "orchestrator") as client:
+        assert "ZeroDivisionError" in (await client.ask("Hello"))["handoff_detail"]
