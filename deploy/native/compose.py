@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -52,6 +53,11 @@ class Service(BaseModel):
     ports: list[Port] = []
     volumes: list[Mount] = []
     healthcheck: HealthCheck
+    replica_of: str | None = None
+
+    @property
+    def is_deskhand(self) -> bool:
+        return self.image.startswith("deskhand:")
 
     @property
     def version(self) -> str:
@@ -84,3 +90,18 @@ def read(
     # The output is a Compose file again, in which every dollar sign is doubled.
     services = json.loads(result.stdout.replace("$$", "$"))["services"]
     return {name: Service(name=name, **fields) for name, fields in services.items()}
+
+
+def scale(services: Mapping[str, Service], replicas: Mapping[str, int]) -> dict[str, Service]:
+    """The services with their replicas: the first keeps its NAME, then come NAME-2 and so on.
+
+    Raises ComposeMistake for a service whose replicas would share a published port or its data.
+    """
+    scaled = dict(services)
+    for name, count in replicas.items():
+        service = services[name]
+        if count < 1 or (count > 1 and (service.ports or not service.is_deskhand)):
+            raise ComposeMistake(f"{name} cannot have {count} replicas")
+        for replica in (f"{name}-{number}" for number in range(2, count + 1)):
+            scaled[replica] = service.model_copy(update={"name": replica, "replica_of": name})
+    return scaled

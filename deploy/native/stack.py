@@ -30,6 +30,7 @@ class Stack:
         *,
         environment: Mapping[str, str] | None = None,
         commands: Mapping[str, Sequence[str]] | None = None,
+        replicas: Mapping[str, int] | None = None,
         services: Mapping[str, compose.Service] | None = None,
         folder: Path | None = None,
         publish: bool = False,
@@ -39,11 +40,13 @@ class Stack:
         Args:
             environment: Laid over the variables of each of Deskhand's own services.
             commands: Replace those services' commands. `{port}` stands for the port to listen on.
+            replicas: How many of a service to run. Each is a service of its own to every method,
+                named NAME, NAME-2 and so on, and all take NAME's command.
             services: What to run. By default the Compose file, without the user's settings.
             folder: Where data and logs stay. By default a temporary folder, deleted at the end.
             publish: Use the published ports instead of free ones, or raise PortInUse.
         """
-        self._services = services or compose.read()
+        self._services = compose.scale(services or compose.read(), replicas or {})
         self._network = Network(publish=publish)
         self._processes: dict[str, Process] = {}
         with ExitStack() as cleanup:
@@ -76,6 +79,10 @@ class Stack:
         published = [self._network.port(name, port.target) for port in self._services[name].ports]
         [port] = published or self._network.ports(name)
         return f"http://{LOOPBACK}:{port}"
+
+    def address(self, name: str, port: int) -> str:
+        """The HOST:PORT that stands for a port of the service's container."""
+        return f"{LOOPBACK}:{self._network.port(name, port)}"
 
     def environment(self, name: str) -> dict[str, str]:
         """All the variables that the service runs with."""
@@ -127,21 +134,30 @@ class Stack:
         for name in self._started(names):
             self._processes.pop(name).kill()
 
+    def check_running(self) -> None:
+        """Raise ServiceFailed if a started service has exited by itself."""
+        for process in self._processes.values():
+            process.check_running()
+
     def watch(self) -> None:
         """Block until a started service exits, then raise ServiceFailed."""
         while True:
-            for process in self._processes.values():
-                process.check_running()
+            self.check_running()
             time.sleep(_POLL_SECONDS)
 
     def _override(
         self, variables: Mapping[str, str], commands: Mapping[str, Sequence[str]]
     ) -> None:
         for name, launch in self._launches.items():
-            if self._services[name].image.startswith("deskhand:"):
+            if self._services[name].is_deskhand:
                 environment = {**launch.environment, **variables}
                 self._launches[name] = replace(launch, environment=environment)
-        for name, words in commands.items():
+        inherited = {
+            name: commands[service.replica_of]
+            for name, service in self._services.items()
+            if service.replica_of and service.replica_of in commands
+        }
+        for name, words in {**inherited, **commands}.items():
             launch = self._launches[name]
             command = [word.replace("{port}", str(launch.ports[0])) for word in words]
             self._launches[name] = replace(launch, command=command)

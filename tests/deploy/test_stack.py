@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from deploy.native import ServiceFailed, Stack, compose
+from deploy.native import ComposeMistake, ServiceFailed, Stack, compose
 
 FILE_SERVER = ["python", "-m", "http.server", "--bind", "127.0.0.1", "{port}"]
 
@@ -22,8 +22,8 @@ def stack_of(native):
     services["intent"].depends_on = {}
     services["reply"].depends_on = {"intent": {}}
 
-    def build(**commands):
-        return Stack(services=services, commands=commands)
+    def build(replicas=None, **commands):
+        return Stack(services=services, commands=commands, replicas=replicas)
 
     return build
 
@@ -71,6 +71,24 @@ def test_an_ended_service_comes_back_on_its_port_and_the_others_run_on(stack_of,
 
         assert httpx.get(url).is_success
         assert stack.pid("intent") == bystander
+
+
+def test_each_replica_has_its_own_port_log_and_life(stack_of):
+    with stack_of(replicas={"intent": 2}, intent=FILE_SERVER) as stack:
+        make_ready(stack)
+        stack.start("intent", "intent-2")
+
+        stack.kill("intent")
+
+        assert httpx.get(f"{stack.url('intent-2')}/?second").is_success
+        assert "?second" in stack.log("intent-2").read_text()
+        assert "?second" not in stack.log("intent").read_text()
+
+
+@pytest.mark.parametrize("replicas", [{"gateway": 2}, {"postgres": 2}, {"intent": 0}])
+def test_replicas_that_compose_could_not_run_are_refused(stack_of, replicas):
+    with pytest.raises(ComposeMistake, match="cannot have"):
+        stack_of(replicas=replicas)
 
 
 @pytest.mark.parametrize(
