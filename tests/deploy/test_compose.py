@@ -70,7 +70,14 @@ def test_there_is_no_default_api_key(services):
 
 @pytest.mark.parametrize(
     "setting",
-    ["DESKHAND_API_KEY", "DESKHAND_AUTONOMY", "DESKHAND_DEMO", "DESKHAND_EMBEDDING__MODEL"],
+    [
+        "DESKHAND_API_KEY",
+        "DESKHAND_AUTONOMY",
+        "DESKHAND_DEMO",
+        "DESKHAND_EMBEDDING__MODEL",
+        "DESKHAND_KAFKA__PARTITIONS",
+        "DESKHAND_KAFKA__REPLICATION",
+    ],
 )
 def test_a_users_setting_reaches_the_services_but_not_the_tests(services, monkeypatch, setting):
     monkeypatch.setenv(setting, "my$value")
