@@ -1,0 +1,54 @@
+"""What the client was told, which is all that it knows."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+Json = Mapping[str, Any]
+
+AT_REST = ("needs_human", "completed")
+
+
+class Reply(NamedTuple):
+    turn: int
+    """How many customer messages came before it."""
+    text: str
+
+
+class Verdict(Enum):
+    ACCEPTED = auto()
+    REFUSED = auto()
+    UNKNOWN = auto()
+    """Refused on a retry, perhaps because its own first attempt had been stored."""
+
+
+class Decision(NamedTuple):
+    turn: int
+    reply: str | None
+    """None closes the ticket."""
+    verdict: Verdict
+
+
+@dataclass
+class Conversation:
+    """One ticket, from the moment that it was accepted."""
+
+    ticket_id: str
+    messages: list[str]
+    """The customer's messages that were accepted. No two are alike."""
+    replies: set[Reply] = field(default_factory=set)
+    """Every reply that any response showed."""
+    decisions: list[Decision] = field(default_factory=list)
+    overdue: bool = False
+    """The client gave up waiting."""
+
+
+def replies_in(messages: Iterable[Json]) -> Iterator[Reply]:
+    """The replies among a ticket's `messages`, in order."""
+    turn = 0
+    for message in messages:
+        if message["author"] == "customer":
+            turn += 1
+        else:
+            yield Reply(turn, message["text"])

@@ -1,0 +1,110 @@
+"""The checker finds each kind of harm, and none in a sound ticket."""
+
+import subprocess
+import sys
+
+import pytest
+
+from deploy.native.compose import REPOSITORY
+from drills.checker import Harm, check
+from drills.database import Commit, StoredTicket
+from drills.record import Conversation, Decision, Reply, Verdict
+
+QUESTION = {"author": "customer", "text": "Help?"}
+YES = {"author": "reviewer", "text": "Yes."}
+NO = {"author": "reviewer", "text": "No."}
+
+
+def told(messages=("Help?",), **fields):
+    return Conversation("ticket", list(messages), **fields)
+
+
+def stored(*messages, commits=((1, "received"), (1, "completed"))):
+    history = [Commit(*commit) for commit in commits]
+    return StoredTicket(history[-1].stage, list(messages), None, history)
+
+
+def race(yes, no):
+    return told(decisions=[Decision(1, "Yes.", yes), Decision(1, "No.", no)])
+
+
+def harms(conversation, ticket):
+    findings = check([conversation] if conversation else [], {"ticket": ticket} if ticket else {})
+    return [finding.harm for finding in findings]
+
+
+@pytest.mark.parametrize(
+    "conversation",
+    [
+        told(replies={Reply(1, "Yes.")}),
+        race(Verdict.ACCEPTED, Verdict.REFUSED),
+        race(Verdict.UNKNOWN, Verdict.UNKNOWN),
+    ],
+)
+def test_a_ticket_that_is_stored_as_told_is_sound(conversation):
+    assert harms(conversation, stored(QUESTION, YES)) == []
+
+
+def test_a_commit_may_skip_stages_and_turns_or_repeat_one():
+    commits = [(1, "needs_human"), (1, "needs_human"), (3, "received"), (3, "completed")]
+    assert harms(told(), stored(QUESTION, commits=commits)) == []
+
+
+@pytest.mark.parametrize(
+    ("conversation", "ticket"),
+    [
+        pytest.param(told(), None, id="ticket"),
+        pytest.param(told(["Help?", "Hello?"]), stored(QUESTION), id="message"),
+        pytest.param(told(replies={Reply(1, "Yes.")}), stored(QUESTION), id="reply"),
+        pytest.param(
+            race(Verdict.ACCEPTED, Verdict.REFUSED),
+            stored(QUESTION, commits=[(1, "needs_human")]),
+            id="decision",
+        ),
+    ],
+)
+def test_what_was_accepted_and_is_not_stored_is_lost(conversation, ticket):
+    assert harms(conversation, ticket) == [Harm.LOST]
+
+
+def test_a_ticket_that_rests_late_or_never_is_stuck():
+    assert harms(told(overdue=True), stored(QUESTION)) == [Harm.STUCK]
+    assert harms(told(), stored(QUESTION, commits=[(1, "intent_classified")])) == [Harm.STUCK]
+
+
+@pytest.mark.parametrize(
+    ("conversation", "ticket"),
+    [
+        pytest.param(None, stored(QUESTION), id="second ticket"),
+        pytest.param(told(), stored(QUESTION, QUESTION), id="second message"),
+        pytest.param(told(), stored(QUESTION, YES, YES), id="second reply"),
+        pytest.param(told(replies={Reply(1, "Yes.")}), stored(QUESTION, NO), id="other reply"),
+        pytest.param(race(Verdict.ACCEPTED, Verdict.ACCEPTED), stored(QUESTION, YES), id="both"),
+        pytest.param(race(Verdict.ACCEPTED, Verdict.UNKNOWN), stored(QUESTION, NO), id="loser"),
+        pytest.param(race(Verdict.UNKNOWN, Verdict.REFUSED), stored(QUESTION, NO), id="refused"),
+    ],
+)
+def test_what_took_effect_again_or_otherwise_is_answered_twice(conversation, ticket):
+    assert harms(conversation, ticket) == [Harm.TWICE]
+
+
+@pytest.mark.parametrize(
+    "commits",
+    [
+        [(1, "evidence_gathered"), (1, "intent_classified"), (1, "completed")],
+        [(1, "completed"), (1, "needs_human")],
+        [(2, "received"), (1, "completed")],
+        [(1, "limbo"), (1, "completed")],
+    ],
+)
+def test_a_step_back_or_aside_is_illegal(commits):
+    assert harms(told(), stored(QUESTION, commits=commits)) == [Harm.ILLEGAL]
+
+
+def test_a_ticket_that_the_trigger_missed_does_not_pass():
+    assert harms(told(), stored(QUESTION)._replace(commits=[])) == [Harm.ILLEGAL]
+
+
+def test_the_checker_shares_no_code_with_deskhand():
+    program = "import sys, drills.checker; sys.exit('deskhand' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], cwd=REPOSITORY, check=True)
