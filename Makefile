@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint format schemas lock stack bench
+.PHONY: run test lint format schemas lock stack bench drill
 
 run: .venv/runtime.installed  ## Start the demo in one process
 	$(BIN)/deskhand up --demo
@@ -30,6 +30,10 @@ stack: .venv/dev.installed  ## Run the Compose system as native processes
 bench: .venv/dev.installed  ## Measure Deskhand beside LangGraph and DBOS
 	$(BIN)/python -m deploy.native install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+drill: .venv/dev.installed  ## Run 10,000 tickets through faults, and check every one
+	$(BIN)/python -m deploy.native install
+	$(BIN)/python -m drills $(ARGS)
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 

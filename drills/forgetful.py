@@ -1,0 +1,17 @@
+"""The `deskhand` command, with an orchestrator that forgets which messages it has heard."""
+
+from typing import Any
+from unittest.mock import patch
+
+from deskhand.cli.main import app
+from deskhand.contracts.ticket import TicketState
+from deskhand.services.orchestrator.machine import Event, Outcome, advance
+
+
+def _advance_forgetfully(ticket: TicketState, event: Event, *rest: Any) -> Outcome:
+    return advance(ticket.model_copy(update={"heard": ()}), event, *rest)
+
+
+if __name__ == "__main__":
+    with patch("deskhand.services.orchestrator.service.advance", _advance_forgetfully):
+        app(prog_name="deskhand")
