@@ -54,6 +54,9 @@ class Broker:
 
     async def read(self, spans: Iterable[tuple[TopicPartition, range]]) -> list[Record]:
         """The records at these offsets, which must exist."""
+        # aiokafka raises CancelledError from a consumer that is stopped without having been used.
+        if not (spans := [(partition, offsets) for partition, offsets in spans if offsets]):
+            return []
         records = []
         async with AIOKafkaConsumer(bootstrap_servers=self._servers, fetch_max_wait_ms=10) as kafka:
             for partition, offsets in spans:

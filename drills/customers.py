@@ -74,10 +74,10 @@ class Customer:
 
     async def _rested(self, told: Conversation) -> Json:
         """The ticket once it rests, which after a decision means that it is completed."""
-        decided = any(decision.turn == len(told.messages) for decision in told.decisions)
         while True:
             ticket = await self._api.ticket("GET", f"/v1/tickets/{told.ticket_id}?wait=5")
             told.replies.update(replies_in(ticket["messages"]))
+            decided = any(decision.turn == ticket["turn"] for decision in told.decisions)
             if ticket["stage"] in (("completed",) if decided else AT_REST):
                 return ticket
 
