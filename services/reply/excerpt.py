@@ -26,9 +26,8 @@ def excerpt(passages: Sequence[Passage], best: int, question: str, url: str | No
     passages = [p.model_copy(update={"text": absolute_links(p.text, url)}) for p in passages]
     passages, best = _with_whole_lists(passages, best)
     parts = []
-    if _LOOKS_BACK.search(passages[best].text):
-        earlier = [passage for passage in passages[:best] if _STEP.search(passage.text)]
-        parts += [_under(passage.heading, _body(passage, question)) for passage in earlier[-1:]]
+    if referred := _referred_to(passages[best], passages[:best]):
+        parts.append(_under(referred.heading, _body(referred, question)))
     heading, size = None, 0.0
     for passage in passages[best:]:
         body, kept = _body(passage, question), list[str]()
@@ -41,6 +40,16 @@ def excerpt(passages: Sequence[Passage], best: int, question: str, url: str | No
         if not _leads_on(passage, "\n".join(body)):
             break
     return "\n\n".join(filter(None, parts)) or passages[best].text
+
+
+def _referred_to(passage: Passage, earlier: Sequence[Passage]) -> Passage | None:
+    """The steps that "as above" means: the likest to the line that says so, else the nearest."""
+    pointers = [line for line in passage.text.splitlines() if _LOOKS_BACK.search(line)]
+    if not pointers:
+        return None
+    about = set(words(pointers[0]))
+    with_steps = [other for other in reversed(earlier) if _STEP.search(other.text)]
+    return max(with_steps, key=lambda other: len(about & set(words(other.text))), default=None)
 
 
 def _with_whole_lists(passages: Sequence[Passage], best: int) -> tuple[list[Passage], int]:

@@ -86,8 +86,8 @@ def test_an_introduction_runs_on_into_the_solution_and_stops_there():
 
 
 def test_steps_that_a_section_refers_back_to_come_with_it():
-    later = f"Follow the steps above. {SOLUTION}"
-    text = quote(("Open", "- Open Settings"), ("Ink", "Buy more."), ("3. Then", later), best=2)
+    later = f"Open Settings as above. {SOLUTION}"
+    text = quote(("Open", "- Open Settings"), ("Ink", "- Buy more"), ("3. Then", later), best=2)
     assert text == f"Open\n- Open Settings\n\nThen\n{later}"
 
 
