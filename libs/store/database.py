@@ -71,6 +71,20 @@ class Database:
         """An INSERT that has the ON CONFLICT clauses."""
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
+    def upsert(
+        self, table: Table, *columns: str, newer_by: str | None = None
+    ) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that replaces these columns of a row with the same primary key.
+
+        With `newer_by`, it does so only if that column's value rises.
+        """
+        insert = self.insert(table)
+        return insert.on_conflict_do_update(
+            index_elements=table.primary_key,
+            set_={name: insert.excluded[name] for name in columns},
+            where=table.c[newer_by] < insert.excluded[newer_by] if newer_by else None,
+        )
+
     def among(self, column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
         """IN, as one prepared statement on Postgres however many values there are."""
         if self.is_postgres:

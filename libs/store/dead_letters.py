@@ -27,11 +27,7 @@ class DeadLetters:
         self._database = database
 
     async def add(self, letters: Sequence[DeadLetter]) -> None:
-        insert = self._database.insert(dead_letters)
-        upsert = insert.on_conflict_do_update(
-            index_elements=dead_letters.primary_key,
-            set_={name: insert.excluded[name] for name in ("buried_at", "error", "redriving")},
-        )
+        upsert = self._database.upsert(dead_letters, "buried_at", "error", "redriving")
         async with self._database.transaction() as connection:
             await connection.execute(upsert, [letter._asdict() for letter in sorted(letters)])
 

@@ -59,11 +59,7 @@ class Collection(Generic[D]):
 
     async def put(self, items: Sequence[D], *, replace: bool = True) -> Stored:
         """Store all or none. Without `replace`, ids that were ever used are left as they are."""
-        insert = self._database.insert(documents)
-        upsert = insert.on_conflict_do_update(
-            index_elements=documents.primary_key,
-            set_={"revision": insert.excluded.revision, "content": insert.excluded.content},
-        )
+        upsert = self._database.upsert(documents, "revision", "content")
         added = changed = 0
         async with self._database.transaction() as connection:
             revision = await self._next_revision(connection)
@@ -118,11 +114,7 @@ class Collection(Generic[D]):
         return {row.id: CachedVectors(row.digest, row.matrix) for row in rows}
 
     async def cache_vectors(self, entries: Mapping[str, CachedVectors]) -> None:
-        insert = self._database.insert(vectors)
-        upsert = insert.on_conflict_do_update(
-            index_elements=vectors.primary_key,
-            set_={"digest": insert.excluded.digest, "matrix": insert.excluded.matrix},
-        )
+        upsert = self._database.upsert(vectors, "digest", "matrix")
         rows = [
             {"collection": self._name, "id": key, **entries[key]._asdict()}
             for key in sorted(entries)

@@ -21,16 +21,15 @@ class Registry:
         self._database = database
 
     async def beat(self, heartbeat: Heartbeat, schemas: dict[str, TaskSchemas]) -> None:
-        fresh = {"expires_at": heartbeat.expires_at, "heartbeat": heartbeat.model_dump_json()}
-        upsert = (
-            self._database.insert(agents)
-            .values(
-                replica=heartbeat.replica, schemas=_SCHEMAS.dump_json(schemas).decode(), **fresh
-            )
-            .on_conflict_do_update(index_elements=agents.primary_key, set_=fresh)
-        )
+        upsert = self._database.upsert(agents, "expires_at", "heartbeat")
+        row = {
+            "replica": heartbeat.replica,
+            "expires_at": heartbeat.expires_at,
+            "heartbeat": heartbeat.model_dump_json(),
+            "schemas": _SCHEMAS.dump_json(schemas).decode(),
+        }
         async with self._database.transaction() as connection:
-            await connection.execute(upsert)
+            await connection.execute(upsert, row)
 
     async def forget_the_long_dead(self) -> None:
         async with self._database.transaction() as connection:

@@ -67,7 +67,7 @@ class Batch:
     def process(self, delivery: Delivery) -> "Work":
         """Begin the work on a message from the bus."""
         envelope, parent = delivery
-        span = self.span("process", _address(envelope, self._service), envelope, parent)
+        span = self.span("process", envelope, parent)
         return self._begin(envelope.payload.kind, envelope.conversation_id, parent, span)
 
     def originate(self, kind: str, conversation_id: str, parent: str) -> "Work":
@@ -78,9 +78,10 @@ class Batch:
             span = self._tracer.start(kind, SpanKind.INTERNAL, parent, tags)
         return self._begin(kind, conversation_id, parent, span)
 
-    def span(self, operation: str, address: str, envelope: Envelope, parent: str) -> Span | None:
+    def span(self, operation: str, envelope: Envelope, parent: str) -> Span | None:
         if not self._tracer.records(parent):
             return None
+        address = _address(envelope, self._service if operation == "process" else None)
         topic = f"{self._observer.topic_prefix}.{address}"
         tags = {
             "messaging.system": self._observer.system,
@@ -134,11 +135,10 @@ class Work:
         elif payload.confidence is not None:
             self._confidence = payload.confidence
         parent = under or self.traceparent
-        if self._span and envelope.addresses:
-            address = _address(envelope)
-            if span := self._batch.span("send", address, envelope, parent):
-                span.end()
-                return Delivery(envelope, traceparent_of(span))
+        travels = self._span and envelope.addresses
+        if travels and (span := self._batch.span("send", envelope, parent)):
+            span.end()
+            return Delivery(envelope, traceparent_of(span))
         return Delivery(envelope, parent)
 
     def end(self, log: structlog.typing.FilteringBoundLogger) -> None:
@@ -157,7 +157,7 @@ class Work:
         )
 
 
-def _address(envelope: Envelope, preferred: str | None = None) -> str:
+def _address(envelope: Envelope, preferred: str | None) -> str:
     """Of the addresses that a message goes to, the one to name in its span."""
     addresses = envelope.addresses
     if preferred in addresses:

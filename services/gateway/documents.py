@@ -8,7 +8,7 @@ from pydantic import create_model
 from deskhand.contracts.documents import Document
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import Label, OptionalLabel
-from deskhand.services.gateway.views import Page
+from deskhand.services.gateway.views import Page, page_of
 from deskhand.store import Database
 from deskhand.store.documents import Collection
 
@@ -37,9 +37,7 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=200)] = 50, cursor: OptionalLabel = None
     ) -> Page[Document]:
         """In order of id."""
-        items = await collection.page(after=cursor, limit=limit + 1)
-        next_cursor = items[limit - 1].id if len(items) > limit else None
-        return Page(items=items[:limit], next_cursor=next_cursor)
+        return page_of(await collection.page(after=cursor, limit=limit + 1), limit)
 
     @router.get("/{id:path}", name=f"get_from_{name}", response_model=kind)
     async def get(id: Label) -> Document:

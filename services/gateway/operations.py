@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 
 from deskhand.contracts.model import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
-from deskhand.services.gateway.views import Page
+from deskhand.services.gateway.views import Page, page_of
 from deskhand.store import Database
 from deskhand.store.dead_letters import DeadLetters
 from deskhand.store.registry import Registry
@@ -68,9 +68,9 @@ def operation_routes(database: Database) -> APIRouter:
                 preview=letter.value[:PREVIEW_BYTES].decode(errors="replace"),
                 redriving=letter.redriving,
             )
-            for letter in found[:limit]
+            for letter in found
         ]
-        return Page(items=items, next_cursor=items[-1].id if len(found) > limit else None)
+        return page_of(items, limit)
 
     @router.post("/dead-letters/{id}/redrive", status_code=202)
     async def redrive_dead_letter(id: Identifier) -> None:

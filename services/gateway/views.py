@@ -1,6 +1,7 @@
 """What the API shows of a ticket. Outside programs rely on these shapes."""
 
-from typing import Generic, Self, TypeVar
+from collections.abc import Sequence
+from typing import Generic, Protocol, Self, TypeVar
 
 from pydantic import AwareDatetime
 
@@ -11,7 +12,14 @@ from deskhand.contracts.ticket import Message, TicketState
 from deskhand.contracts.vocabulary import HandoffReason, Stage, Status
 from deskhand.telemetry import trace_id
 
+
+class _HasId(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
 Item = TypeVar("Item")
+Keyed = TypeVar("Keyed", bound=_HasId)
 
 _UNCLASSIFIED = Intent(label=None, confidence=0)
 
@@ -80,3 +88,9 @@ class Page(Contract, Generic[Item]):
     items: list[Item]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Null on the last."""
+
+
+def page_of(found: Sequence[Keyed], limit: int) -> "Page[Keyed]":
+    """`found` is in order of id, and was fetched with `limit` + 1 to see whether more follow."""
+    next_cursor = found[limit - 1].id if len(found) > limit else None
+    return Page(items=list(found[:limit]), next_cursor=next_cursor)

@@ -32,12 +32,7 @@ class ReviewQueue:
 
     async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
         """By ticket id. A request for a later turn replaces the one before."""
-        insert = self._database.insert(review_queue)
-        upsert = insert.on_conflict_do_update(
-            index_elements=review_queue.primary_key,
-            set_={name: insert.excluded[name] for name in Entry._fields[1:]},
-            where=review_queue.c.turn < insert.excluded.turn,
-        )
+        upsert = self._database.upsert(review_queue, *Entry._fields[1:], newer_by="turn")
         entries = sorted(
             Entry(key, task.turn, task.summary, task.handoff.reason.value, task.waiting_since)
             for key, task in requests
