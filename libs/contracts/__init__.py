@@ -1,4 +1,4 @@
 """What the services agree on. Depends on pydantic alone.
 
-Read in this order: `vocabulary`, `facts`, `payloads`, `envelope`, `ticket`.
+Read in this order: `vocabulary`, `facts`, `after_sales`, `payloads`, `envelope`, `ticket`.
 """

@@ -1,11 +1,31 @@
-"""What users teach Deskhand with: help articles and past tickets."""
+"""What users give Deskhand: help articles, past tickets, labelled cases and orders."""
 
-from typing import Annotated, ClassVar
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Annotated, Any, ClassVar
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+)
 
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import Label, Line, OptionalBody, OptionalLabel, OptionalLine, Page
+
+
+def _as_list(value: object) -> object:
+    if value is None or value == "":
+        return ()
+    return (value,) if isinstance(value, str | int) else value
+
+
+Labels = Annotated[tuple[Label, ...], Field(max_length=100), BeforeValidator(_as_list)]
+Money = Annotated[Decimal, Field(ge=0, max_digits=15, decimal_places=3)]
+Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
 
 
 class Document(Contract):
@@ -16,6 +36,11 @@ class Document(Contract):
 
     id: Label
 
+    @property
+    def owner(self) -> str | None:
+        """The customer whose data this is."""
+        return getattr(self, "customer_id", None)
+
 
 class Article(Document):
     """A help article, in plain text or Markdown."""
@@ -25,30 +50,73 @@ class Article(Document):
     title: Line
     body: Page
     url: OptionalLine = None
-    intents: Annotated[tuple[Label, ...], Field(max_length=100)] = ()
+    intents: Labels = ()
     """The intents for which this article is the standard answer."""
 
-    @field_validator("intents", mode="before")
-    @classmethod
-    def _as_list(cls, value: object) -> object:
-        if value is None or value == "":
-            return ()
-        return (value,) if isinstance(value, str) else value
+
+class Question(Document):
+    body: Page
+    subject: OptionalLine = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject}\n{self.body}" if self.subject else self.body
 
 
-class PastTicket(Document):
-    """A ticket from before, with what is known of its outcome."""
+class PastTicket(Question):
+    """A ticket from before, with what is known of its outcome. Agents learn from it."""
 
     collection = "history"
 
-    body: Page
-    subject: OptionalLine = None
     intent: OptionalLabel = None
+    out_of_scope: bool = False
+    """It has none of the known intents, as opposed to an intent that nobody wrote down."""
+    articles: Labels = ()
+    """The articles that settled it."""
     resolution: OptionalBody = None
     held: bool | None = None
     """False if the customer came back because the resolution did not work."""
     customer_id: OptionalLabel = None
 
-    @property
-    def text(self) -> str:
-        return f"{self.subject}\n{self.body}" if self.subject else self.body
+
+class Expectation(Contract):
+    """The right outcome. A field that is left out is not judged."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    intent: OptionalLabel = None
+    """Null: none of the known intents."""
+    articles: Labels = ()
+    """Any of these answers it. Empty: no article does."""
+    similar: Labels = ()
+
+    def judges(self, field: str) -> bool:
+        return field in self.model_fields_set
+
+    @model_serializer(mode="wrap")
+    def _only_what_is_judged(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        return {name: value for name, value in serialize(self).items() if self.judges(name)}
+
+
+class Case(Question):
+    """A recent ticket with its right outcome. Agents are judged on it, and never learn from it."""
+
+    collection = "cases"
+
+    expect: Expectation
+    written_at: date = Field(default_factory=lambda: datetime.now(UTC).date())
+
+
+class Order(Document):
+    """A purchase."""
+
+    collection = "orders"
+
+    customer_id: Label
+    items: Annotated[Labels, Field(min_length=1)]
+    amount: Money
+    """What was paid for the whole order."""
+    currency: Currency | None = None
+    status: Annotated[Label, BeforeValidator(lambda text: str(text).casefold())]
+    ordered_at: date
+    delivered_at: date | None = None

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
+from deskhand.contracts.cost import Allowance, ModelCall
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.model import Contract, Identifier, Name
 from deskhand.contracts.payloads import CustomerWrote, Payload, Task
@@ -46,6 +47,12 @@ class Envelope(Contract):
     on_behalf_of: "Envelope | None" = None
     """The task that an agent is working on when it asks another agent. The answer brings it back,
     so that the asker holds no state in between. It is never stored."""
+    allowance: Allowance | None = None
+    """What the receiver of a task may spend on language models."""
+    calls: Annotated[tuple[ModelCall, ...], Field(max_length=1_000)] = ()
+    """What the sender has spent on them, for this message."""
+    method: Annotated[str, Field(max_length=1_000)] | None = None
+    """The agent's version and the models behind an answer. Autonomy is earned per method."""
     schema_version: Literal[1] = 1
 
     @model_validator(mode="after")

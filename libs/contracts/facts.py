@@ -4,8 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from deskhand.contracts.after_sales import Action
 from deskhand.contracts.model import Confidence, Contract
-from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.contracts.vocabulary import HandoffReason, Skill, Source
 
 INQUIRY_LIMIT = 8_000
 
@@ -110,6 +111,23 @@ class Draft(Contract):
     citations: Annotated[Labels, Field(min_length=1)]
     language: Language | None
     """Null when the text mixes languages."""
+    action: Action | None = None
+    """Must be confirmed before the text is sent."""
+
+
+Reasons = Annotated[tuple[Text, ...], Field(min_length=1, max_length=20)]
+
+
+class Rejection(Contract):
+    """A draft that a check turned down."""
+
+    text: LongText
+    reasons: Reasons
+
+
+class SuggestedStep(Contract):
+    skill: Skill
+    needs: Annotated[tuple[Skill, ...], Field(max_length=20)]
 
 
 class Reply(Contract):

@@ -8,6 +8,8 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
+from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
+from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import (
     Arbitration,
     Candidate,
@@ -17,13 +19,17 @@ from deskhand.contracts.facts import (
     Hit,
     Inquiry,
     Intent,
+    Labels,
     Language,
     LongText,
+    Reasons,
+    Rejection,
     Reply,
+    SuggestedStep,
     Text,
 )
 from deskhand.contracts.model import Contract
-from deskhand.contracts.vocabulary import ErrorCode, Performative, Remedy, Stage, Status
+from deskhand.contracts.vocabulary import ErrorCode, Performative, Remedy, Skill, Stage, Status
 
 
 class Statement(Contract):
@@ -75,6 +81,8 @@ class CustomerWrote(Statement):
     body: LongText
     subject: str | None
     customer_id: str | None
+    expect: Expectation | None = None
+    """Makes the ticket a trial: its draft is scored against this, and goes to nobody."""
 
 
 class ReviewerDecided(Statement):
@@ -82,8 +90,8 @@ class ReviewerDecided(Statement):
 
     kind: Literal["reviewer_decided"] = "reviewer_decided"
 
-    turn: int
-    """The turn that the person saw. A decision on an earlier one has no effect."""
+    round: int
+    """The review that the person saw. A decision on an earlier one has no effect."""
     decision: Literal["approve", "edit", "close"]
     reply: Reply | None
     """What to send. Null closes the ticket without a reply."""
@@ -91,6 +99,10 @@ class ReviewerDecided(Statement):
     """The edit does not count against the draft."""
     intent: Intent | None
     """A correction, if the person made one."""
+    act: bool = False
+    """Perform the draft's action, and send the reply only once that is confirmed."""
+    seconds: Annotated[float, Field(ge=0)] = 0
+    """How long the person worked on it."""
 
 
 # Intent
@@ -122,6 +134,28 @@ class IntentProposed(Statement):
     kind: Literal["intent_proposed"] = "intent_proposed"
 
     intent: Intent
+
+
+# Planning
+
+
+class PlanSuggested(Statement):
+    performative = Performative.PROPOSE
+    kind: Literal["plan_suggested"] = "plan_suggested"
+
+    steps: Annotated[tuple[SuggestedStep, ...], Field(min_length=1, max_length=20)]
+
+
+class SuggestPlan(Task):
+    """For a ticket that no configured plan covers. The checks are added to whatever comes back."""
+
+    answers = (PlanSuggested,)
+    kind: Literal["suggest_plan"] = "suggest_plan"
+
+    inquiry: Inquiry
+    intent: Intent | None
+    skills: tuple[Skill, ...]
+    """Those that a live agent has. A plan uses each once at most, and ends with `draft_reply`."""
 
 
 # Knowledge and history
@@ -175,6 +209,37 @@ class RecallCustomer(Task):
     customer_id: Text
 
 
+# Orders
+
+
+class OrderFound(Statement):
+    """Both are null if the customer has no orders, or asks nothing about one."""
+
+    performative = Performative.PROPOSE
+    kind: Literal["order_found"] = "order_found"
+
+    claim: Claim | None = None
+    question: WhichOrder | None = None
+
+    @property
+    def confidence(self) -> float | None:
+        return self.claim.confidence if self.claim else None
+
+
+class FindOrder(Task):
+    answers = (OrderFound,)
+    kind: Literal["find_order"] = "find_order"
+
+    inquiry: Inquiry
+    language: Language | None
+    asked_at: AwareDatetime
+    """Windows are counted up to when the customer asked, however long the answer takes."""
+    offered: Labels = ()
+    """The orders that the customer was asked to choose from."""
+    choice: Text | None = None
+    """What the customer wrote in answer to that."""
+
+
 # Reply
 
 
@@ -194,6 +259,11 @@ class DraftReply(Task):
     inquiry: Inquiry
     language: Language | None
     evidence: Candidate
+    claim: Claim | None = None
+    """Its statement belongs in the reply, and its action in the draft. If no article adds to it,
+    `evidence` is that same statement, with the source `order`."""
+    rejections: tuple[Rejection, ...] = ()
+    """The earlier drafts of this turn, oldest first."""
 
 
 # Checks
@@ -208,7 +278,7 @@ class DraftRejected(Statement):
     performative = Performative.REJECT
     kind: Literal["draft_rejected"] = "draft_rejected"
 
-    reason: Text
+    reasons: Reasons
 
 
 class CheckDraft(Task):
@@ -219,7 +289,29 @@ class CheckDraft(Task):
 
     inquiry: Inquiry
     evidence: Candidate
+    claim: Claim | None = None
     draft: Draft
+
+
+# Effects
+
+
+class ActionSettled(Statement):
+    kind: Literal["action_settled"] = "action_settled"
+
+    effect: Effect
+
+
+class PerformAction(Task):
+    """It is never begun after its deadline. Asking again finds out what came of it."""
+
+    answers = (ActionSettled,)
+    kind: Literal["perform_action"] = "perform_action"
+
+    action: Action
+    asked_at: AwareDatetime
+    approval: int | None
+    """The review in which a person approved it."""
 
 
 # Review
@@ -237,18 +329,29 @@ class ReviewTicket(Task):
     perishable = False
     kind: Literal["review_ticket"] = "review_ticket"
 
-    turn: int
+    round: int
     summary: Text
     handoff: Handoff
     waiting_since: AwareDatetime
 
 
+class ReviewFinding(Task):
+    """A sampled check found fault with a reply that has been sent."""
+
+    answers = (ReviewQueued,)
+    perishable = False
+    kind: Literal["review_finding"] = "review_finding"
+
+    summary: Text
+    reasons: Reasons
+
+
 class ReviewEnded(Statement):
-    """The ticket needs no person for this turn any more."""
+    """A person has decided."""
 
     kind: Literal["review_ended"] = "review_ended"
 
-    turn: int
+    round: int
 
 
 # From the orchestrator
@@ -319,18 +422,25 @@ Payload = Annotated[
     | ClassifyIntent
     | IntentClassified
     | IntentProposed
+    | SuggestPlan
+    | PlanSuggested
     | SearchArticles
     | ArticlesFound
     | FindSimilar
     | SimilarFound
     | RecallCustomer
     | CustomerRecalled
+    | FindOrder
+    | OrderFound
     | DraftReply
     | ReplyDrafted
     | CheckDraft
     | DraftAccepted
     | DraftRejected
+    | PerformAction
+    | ActionSettled
     | ReviewTicket
+    | ReviewFinding
     | ReviewQueued
     | ReviewEnded
     | Arbitrated

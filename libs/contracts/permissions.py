@@ -7,7 +7,7 @@ writes the fields of its skill and can only propose others. A reviewer writes no
 from typing import NamedTuple
 
 from deskhand.contracts import payloads
-from deskhand.contracts.vocabulary import GATEWAY, ORCHESTRATOR, REVIEW, Role, Skill
+from deskhand.contracts.vocabulary import EFFECTS, GATEWAY, ORCHESTRATOR, REVIEW, Role, Skill
 
 
 class Duty(NamedTuple):
@@ -21,8 +21,10 @@ DUTIES = {
     Skill.CLASSIFY_INTENT: Duty(
         payloads.ClassifyIntent, Role.EXECUTOR, frozenset({"intent", "language"})
     ),
+    Skill.SUGGEST_PLAN: Duty(payloads.SuggestPlan, Role.EXECUTOR),
     Skill.SEARCH_ARTICLES: Duty(payloads.SearchArticles, Role.EXECUTOR, frozenset({"articles"})),
     Skill.FIND_SIMILAR: Duty(payloads.FindSimilar, Role.EXECUTOR, frozenset({"similar"})),
+    Skill.FIND_ORDER: Duty(payloads.FindOrder, Role.EXECUTOR, frozenset({"claim"})),
     Skill.DRAFT_REPLY: Duty(payloads.DraftReply, Role.EXECUTOR, frozenset({"draft"})),
     Skill.CHECK_DRAFT: Duty(payloads.CheckDraft, Role.REVIEWER),
 }
@@ -30,6 +32,8 @@ DUTIES = {
 _ROLES = {ORCHESTRATOR: {Role.PLANNER, Role.COORDINATOR}}
 _NEEDS_ROLE = {
     payloads.ReviewTicket: Role.PLANNER,
+    payloads.ReviewFinding: Role.PLANNER,
+    payloads.PerformAction: Role.PLANNER,
     payloads.ReviewEnded: Role.COORDINATOR,
     payloads.Arbitrated: Role.COORDINATOR,
     payloads.ProposalAccepted: Role.COORDINATOR,
@@ -37,7 +41,8 @@ _NEEDS_ROLE = {
     payloads.StepRemedied: Role.COORDINATOR,
     payloads.TicketRested: Role.COORDINATOR,
 }
-_SPEAKS_FOR_PEOPLE = {
+_SPEAKS_FOR_THE_OUTSIDE = {
+    payloads.ActionSettled: {EFFECTS},
     payloads.CustomerWrote: {GATEWAY},
     payloads.ReviewerDecided: {GATEWAY, REVIEW},
 }
@@ -46,6 +51,6 @@ _SPEAKS_FOR_PEOPLE = {
 def may_send(sender: str, payload: payloads.Statement) -> bool:
     """Senders name themselves, so this guards against mistakes. Kafka's ACLs keep strangers out."""
     kind = type(payload)
-    if kind in _SPEAKS_FOR_PEOPLE:
-        return sender in _SPEAKS_FOR_PEOPLE[kind]
+    if kind in _SPEAKS_FOR_THE_OUTSIDE:
+        return sender in _SPEAKS_FOR_THE_OUTSIDE[kind]
     return kind not in _NEEDS_ROLE or _NEEDS_ROLE[kind] in _ROLES.get(sender, ())

@@ -2,6 +2,7 @@
 
 from enum import StrEnum, auto
 
+EFFECTS = "effects"
 GATEWAY = "gateway"
 ORCHESTRATOR = "orchestrator"
 REVIEW = "review"
@@ -57,8 +58,10 @@ class Skill(StrEnum):
     """The kinds of work that a plan can ask for."""
 
     CLASSIFY_INTENT = auto()
+    SUGGEST_PLAN = auto()
     SEARCH_ARTICLES = auto()
     FIND_SIMILAR = auto()
+    FIND_ORDER = auto()
     DRAFT_REPLY = auto()
     CHECK_DRAFT = auto()
 
@@ -68,6 +71,25 @@ class Source(StrEnum):
 
     ARTICLE = auto()
     HISTORY = auto()
+    ORDER = auto()
+
+
+class ActionKind(StrEnum):
+    """What can be done for a customer, besides answering."""
+
+    REFUND = auto()
+    REPLACEMENT = auto()
+    COUPON = auto()
+
+
+class EffectState(StrEnum):
+    """What is known of an action."""
+
+    PENDING = auto()
+    DONE = auto()
+    REFUSED = auto()
+    """It is certain that nothing was done."""
+    UNKNOWN = auto()
 
 
 class Author(StrEnum):
@@ -83,18 +105,26 @@ class HandoffReason(StrEnum):
 
     STEP_FAILED = auto()
     OUT_OF_TIME = auto()
+    OVER_BUDGET = auto()
     MESSAGE_STORM = auto()
+    UNCLEAR_ORDER = auto()
     NO_EVIDENCE = auto()
     DRAFT_REJECTED = auto()
     FALLBACK_USED = auto()
     WRONG_LANGUAGE = auto()
     ALREADY_ANSWERED = auto()
     CLOSE_CONFLICT = auto()
+    NEEDS_APPROVAL = auto()
     LOW_CONFIDENCE = auto()
     UNKNOWN_INTENT = auto()
     PAST_TICKET_TEXT = auto()
     ALREADY_IN_REVIEW = auto()
     AUTONOMY_OFF = auto()
+    NOT_PROVED = auto()
+    AUDIT = auto()
+    ACTION_REFUSED = auto()
+    ACTION_UNKNOWN = auto()
+    ACTION_OVERTAKEN = auto()
 
 
 class ErrorCode(StrEnum):
@@ -106,6 +136,7 @@ class ErrorCode(StrEnum):
     FORBIDDEN = auto()
     TIMEOUT = auto()
     OVERLOADED = auto()
+    OVER_BUDGET = auto()
     NO_AGENT = auto()
     HOP_LIMIT = auto()
     ROUND_LIMIT = auto()

@@ -87,7 +87,7 @@ class Desk:
         if earlier:
             raise Conflict(ALREADY_DECIDED)
         ticket = await self.lookup.ticket(ticket_id, wait=wait)
-        in_effect = decided.turn in ticket.decided
+        in_effect = decided.round in ticket.decided
         if sent.envelope.msg_id in ticket.heard and not in_effect:
             raise Conflict(WRITTEN_AGAIN)
         return ticket, in_effect
@@ -146,5 +146,5 @@ def _decided(ticket: TicketState, request: Decision) -> ReviewerDecided:
         if "intent" in request.model_fields_set:
             intent = Intent(label=request.intent, confidence=1)
     return ReviewerDecided(
-        turn=ticket.turn, decision=request.decision, reply=reply, minor=minor, intent=intent
+        round=ticket.turn, decision=request.decision, reply=reply, minor=minor, intent=intent
     )

@@ -29,6 +29,10 @@ class LearningAgent(Agent[T], Generic[T, D, View]):
     embedder: Embedder
     view: View
 
+    @property
+    def method(self) -> str:
+        return f"{self.version} {self.embedder.identity} {self._generation}"
+
     @abstractmethod
     def blank_view(self) -> View: ...
 
@@ -43,7 +47,7 @@ class LearningAgent(Agent[T], Generic[T, D, View]):
         self.embedder = await self.runtime.embedder()
         self.view = self.blank_view()
         self._collection = Collection(self.runtime.database, self.learns_from)
-        self._revision = 0
+        self._revision = self._generation = 0
         await self._catch_up()
 
     def loops(self) -> Sequence[Loop]:
@@ -52,10 +56,11 @@ class LearningAgent(Agent[T], Generic[T, D, View]):
     async def _catch_up(self) -> None:
         revision, changed = await self._collection.changes(since=self._revision)
         if changed:
+            generation = await self._collection.generation()
             documents = [document for document in changed.values() if document]
             entries = [e async for e in embed_documents(self._collection, self.embedder, documents)]
             # Fitting can take minutes. Unlike asyncio's, this thread does not hold up a shutdown.
             self.view = await to_thread.run_sync(
                 self.updated_view, set(changed), entries, abandon_on_cancel=True
             )
-            self._revision = revision
+            self._revision, self._generation = revision, generation

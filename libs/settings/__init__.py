@@ -1,9 +1,9 @@
 """Settings, from `deskhand.toml` and `DESKHAND_*` variables."""
 
+from deskhand.settings.embedding import EmbeddingSettings
 from deskhand.settings.plan import Plan, Step
 from deskhand.settings.policy import ArbitrationRules, Autonomy, Policy
 from deskhand.settings.sources import (
-    EmbeddingSettings,
     KafkaSettings,
     LoadSettings,
     Settings,

@@ -14,6 +14,9 @@ from pydantic_settings import (
 )
 
 from deskhand.contracts.model import Contract, describe
+from deskhand.settings.compliance import ComplianceSettings
+from deskhand.settings.embedding import EmbeddingSettings
+from deskhand.settings.llm import LlmSettings
 from deskhand.settings.policy import Autonomy, Policy
 
 
@@ -45,13 +48,6 @@ class KafkaSettings(Contract):
         return self
 
 
-class EmbeddingSettings(Contract):
-    model: str = "Xenova/all-MiniLM-L6-v2"
-    """A name on the Hugging Face hub, or a folder."""
-    file: str = "onnx/model_quantized.onnx"
-    """The ONNX file inside it. `tokenizer.json` must be at its top."""
-
-
 class LoadSettings(Contract):
     queue_wait: Annotated[float, Field(gt=0, le=86_400)] = 30
     """Seconds that a task may wait for its agent, before the step falls back."""
@@ -80,6 +76,8 @@ class Settings(BaseSettings, Policy):
     database_url: SecretStr | None = None
     kafka: KafkaSettings = KafkaSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
+    llm: LlmSettings = LlmSettings()
+    compliance: ComplianceSettings = ComplianceSettings()
     load: LoadSettings = LoadSettings()
     demo: bool = False
     log_level: Annotated[

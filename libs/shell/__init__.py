@@ -1,8 +1,8 @@
 """What every service stands on. To write an agent, subclass `Agent`."""
 
 from deskhand.shell.agent import Agent
-from deskhand.shell.jobs import Consult, Job, Propose
+from deskhand.shell.jobs import Consult, Job, Later, Propose
 from deskhand.shell.runtime import Runtime
 from deskhand.shell.service import Service, repeat
 
-__all__ = ["Agent", "Consult", "Job", "Propose", "Runtime", "Service", "repeat"]
+__all__ = ["Agent", "Consult", "Job", "Later", "Propose", "Runtime", "Service", "repeat"]

@@ -29,6 +29,11 @@ class Agent(Service, Generic[T]):
     """The most in one call of `execute`. If it is below `concurrency`, calls overlap. A task that
     is asked again always gets an overlapping call of its own."""
 
+    @property
+    def method(self) -> str:
+        """Names all that its answers depend on. When this changes, autonomy is earned anew."""
+        return self.version
+
     def can_handle(self, task: Task) -> float:
         """How well this agent fits one task. Zero declines it, and another agent is asked."""
         return self.fit if isinstance(task, self.tasks) else 0.0

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, cast
 import structlog
 from pydantic import ValidationError
 
+from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
-from deskhand.contracts.payloads import Failed, Task
+from deskhand.contracts.payloads import Failed, Payload, Task
 from deskhand.contracts.vocabulary import ErrorCode
-from deskhand.shell.jobs import Consult, Job, Outcome, Propose
+from deskhand.shell.jobs import Consult, Job, Later, Outcome, Propose
 from deskhand.shell.service import being_cancelled
 from deskhand.store import StoreUnavailable
 
@@ -36,21 +37,34 @@ async def execute(agent: "Agent[Any]", jobs: Sequence[Job[Task]]) -> list[Outcom
             raise
         if len(jobs) > 1:
             return [(await execute(agent, [job]))[0] for job in jobs]
-        if isinstance(error, ValidationError):
-            return [_invalid(describe(error.errors()))]
-        log.exception("agent raised", service=agent.name, conversation_id=jobs[0].conversation_id)
-        return [Failed(code=ErrorCode.AGENT_ERROR, detail=type(error).__name__)]
+        return [_failure(agent, jobs[0], error)]
     declined = Failed(code=ErrorCode.DECLINED, detail=f"{agent.name} does not do this task")
     return [next(in_order) if fit else declined for fit in fits]
 
 
+async def finish(agent: "Agent[Any]", job: Job[Task], later: Later) -> Outcome:
+    """Raises nothing but a cancellation."""
+    try:
+        return await later.finish()
+    except (Exception, asyncio.CancelledError) as error:
+        if being_cancelled():
+            raise
+        return _failure(agent, job, error)
+
+
+def signed(message: Envelope, method: str, calls: Sequence[ModelCall]) -> Envelope:
+    """With what it cost, and how it was made."""
+    models = sorted({f"{call.model}/{call.prompt}" for call in calls if not call.error})
+    return message.model_copy(update={"calls": tuple(calls), "method": " ".join([method, *models])})
+
+
 def replies(sender: str, request: Envelope, last: Envelope, outcome: Outcome) -> list[Envelope]:
-    """What to send for an outcome. One that breaks the contract becomes `Failed`."""
+    """What to send for an outcome, the answer last. One that breaks the contract is `Failed`."""
     now, expected = datetime.now(UTC), cast(Task, request.payload).answers
     try:
         if isinstance(outcome, Consult):
             return [request.consult(*outcome, sender=sender, now=now, last=last)]
-        answer, *changes = outcome if isinstance(outcome, Propose) else [outcome]
+        answer, *changes = outcome if isinstance(outcome, Propose) else [cast(Payload, outcome)]
         if isinstance(answer, (*expected, Failed)):
             said = [answer] if request.on_behalf_of else [*changes, answer]  # advice comes alone
             return [request.answer(payload, sender=sender, now=now, last=last) for payload in said]
@@ -59,6 +73,13 @@ def replies(sender: str, request: Envelope, last: Envelope, outcome: Outcome) ->
     except ValidationError as error:
         failure = _invalid(describe(error.errors()))
     return [request.answer(failure, sender=sender, now=now, last=last)]
+
+
+def _failure(agent: "Agent[Any]", job: Job[Task], error: BaseException) -> Failed:
+    if isinstance(error, ValidationError):
+        return _invalid(describe(error.errors()))
+    log.exception("agent raised", service=agent.name, conversation_id=job.conversation_id)
+    return Failed(code=ErrorCode.AGENT_ERROR, detail=type(error).__name__)
 
 
 def _invalid(detail: str) -> Failed:

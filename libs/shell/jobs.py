@@ -1,8 +1,10 @@
 """What an agent is given, and what it can give back."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from deskhand.contracts.cost import Meter
 from deskhand.contracts.payloads import IntentProposed, Payload, Task
 
 T = TypeVar("T", bound=Task)
@@ -14,6 +16,7 @@ class Job(Generic[T]):
     task: T
     advice: Payload | None = None
     """The answer to this job's `Consult`, which may be `Failed`. None on the first round."""
+    meter: Meter = field(default_factory=Meter)
 
 
 class Consult(NamedTuple):
@@ -30,5 +33,14 @@ class Propose(NamedTuple):
     change: IntentProposed
 
 
-Outcome = Payload | Consult | Propose
+class Later(NamedTuple):
+    """Finish this job apart from its batch, so that a slow call holds up no other ticket.
+
+    `finish` is cancelled at the job's deadline, and counts towards the agent's `concurrency`.
+    """
+
+    finish: Callable[[], Awaitable[Payload]]
+
+
+Outcome = Payload | Consult | Propose | Later
 """A payload is one of the task's answers, or `Failed`."""

@@ -3,17 +3,18 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, cast
 
 from deskhand.bus import Delivery
 from deskhand.bus.transport import FINISH_SECONDS
+from deskhand.contracts.cost import Meter
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, Task
 from deskhand.contracts.vocabulary import ErrorCode
-from deskhand.shell.execution import execute, replies
-from deskhand.shell.jobs import Consult, Job
+from deskhand.shell.execution import execute, finish, replies, signed
+from deskhand.shell.jobs import Consult, Job, Later, Outcome
 from deskhand.store.registry import Registry
 from deskhand.telemetry import Work
 
@@ -29,12 +30,14 @@ class _Round(NamedTuple):
 
     request: Envelope
     last: Envelope
-    work: Work
+    job: Job[Task]
 
-    @property
-    def job(self) -> Job[Task]:
-        advice = None if self.last is self.request else self.last.payload
-        return Job(self.request.conversation_id, cast(Task, self.request.payload), advice)
+    @classmethod
+    def of(cls, request: Envelope, last: Envelope) -> Self:
+        advice = None if last is request else last.payload
+        meter = Meter(request.allowance, request.expires_at)
+        job = Job(request.conversation_id, cast(Task, request.payload), advice, meter)
+        return cls(request, last, job)
 
 
 class Worker:
@@ -89,14 +92,13 @@ class Worker:
             if self.lanes == 1 and not _is_retry(batch[0]):
                 await work
             else:
-                self._running[task := asyncio.create_task(work)] = len(batch)
-                task.add_done_callback(self._running.pop)
+                self._leave_running(work, size=len(batch))
         self._in_hand = 0
 
     async def _handle(self, deliveries: Sequence[Delivery]) -> None:
         name, now = self._agent.name, datetime.now(UTC)
         with self._agent.runtime.observer.batch(name) as batch:
-            notices, rounds, outgoing = [], [], []
+            notices, rounds, works, outgoing = [], [], [], []
             for delivery in deliveries:
                 message, work = delivery.envelope, batch.process(delivery)
                 request = message if isinstance(message.payload, Task) else message.on_behalf_of
@@ -107,11 +109,12 @@ class Worker:
                 elif refusal := self._refusal(request, message, now):
                     outgoing.append(work.send(refusal))
                 else:
-                    rounds.append(_Round(request, message, work))
+                    rounds.append(_Round.of(request, message))
+                    works.append(work)
             if notices:
                 await self._agent.notify(notices)
             if rounds:
-                outgoing += await self._work_on(rounds)
+                outgoing += await self._work_on(rounds, works)
             await self._bus.send(outgoing)
 
     def _refusal(self, request: Envelope, message: Envelope, now: datetime) -> Envelope | None:
@@ -125,26 +128,50 @@ class Worker:
             return request.answer(waited, sender=name, now=now, last=message)
         return None
 
-    async def _work_on(self, rounds: Sequence[_Round]) -> list[Delivery]:
+    async def _work_on(self, rounds: Sequence[_Round], works: Sequence[Work]) -> list[Delivery]:
         deadlines = [round.request.expires_at for round in rounds if round.request.expires_at]
-        patience = (max(deadlines) - datetime.now(UTC)).total_seconds() if deadlines else None
         started = time.perf_counter()
         try:
-            async with asyncio.timeout(patience):
+            async with _until(max(deadlines, default=None)):
                 outcomes = await execute(self._agent, [round.job for round in rounds])
         except TimeoutError:
-            for round in rounds:
-                round.work.error_code = ErrorCode.TIMEOUT
+            for work in works:
+                work.error_code = ErrorCode.TIMEOUT
             return []
         finally:
             self._tasks_done = MEMORY * self._tasks_done + len(rounds)
             self._seconds_spent = MEMORY * self._seconds_spent + time.perf_counter() - started
         alive = await self._alive() if any(isinstance(o, Consult) for o in outcomes) else set()
-        return [
-            work.send(self._unless_dead(reply, alive))
-            for (request, last, work), outcome in zip(rounds, outcomes, strict=True)
-            for reply in replies(self._agent.name, request, last, outcome)
-        ]
+        outgoing = []
+        for round, work, outcome in zip(rounds, works, outcomes, strict=True):
+            if isinstance(outcome, Later):
+                self._leave_running(self._finish(round, outcome, work.traceparent), size=1)
+            else:
+                said = self._replies(round, outcome)
+                outgoing += [work.send(self._unless_dead(message, alive)) for message in said]
+        return outgoing
+
+    async def _finish(self, round: _Round, later: Later, traceparent: str) -> None:
+        started, name = time.perf_counter(), self._agent.name
+        with self._agent.runtime.observer.batch(name) as batch:
+            kind = round.request.payload.kind
+            work = batch.originate(f"finish {kind}", round.job.conversation_id, traceparent)
+            try:
+                async with _until(round.request.expires_at):
+                    outcome = await finish(self._agent, round.job, later)
+            except TimeoutError:  # too late to be used, but it tells what was spent
+                outcome = Failed(code=ErrorCode.TIMEOUT, detail="no answer in time")
+            self._seconds_spent += (time.perf_counter() - started) * self.lanes / self._concurrency
+            outgoing = [work.send(message) for message in self._replies(round, outcome)]
+            await self._bus.deliver(name, outgoing, self._bus.send)
+
+    def _replies(self, round: _Round, outcome: Outcome) -> list[Envelope]:
+        *others, last = replies(self._agent.name, round.request, round.last, outcome)
+        return [*others, signed(last, self._agent.method, round.job.meter.calls)]
+
+    def _leave_running(self, work: Coroutine[None, None, None], *, size: int) -> None:
+        self._running[task := asyncio.create_task(work)] = size
+        task.add_done_callback(self._running.pop)
 
     async def _alive(self) -> set[str]:
         beats, now = await self._registry.heartbeats(), datetime.now(UTC)
@@ -156,6 +183,10 @@ class Worker:
             return message
         failure = Failed(code=ErrorCode.NO_AGENT, detail=f"{message.receivers[0]} is not alive")
         return message.answer(failure, sender=self._agent.name, now=datetime.now(UTC))
+
+
+def _until(deadline: datetime | None) -> asyncio.Timeout:
+    return asyncio.timeout((deadline - datetime.now(UTC)).total_seconds() if deadline else None)
 
 
 def _is_retry(delivery: Delivery) -> bool:

@@ -1,9 +1,9 @@
-"""Collections of articles and past tickets, with a feed of their changes."""
+"""Collections of documents, with a feed of their changes."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Document
@@ -12,6 +12,9 @@ from deskhand.store.tables import collections, documents, vectors
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")
+
+OVERHAUL_SHARE = 0.2
+OVERHAUL_SIZE = 10
 
 
 class Stored(NamedTuple):
@@ -57,36 +60,62 @@ class Collection(Generic[D]):
             contents = await connection.scalars(query.order_by(documents.c.id).limit(limit))
         return [self._kind.model_validate_json(content) for content in contents]
 
+    async def owned_by(self, customer_id: str) -> list[D]:
+        query = select(documents.c.content).where(self._live, documents.c.owner == customer_id)
+        async with self._database.read() as connection:
+            contents = await connection.scalars(query)
+        return [self._kind.model_validate_json(content) for content in contents]
+
     async def put(self, items: Sequence[D], *, replace: bool = True) -> Stored:
         """Store all or none. Without `replace`, ids that were ever used are left as they are."""
-        upsert = self._database.upsert(documents, "revision", "content")
-        added = changed = 0
         async with self._database.transaction() as connection:
-            revision = await self._next_revision(connection)
-            for chunk in chunks(items):
-                new = {item.id: item.model_dump_json() for item in chunk}
-                query = select(documents.c.id, documents.c.content).where(
-                    self._ours, self._database.among(documents.c.id, new)
-                )
-                old = {row.id: row.content for row in await connection.execute(query)}
-                rows = [
-                    {"collection": self._name, "id": key, "revision": revision, "content": content}
-                    for key, content in new.items()
-                    if key not in old or (replace and old[key] != content)
-                ]
-                if rows:
-                    await connection.execute(upsert, rows)
-                replaced = sum(old.get(row["id"]) is not None for row in rows)
-                added, changed = added + len(rows) - replaced, changed + replaced
+            stored = await self.write(connection, items, replace=replace)
+            if (fresh := stored.added + stored.changed) >= OVERHAUL_SIZE:
+                total = await connection.scalar(select(func.count()).where(self._live)) or 0
+                if fresh > OVERHAUL_SHARE * total:
+                    ours = update(collections).where(collections.c.name == self._name)
+                    await connection.execute(ours.values(generation=collections.c.generation + 1))
+        return stored
+
+    async def write(
+        self, connection: AsyncConnection, items: Sequence[D], *, replace: bool = True
+    ) -> Stored:
+        """As `put`, within the caller's transaction, and never the start of a new generation."""
+        upsert = self._database.upsert(documents, "revision", "content", "owner")
+        revision = await next_revision(self._database, connection, self._name)
+        shared = {"collection": self._name, "revision": revision}
+        added = changed = 0
+        for chunk in chunks(items):
+            new = {item.id: (item.model_dump_json(), item.owner) for item in chunk}
+            query = select(documents.c.id, documents.c.content).where(
+                self._ours, self._database.among(documents.c.id, new)
+            )
+            old = {row.id: row.content for row in await connection.execute(query)}
+            rows = [
+                {**shared, "id": key, "content": content, "owner": owner}
+                for key, (content, owner) in new.items()
+                if key not in old or (replace and old[key] != content)
+            ]
+            if rows:
+                await connection.execute(upsert, rows)
+            replaced = sum(old.get(row["id"]) is not None for row in rows)
+            added, changed = added + len(rows) - replaced, changed + replaced
         return Stored(added, changed, len(items) - added - changed)
+
+    async def generation(self) -> int:
+        """How often one `put` has changed so much that what learns from it is a new model."""
+        query = select(collections.c.generation).where(collections.c.name == self._name)
+        async with self._database.read() as connection:
+            return await connection.scalar(query) or 0
 
     async def delete(self, document_id: str) -> bool:
         """False if there was no such document."""
         async with self._database.transaction() as connection:
+            revision = await next_revision(self._database, connection, self._name)
             result = await connection.execute(
                 update(documents)
                 .where(self._live, documents.c.id == document_id)
-                .values(content=None, revision=await self._next_revision(connection))
+                .values(content=None, owner=None, revision=revision)
             )
             await connection.execute(
                 delete(vectors).where(
@@ -122,14 +151,15 @@ class Collection(Generic[D]):
         async with self._database.transaction() as connection:
             await connection.execute(upsert, rows)
 
-    async def _next_revision(self, connection: AsyncConnection) -> int:
-        """The row stays locked until the commit, so revisions become visible in order."""
-        bump = (
-            self._database.insert(collections)
-            .values(name=self._name, revision=1)
-            .on_conflict_do_update(
-                index_elements=collections.primary_key,
-                set_={"revision": collections.c.revision + 1},
-            )
+
+async def next_revision(database: Database, connection: AsyncConnection, name: str) -> int:
+    """The row stays locked until the commit, so revisions become visible in order."""
+    bump = (
+        database.insert(collections)
+        .values(name=name, revision=1)
+        .on_conflict_do_update(
+            index_elements=collections.primary_key,
+            set_={"revision": collections.c.revision + 1},
         )
-        return int((await connection.execute(bump.returning(collections.c.revision))).scalar_one())
+    )
+    return int((await connection.execute(bump.returning(collections.c.revision))).scalar_one())

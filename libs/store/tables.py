@@ -9,6 +9,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Dialect,
+    Double,
     Index,
     Integer,
     LargeBinary,
@@ -95,6 +96,7 @@ collections = Table(
     metadata,
     Column("name", Key, primary_key=True),
     Column("revision", BigInteger, nullable=False),
+    Column("generation", BigInteger, nullable=False, server_default="0"),
 )
 
 documents = Table(
@@ -104,7 +106,9 @@ documents = Table(
     Column("id", Key, primary_key=True),
     Column("revision", BigInteger, nullable=False),
     Column("content", Text),  # null once deleted, so that replicas learn of it
+    Column("owner", Key),
     Index("ix_documents_revision", "collection", "revision"),
+    _index_where_set("ix_documents_owner", "owner", "collection"),
 )
 
 # The orchestrator
@@ -145,16 +149,42 @@ outbox = Table(
     Column("entries", Text, nullable=False),
 )
 
+outcomes = Table(
+    "outcomes",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("revision", BigInteger, nullable=False, index=True),
+    Column("outcome", Text, nullable=False),
+)
+
+# The effects service
+
+effects = Table(
+    "effects",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("entry", Text, nullable=False),
+)
+
 # The review service
 
 review_queue = Table(
     "review_queue",
     metadata,
     Column("ticket_id", Key, primary_key=True),
-    Column("turn", Integer, nullable=False),
+    Column("round", Integer, nullable=False),
     Column("summary", Text, nullable=False),
     Column("reason", Key, nullable=False),
     Column("waiting_since", Moment, nullable=False, index=True),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("finding", Text, nullable=False),
+    Column("dismissed", Boolean, nullable=False, index=True),
 )
 
 sessions = Table(
@@ -174,6 +204,15 @@ agents = Table(
     Column("expires_at", Moment, nullable=False),
     Column("heartbeat", Text, nullable=False),
     Column("schemas", Text, nullable=False),
+)
+
+# Every replica that calls a language model
+
+rate_limits = Table(
+    "rate_limits",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("next_at", Double, nullable=False),  # seconds since the epoch
 )
 
 # A cache, filled by whoever embeds a document first

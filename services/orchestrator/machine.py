@@ -125,9 +125,9 @@ def _weigh_proposal(turn: Turn, event: Envelope, proposal: IntentProposed, polic
 def _decide(turn: Turn, event: Envelope, decided: ReviewerDecided) -> None:
     ticket = turn.ticket
     ticket.heard += (event.msg_id,)
-    if ticket.stage is Stage.NEEDS_HUMAN and decided.turn == ticket.turn:
+    if ticket.stage is Stage.NEEDS_HUMAN and decided.round == ticket.turn:
         ticket.context.intent = decided.intent or ticket.context.intent
         ticket.in_review_since = None
         ticket.decided += (ticket.turn,)
-        turn.say(ReviewEnded(turn=ticket.turn), to=REVIEW)
+        turn.say(ReviewEnded(round=ticket.turn), to=REVIEW)
         turn.complete(decided.reply)

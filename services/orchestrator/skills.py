@@ -57,6 +57,7 @@ def task(skill: Skill, ticket: TicketState, attempt: int, embedding: Embedding |
             assert context.draft
             evidence, draft = winner(context), context.draft
             return CheckDraft(attempt=attempt, inquiry=inquiry, evidence=evidence, draft=draft)
+    raise NotImplementedError(skill)
 
 
 def objection(skill: Skill, answer: Payload) -> Failed | None:

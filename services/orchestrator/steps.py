@@ -168,7 +168,7 @@ class Steps:
         self._turn.stop_waiting(task)
         self._ticket.done += (step.name,)
         if isinstance(answer, DraftRejected):
-            self._turn.hand_off(HandoffReason.DRAFT_REJECTED, answer.reason)
+            self._turn.hand_off(HandoffReason.DRAFT_REJECTED, " ".join(answer.reasons))
         elif answer:
             skills.record(self._ticket, task.agent or ORCHESTRATOR, answer)
             if isinstance(answer, IntentClassified):

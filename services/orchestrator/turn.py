@@ -73,7 +73,7 @@ class Turn:
         assert ticket.in_review_since
         request = ReviewTicket(
             attempt=task.attempt + 1,
-            turn=ticket.turn,
+            round=ticket.turn,
             summary=ticket.summary,
             handoff=ticket.context.handoff,
             waiting_since=ticket.in_review_since,

@@ -42,7 +42,7 @@ class ReviewAgent(Agent[ReviewTicket]):
     async def notify(self, messages: Sequence[Envelope]) -> None:
         await self._queue.remove(
             [
-                (message.conversation_id, message.payload.turn)
+                (message.conversation_id, message.payload.round)
                 for message in messages
                 if isinstance(message.payload, ReviewEnded)
             ]

@@ -20,7 +20,7 @@ _WAITING = review_queue.join(
 
 class Entry(NamedTuple):
     ticket_id: str
-    turn: int
+    round: int
     summary: str
     reason: str
     waiting_since: datetime
@@ -31,21 +31,21 @@ class ReviewQueue:
         self._database = database
 
     async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
-        """By ticket id. A request for a later turn replaces the one before."""
-        upsert = self._database.upsert(review_queue, *Entry._fields[1:], newer_by="turn")
+        """By ticket id. A request for a later round replaces the one before."""
+        upsert = self._database.upsert(review_queue, *Entry._fields[1:], newer_by="round")
         entries = sorted(
-            Entry(key, task.turn, task.summary, task.handoff.reason.value, task.waiting_since)
+            Entry(key, task.round, task.summary, task.handoff.reason.value, task.waiting_since)
             for key, task in requests
         )
         async with self._database.transaction() as connection:
             await connection.execute(upsert, [entry._asdict() for entry in entries])
 
     async def remove(self, ended: Sequence[tuple[str, int]]) -> None:
-        """By ticket id and turn. An entry for a later turn stays."""
+        """By ticket id and round. An entry for a later round stays."""
         if not ended:
             return
         statement = delete(review_queue).where(
-            review_queue.c.ticket_id == bindparam("id"), review_queue.c.turn <= bindparam("ended")
+            review_queue.c.ticket_id == bindparam("id"), review_queue.c.round <= bindparam("ended")
         )
         async with self._database.transaction() as connection:
             await connection.execute(statement, [{"id": i, "ended": t} for i, t in sorted(ended)])

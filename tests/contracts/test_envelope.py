@@ -31,7 +31,7 @@ def complaint(change):
         (lambda d: d["payload"].update(kind="gossip"), "gossip"),
         (lambda d: d.update(performative="ask"), "performative"),
         (lambda d: d.update(payload=wrote().model_dump(), performative="ask"), "may not send"),
-        (lambda d: d.update(payload={"kind": "review_ended", "turn": 1}), "may not send"),
+        (lambda d: d.update(payload={"kind": "review_ended", "round": 1}), "may not send"),
         (lambda d: d.update(schema_version=2), "schema_version"),
         (lambda d: d.update(timestamp="2027-01-01T12:00:00"), "timestamp"),
     ],

@@ -37,7 +37,7 @@ class Life:
 
     def decision(self, text="By hand.", turn=None):
         decided = payloads.ReviewerDecided(
-            turn=turn or self.ticket.turn,
+            round=turn or self.ticket.turn,
             decision="edit" if text else "close",
             reply=text and Reply(text=text, citations=(), automatic=False),
             minor=False,

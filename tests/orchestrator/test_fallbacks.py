@@ -144,7 +144,7 @@ def test_others_propose_and_the_orchestrator_decides(confidence, verdict, label)
     ("answer", "reason"),
     [
         (payloads.DraftAccepted(), None),
-        (payloads.DraftRejected(reason="Too curt."), "draft_rejected"),
+        (payloads.DraftRejected(reasons=("Too curt.",)), "draft_rejected"),
         (drafted("rewritten"), "step_failed"),
     ],
 )

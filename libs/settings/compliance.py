@@ -1,0 +1,7 @@
+"""The operator's own rules for drafts."""
+
+from deskhand.contracts.model import Contract
+
+
+class ComplianceSettings(Contract):
+    forbidden_phrases: tuple[str, ...] = ()
