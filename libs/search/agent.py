@@ -1,5 +1,6 @@
 """The base of the agents that answer from their own view of a collection."""
 
+import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeVar
@@ -48,12 +49,18 @@ class LearningAgent(Agent[T], Generic[T, D, View]):
         self.view = self.blank_view()
         self._collection = Collection(self.runtime.database, self.learns_from)
         self._revision = self._generation = 0
-        await self._catch_up()
+        self._learning = asyncio.Lock()
+        await self.catch_up()
 
     def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), repeat(self._catch_up, every=POLL_SECONDS)]
+        return [*super().loops(), repeat(self.catch_up, every=POLL_SECONDS)]
 
-    async def _catch_up(self) -> None:
+    async def catch_up(self) -> None:
+        """Returns once the agent answers from all that was stored before the call."""
+        async with self._learning:
+            await self._learn()
+
+    async def _learn(self) -> None:
         revision, changed = await self._collection.changes(since=self._revision)
         if changed:
             generation = await self._collection.generation()
