@@ -1,0 +1,212 @@
+"""Finds e-mail addresses and phone, card and ID numbers, and hides them.
+
+A number is personal because of its shape or checksum, or because of the words just before it.
+Those words also keep an order number from being taken for one. Every pattern is bounded, or starts
+only where a word does, so the time is linear.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    EMAIL = "EMAIL"
+    PHONE = "PHONE"
+    CARD = "CARD"
+    """Also a bank account."""
+    ID = "ID"
+
+
+class Detail(NamedTuple):
+    kind: Kind
+    start: int
+    end: int
+    text: str
+    """As it was written."""
+
+    @property
+    def value(self) -> str:
+        """The same however it is spaced, and in whichever width or case."""
+        folded = self.text.translate(_NARROW).casefold()
+        return folded if self.kind is Kind.EMAIL else re.sub(r"\W", "", folded)
+
+
+# One character for one, so that positions carry over to the original.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NARROW |= dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f"), ord(" "))
+_NARROW |= dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), ord("-"))
+
+_FLAGS = re.ASCII | re.IGNORECASE
+_MAY_HOLD_ONE = re.compile(r"[@＠\d]")
+_PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})_\d{{1,6}}\]")
+_LINKING = (
+    r"(?:[ :#=.\"'-]|\b(?:number|no|id|is|was|me|us|at|on)\b|号码?|编号|是|为|我|请拨打){0,8}"
+)
+_REFERENCE = re.compile(
+    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|code|version|build|ref|reference|sku)"
+    r"|订单|单号|运单|工单|序列号|错误码|代码|版本)(?:[ :#=]|number|no\.?|id|is|编?号|是|为){0,8}\Z"
+    r"|[$€£¥￥]\Z",
+    _FLAGS,
+)
+_REFERENCE_REACH = 40
+_DATE = re.compile(r"(?:19|20)\d\d([-.])\d\d?\1\d\d?\b|\d\d?([-.])\d\d?\2(?:19|20)\d\d\b")
+_LETTERS = "a-z0-9À-ɏ"
+
+
+def _digits(text: str) -> list[int]:
+    return [int(character) for character in text if character.isdigit()]
+
+
+def _is_card(text: str) -> bool:
+    """Luhn's checksum. A number in groups of four needs none: mistyped, it is still a secret."""
+    digits = _digits(text)[::-1]
+    total = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return total % 10 == 0 or not text.isdigit()
+
+
+def _is_iban(text: str) -> bool:
+    compact = text.replace(" ", "")
+    number = "".join(str(int(character, 36)) for character in compact[4:] + compact[:4])
+    is_grouped = " " in text and text.isupper() and len(_digits(text)) >= 12
+    return 15 <= len(compact) <= 31 and (int(number) % 97 == 1 or is_grouped)
+
+
+def _has_digits(fewest: int, most: int) -> Callable[[str], bool]:
+    return lambda text: fewest <= len(_digits(text)) <= most and not _DATE.match(text)
+
+
+class _Rule(NamedTuple):
+    kind: Kind
+    pattern: re.Pattern[str]
+    """Its first group is the detail."""
+    holds: Callable[[str], bool] = bool
+    could_be_reference: bool = False
+
+
+def _shaped(kind: Kind, shape: str, holds: Callable[[str], bool] = bool) -> _Rule:
+    """A number that stands alone, and not inside a longer code, version or amount."""
+    pattern = rf"(?<!\w)(?<!\w-)(?<!\d\.)({shape})(?!\w|[.-]\d)"
+    return _Rule(kind, re.compile(pattern, _FLAGS), holds, could_be_reference=True)
+
+
+def _named(kind: Kind, names: str, shape: str, holds: Callable[[str], bool]) -> _Rule:
+    """A number that the words before it give away."""
+    return _Rule(kind, re.compile(rf"(?:{names}){_LINKING}({shape})(?!\w)", _FLAGS), holds)
+
+
+# Where two overlap, the earlier rule wins.
+_RULES = (
+    _Rule(
+        Kind.EMAIL,
+        re.compile(
+            rf"(?<![{_LETTERS}_.%+-])([{_LETTERS}_.%+-]++(?:'[{_LETTERS}_.%+-]{{1,64}})?"
+            rf"@(?!\dx\.)(?:[{_LETTERS}-]{{1,63}}\.){{1,8}}[a-z]{{2,24}})",
+            _FLAGS,
+        ),
+    ),
+    _shaped(
+        Kind.CARD,
+        r"[a-z]{2}\d\d(?: ?[a-z\d]{4}){2}(?: ?(?=[a-z]{0,3}\d)[a-z\d]{4}){0,5}"
+        r"(?: ?\d[a-z\d]{0,2})?",
+        _is_iban,
+    ),
+    _shaped(Kind.ID, r"[1-8]\d{5} ?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])[0-3]\d ?\d{3}[\dx]"),
+    _shaped(Kind.ID, r"\d{3}-\d\d-\d{4}"),
+    _shaped(
+        Kind.CARD,
+        r"(?:2[2-7]|[3-6]\d)\d\d(?:(?:[ -]\d{4}){3}(?:[ -]\d{3})?|[ -]\d{6}[ -]\d{4,5}|\d{10,15})",
+        _is_card,
+    ),
+    _shaped(Kind.PHONE, r"(?:(?:\(\+?86\)|\+?86|0086)[ -]?|\+)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),
+    _shaped(Kind.PHONE, r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"),
+    _shaped(Kind.PHONE, r"\+[1-9](?:[ .()-]{0,2}\d){7,14}", _has_digits(8, 15)),
+    _shaped(
+        Kind.PHONE,
+        r"(?:\(0\d{1,4}\) ?|0\d{1,4}[ -])(?:\d{3,4}[ -]\d{3,4}|\d{6,8})|0\d(?:[ .]\d\d){4}|07\d{9}",
+        _has_digits(10, 12),
+    ),
+    _named(
+        Kind.ID,
+        r"\b(?:passport|ssn|social security|national (?:id|insurance)|id card|identity card"
+        r"|driv(?:er'?s|ing) licen[cs]e|tax id)|身份证|护照|证件|驾照|驾驶证|社保",
+        r"[a-z]{0,3}\d(?:[ -]?\d){4,17}(?: ?[a-dx])?",
+        _has_digits(5, 18),
+    ),
+    _named(
+        Kind.CARD,
+        r"\b(?:card|bank account|account number)|卡号|银行卡|信用卡|银行账[号户]",
+        r"\d(?:[ -]?\d){7,18}",
+        _has_digits(8, 19),
+    ),
+    _named(
+        Kind.PHONE,
+        r"\b(?:(?:tele)?phone|tel|mobile|cell|call|text|reach|fax|whatsapp|wechat|my number)"
+        r"|电话|手机|座机|热线|致电|拨打|联系方式|微信",
+        r"\(?\d(?:[ ()-]{0,2}\d){6,14}",
+        _has_digits(7, 15),
+    ),
+)
+
+
+def personal_details(text: str) -> list[Detail]:
+    """In reading order. No two overlap."""
+    if not _MAY_HOLD_ONE.search(text):
+        return []
+    narrow, taken, found = text.translate(_NARROW), bytearray(len(text)), []
+    for rule in _RULES:
+        for start, end in _spans(rule, narrow):
+            if not any(taken[start:end]):
+                taken[start:end] = b"\1" * (end - start)
+                found.append(Detail(rule.kind, start, end, text[start:end]))
+    return sorted(found, key=lambda detail: detail.start)
+
+
+def mask(text: str) -> str:
+    """With `[EMAIL]`, `[PHONE]`, `[CARD]` or `[ID]` in place of each detail."""
+    return _replace(text, lambda detail: f"[{detail.kind}]")
+
+
+class Masks:
+    """Numbered placeholders such as `[PHONE_1]`, which can be turned back."""
+
+    def __init__(self) -> None:
+        self._placeholders: dict[str, str] = {}
+        self._originals: dict[str, str] = {}
+
+    def hide(self, text: str) -> str:
+        """A detail gets the same placeholder in every text. What only looks like a placeholder
+        gets one too, so that it cannot come back as somebody's detail."""
+        text = _PLACEHOLDER.sub(lambda found: self._placeholder(found[1], found[0]), text)
+        return _replace(text, lambda detail: self._placeholder(detail.kind, detail.text))
+
+    def restore(self, text: str) -> str:
+        """Raises ValueError for a placeholder that `hide` did not make."""
+        try:
+            return _PLACEHOLDER.sub(lambda found: self._originals[found[0]], text)
+        except KeyError as error:
+            raise ValueError(f"{error.args[0]} is not in the data") from None
+
+    def _placeholder(self, kind: str, original: str) -> str:
+        fresh = f"[{kind}_{len(self._placeholders) + 1}]"
+        placeholder = self._placeholders.setdefault(original, fresh)
+        self._originals[placeholder] = original
+        return placeholder
+
+
+def _spans(rule: _Rule, text: str) -> Iterator[tuple[int, int]]:
+    for found in rule.pattern.finditer(text):
+        start = found.start(1)
+        reach = max(0, start - _REFERENCE_REACH)
+        is_reference = rule.could_be_reference and _REFERENCE.search(text, reach, start)
+        if not is_reference and rule.holds(found[1]):
+            yield found.span(1)
+
+
+def _replace(text: str, stand_in: Callable[[Detail], str]) -> str:
+    parts, position = [], 0
+    for detail in personal_details(text):
+        parts += [text[position : detail.start], stand_in(detail)]
+        position = detail.end
+    return "".join([*parts, text[position:]])
