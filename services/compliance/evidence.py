@@ -1,0 +1,98 @@
+"""The cited evidence, arranged to tell quickly what it says."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from deskhand.contracts.facts import Candidate, Passage
+from deskhand.contracts.vocabulary import Source
+from deskhand.language.sentences import sentences
+from deskhand.services.compliance.wording import LINK, Wording, read
+
+CANDIDATES = 30
+"""The most sentences that one term brings up. It keeps a check linear in the draft's length."""
+
+_UNSEEN = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|</?(?:small|span|strong|em|kbd|su[bp])>")
+_MARKDOWN_LINK = re.compile(r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)")
+_EMPHASIS = re.compile(r"\*\*|`")
+_SIGNIFICANT = re.compile(rf"{LINK}|[^\W_]+(?:[.,:/-][^\W_]+)*|[$¥€£%?？]", re.ASCII | re.I)
+_TABLE_RULE = re.compile(r"^(\s*\|.*)\n[ \t]*\|[ :]*--[ :|-]*$", re.MULTILINE)
+_COSMETIC = re.compile(r"[\W_]+")
+
+
+class Fact(NamedTuple):
+    """One sentence of the evidence."""
+
+    wording: Wording
+    setting: frozenset[str]
+    """The terms of its heading and of its table's columns, which it need not repeat."""
+
+
+class Evidence:
+    """Immutable. What only a paraphrase needs is worked out when the first one comes."""
+
+    def __init__(self, title: str, url: str | None, passages: tuple[Passage, ...]) -> None:
+        self.title, self.url = title, url
+        self._sections = [(p.heading or "", as_seen(p.text, url)) for p in passages]
+        self.text = "\n".join([title, *("\n".join(section) for section in self._sections)])
+        self.quotations = Counter(map(fingerprint, sentences(self.text)))
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The terms that any statement may use: the title's, and the article's own address."""
+        return frozenset(read(self.title).terms.keys() | read(self.url or "").terms.keys())
+
+    @cached_property
+    def by_term(self) -> dict[str, list[Fact]]:
+        index = defaultdict(list)
+        for fact in self._facts():
+            for meaning in fact.wording.terms:
+                index[meaning].append(fact)
+        return dict(index)
+
+    def about(self, statement: Wording) -> Iterator[Fact]:
+        """The facts that share a term with the statement. One may come more than once."""
+        for meaning in statement.terms:
+            yield from self.by_term.get(meaning, ())[:CANDIDATES]
+
+    def _facts(self) -> Iterator[Fact]:
+        yield Fact(read(self.title), frozenset())
+        for heading, text in self._sections:
+            setting = frozenset(read(" ".join([heading, *_TABLE_RULE.findall(text)])).terms)
+            for line in [heading, *text.splitlines()]:
+                parts = [line] if line.lstrip().startswith("|") else sentences(line)
+                yield from (Fact(read(part), setting) for part in parts)
+
+
+def evidence_of(candidate: Candidate) -> Evidence:
+    """A past ticket's title is another customer's question, and proves nothing."""
+    title = "" if candidate.source is Source.HISTORY else candidate.title
+    return _arranged(title, candidate.url, candidate.passages)
+
+
+_arranged = lru_cache(maxsize=512)(Evidence)
+
+
+def as_seen(text: str, url: str | None) -> str:
+    """Markdown as its reader sees it, with each link's full address after its label."""
+
+    def spelled_out(link: re.Match[str]) -> str:
+        label, target = link.groups()
+        if target.startswith("#"):
+            return label
+        if f"]({target}" in link[0]:
+            with suppress(ValueError):
+                target = urljoin(url or "", target)
+        return f"{label} ({target})"
+
+    return _EMPHASIS.sub("", _MARKDOWN_LINK.sub(spelled_out, _UNSEEN.sub("", text)))
+
+
+def fingerprint(sentence: str) -> str:
+    """Equal for sentences that differ in layout only. Empty for one that says nothing."""
+    exact = " ".join(_SIGNIFICANT.findall(sentence))
+    return f"{_COSMETIC.sub('', sentence).casefold()} {exact}".strip()

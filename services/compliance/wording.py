@@ -1,0 +1,181 @@
+"""Reads a sentence as clauses of terms, so that two wordings of one thing can be compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from deskhand.language.terms import HAN, tokens
+from deskhand.services.compliance import lexicon
+
+LINK = (
+    r"(?:[a-z]{2,10}://|www\.)[!#-'*-;=?-Z_a-z~]*[\w/=#-](?<![^\0-~])"
+    r"|(?<![a-z0-9.+_-])[a-z0-9.+_-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+"
+)
+
+
+class Kind(Enum):
+    WORD = auto()
+    FIGURE = auto()
+    """A number with its unit, a date, a code, a link or an address. It has no synonyms."""
+    NEGATION = auto()
+
+
+class Term(NamedTuple):
+    meaning: str
+    written: str
+    kind: Kind
+
+
+def _entries(text: str) -> list[str]:
+    return [entry.replace("_", " ") for entry in text.split()]
+
+
+def _stems(phrase: str) -> str:
+    return " ".join(tokens(phrase)) or phrase
+
+
+def _classes(table: str) -> dict[str, str]:
+    lines = [_entries(line) for line in table.strip().splitlines()]
+    return {_stems(entry): _stems(line[0]) for line in lines for entry in line}
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(set(phrases), key=lambda p: (-len(p), p))))
+
+
+def _meaning(phrase: str) -> str:
+    stems = _stems(phrase)
+    return _SYNONYMS.get(stems, stems)
+
+
+def _meanings(text: str) -> frozenset[str]:
+    return frozenset(map(_meaning, _entries(text)))
+
+
+_SYNONYMS = _classes(lexicon.SYNONYMS)
+_UNITS = _classes(lexicon.UNITS)
+_NEGATIONS = frozenset(_entries(lexicon.NEGATIONS))
+_DATES = _meanings(lexicon.DATES)
+_SETBACKS = _meanings(lexicon.SETBACKS)
+_NEUTRAL = frozenset(map(_stems, _entries(lexicon.NEUTRAL + lexicon.IDIOMS)))
+COURTESY = _meanings(lexicon.COURTESY)
+OPPOSITES = _meanings(lexicon.OPPOSITES)
+
+_NUMERALS = {"两": "2"} | {
+    numeral: str(value)
+    for numerals in (lexicon.NUMERALS, lexicon.NUMERALS_ZH)
+    for value, numeral in enumerate(numerals.split())
+}
+_KNOWN = _entries(
+    lexicon.NEUTRAL + lexicon.COURTESY + lexicon.IDIOMS + lexicon.NEGATIONS + lexicon.SYNONYMS
+) + _entries(f"{lexicon.SETBACKS} {lexicon.OPPOSITES} {lexicon.DATES}")
+_END = "(?![a-z0-9])"
+_NUMBER = rf"\d{{1,20}}(?:[.,:/]\d{{1,20}}){{0,5}}|{_any_of(_NUMERALS)}"
+_TERM = re.compile(
+    rf"(?P<link>{LINK})"
+    rf"|(?P<sign>[$¥€£] ?)?(?P<number>{_NUMBER})(?: ?(?:-|–|~|to|至|到) ?(?P<upper>{_NUMBER}))?"
+    rf"(?:[ -]?(?P<unit>{_any_of(_entries(lexicon.UNITS))})s?(?![a-z])|{_END}(?<!一))"
+    rf"|(?:{_any_of(p for p in _KNOWN if p.isascii() and not p.isalpha())}){_END}"
+    rf"|{_any_of(p for p in _KNOWN if not p.isascii() and len(p) > 1)}"
+    rf"|[{HAN}]|[^\W_{HAN}]{{1,40}}(?:\.[a-z]{{2,10}}{_END})*",
+    re.IGNORECASE,
+)
+_PARTICLE = re.compile(r"\b(turn|switch)(?:s|ed|ing)?((?: [\w-]{1,20}){0,3}?) (on|off)\b", re.I)
+_BORDER = re.compile(
+    r"([,:](?!\d|//)|;|\b(?:and then|then|but)\b|然后|但是)|\b(?:and|or)\b|并且?|或者?", re.I
+)
+_DEPENDS = re.compile(
+    r"\s*(?:(?:if|for|when|once|after|before|with|within|unless|to|in|on|at|as|even)\b"
+    r"|如|若|对于|一旦)|.*[的时后前内]\s*$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A sentence, or a part of one."""
+
+    text: str
+    clauses: tuple[tuple[Term, ...], ...]
+
+    @cached_property
+    def terms(self) -> dict[str, Term]:
+        """By meaning, without the negations."""
+        return {t.meaning: t for c in self.clauses for t in c if t.kind is not Kind.NEGATION}
+
+    @cached_property
+    def figures(self) -> set[str]:
+        return {meaning for meaning, term in self.terms.items() if term.kind is Kind.FIGURE}
+
+    @cached_property
+    def negates(self) -> bool:
+        return any(term.kind is Kind.NEGATION for clause in self.clauses for term in clause)
+
+    @cached_property
+    def denied(self) -> set[str]:
+        """What follows a negation in its clause, or comes before one that ends it."""
+        found: set[str] = set()
+        for clause in self.clauses:
+            kinds = [term.kind for term in clause]
+            if Kind.NEGATION in kinds:
+                scope = clause[kinds.index(Kind.NEGATION) + 1 :] or clause
+                found.update(term.meaning for term in scope)
+        return found & self.terms.keys()
+
+    @cached_property
+    def affirmed(self) -> set[str]:
+        """What is in a clause with nothing negative about it."""
+        return {
+            term.meaning
+            for clause in self.clauses
+            if not any(t.kind is Kind.NEGATION or t.meaning in _SETBACKS for t in clause)
+            for term in clause
+        }
+
+
+def read(text: str) -> Wording:
+    parts = statements(text)
+    return Wording(text, tuple(clause for part in parts for clause in part.clauses))
+
+
+def statements(sentence: str) -> list[Wording]:
+    """The parts of a sentence that can stand alone. A condition stays with what follows it."""
+    text = unicodedata.normalize("NFKC", sentence).replace("’", "'")
+    text = _PARTICLE.sub(r"\1 \3\2", text)
+    masked = re.sub(LINK, lambda link: "_" * len(link[0]), text, flags=re.IGNORECASE)
+    found, clauses, start, part, position = [], [], 0, 0, 0
+    for border in _BORDER.finditer(masked + ";"):
+        clauses.append(tuple(_terms(text[position : border.start()])))
+        position = border.end()
+        if border[1]:
+            if border[1] == ";" or not _DEPENDS.match(text[part : border.start()]):
+                found.append(Wording(text[start : border.start()].strip(), tuple(clauses)))
+                clauses, start = [], position
+            part = position
+    return found
+
+
+def _terms(clause: str) -> Iterator[Term]:
+    for found in _TERM.finditer(clause):
+        written = found[0]
+        if found["link"]:
+            yield Term(written.rstrip("/"), written, Kind.FIGURE)
+        elif found["number"] and written.casefold() != "one":
+            yield Term(_quantity(found), written, Kind.FIGURE)
+        elif written.casefold() in _NEGATIONS:
+            yield Term("not", written, Kind.NEGATION)
+        elif _stems(written) not in _NEUTRAL:
+            meaning = _meaning(written)
+            exact = meaning in _DATES or any(c.isdigit() or c == "." for c in written)
+            yield Term(meaning, written, Kind.FIGURE if exact else Kind.WORD)
+
+
+def _quantity(found: re.Match[str]) -> str:
+    numbers = [n.casefold() for n in (found["number"], found["upper"]) if n]
+    unit = _stems((found["sign"] or found["unit"] or "").strip())
+    value = "-".join(_NUMERALS.get(n) or re.sub(r",(?=\d{3})|\.00$", "", n) for n in numbers)
+    return f"{value} {_UNITS.get(unit, '')}".strip()
