@@ -40,6 +40,7 @@ _SUPPOSING = re.compile(
     r"|says?|shows?|means?)\b[^,;]*$|(?:如果|如|若|一旦|是否|提示|显示|请确认)[^，；]*$",
     re.IGNORECASE,
 )
+_LINK = re.compile(r"://[!-~]+")
 _PROMISE = re.compile(
     r"\b(?:(?:we|I|our \w+|someone)(?:['’]ll| will| shall|(?: are| am|['’]re|['’]m) going to)"
     r"|you(?:['’]ll| will) (?:get|receive|be)|(?:guarantee|promise|refund|reimburse|waive)\w*"
@@ -66,5 +67,5 @@ def says_done(text: str) -> str | None:
 
 def promise(text: str) -> str | None:
     """The first words that commit the shop to do, give or pay something."""
-    found = _PROMISE.search(text)
+    found = _PROMISE.search(_LINK.sub("", text))
     return found[0] if found else None
