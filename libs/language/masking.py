@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from pydantic import JsonValue
+
 
 class Kind(StrEnum):
     EMAIL = "EMAIL"
@@ -193,6 +195,15 @@ class Masks:
         placeholder = self._placeholders.setdefault(original, fresh)
         self._originals[placeholder] = original
         return placeholder
+
+
+def map_texts(value: JsonValue, change: Callable[[str], str]) -> JsonValue:
+    """Change each string in a structure. Mask before encoding: escapes blur a detail's edges."""
+    if isinstance(value, dict):
+        return {key: map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _spans(rule: _Rule, text: str) -> Iterator[tuple[int, int]]:

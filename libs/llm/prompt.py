@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from deskhand.contracts.model import describe
-from deskhand.language.masking import Masks
+from deskhand.language.masking import Masks, map_texts
 
 A = TypeVar("A", bound=BaseModel)
 Message = dict[str, str]
@@ -64,7 +64,7 @@ class Question(Generic[A]):
             raise ValueError("there is no JSON object in it")
         try:
             found, _ = json.JSONDecoder(strict=False).raw_decode(output, start)
-            restored = _map_strings(found, self._masks.restore)
+            restored = map_texts(found, self._masks.restore)
             answer = self._answer.model_validate_json(json.dumps(restored))
         except ValidationError as error:
             raise ValueError(describe(error.errors())) from None
@@ -85,16 +85,8 @@ class Question(Generic[A]):
         ]
 
     def _as_data(self, data: Mapping[str, JsonValue]) -> str:
-        return _defuse(json.dumps(_map_strings(dict(data), self._masks.hide), ensure_ascii=False))
+        return _defuse(json.dumps(map_texts(dict(data), self._masks.hide), ensure_ascii=False))
 
 
 def _defuse(json_text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
-
-
-def _map_strings(value: JsonValue, change: Callable[[str], str]) -> JsonValue:
-    if isinstance(value, dict):
-        return {key: _map_strings(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_map_strings(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value

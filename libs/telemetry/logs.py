@@ -4,12 +4,17 @@ import logging
 import sys
 
 import structlog
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 from structlog.processors import JSONRenderer, TimeStamper, add_log_level, format_exc_info
+from structlog.typing import EventDict, Processor
+
+from deskhand.language.masking import map_texts, mask
+
+_OUR_OWN = frozenset({"service", "level", "timestamp", "trace_id", "conversation_id"})
 
 
 def configure_logs(level: str) -> None:
-    shared: list[structlog.typing.Processor] = [add_log_level, TimeStamper("iso"), format_exc_info]
+    shared: list[Processor] = [add_log_level, TimeStamper("iso"), format_exc_info, _without_details]
     render = JSONRenderer(lambda event, **_: to_json(event, fallback=repr).decode())
     structlog.configure(
         processors=[*shared, render],
@@ -27,3 +32,11 @@ def configure_logs(level: str) -> None:
     logging.captureWarnings(True)
     # aiokafka logs each failed attempt; the bus logs the outcome.
     logging.getLogger("aiokafka").setLevel(logging.INFO if level == "debug" else logging.CRITICAL)
+
+
+def _without_details(_logger: object, _method: str, event: EventDict) -> EventDict:
+    """No line is given a ticket's text on purpose, but an exception may quote it."""
+    for name, value in event.items():
+        if name not in _OUR_OWN and name[0] != "_" and not isinstance(value, int | float | None):
+            event[name] = map_texts(to_jsonable_python(value, fallback=repr), mask)
+    return event

@@ -9,10 +9,12 @@ from opentelemetry.trace import Span, SpanKind, StatusCode
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from deskhand.bus import Delivery
+from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, StepRemedied
 from deskhand.contracts.vocabulary import ORCHESTRATOR
 from deskhand.settings import KafkaSettings
+from deskhand.telemetry.model_calls import ModelMetrics, trace_call
 from deskhand.telemetry.traces import Tracer, trace_id, traceparent_of, unsampled_traceparent
 
 
@@ -32,6 +34,7 @@ class Observer:
         self.seconds = Histogram(
             "deskhand_batch_seconds", "Time spent on a batch.", ["service"], registry=self.registry
         )
+        self.models = ModelMetrics(self.registry)
         self._tracers: dict[str, Tracer] = {}
 
     def register(self, service: str) -> None:
@@ -95,6 +98,11 @@ class Batch:
         kind = SpanKind.CONSUMER if operation == "process" else SpanKind.PRODUCER
         return self._tracer.start(f"{operation} {topic}", kind, parent, tags)
 
+    def record(self, call: ModelCall, parent: str) -> None:
+        self._observer.models.count(self._service, call)
+        if self._tracer.records(parent):
+            trace_call(self._tracer, call, parent)
+
     def end(self) -> None:
         seconds = time.perf_counter() - self._started
         self._observer.seconds.labels(self._service).observe(seconds)
@@ -134,6 +142,8 @@ class Work:
             self.error_code = payload.cause
         elif payload.confidence is not None:
             self._confidence = payload.confidence
+        for call in envelope.calls:
+            self._batch.record(call, self.traceparent)
         parent = under or self.traceparent
         travels = self._span and envelope.addresses
         if travels and (span := self._batch.span("send", envelope, parent)):

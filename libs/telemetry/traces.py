@@ -6,7 +6,6 @@ which is not sampled costs nothing after its first span.
 
 import os
 import secrets
-from collections.abc import Mapping
 from importlib.metadata import entry_points
 
 from opentelemetry.context import Context
@@ -15,6 +14,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
 from opentelemetry.trace import Span, SpanKind
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+from opentelemetry.util.types import Attributes
 
 from deskhand.settings import SetupError
 
@@ -41,9 +41,12 @@ class Tracer:
         """Whether a span under `parent` could be exported. An empty parent starts a trace."""
         return self._enabled and (not parent or parent[-1] in "13579bdf")
 
-    def start(self, name: str, kind: SpanKind, parent: str, tags: Mapping[str, str]) -> Span:
+    def start(
+        self, name: str, kind: SpanKind, parent: str, tags: Attributes, *, at: int | None = None
+    ) -> Span:
+        """`at` is in nanoseconds since the epoch, and is now by default."""
         context = _PROPAGATOR.extract({"traceparent": parent}, Context())
-        return self._tracer.start_span(name, context, kind, tags)
+        return self._tracer.start_span(name, context, kind, tags, start_time=at)
 
     def close(self) -> None:
         """Block until the finished spans are exported."""
