@@ -1,1 +1,1 @@
-"""Writes a cited draft from the winning evidence. It quotes, and invents nothing."""
+"""Writes a cited draft from the winning evidence, with a language model or by quoting it."""

@@ -1,14 +1,15 @@
-"""Drafts replies."""
+"""Drafts replies: with the primary model, else the backup, else the template."""
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
-from deskhand.contracts.facts import Draft
-from deskhand.contracts.payloads import DraftReply, ReplyDrafted
-from deskhand.contracts.vocabulary import Source
-from deskhand.services.reply.excerpt import excerpt
-from deskhand.services.reply.letter import LETTERS, impersonal
-from deskhand.shell import Agent, Job
+from deskhand.contracts.payloads import DraftReply, Failed, ReplyDrafted
+from deskhand.contracts.vocabulary import ErrorCode
+from deskhand.llm import Llm, NoAnswer, OverBudget
+from deskhand.services.reply.drafts import from_template, from_words
+from deskhand.services.reply.writer import suits_a_model, write
+from deskhand.shell import Agent, Job, Later, Runtime
 
 
 class ReplyAgent(Agent[DraftReply]):
@@ -16,19 +17,27 @@ class ReplyAgent(Agent[DraftReply]):
     tasks = (DraftReply,)
     fit = 0.8  # so that a user's own writer is preferred
 
-    async def execute(self, jobs: Sequence[Job[DraftReply]]) -> list[ReplyDrafted]:
-        return await asyncio.to_thread(lambda: [ReplyDrafted(draft=draft(j.task)) for j in jobs])
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
+
+    async def execute(self, jobs: Sequence[Job[DraftReply]]) -> list[ReplyDrafted | Later]:
+        return await asyncio.to_thread(lambda: [self._begin(job) for job in jobs])
+
+    def _begin(self, job: Job[DraftReply]) -> ReplyDrafted | Later:
+        if self._llm and suits_a_model(job.task):
+            return Later(partial(_with_a_model, self._llm, job))
+        return ReplyDrafted(draft=from_template(job.task))
 
 
-def draft(task: DraftReply) -> Draft:
-    evidence = task.evidence
-    letter = LETTERS.get(task.language or evidence.language, LETTERS["en"])
-    if evidence.source is Source.HISTORY:
-        quotation = impersonal(evidence.passages[evidence.best].text)
-    else:
-        quotation = excerpt(evidence.passages, evidence.best, task.inquiry.text, evidence.url)
-    return Draft(
-        text=letter.around(quotation, evidence),
-        citations=(evidence.id,),
-        language=letter.language if letter.language == evidence.language else None,
-    )
+async def _with_a_model(llm: Llm, job: Job[DraftReply]) -> ReplyDrafted | Failed:
+    try:
+        body = await write(llm, job.task, job.meter)
+    except OverBudget as spent:
+        return spent.failure
+    except NoAnswer:
+        return ReplyDrafted(draft=await asyncio.to_thread(from_template, job.task))
+    if body is None:  # a template could be sent unseen, and would not answer either
+        detail = "the model finds that the evidence does not answer the ticket"
+        return Failed(code=ErrorCode.DECLINED, detail=detail)
+    return ReplyDrafted(draft=from_words(job.task, body))

@@ -18,18 +18,24 @@ _SIGN_OFF = re.compile(
 class Letter(NamedTuple):
     language: str
     greeting: str
+    thanks: str
     from_article: str
     from_history: str
     link: str
     closing: str
 
-    def around(self, quotation: str, evidence: Candidate) -> str:
+    def around(self, quotation: str, evidence: Candidate, statement: str | None) -> str:
         """A past ticket's title is another customer's text, so only an article is named."""
         lead = self.from_history
         if evidence.source is Source.ARTICLE:
             lead = self.from_article.format(title=evidence.title)
-        link = evidence.url and self.link.format(url=evidence.url)
-        return "\n\n".join(filter(None, (self.greeting, lead, quotation, link, self.closing)))
+        opening = f"{statement}\n\n{lead}" if statement else lead
+        return self.of(opening, quotation, evidence.url)
+
+    def of(self, opening: str | None, body: str | None, url: str | None) -> str:
+        thanks = f"{self.thanks}{opening}" if opening else self.thanks.strip()
+        link = url and self.link.format(url=url)
+        return "\n\n".join(filter(None, (self.greeting, thanks, body, link, self.closing)))
 
 
 LETTERS = {
@@ -38,16 +44,18 @@ LETTERS = {
         Letter(
             language="en",
             greeting="Hello,",
-            from_article="Thank you for writing. This is from our help article “{title}”:",
-            from_history="Thank you for writing. This is what helped in a similar case:",
+            thanks="Thank you for writing. ",
+            from_article="This is from our help article “{title}”:",
+            from_history="This is what helped in a similar case:",
             link="Full article: {url}",
             closing="If you need more help, just reply to this message.",
         ),
         Letter(
             language="zh",
             greeting="您好：",
-            from_article="感谢您的来信。以下内容来自我们的帮助文章《{title}》：",
-            from_history="感谢您的来信。类似的问题曾通过以下方法解决：",
+            thanks="感谢您的来信。",
+            from_article="以下内容来自我们的帮助文章《{title}》：",
+            from_history="类似的问题曾通过以下方法解决：",
             link="完整文章：{url}",
             closing="如仍需帮助，请直接回复本消息。",
         ),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.facts import Passage
 from deskhand.contracts.payloads import DraftReply
-from deskhand.services.reply.agent import draft
+from deskhand.services.reply.drafts import from_template
 from deskhand.services.reply.excerpt import excerpt
 from tests.builders import candidate, inquiry
 
@@ -24,7 +24,7 @@ def quote(*sections, best=0, question=""):
 
 
 def write(language, evidence):
-    return draft(DraftReply(inquiry=inquiry(), language=language, evidence=evidence))
+    return from_template(DraftReply(inquiry=inquiry(), language=language, evidence=evidence))
 
 
 def test_a_draft_names_links_and_cites_its_article():

@@ -1,0 +1,85 @@
+"""Has a language model write the body of a reply, and nothing else of it."""
+
+from functools import partial
+
+from pydantic import JsonValue
+
+from deskhand.contracts.cost import Meter
+from deskhand.contracts.facts import Candidate
+from deskhand.contracts.model import Contract
+from deskhand.contracts.payloads import DraftReply
+from deskhand.contracts.text import clean
+from deskhand.contracts.vocabulary import Source
+from deskhand.language.detect import language_of
+from deskhand.llm import Llm, Prompt
+from deskhand.services.reply.drafts import letter_for
+from deskhand.services.reply.letter import impersonal
+from deskhand.services.reply.plain import absolute_links, plain_lines
+
+PROMPT = Prompt.beside(__file__, "reply.v1")
+EVIDENCE_CHARACTERS = 6_000
+"""Passages around the best one are sent while they fit in this."""
+BODY_CHARACTERS = 6_000
+MODEL_DRAFTS = 2
+"""After this many rejections the template is used, so that the last draft is the safest."""
+
+
+class Written(Contract):
+    evidence_answers_the_ticket: bool
+    body: str
+
+
+def suits_a_model(task: DraftReply) -> bool:
+    """An order's statement needs no more words, and a translation could not be checked."""
+    return (
+        len(task.rejections) < MODEL_DRAFTS
+        and task.evidence.source is not Source.ORDER
+        and task.evidence.language == letter_for(task).language
+    )
+
+
+async def write(llm: Llm, task: DraftReply, meter: Meter) -> str | None:
+    """None if the evidence does not answer the ticket. Raises what `Llm.ask` does."""
+    data: dict[str, JsonValue] = {
+        "ticket": task.inquiry.text,
+        "evidence": _sections(task.evidence),
+        "language": task.evidence.language,
+    }
+    if task.claim:
+        data["order_statement"] = task.claim.statement
+    if task.rejections:
+        last = task.rejections[-1]
+        data["rejected_reply"] = last.text[:BODY_CHARACTERS]
+        data["rejected_because"] = [reason[:500] for reason in last.reasons]
+    written = await llm.ask(PROMPT, data, Written, meter, check=partial(_check, task))
+    return str(clean(written.body)) if written.evidence_answers_the_ticket else None
+
+
+def _check(task: DraftReply, written: Written) -> None:
+    body = str(clean(written.body))
+    if not written.evidence_answers_the_ticket or (task.claim and not body):
+        return
+    if not 0 < len(body) <= BODY_CHARACTERS:
+        raise ValueError(f"body: it must have from 1 to {BODY_CHARACTERS} characters")
+    if language_of(body) != task.evidence.language:
+        raise ValueError(f"body: it must be in the language {task.evidence.language!r}")
+
+
+def _sections(evidence: Candidate) -> list[JsonValue]:
+    """Of a past ticket, only its resolution: the rest is another customer's."""
+    passages, best = evidence.passages, evidence.best
+    if evidence.source is Source.HISTORY:
+        return [{"text": impersonal(passages[best].text)}]
+    kept, size = [], 0
+    for position in sorted(range(len(passages)), key=lambda position: abs(position - best)):
+        size += len(passages[position].text)
+        if position == best or size <= EVIDENCE_CHARACTERS:
+            kept.append(position)
+    return [
+        {"heading": passage.heading or evidence.title, "text": _plain(passage.text, evidence.url)}
+        for passage in (passages[position] for position in sorted(kept))
+    ]
+
+
+def _plain(text: str, url: str | None) -> str:
+    return "\n".join(line.text for line in plain_lines(absolute_links(text, url)))
