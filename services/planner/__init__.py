@@ -1,0 +1,1 @@
+"""Suggests a plan for a ticket that no configured plan covers. It needs a language model."""
