@@ -10,6 +10,7 @@ from pathlib import Path
 from deploy.native import compose, programs
 
 _PACKAGES = {"postgresql=18", "jaeger-all-in-one=1.31", "docker-compose"}
+_LLAMA = {"llama.cpp=*=cpu*"}
 _OLDEST_JAVA = 17
 _RECEIPT = "installed.txt"
 _GET_MICROMAMBA = "install micromamba (https://mamba.readthedocs.io)"
@@ -22,12 +23,16 @@ class InstallFailed(Exception):
 
 def missing() -> str | None:
     """None if everything is installed, else a sentence on what is missing and how to get it."""
-    if packages := _missing_packages():
-        first = "" if shutil.which("micromamba") else f"{_GET_MICROMAMBA}, then "
-        return f"The native stack lacks {', '.join(sorted(packages))}: {first}{_RUN_INSTALL}."
+    if problem := _missing_packages(programs.CONDA, _needed_packages()):
+        return problem
     if not programs.kafka_jars(version := _kafka_version()).exists():
         return f"The native stack lacks Kafka {version}, from Maven Central: {_RUN_INSTALL}."
     return None
+
+
+def missing_llama() -> str | None:
+    """The same for llama.cpp, which only the tests need."""
+    return _missing_packages(programs.LLAMA, _LLAMA)
 
 
 def install() -> None:
@@ -36,10 +41,10 @@ def install() -> None:
     programs.HOME.chmod(0o755)
     with (programs.HOME / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if _missing_packages():
-            _install_packages()
+        _install_packages(programs.CONDA, _needed_packages())
         if not programs.kafka_jars(version := _kafka_version()).exists():
             _install_kafka(version)
+        _install_packages(programs.LLAMA, _LLAMA)
 
 
 def _kafka_version() -> str:
@@ -51,10 +56,13 @@ def _needed_packages() -> set[str]:
     return _PACKAGES if has_java else _PACKAGES | {"openjdk=21", "maven"}
 
 
-def _missing_packages() -> set[str]:
-    receipt = programs.CONDA / _RECEIPT
+def _missing_packages(prefix: Path, needed: set[str]) -> str | None:
+    receipt = prefix / _RECEIPT
     installed = receipt.read_text().split() if receipt.exists() else []
-    return _needed_packages().difference(installed)
+    if not (packages := needed.difference(installed)):
+        return None
+    first = "" if shutil.which("micromamba") else f"{_GET_MICROMAMBA}, then "
+    return f"The native stack lacks {', '.join(sorted(packages))}: {first}{_RUN_INSTALL}."
 
 
 def _java_version() -> int:
@@ -62,17 +70,19 @@ def _java_version() -> int:
     return int(version[1]) if version else 0
 
 
-def _install_packages() -> None:
+def _install_packages(prefix: Path, needed: set[str]) -> None:
+    if not (problem := _missing_packages(prefix, needed)):
+        return
     if not shutil.which("micromamba"):
-        raise InstallFailed(missing())
-    packages = sorted(_needed_packages())
-    shutil.rmtree(programs.CONDA, ignore_errors=True)
+        raise InstallFailed(problem)
+    packages = sorted(needed)
+    shutil.rmtree(prefix, ignore_errors=True)
     _run(
         f"{', '.join(packages)} from conda-forge",
-        *("micromamba", "create", "--yes", "--quiet", f"--prefix={programs.CONDA}"),
+        *("micromamba", "create", "--yes", "--quiet", f"--prefix={prefix}"),
         *("--override-channels", "--channel=conda-forge", *packages),
     )
-    (programs.CONDA / _RECEIPT).write_text("\n".join(packages))
+    (prefix / _RECEIPT).write_text("\n".join(packages))
 
 
 def _install_kafka(version: str) -> None:

@@ -10,6 +10,8 @@ _CACHES = "/var/cache" if AS_ROOT else os.environ.get("XDG_CACHE_HOME") or Path.
 
 HOME = Path(_CACHES, "deskhand-native")
 CONDA = HOME / "conda"
+LLAMA = HOME / "llama"
+"""llama.cpp, for the tests. It is apart so that the stack can do without it."""
 
 
 def kafka_jars(version: str) -> Path:
