@@ -4,7 +4,7 @@ import os
 from collections.abc import Coroutine
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -30,6 +30,8 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="Port to listen on.")]
 class Collection(StrEnum):
     ARTICLES = auto()
     HISTORY = auto()
+    ORDERS = auto()
+    CASES = auto()
 
 
 class Fault(StrEnum):
@@ -94,13 +96,50 @@ def serve(
 @app.command("import")
 def import_(
     collection: Annotated[Collection, typer.Argument(case_sensitive=False)],
-    path: Annotated[Path, typer.Argument(help="A JSON Lines file.")],
+    path: Annotated[
+        Path,
+        typer.Argument(
+            help="A CSV, Excel, JSON or JSON Lines file. "
+            "For articles, also a file or folder of Markdown, text, HTML, Word and PDF."
+        ),
+    ],
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column."),
+    ] = None,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Import the good rows, and list the others.")
+    ] = False,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as gb18030 or cp1252.", show_default="UTF-8")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/03.")
+    ] = None,
+    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+    currency: Annotated[
+        str | None, typer.Option(metavar="CODE", help="For amounts that do not name theirs.")
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Add or update articles or past tickets, whether Deskhand is running or not."""
-    from deskhand.cli.importing import import_file
+    """Add or update articles, past tickets, orders or cases, whether Deskhand runs or not."""
+    from deskhand.cli.importing import import_path
+    from deskhand.importer import Options
 
-    _run(import_file(collection, path, data_dir=data_dir))
+    pairs = [pair.partition("=") for pair in columns or ()]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter("write it as in --map body=Description", param_hint="--map")
+    options = Options(
+        columns={field.strip().lower(): column.strip() for field, _, column in pairs},
+        encoding=encoding,
+        sheet=sheet,
+        date_order=date_order,
+        decimal=decimal,
+        currency=currency and currency.upper(),
+        skip_bad=skip_bad,
+    )
+    _run(import_path(collection, path, options, data_dir=data_dir))
 
 
 @dead_letters.command("list")

@@ -1,5 +1,11 @@
-"""Reads users' files into documents."""
+"""Reads users' files into documents.
 
-from deskhand.importer.json_lines import BadFile, Reading, read_documents
+`tables`, `json_rows` and `pages` turn files into rows. `columns` finds the fields in a row,
+`values` and `notation` read them, `orders` and `comments` apply what is particular to those, and
+`reading` runs these steps. The library for a format is imported only when that format is read.
+"""
 
-__all__ = ["BadFile", "Reading", "read_documents"]
+from deskhand.importer.reading import BadRows, Reading, read_documents
+from deskhand.importer.rows import BadFile, Options
+
+__all__ = ["BadFile", "BadRows", "Options", "Reading", "read_documents"]

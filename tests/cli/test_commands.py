@@ -63,6 +63,26 @@ async def test_an_import_reaches_a_running_server_and_a_bad_file_changes_nothing
             assert (await eventually(drafted))["citations"] == ["gnomes"]
 
 
+def test_orders_and_cases_need_no_model_and_a_bad_row_can_be_skipped(tmp_path):
+    def import_(*arguments):
+        no_model = os.environ | {"DESKHAND_EMBEDDING__MODEL": "."}
+        return deskhand("import", *arguments, folder=tmp_path, environment=no_model)
+
+    (tmp_path / "orders.csv").write_text(
+        "Nr;Customer;Item;Total;Status;Date\n1;c;Mug;9,50 €;Sent;01/02/2027\n2;c;Tea;;Paid;46418"
+    )
+    orders = ("orders", "orders.csv", "--map", "id=Nr", "--date-order", "dmy")
+    assert "Add --skip-bad to import the 1 " in import_(*orders).stderr
+    result = import_(*orders, "--skip-bad")
+    assert result.stdout == "orders: 1 added, 0 changed, 0 unchanged, 1 skipped\n"
+    assert "Skipped: orders.csv, row 3: amount" in result.stderr
+
+    case = {"id": 1, "body": "Late", "expect": {"intent": None}}
+    import_("cases", write(tmp_path / "cases.jsonl", case | {"written_at": "2026-01-01"}))
+    undated = import_("cases", write(tmp_path / "cases.jsonl", case))
+    assert undated.stdout == "cases: 0 added, 0 changed, 1 unchanged\n"
+
+
 async def test_every_accepted_ticket_is_answered_once_after_a_kill_in_mid_load(tmp_path):
     accepted = []
 

@@ -1,0 +1,72 @@
+"""What each kind of document needs done to its records before they are validated."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from deskhand.importer.comments import last_answer
+from deskhand.importer.html import main_content
+from deskhand.importer.notation import settle_dates
+from deskhand.importer.orders import merge_orders
+from deskhand.importer.rows import Options, Record
+
+_HTML = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|html)[\s>].*>", re.I | re.DOTALL)
+
+
+def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
+    """Help centres export their articles' bodies as HTML, and their drafts with the rest."""
+    published = [record for record in records if not record.fields.pop("draft", False)]
+    if drafts := len(records) - len(published):
+        notes.append(f"Left out, as they are marked as drafts: {drafts:,}.")
+    for record in published:
+        if _HTML.fullmatch(body := record.fields.get("body", "")):
+            try:
+                record.fields["body"] = main_content(body).markdown
+            except RecursionError:
+                record.refuse("body: the HTML is nested too deeply")
+    return published
+
+
+def _history(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
+    for record in records:
+        fields = record.fields
+        _subject_as_body(record)
+        if fields.get("intent") == "":
+            fields["out_of_scope"] = True
+        if (comments := fields.pop("comments", None)) and "resolution" not in fields:
+            customer, body = fields.get("customer_id"), fields.get("body")
+            fields["resolution"] = last_answer(comments, customer=customer, body=body)
+    return records
+
+
+def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
+    settle_dates(records, ("written_at",), options.date_order)
+    for record in records:
+        fields = record.fields
+        _subject_as_body(record)
+        judged = {
+            name: fields.pop(name) for name in ("intent", "articles", "similar") if name in fields
+        }
+        fields["expect"] = judged or fields.get("expect", {})
+    return records
+
+
+def _subject_as_body(record: Record) -> None:
+    """Some customers write their whole question in the subject."""
+    if "body" not in record.fields and "subject" in record.fields:
+        record.fields["body"] = record.fields.pop("subject")
+
+
+PREPARE: dict[str, Callable[[Sequence[Record], Options, list[str]], Sequence[Record]]] = {
+    "articles": _articles,
+    "history": _history,
+    "cases": _cases,
+    "orders": merge_orders,
+}
+
+IDENTITY = {
+    "articles": ("title",),
+    "history": ("subject", "body", "customer_id"),
+    "cases": ("subject", "body"),
+    "orders": ("customer_id", "ordered_at", "items"),
+}
+"""What an id is derived from where a row has none: the fields that a later export won't change."""

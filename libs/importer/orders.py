@@ -1,0 +1,99 @@
+"""Makes orders of rows, which may be one for each order or one for each of its lines."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from deskhand.importer.money import settle_money
+from deskhand.importer.notation import settle_dates
+from deskhand.importer.rows import Options, Record
+
+_STATUSES = {
+    spelling.strip(): status
+    for status, spellings in {
+        "pending": "unpaid, awaiting payment, pending payment, payment pending, "
+        "待付款, 待支付, 未付款, 未支付, 等待买家付款",
+        "paid": "processing, awaiting shipment, awaiting fulfillment, unfulfilled, unshipped, "
+        "已付款, 已支付, 待发货, 等待卖家发货, 买家已付款, 买家已付款 等待卖家发货",
+        "shipped": "dispatched, despatched, sent, in transit, out for delivery, fulfilled, "
+        "已发货, 运输中, 配送中, 派送中, 待收货, 卖家已发货, 卖家已发货 等待买家确认",
+        "delivered": "completed, complete, 已签收, 已送达, 已收货, 已完成, 交易成功, 交易完成",
+        "cancelled": "canceled, void, voided, 已取消, 取消, 已关闭, 交易关闭",
+        "refunded": "fully refunded, 已退款, 退款成功, 退款完成",
+        "returned": "已退货, 退货成功, 退货完成",
+    }.items()
+    for spelling in spellings.split(",")
+}
+_SAME_ON_EVERY_LINE = ("customer_id", "status", "ordered_at", "currency", "total")
+
+
+def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) -> list[Record]:
+    """An order with a bad line is bad as a whole, so that none is stored with a part missing."""
+    settle_dates(records, ("ordered_at", "delivered_at"), options.date_order)
+    settle_money(records, options, notes)
+    for record in records:
+        if status := record.fields.get("status"):
+            spelling = re.sub(r"[\W_]+", " ", status.casefold()).strip()
+            record.fields["status"] = _STATUSES.get(spelling, status)
+    orders = _group(records)
+    per_line = _amounts_are_per_line(orders)
+    if per_line:
+        notes.append("The amounts differ between the rows of an order, so they were added up.")
+    return [_merge(lines, per_line) for lines in orders]
+
+
+def _group(records: Sequence[Record]) -> list[list[Record]]:
+    """A row with items but neither id nor status goes on from the last, as under merged cells."""
+    orders: dict[object, list[Record]] = {}
+    key: object = None
+    for number, record in enumerate(records):
+        fields = record.fields
+        if "id" in fields or "status" in fields or "items" not in fields:
+            key = fields.get("id", number)
+        orders.setdefault(key, []).append(record)
+    return list(orders.values())
+
+
+def _amounts_are_per_line(orders: Sequence[Sequence[Record]]) -> bool:
+    """A column called Amount may hold each line's or the whole order's. Most orders show which."""
+    votes = 0
+    for lines in orders:
+        priced = [line.fields for line in lines if {"amount", "items"} <= line.fields.keys()]
+        if len({tuple(fields["items"]) for fields in priced}) > 1 and "total" not in priced[0]:
+            votes += 1 if len({fields["amount"] for fields in priced}) > 1 else -1
+    return votes > 0
+
+
+def _merge(lines: Sequence[Record], per_line: bool) -> Record:
+    if bad := next((line for line in lines if line.fault), None):
+        return bad
+    order = Record(lines[0].place, {})
+    for line in lines:
+        fields = line.fields
+        if (amount := fields.get("amount")) is not None:
+            fields.setdefault("line_total" if per_line else "total", amount)
+        if "price" in fields:
+            fields.setdefault("line_total", fields["price"] * fields.get("quantity", 1))
+        for field in fields.keys() & {"id", *_SAME_ON_EVERY_LINE}:
+            if (first := order.fields.setdefault(field, fields[field])) != fields[field]:
+                hint = ". If each row has its own, add --map line_total=COLUMN" * (field == "total")
+                order.refuse(
+                    f"{field}: {first} here, but {fields[field]} for the same order "
+                    f"at {line.place}{hint}"
+                )
+    rows = [line.fields for line in lines]
+    if items := list(dict.fromkeys(item for fields in rows for item in fields.get("items", ()))):
+        order.fields["items"] = items
+    order.fields["delivered_at"] = max(
+        filter(None, (it.get("delivered_at") for it in rows)), default=None
+    )
+    if "total" in order.fields:
+        order.fields["amount"] = _in_cents(order.fields.pop("total"))
+    elif all("line_total" in fields for fields in rows):
+        order.fields["amount"] = _in_cents(sum((it["line_total"] for it in rows), Decimal()))
+    return order
+
+
+def _in_cents(amount: Decimal) -> Decimal:
+    """12.5, 12.50 and a float's 12.500000000001 are stored alike. A third place is kept."""
+    return Decimal(re.sub(r"0{1,4}$", "", f"{amount:.6f}"))

@@ -1,0 +1,150 @@
+"""Articles that are files of their own: Markdown, text, HTML, Word and PDF."""
+
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from deskhand.importer.files import open_bytes, open_text
+from deskhand.importer.html import main_content
+from deskhand.importer.rows import BadFile, Options, Row, listed
+
+MAX_MEGABYTES = 10
+MAX_WORD_MEGABYTES = 30
+MAX_PDF_MEGABYTES = 100
+MAX_PDF_PAGES = 1000
+
+Fields = dict[str, object]
+
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_TOP_HEADING = re.compile(r"\s*+(?:#[ \t]+(.+)|(.+)\n=+[ \t]*$)", re.MULTILINE)
+_TITLE_LINE = re.compile(r"\s*+(.{0,79}[^\s.,;:。，；：])[ \t]*\n\s*\S")
+_WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+
+
+def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
+    """A row for the file, or for each under the folder. Its id is its path there, less the type."""
+    root, files = (path, _pages_under(path, notes)) if path.is_dir() else (path.parent, [path])
+    for file in files:
+        try:
+            fields = READERS[file.suffix.lower()](file, options, notes)
+        except BadFile as error:
+            yield Row("", fault=str(error))
+            continue
+        except RecursionError:
+            yield Row(str(file), fault="it is nested too deeply")
+            continue
+        name = unicodedata.normalize("NFC", file.relative_to(root).with_suffix("").as_posix())
+        defaults: Fields = {"id": name, "title": re.sub(r"[-_]+", " ", file.stem)}
+        fields = defaults | {key: value for key, value in fields.items() if value}
+        fields.setdefault("body", "")
+        yield Row(str(file), tuple(fields), list(fields.values()))
+
+
+def _pages_under(root: Path, notes: list[str]) -> list[Path]:
+    """Hidden files and folders, and Word's lock files, are passed over without a note."""
+
+    def refuse(error: OSError) -> None:
+        raise BadFile(f"Cannot read {error.filename}: {error.strerror}.")
+
+    pages, others = list[Path](), list[Path]()
+    for folder, folders, files in os.walk(root, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        others += [path for name in folders if (path := Path(folder, name)).is_symlink()]
+        for path in (Path(folder, name) for name in files if not name.startswith((".", "~$"))):
+            (pages if path.suffix.lower() in READERS else others).append(path)
+    if others:
+        kinds = sorted({path.suffix.lower() or path.name for path in others})
+        notes.append(f"Not read, as they are not articles: {len(others):,} of {listed(kinds)}.")
+    return sorted(pages)
+
+
+def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
+    import yaml
+
+    with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
+        text = file.read()
+    if not (match := _FRONT_MATTER.match(text)):
+        return _titled(text)
+    try:
+        # The base loader leaves every value a string, so that an id such as 007 survives.
+        front = (
+            yaml.load(match[2], yaml.BaseLoader) if match[1] == "---" else tomllib.loads(match[2])
+        )
+    except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:
+        raise BadFile(
+            f"{path}: the front matter is not valid: {' '.join(str(error).split())}"
+        ) from None
+    if not isinstance(front, dict | None):
+        return _titled(text)
+    page = _titled(text[match.end() :])
+    given = {key.casefold(): value for key, value in (front or {}).items() if value}
+    return page | given | {"body": page["body"]}
+
+
+def _text(path: Path, options: Options, notes: list[str]) -> Fields:
+    with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
+        return _plain(file.read())
+
+
+def _html(path: Path, options: Options, notes: list[str]) -> Fields:
+    with open_bytes(path, megabytes=MAX_MEGABYTES) as file:
+        content = main_content(file.read(), options.encoding)
+    page = _titled(content.markdown)
+    return {"title": content.title, "url": content.url} | page
+
+
+def _word(path: Path, options: Options, notes: list[str]) -> Fields:
+    import mammoth
+
+    with open_bytes(path, megabytes=MAX_WORD_MEGABYTES) as file:
+        try:
+            html = mammoth.convert_to_html(file, style_map=_WORD_STYLES, convert_image=lambda _: [])
+        except Exception as error:  # it lets through whatever its zip and XML readers raise
+            raise BadFile(f"{path} is damaged, locked or not a Word document ({error}).") from None
+    return _plain(main_content(html.value).markdown)
+
+
+def _pdf(path: Path, options: Options, notes: list[str]) -> Fields:
+    from pypdfium2 import PdfDocument, PdfiumError
+
+    with open_bytes(path, megabytes=MAX_PDF_MEGABYTES) as file:
+        try:
+            with PdfDocument(file) as document:
+                if len(document) > MAX_PDF_PAGES:
+                    raise BadFile(f"{path} has more than {MAX_PDF_PAGES:,} pages. Split it.")
+                texts = [page.get_textpage().get_text_range().strip() for page in document]
+        except PdfiumError as error:
+            raise BadFile(f"{path} is damaged, locked or not a PDF: {error}") from None
+    if not any(texts):
+        raise BadFile(f"{path} has no text. If it is a scan, run it through OCR first.")
+    if blank := [str(number) for number, text in enumerate(texts, 1) if not text]:
+        notes.append(f"{path} has no text on page {listed(blank)}. Scanned pages need OCR.")
+    # PDFium marks a hyphen at the end of a line with U+FFFE.
+    return _plain("\n\n".join(texts).replace("\r\n", "\n").replace("\ufffe", ""))
+
+
+def _titled(markdown: str) -> Fields:
+    """A top-level heading at the very start is the title, and no part of the body."""
+    if match := _TOP_HEADING.match(markdown):
+        return {"title": (match[1] or match[2]).strip(" \t*"), "body": markdown[match.end() :]}
+    return {"body": markdown}
+
+
+def _plain(text: str) -> Fields:
+    """Without a heading, a short first line that is not a sentence serves as the title."""
+    first_line = _TITLE_LINE.match(text)
+    return {"title": first_line and first_line[1].strip("#* ")} | _titled(text)
+
+
+READERS: dict[str, Callable[[Path, Options, list[str]], Fields]] = {
+    ".md": _markdown,
+    ".markdown": _markdown,
+    ".txt": _text,
+    ".html": _html,
+    ".htm": _html,
+    ".docx": _word,
+    ".pdf": _pdf,
+}

@@ -1,0 +1,142 @@
+"""From a path to validated documents."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from pydantic import ValidationError
+
+from deskhand.contracts.documents import Article, Document
+from deskhand.contracts.ids import derive_id
+from deskhand.contracts.model import describe
+from deskhand.importer import pages
+from deskhand.importer.columns import Columns
+from deskhand.importer.json_rows import json_rows
+from deskhand.importer.kinds import IDENTITY, PREPARE
+from deskhand.importer.rows import BadFile, Options, Record, Row, listed
+from deskhand.importer.tables import csv_rows, sheet_rows
+from deskhand.importer.values import read_record
+
+D = TypeVar("D", bound=Document)
+
+MAX_ROWS = 1_000_000
+PROBLEMS_SHOWN = 20
+
+_JSON = (".jsonl", ".json", ".ndjson")
+_CSV = (".csv", ".tsv", ".txt")
+_SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+class Reading(NamedTuple, Generic[D]):
+    documents: list[D]
+    ignored_fields: set[str]
+    notes: list[str]
+    """What was decided or passed over, for the user to check."""
+    skipped: list[str]
+    """The place and cause of each problem. Empty without `skip_bad`."""
+
+
+class BadRows(BadFile):
+    """Some rows are bad, and `good` documents could be read without them."""
+
+    def __init__(self, problems: Sequence[str], good: int) -> None:
+        more = len(problems) - PROBLEMS_SHOWN
+        rest = [f"... and {more:,} more."] if more > 0 else []
+        super().__init__("\n".join([*problems[:PROBLEMS_SHOWN], *rest]))
+        self.good = good
+
+
+def read_documents(
+    path: Path,
+    kind: type[D],
+    options: Options | None = None,
+    *,
+    track: Callable[[Iterable[Row]], Iterable[Row]] = iter,
+) -> Reading[D]:
+    """Every document in the file or folder, or BadFile. A row that repeats another counts once.
+
+    The rows pass through `track` as they are read.
+    """
+    options, notes = options or Options(), list[str]()
+    columns = Columns(kind.collection, options.columns)
+    records: list[Record] = []
+    for row in track(_rows(path, kind, options, columns, notes)):
+        records.append(read_record(row, columns.layout(row.columns)))
+        if len(records) > MAX_ROWS:
+            raise BadFile(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
+    columns.require(path)
+    if renamed := columns.renamed():
+        notes.append(f"Read as: {listed(renamed)}")
+    prepared = PREPARE[kind.collection](_without_repeats(records, notes), options, notes)
+    _derive_missing_ids(prepared, IDENTITY[kind.collection], notes)
+    documents, problems = _validate(prepared, kind)
+    if problems and not (options.skip_bad and documents):
+        raise BadRows(problems, len(documents))
+    if not documents:
+        raise BadFile("\n".join([f"{path} is empty: it has no {kind.collection}.", *notes]))
+    return Reading(documents, columns.unused(), notes, problems)
+
+
+def _rows(
+    path: Path, kind: type[Document], options: Options, columns: Columns, notes: list[str]
+) -> Iterator[Row]:
+    suffix = path.suffix.lower()
+    page_types = tuple(pages.READERS) if kind is Article else ()
+    if not path.exists():
+        raise BadFile(f"Cannot read {path}: No such file or directory.")
+    if page_types and (path.is_dir() or suffix in page_types):
+        return pages.page_rows(path, options, notes)
+    if path.is_dir():
+        raise BadFile(f"{path} is a folder. Import {kind.collection} one file at a time.")
+    if suffix in _JSON or not suffix:
+        return json_rows(path, options)
+    if suffix in _CSV:
+        return csv_rows(path, options, columns, notes)
+    if suffix in _SHEETS:
+        return sheet_rows(path, options, columns, notes)
+    types = list(dict.fromkeys((*page_types, *_CSV, *_SHEETS, *_JSON)))
+    raise BadFile(f"{path} is of an unknown type. Save it as one of: {listed(types)}.")
+
+
+def _without_repeats(records: Sequence[Record], notes: list[str]) -> list[Record]:
+    """A row with neither id nor status may be a line of the order above it, and is always kept."""
+    distinct: dict[object, Record] = {}
+    for record in records:
+        fields = record.fields
+        continues = "items" in fields and "id" not in fields and "status" not in fields
+        key = id(record) if record.fault or continues else derive_id(sorted(fields.items()))
+        distinct.setdefault(key, record)
+    if repeats := len(records) - len(distinct):
+        notes.append(f"Counted once, as they repeat an earlier row: {repeats:,}.")
+    return list(distinct.values())
+
+
+def _derive_missing_ids(records: Sequence[Record], fields: Sequence[str], notes: list[str]) -> None:
+    """Records that agree in all of `fields` are told apart by their order."""
+    seen = Counter[str]()
+    for record in records:
+        if "id" not in record.fields and not record.fault:
+            identity = derive_id([record.fields.get(field) for field in fields])
+            seen[identity] += 1
+            record.fields["id"] = derive_id(identity, seen[identity])[:16]
+    if seen:
+        notes.append(f"Given an id made from {listed(fields)}, for want of one: {seen.total():,}.")
+
+
+def _validate(records: Sequence[Record], kind: type[D]) -> tuple[list[D], list[str]]:
+    """Of two records with one id and different content, the second is the problem."""
+    found: dict[str, tuple[str, D]] = {}
+    problems: list[str] = []
+    for record in records:
+        if not record.fault:
+            try:
+                document = kind.model_validate(record.fields)
+                first, known = found.setdefault(document.id, (record.place, document))
+                if known is not document and known != document:
+                    record.refuse(f"id: {document.id!r} is also at {first}, with other content")
+            except ValidationError as error:
+                record.refuse(describe(error.errors()).replace("Field required", "it is empty"))
+        if record.fault:
+            problems.append(": ".join(filter(None, (record.place, record.fault))))
+    return [document for _, document in found.values()], problems

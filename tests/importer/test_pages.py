@@ -1,0 +1,116 @@
+import io
+
+import docx
+import pytest
+
+from deskhand.contracts.documents import Article
+from deskhand.importer import BadFile, Options, read_documents
+
+PAGE = """<!doctype html><meta charset="gbk"><title>Returns | Shop</title>
+<link rel="canonical" href="https://shop.example/help/returns"><script>track()</script>
+<header><a href="/">Shop</a></header><nav>Home</nav>
+{open}<h1>Returns</h1><p>退货 see <a href="fees">the fees</a>.<h2>Steps</h2>
+<ol><li>Pack it<li>Post it</ol>
+<table><tr><td>Item<td>Days<tr><td>Mug<td>30</table>{close}
+<aside>Popular</aside><footer>Legal</footer>"""
+STEPS = "## Steps\n\n1. Pack it\n2. Post it\n\n| Item | Days |\n| --- | --- |\n| Mug | 30 |"
+
+
+def pdf(*lines):
+    text = " ".join(f"({line}) Tj 0 -20 Td" for line in lines)
+    stream = f"BT /F 12 Tf 50 700 Td {text} ET"
+    return (
+        "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
+        "2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
+        "3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"
+        f"4 0 obj <</Length {len(stream)}>> stream\n{stream}\nendstream endobj\n"
+        "trailer <</Root 1 0 R>>\n%%EOF"
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "---\nid: 007\nTitle: Returns\nintents: [a, b]\ndescription: Short\n---\nYou have 30 days.",
+        "\ufeff---\r\nid: '007'\r\nintents: a, b\r\n---\r\n\r\n# Returns\r\nYou have 30 days.\r\n",
+        '+++\nid = "007"\nintents = ["a", "b"]\n+++\nReturns\n===\n\nYou have 30 days.',
+    ],
+)
+def test_markdown_takes_its_fields_from_the_front_matter_and_heading(read, content):
+    assert read(content, Article, "a.md").documents == [
+        Article(id="007", title="Returns", body="You have 30 days.", intents=("a", "b"))
+    ]
+
+
+@pytest.mark.parametrize("tag", ["main", "article", "div"])
+def test_html_keeps_its_main_content_as_markdown(read, tag):
+    page = PAGE.format(open=f"<{tag}>", close=f"</{tag}>").encode("gbk")
+    assert read(page, Article, "a.html").documents == [
+        Article(
+            id="a",
+            title="Returns",
+            body=f"退货 see [the fees](https://shop.example/help/fees).\n\n{STEPS}",
+            url="https://shop.example/help/returns",
+        )
+    ]
+
+
+def test_word_keeps_its_headings_lists_and_tables(read):
+    document = docx.Document()
+    document.add_heading("Returns", 0)
+    document.add_heading("Steps", 2)
+    for step in ("Pack it", "Post it"):
+        document.add_paragraph(step, "List Number")
+    table = document.add_table(2, 2)
+    for number, text in enumerate(("Item", "Days", "Mug", "30")):
+        table.cell(*divmod(number, 2)).text = text
+    document.save(file := io.BytesIO())
+    assert read(file.getvalue(), Article, "a.docx").documents == [
+        Article(id="a", title="Returns", body=STEPS)
+    ]
+
+
+def test_a_pdf_gives_its_text(read):
+    (article,) = read(pdf("Returns", "You have 30 days."), Article, "a.pdf").documents
+    assert (article.title, article.body) == ("Returns", "Returns\nYou have 30 days.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", "Text", "a.pdf is damaged, locked or not a PDF"),
+        ("a.docx", "Text", "a.docx is damaged, locked or not a Word document"),
+        ("a.doc", "Text", ".docx"),
+        ("a.md", "---\ntitle: [\n---\nText", "a.md: the front matter is not valid"),
+        ("a.md", "# Only a title", "a.md: body: it is empty"),
+        ("a.html", "<script>render()</script>", "a.html: body: it is empty"),
+    ],
+)
+def test_a_bad_page_is_named_with_the_cause(refusal, name, content, cause):
+    assert cause in refusal(content, Article, name)
+
+
+def test_a_folder_is_read_by_path_and_one_scan_does_not_hold_up_the_rest(tmp_path):
+    files = {
+        "en/gift-cards.TXT": "They never expire.",
+        "zh/gift-cards.md": "# 礼品卡\n永不过期。",
+        "zh/soon.md": "---\ndraft: true\n---\nNot yet.",
+        "scan.pdf": pdf(),
+        "logo.png": "",
+        "~$open.docx": "",
+        ".git/notes.md": "Private",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    with pytest.raises(BadFile, match=r"scan\.pdf has no text"):
+        read_documents(tmp_path, Article)
+
+    reading = read_documents(tmp_path, Article, Options(skip_bad=True))
+    assert [(it.id, it.title) for it in reading.documents] == [
+        ("en/gift-cards", "gift cards"),
+        ("zh/gift-cards", "礼品卡"),
+    ]
+    assert len(reading.skipped) == 1
+    assert (".png" in reading.notes[0], "drafts: 1" in reading.notes[1]) == (True, True)
