@@ -24,12 +24,12 @@ _DONE_ZH = (
 )
 _SAYS_DONE = re.compile(
     rf"\b(?:I|we|our \w+)(?:['’]ve| have| has)? {_ADVERB}{_DONE}\b"
-    rf"|\b(?:your|the|an?|this|that) (?:\S{{1,30}} ){{0,2}}{_THING}(?: \S{{1,30}}){{0,5}}? ?"
+    rf"|(?:^|\b(?:your|the|an?|this|that) (?:\S{{1,30}} ){{0,2}}){_THING}(?: \S{{1,30}}){{0,5}}? ?"
     rf"(?:{_HAS_BEEN} {_ADVERB}{_DONE}|(?:has|have) {_ADVERB}(?:shipped|gone through)"
     r"|(?:is|are) on (?:its|the|their) way)\b"
     rf"|\b(?:you|it|they) ?{_HAS_BEEN} {_ADVERB}(?:refunded|reimbursed|credited|shipped|cancell?ed)"
     rf"|^(?:your )?{_THING} (?:is )?{_DONE}(?=[.!]|$)"
-    rf"|已经?(?:成功|全额|原路|重新|[为帮给替][您你]|[将把为][^，。]{{1,20}}?){{0,3}}{_DONE_ZH}"
+    rf"|已经?(?:[为帮给替将把][^，。]{{1,20}}?)?(?:成功|全额|原路|重新){{0,2}}{_DONE_ZH}"
     r"(?![^，。；]{0,4}[的后时])"
     rf"|[为帮给替][您你][^，。]{{0,12}}{_DONE_ZH}[^，。]{{0,2}}了"
     rf"|{_DONE_ZH}(?:已经?完成|已?成功|完毕|好了)(?![的后时])",

@@ -20,7 +20,7 @@ _UNSEEN = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|</?(?:small|span|strong|
 _MARKDOWN_LINK = re.compile(r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)")
 _EMPHASIS = re.compile(r"\*\*|`")
 _SIGNIFICANT = re.compile(rf"{LINK}|[^\W_]+(?:[.,:/-][^\W_]+)*|[$¥€£%?？]", re.ASCII | re.I)
-_TABLE_RULE = re.compile(r"^(\s*\|.*)\n[ \t]*\|[ :]*--[ :|-]*$", re.MULTILINE)
+_TABLE = re.compile(r"^([^|\n]*\|.*)\n *\|[ :]*--[ :|-]*((?:\n *\|.*)+)", re.MULTILINE)
 _COSMETIC = re.compile(r"[\W_]+")
 
 
@@ -29,7 +29,9 @@ class Fact(NamedTuple):
 
     wording: Wording
     setting: frozenset[str]
-    """The terms of its heading and of its table's columns, which it need not repeat."""
+    """The terms of its heading, which it need not repeat."""
+    previous: frozenset[str]
+    """The terms of the sentence before it."""
 
 
 class Evidence:
@@ -37,7 +39,9 @@ class Evidence:
 
     def __init__(self, title: str, url: str | None, passages: tuple[Passage, ...]) -> None:
         self.title, self.url = title, url
-        self._sections = [(p.heading or "", as_seen(p.text, url)) for p in passages]
+        self._sections = [
+            (p.heading or "", _with_named_cells(as_seen(p.text, url))) for p in passages
+        ]
         self.text = "\n".join([title, *("\n".join(section) for section in self._sections)])
         self.quotations = Counter(map(fingerprint, sentences(self.text)))
 
@@ -60,12 +64,13 @@ class Evidence:
             yield from self.by_term.get(meaning, ())[:CANDIDATES]
 
     def _facts(self) -> Iterator[Fact]:
-        yield Fact(read(self.title), frozenset())
+        yield Fact(read(self.title), frozenset(), frozenset())
         for heading, text in self._sections:
-            setting = frozenset(read(" ".join([heading, *_TABLE_RULE.findall(text)])).terms)
-            for line in [heading, *text.splitlines()]:
-                parts = [line] if line.lstrip().startswith("|") else sentences(line)
-                yield from (Fact(read(part), setting) for part in parts)
+            setting = frozenset(read(heading).terms)
+            previous = frozenset[str]()
+            for wording in map(read, sentences(f"{heading}\n{text}")):
+                yield Fact(wording, setting, previous)
+                previous = frozenset(wording.terms)
 
 
 def evidence_of(candidate: Candidate) -> Evidence:
@@ -90,6 +95,18 @@ def as_seen(text: str, url: str | None) -> str:
         return f"{label} ({target})"
 
     return _EMPHASIS.sub("", _MARKDOWN_LINK.sub(spelled_out, _UNSEEN.sub("", text)))
+
+
+def _with_named_cells(text: str) -> str:
+    """Add each row of a table once more, as it is read out: with the names of its columns."""
+    rows = []
+    for head, body in _TABLE.findall(text):
+        _, *names = head.strip().removeprefix("|").split("|")
+        for row in body.strip().splitlines():
+            first, *cells = row.strip().removeprefix("|").split("|")
+            named = (name + " " + c for name, c in zip(names, cells, strict=False) if c.strip())
+            rows.append(f"{first}: {', '.join(named)}")
+    return "\n".join([text, *rows])
 
 
 def fingerprint(sentence: str) -> str:

@@ -1,143 +1,94 @@
-"""Decides whether a sentence in the writer's own words says only what the evidence says."""
+"""Decides whether a sentence in the writer's own words says only what the evidence says.
 
-import re
-from collections.abc import Iterable, Sequence
+Each statement in it must be backed by one fact: nothing added, and nothing twisted.
+"""
+
+from collections.abc import Sequence
 
 from deskhand.language.promises import promise
+from deskhand.services.compliance.courtesy import is_courtesy
 from deskhand.services.compliance.evidence import Evidence, Fact
+from deskhand.services.compliance.twists import twist
 from deskhand.services.compliance.wording import (
-    COURTESY,
-    OPPOSITES,
+    PIVOTS,
+    TIMES,
     Kind,
-    Term,
     Wording,
+    conjuncts,
+    listed,
     read,
     statements,
 )
 
 BORROWED = 1 / 3
 """The share of a statement's words that may come from other sentences of the evidence."""
-CONDITIONS_KEPT = 0.6
-"""The share of a promise's words that a paraphrase of it must keep."""
+LONGEST_SENTENCE = 1_000
+RIVALS = 8
+"""How many equally close facts are tried."""
 
-_ACKNOWLEDGES = re.compile(
-    r"(?:hi|hello|dear|thanks?(?: you)? for|(?:(?:I|we)(?:'m|'re| am| are) )?(?:\w+ )?sorry"
-    r"|(?:I|we) (?:understand|see|apologi[sz]e)|regarding)\b"
-    r"|.{0,4}(?:抱歉|理解|了解到|感谢|关于|尊敬的)|.{1,4}[您你]好$",
-    re.IGNORECASE,
-)
-_STILL_STUCK = re.compile(r"(?:if|should)\b|如|若", re.IGNORECASE)
-_CODE = re.compile(r"(?=.*[a-z])(?=.*\d)[a-z0-9]+", re.IGNORECASE)
+_NO_FACT = Fact(read(""), frozenset(), frozenset())
 
 
-def is_courtesy(statement: Wording, url: str | None, echoes: Iterable[str] = ()) -> bool:
-    """Whether it is only polite, or points to `url`. An acknowledgement may use the `echoes`."""
-    said = statement.terms.keys() - COURTESY - {url and url.rstrip("/")}
-    if promise(statement.text):
-        return False
-    if _ACKNOWLEDGES.match(statement.text):
-        figures = (statement.terms[figure].written for figure in statement.figures)
-        return not said.difference(echoes) and all(map(_CODE.fullmatch, figures))
-    if statement.negates and not _STILL_STUCK.match(statement.text):
-        return False
-    return not said
+class Grounding:
+    """For one draft. `own_words` is the share of a statement's words that may be new."""
 
+    def __init__(self, sources: Sequence[Evidence], inquiry: str, own_words: float) -> None:
+        self._sources, self._own_words = sources, own_words
+        asked, topic = read(inquiry), sources[0].topic
+        self._echoes = topic.union(asked.terms)
+        self._free = topic | asked.codes
 
-def objection(
-    sentence: str, sources: Sequence[Evidence], inquiry: Wording, own_words: float
-) -> str | None:
-    """Why the sources do not back the sentence, as the end of a sentence about it."""
-    topic = frozenset[str]().union(*(source.topic for source in sources))
-    codes = {meaning for meaning, term in inquiry.terms.items() if _CODE.fullmatch(term.written)}
-    whole = read(sentence)
-    if not whole.terms:
-        return "is neither courtesy nor a statement from the evidence"
-    for statement in statements(sentence):
-        if is_courtesy(statement, sources[0].url, inquiry.terms.keys() | topic):
-            continue
-        facts = _closest(statement, sources)
-        problems = [
-            _unbacked(statement, fact, sources, topic | codes, own_words)
-            or _misplaced(statement, fact.wording)
-            or _reversed(statement, fact.wording)
-            or _overpromised(statement, whole, fact.wording)
-            for fact in facts
-        ]
-        if all(problems):
-            return problems[0]
-    return None
-
-
-def _closest(statement: Wording, sources: Sequence[Evidence]) -> list[Fact]:
-    """The few facts that share most with the statement, or an empty one."""
-    facts = {id(fact): fact for source in sources for fact in source.about(statement)}.values()
-    shared = [(len(statement.terms.keys() & fact.wording.terms.keys()), fact) for fact in facts]
-    most = max((count for count, _ in shared), default=0)
-    return [fact for count, fact in shared if count == most][:8] or [Fact(read(""), frozenset())]
-
-
-def _unbacked(
-    statement: Wording,
-    fact: Fact,
-    sources: Sequence[Evidence],
-    free: frozenset[str],
-    own_words: float,
-) -> str | None:
-    known = fact.wording.terms.keys() | fact.setting | free
-    absent = [term for meaning, term in statement.terms.items() if meaning not in known]
-    new = [term for term in absent if not any(term.meaning in s.by_term for s in sources)]
-    if figures := [term for term in new if term.kind is Kind.FIGURE]:
-        return f"gives {_listed(figures)}, which is not in the evidence"
-    promised = promise(statement.text)
-    if promised and absent:
-        return f"makes a promise (“{promised}”) that the evidence does not make in these terms"
-    size = len(statement.terms)
-    if len(new) > own_words * size:
-        return f"says what the evidence does not: {_listed(new)}"
-    if pivots := [t for t in absent if t.kind is Kind.FIGURE or t.meaning in OPPOSITES]:
-        return f"uses {_listed(pivots)} where the evidence does not"
-    if len(absent) > max(BORROWED, own_words) * size:
-        return "joins things that the evidence does not join"
-    return None
-
-
-def _misplaced(statement: Wording, fact: Wording) -> str | None:
-    """Where a fact has several figures, each belongs to the clause that it stands in."""
-    theirs = [{t.meaning for t in c} for c in fact.clauses if any(t.kind is Kind.FIGURE for t in c)]
-    for clause in statement.clauses:
-        words = {term.meaning for term in clause if term.kind is Kind.WORD}
-        for term in clause:
-            if term.meaning in fact.figures:
-                home = max(len(words & other) for other in theirs if term.meaning in other)
-                if any(len(words & other) > home for other in theirs):
-                    return f"gives {_listed([term])} for something else than the evidence does"
-    return None
-
-
-def _reversed(statement: Wording, fact: Wording) -> str | None:
-    if statement.negates and fact.affirmed >= fact.terms.keys() and not fact.negates:
-        return "has a negation that the evidence does not have"
-    if statement.denied & fact.affirmed - fact.denied:
-        return "denies what the evidence affirms"
-    if statement.affirmed & fact.denied - fact.affirmed - statement.denied:
-        return "affirms what the evidence denies"
-    return None
-
-
-def _overpromised(statement: Wording, sentence: Wording, fact: Wording) -> str | None:
-    """A promise keeps the limits and conditions that it has in the evidence."""
-    promised = promise(statement.text)
-    if not promised:
+    def objection(self, sentence: str) -> str | None:
+        """Why it is not backed, worded to follow the sentence itself."""
+        if len(sentence) > LONGEST_SENTENCE:
+            return "is too long a sentence to check"
+        whole = read(sentence)
+        if not whole.terms:
+            return "is neither courtesy nor a statement from the evidence"
+        for statement in statements(sentence):
+            if is_courtesy(statement, self._sources[0].url, self._echoes):
+                continue
+            if problem := self._problem(statement, whole):
+                parts = [] if promise(statement.text) else conjuncts(statement)
+                if not parts or any(self._problem(part, whole) for part in parts):
+                    return problem
         return None
-    original = max(
-        statements(fact.text), key=lambda part: len(part.terms.keys() & statement.terms.keys())
-    )
-    kept = original.terms.keys() & sentence.terms.keys()
-    limits = {figure for figure in original.figures if figure[0].isdigit()}
-    if not kept or limits - kept or len(kept) < CONDITIONS_KEPT * len(original.terms):
-        return f"makes a promise (“{promised}”) without the conditions that the evidence sets"
-    return None
 
+    def _problem(self, statement: Wording, sentence: Wording) -> str | None:
+        problems = [
+            self._addition(statement, fact) or twist(statement, sentence, fact.wording, self._knows)
+            for fact in self._closest(statement)
+        ]
+        return problems[0] if all(problems) else None
 
-def _listed(terms: Sequence[Term]) -> str:
-    return ", ".join(f"“{term.written[:200]}”" for term in terms[:8])
+    def _closest(self, statement: Wording) -> list[Fact]:
+        facts = {id(fact): fact for source in self._sources for fact in source.about(statement)}
+        shared = [(len(statement.terms.keys() & f.wording.terms.keys()), f) for f in facts.values()]
+        most = max((count for count, _ in shared), default=0)
+        return [fact for count, fact in shared if count == most][:RIVALS] or [_NO_FACT]
+
+    def _addition(self, statement: Wording, fact: Fact) -> str | None:
+        missing = statement.terms.keys() - fact.wording.terms.keys() - fact.setting - self._free
+        absent = [term for key, term in statement.terms.items() if key in missing - TIMES]
+        new = [term for term in absent if not self._knows(term.meaning)]
+        if figures := [term for term in new if term.kind is Kind.FIGURE]:
+            return f"gives {listed(figures)}, which is not in the evidence"
+        if absent and (promised := promise(statement.text)):
+            return f"makes a promise (“{promised}”) that the evidence does not make in these terms"
+        if len(new) > self._own_words * len(statement.terms):
+            return f"says what the evidence does not: {listed(new)}"
+        if pivots := [t for t in absent if t.kind is Kind.FIGURE or t.meaning in PIVOTS]:
+            return f"uses {listed(pivots)} where the evidence does not"
+        # A word that the evidence uses once belongs to that sentence, and to the next.
+        strays = [
+            t for t in absent if t.meaning not in fact.previous and self._uses(t.meaning) == 1
+        ]
+        if strays or len(absent) > max(BORROWED, self._own_words) * len(statement.terms):
+            return f"takes {listed(strays or absent)} from another context in the evidence"
+        return None
+
+    def _uses(self, meaning: str) -> int:
+        return sum(len(source.by_term.get(meaning, ())) for source in self._sources)
+
+    def _knows(self, meaning: str) -> bool:
+        return self._uses(meaning) > 0

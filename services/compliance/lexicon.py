@@ -8,13 +8,14 @@ whenever while where which who what how than also too just simply please kindly 
 finally lastly now still again already however otherwise instead both each up out back over down get
 go make take give let keep try use need want able sure follow step way case thing one some such well
 following unfortunately note remember recommend suggest advise start begin long time own itself
-either afterwards happen
+either visit head navigate afterwards happen goes going went gone got made took taken gave given
+kept between
 请 您 你 我们 我 的 地 得 了 着 吗 呢 吧 啊 哦 是 在 到 至 和 与 及 以及 或 或者 并 并且 且 而 但
-但是 不过 也 还 就 都 均 再 然后 接着 随后 之后 首先 先 其次 最后 将 把 被 会 可 可以 能 能够 即可
-即 要 需 需要 应 如 如果 若 假如 时 的话 对 对于 从 自 向 给 为 以 用 使用 通过 进行 操作 尝试 试
-一下 下 这 这个 该 此 其 它 个 中 里 上 来 去 有 仍 仍然 依然 还是 建议 麻烦 记得 注意 另外 此外
-同时 则 便 等 好 已 已经 按照 按 步骤 以下 如下 方法 情况 出现 遇到 前往 只需 只要 所 之 一 由 让 做
-起 后 重新 一次 部分 款 台 根据
+但是 不过 也 还 就 都 均 再 然后 接着 随后 首先 先 其次 最后 将 把 被 会 可 可以 能 能够 即可 即 要
+需 需要 应 如 如果 若 假如 时 的话 对 对于 从 自 向 给 为 以 用 使用 通过 进行 操作 尝试 试 一下 下
+这 这个 该 此 其 它 个 中 里 上 来 去 有 仍 仍然 依然 还是 建议 麻烦 记得 注意 另外 此外 同时 则 便
+等 好 已 已经 按照 按 步骤 以下 如下 方法 情况 出现 遇到 前往 只需 只要 所 之 一 由 让 做 起 重新
+一次 部分 款 台 根据 一直 等待 等候 访问 进入 即使 直接 享有 正常 是否 相应 具体 目前 当前 本
 """
 
 COURTESY = """
@@ -28,9 +29,9 @@ information detail details read see find below similar work fix solve resolve pe
 remain troubleshoot link few luck
 您好 你好 亲 亲爱 尊敬 客户 用户 顾客 感谢 谢谢 多谢 来信 联系 咨询 反馈 抱歉 对不起 非常 很 十分
 深表 歉意 带来 造成 困扰 理解 心情 耐心 支持 希望 帮助 帮 协助 解决 问题 疑问 其他 任何 更多 进一步
-随时 欢迎 直接 回复 本 消息 邮件 告诉 告知 祝 祝好 愉快 生活 顺利 此致 敬礼 客服 团队 内容 来自 文章
-完整 详情 详细 信息 参考 参见 查看 类似 曾 以上 这些 关于 听到 得知 高兴 乐意 服务 排查 说明 详见
-处理 有所
+随时 欢迎 回复 消息 邮件 告诉 告知 祝 祝好 愉快 生活 顺利 此致 敬礼 客服 团队 内容 来自 文章 完整
+详情 详细 信息 参考 参见 查看 类似 曾 以上 这些 关于 听到 得知 高兴 乐意 服务 排查 说明 详见 处理
+有所
 """
 
 IDIOMS = """
@@ -42,23 +43,25 @@ make_sure be_sure in_order_to as_well as_soon_as after_that at_that_point in_the
 
 NEGATIONS = """
 not no never cannot can't won't don't doesn't didn't isn't aren't wasn't hasn't haven't shouldn't
-mustn't couldn't wouldn't without none nothing neither nor unable avoid
-不 没 没有 未 无 无法 无需 勿 切勿 别 不要 不能 不可 不会 禁止 不得 避免
+mustn't couldn't wouldn't without none nothing neither nor unable avoid closed
+不 没 没有 未 无 无法 无需 勿 切勿 别 不要 不能 不可 不会 禁止 不得 避免 休息
 """
 
 SETBACKS = "fail missing offline persist stop refuse lost overdue 失败 异常 脱机 停用 丢"
 """A negation is a fair way to say these: "fails" and "does not work"."""
 
-OPPOSITES = """
-enable disable before after within at_least at_most only always all every free immediately close
-unplug plug newest oldest old new same another higher lower yes
-关闭 打开 前 内 超过 至少 最多 只 所有 免费 立即 旧 新 同
+TIMES = "before after within 前 后 内"
+
+PIVOTS = """
+enable disable at_least at_most only always all every free immediately close unplug plug newest
+oldest old new same another higher lower yes
+关闭 打开 超过 至少 最多 只 所有 免费 立即 旧 新 同
 """
 """One of these turns a statement round, so it must be in the very sentence that backs it."""
 
 SYNONYMS = """
-choose select pick click tap hit
-open visit go_to head_to navigate browse access
+choose chose chosen select pick click tap hit
+open access
 enable turn_on switch_on power_on
 disable turn_off switch_off power_off
 unplug disconnect
@@ -68,9 +71,9 @@ remove delete erase wipe
 enter type input fill provide
 check verify confirm ensure look review inspect assess
 see view show display list find
-hold press push
+hold held press push
 put place set
-send ship post mail dispatch
+send sent ship post mail dispatch share
 arrive reach receive come
 buy bought purchase
 pay paid payment
@@ -78,7 +81,7 @@ request apply ask
 fix repair solve resolve correct
 problem issue fault trouble
 change edit modify
-reply respond answer write tell let_us_know
+reply respond answer write tell let_us_know send_us
 newest latest most_recent
 immediately right_away straight_away at_once instantly
 within inside
@@ -96,6 +99,11 @@ licence license
 beside next_to near close_to nearby
 flash blink
 wait allow
+install download
+stay remain
+move transfer
+后 之后 以后
+停用 停止使用
 quit exit
 finish complete
 collect pick_up
@@ -104,10 +112,7 @@ all every
 money funds
 approve approval
 deliver delivery
-choose chose chosen
-send sent
-hold held
-打开 开启 访问 进入 启用
+打开 开启 启用
 关闭 关掉 关上
 选择 点击 点选 选 点 勾选 选中
 删除 移除 删掉 清除 清空 清理
@@ -137,6 +142,7 @@ hold held
 所有 全部
 免费 不收费 不收费用 全免
 靠近 贴近
+连 连接
 直到 直至
 回复 告诉 告知 提供
 包裹 快递

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from deskhand.contracts.payloads import CheckDraft
+from deskhand.language.masking import personal_details
 
 _NAME = r"([A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?)"
 _DETAILS = [
@@ -30,11 +31,17 @@ def leaks(task: CheckDraft) -> Iterator[str]:
     details = {found[1] for text in past for p in _DETAILS for found in p.finditer(text)}
     asked = task.inquiry.text.casefold()
     theirs = {part for detail in details for part in _parts(detail) if part.casefold() not in asked}
-    if any(_has(task.draft.text, detail) for detail in theirs):
+    contacts = _contacts("\n".join(past)) - _contacts(task.inquiry.text)
+    text = task.draft.text
+    if any(_has(text, detail) for detail in theirs) or (contacts and contacts & _contacts(text)):
         yield (
             "The draft has a name, an address, a contact or an order number from another "
             "customer's ticket. Leave out all that is particular to that customer."
         )
+
+
+def _contacts(text: str) -> set[str]:
+    return {detail.value for detail in personal_details(text)}
 
 
 def _parts(detail: str) -> list[str]:

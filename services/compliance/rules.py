@@ -12,9 +12,10 @@ from deskhand.contracts.vocabulary import Source
 from deskhand.language.promises import says_done
 from deskhand.language.sentences import sentences
 from deskhand.services.compliance import business, form, privacy
+from deskhand.services.compliance.courtesy import is_courtesy
 from deskhand.services.compliance.evidence import Evidence, as_seen, evidence_of, fingerprint
-from deskhand.services.compliance.grounding import is_courtesy, objection
-from deskhand.services.compliance.wording import read, statements
+from deskhand.services.compliance.grounding import LONGEST_SENTENCE, Grounding
+from deskhand.services.compliance.wording import statements
 from deskhand.settings.compliance import ComplianceSettings
 
 MAX_REASONS = 20
@@ -96,17 +97,17 @@ def _read(text: str, evidence: Evidence) -> _Reading:
 
 
 def _is_polite(sentence: str, url: str | None) -> bool:
-    parts = statements(sentence)
+    parts = statements(sentence) if len(sentence) <= LONGEST_SENTENCE else []
     return any(part.terms for part in parts) and all(is_courtesy(part, url) for part in parts)
 
 
 def _ungrounded(
     own: Sequence[str], sources: Sequence[Evidence], inquiry: str, own_words: float
 ) -> Iterator[str]:
-    asked = read(inquiry)
+    grounding = Grounding(sources, inquiry, own_words)
     hedges = {hedge.casefold() for source in sources for hedge in _HEDGE.findall(source.text)}
     for sentence in own:
         if added := [hedge for hedge in _HEDGE.findall(sentence) if hedge.casefold() not in hedges]:
             yield f"“{sentence[:200]}” hedges with “{added[0]}”, and the evidence does not."
-        elif problem := objection(sentence, sources, asked, own_words):
+        elif problem := grounding.objection(sentence):
             yield f"“{sentence[:200]}” {problem}."

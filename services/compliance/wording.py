@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from deskhand.language.terms import HAN, tokens
@@ -63,7 +65,8 @@ _DATES = _meanings(lexicon.DATES)
 _SETBACKS = _meanings(lexicon.SETBACKS)
 _NEUTRAL = frozenset(map(_stems, _entries(lexicon.NEUTRAL + lexicon.IDIOMS)))
 COURTESY = _meanings(lexicon.COURTESY)
-OPPOSITES = _meanings(lexicon.OPPOSITES)
+PIVOTS = _meanings(lexicon.PIVOTS)
+TIMES = _meanings(lexicon.TIMES)
 
 _NUMERALS = {"两": "2"} | {
     numeral: str(value)
@@ -72,7 +75,7 @@ _NUMERALS = {"两": "2"} | {
 }
 _KNOWN = _entries(
     lexicon.NEUTRAL + lexicon.COURTESY + lexicon.IDIOMS + lexicon.NEGATIONS + lexicon.SYNONYMS
-) + _entries(f"{lexicon.SETBACKS} {lexicon.OPPOSITES} {lexicon.DATES}")
+) + _entries(f"{lexicon.SETBACKS} {lexicon.PIVOTS} {lexicon.DATES}")
 _END = "(?![a-z0-9])"
 _NUMBER = rf"\d{{1,20}}(?:[.,:/]\d{{1,20}}){{0,5}}|{_any_of(_NUMERALS)}"
 _TERM = re.compile(
@@ -84,13 +87,15 @@ _TERM = re.compile(
     rf"|[{HAN}]|[^\W_{HAN}]{{1,40}}(?:\.[a-z]{{2,10}}{_END})*",
     re.IGNORECASE,
 )
+_CODE = re.compile(r"(?=[a-z]+\d|0x)[a-z\d]+")
+_AND = re.compile(r" and |并且?", re.IGNORECASE)
 _PARTICLE = re.compile(r"\b(turn|switch)(?:s|ed|ing)?((?: [\w-]{1,20}){0,3}?) (on|off)\b", re.I)
 _BORDER = re.compile(
     r"([,:](?!\d|//)|;|\b(?:and then|then|but)\b|然后|但是)|\b(?:and|or)\b|并且?|或者?", re.I
 )
 _DEPENDS = re.compile(
     r"\s*(?:(?:if|for|when|once|after|before|with|within|unless|to|in|on|at|as|even)\b"
-    r"|如|若|对于|一旦)|.*[的时后前内]\s*$",
+    r"|如|若|对于|一旦)|.*(?:[时后前内]|的.{0,4})\s*$",
     re.IGNORECASE,
 )
 
@@ -108,8 +113,32 @@ class Wording:
         return {t.meaning: t for c in self.clauses for t in c if t.kind is not Kind.NEGATION}
 
     @cached_property
+    def parts(self) -> list["Wording"]:
+        return statements(self.text)
+
+    @cached_property
+    def meanings(self) -> list[set[str]]:
+        """Clause by clause."""
+        return [{term.meaning for term in clause} for clause in self.clauses]
+
+    @cached_property
     def figures(self) -> set[str]:
         return {meaning for meaning, term in self.terms.items() if term.kind is Kind.FIGURE}
+
+    @cached_property
+    def codes(self) -> set[str]:
+        """The figures that name an error or a product, and so promise nothing."""
+        return set(filter(_CODE.fullmatch, self.figures))
+
+    @cached_property
+    def neighbours(self) -> dict[tuple[str, str], set[str]]:
+        """For a term and a side, the terms that stand there."""
+        found = defaultdict(set)
+        for clause in self.clauses:
+            for left, right in pairwise(t.meaning for t in clause if t.kind is not Kind.NEGATION):
+                found[left, "right"].add(right)
+                found[right, "left"].add(left)
+        return dict(found)
 
     @cached_property
     def negates(self) -> bool:
@@ -143,7 +172,7 @@ def read(text: str) -> Wording:
 
 
 def statements(sentence: str) -> list[Wording]:
-    """The parts of a sentence that can stand alone. A condition stays with what follows it."""
+    """The parts of a sentence that can stand alone. A condition or a label cannot."""
     text = unicodedata.normalize("NFKC", sentence).replace("’", "'")
     text = _PARTICLE.sub(r"\1 \3\2", text)
     masked = re.sub(LINK, lambda link: "_" * len(link[0]), text, flags=re.IGNORECASE)
@@ -152,11 +181,29 @@ def statements(sentence: str) -> list[Wording]:
         clauses.append(tuple(_terms(text[position : border.start()])))
         position = border.end()
         if border[1]:
-            if border[1] == ";" or not _DEPENDS.match(text[part : border.start()]):
+            if not _leads_on(text[part : border.start()], clauses[-1], border[1]):
                 found.append(Wording(text[start : border.start()].strip(), tuple(clauses)))
                 clauses, start = [], position
             part = position
     return found
+
+
+def _leads_on(part: str, terms: Sequence[Term], border: str) -> bool:
+    if border == ":":
+        is_one_word = part.isascii() and part.isalpha()
+        return is_one_word or any(term.meaning not in COURTESY for term in terms)
+    return border != ";" and bool(_DEPENDS.match(part))
+
+
+def conjuncts(statement: Wording) -> list[Wording]:
+    """The steps that "and" joins. Empty if it joins single words, or has a condition."""
+    parts = [read(part) for part in _AND.split(statement.text)]
+    stand_alone = all(len(part.terms) > 1 for part in parts) and not _DEPENDS.match(statement.text)
+    return parts if len(parts) > 1 and stand_alone and not statement.negates else []
+
+
+def listed(terms: Sequence[Term]) -> str:
+    return ", ".join(f"“{term.written[:200]}”" for term in terms[:8])
 
 
 def _terms(clause: str) -> Iterator[Term]:

@@ -1,0 +1,85 @@
+"""The ways to say something false with only the words of a true sentence."""
+
+from collections.abc import Callable
+
+from deskhand.language.promises import promise
+from deskhand.services.compliance.wording import TIMES, Kind, Wording, listed
+
+CONDITIONS_KEPT = 0.6
+"""The share of a promise's words that a paraphrase of it must keep."""
+
+
+def twist(
+    statement: Wording, sentence: Wording, fact: Wording, in_evidence: Callable[[str], bool]
+) -> str | None:
+    """How `statement`, which is part of `sentence`, departs from `fact`."""
+    return (
+        _misplaced(statement, fact)
+        or _reversed(statement, fact)
+        or _retimed(statement, fact)
+        or _exchanged(statement, fact, in_evidence)
+        or _overpromised(statement, sentence, fact)
+    )
+
+
+def _misplaced(statement: Wording, fact: Wording) -> str | None:
+    """A figure belongs to the clause that it stands in, and keeps its place among the others."""
+    theirs = fact.meanings
+    for clause in statement.clauses:
+        words = {term.meaning for term in clause if term.kind is Kind.WORD} - TIMES
+        figures = {term.meaning: term for term in clause if term.meaning in fact.figures}
+        for figure, term in figures.items():
+            home = max((c for c in theirs if figure in c), key=lambda c: len(words & c))
+            adrift = not words & home and home - fact.figures - TIMES
+            rivals = [c for c in theirs if adrift or c & fact.figures - figures.keys()]
+            if any(len(words & rival) > len(words & home) for rival in rivals):
+                return f"gives {listed([term])} for something else than the evidence does"
+        amounts = [figure for figure in figures if figure[0].isdigit()]
+        if amounts != [meaning for meaning in fact.terms if meaning in amounts]:
+            return f"has {listed(list(figures.values()))} in another order than the evidence"
+    return None
+
+
+def _reversed(statement: Wording, fact: Wording) -> str | None:
+    if statement.negates and not fact.negates and fact.affirmed >= fact.terms.keys():
+        return "has a negation that the evidence does not have"
+    if statement.denied & fact.affirmed - fact.denied - TIMES:
+        return "denies what the evidence affirms"
+    if statement.affirmed & fact.denied - fact.affirmed - statement.denied - TIMES:
+        return "affirms what the evidence denies"
+    return None
+
+
+def _retimed(statement: Wording, fact: Wording) -> str | None:
+    """Such as "after 30 days" for "within 30 days"."""
+    ours, theirs = TIMES.intersection(statement.terms), TIMES.intersection(fact.terms)
+    if (ours - theirs and theirs - ours) or any(
+        word in TIMES and other in TIMES and place[0] in fact.figures
+        for place, words in statement.neighbours.items()
+        for word in words - fact.neighbours.get(place, set())
+        for other in fact.neighbours.get(place, ())
+    ):
+        return "changes when something applies"
+    return None
+
+
+def _exchanged(statement: Wording, fact: Wording, in_evidence: Callable[[str], bool]) -> str | None:
+    """A word from elsewhere in the evidence may be added to a fact, but may replace none."""
+    for place, words in statement.neighbours.items():
+        dropped = fact.neighbours.get(place, set()) - statement.terms.keys() - TIMES
+        put = [word for word in sorted(words - TIMES) if word not in fact.terms]
+        if dropped and (known := [statement.terms[word] for word in put if in_evidence(word)]):
+            return f"has {listed(known)} where the evidence has another word"
+    return None
+
+
+def _overpromised(statement: Wording, sentence: Wording, fact: Wording) -> str | None:
+    """A promise keeps the limits and conditions that it has in the evidence."""
+    if not (promised := promise(statement.text)):
+        return None
+    original = max(fact.parts, key=lambda part: len(part.terms.keys() & statement.terms.keys()))
+    kept = original.terms.keys() & sentence.terms.keys()
+    limits = {figure for figure in original.figures if figure[0].isdigit()}
+    if not kept or limits - kept or len(kept) < CONDITIONS_KEPT * len(original.terms):
+        return f"makes a promise (“{promised}”) without the conditions that the evidence sets"
+    return None

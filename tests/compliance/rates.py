@@ -1,0 +1,26 @@
+"""Prints how often the rules misjudge model-written drafts: `python -m tests.compliance.rates`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from tests.compliance.checks import ARTICLES, reasons
+
+
+def errors(part, **rules):
+    """For each language and kind of draft, how many were misjudged and how many there are."""
+    wrong, total = Counter(), Counter()
+    path = Path(__file__).with_name("data") / f"{part}.jsonl"
+    for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        evidence = ARTICLES[case["article"]]
+        group = evidence.language, "faithful" if case["faithful"] else "unfaithful"
+        rejected = bool(reasons(case["text"], evidence, asked=evidence.title, rules=rules))
+        wrong[group] += rejected == case["faithful"]
+        total[group] += 1
+    return {group: (wrong[group], total[group]) for group in sorted(total)}
+
+
+if __name__ == "__main__":
+    for part, own_words in (("tuning", 0), ("held_out", 0), ("held_out", 0.25)):
+        for (language, kind), (wrong, total) in errors(part, own_words=own_words).items():
+            print(f"{part}, own_words {own_words}, {language}, {kind}: {wrong} of {total} wrong")
