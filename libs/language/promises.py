@@ -9,7 +9,7 @@ _DONE = (
     "|reset|replaced|exchanged|issued|processed|approved|granted|applied|added|changed|updated"
     "|unlocked|unblocked|activated|renewed|extended|escalated|forwarded|booked|arranged|scheduled"
     "|waived|reversed|returned|paid|delivered|repaired|fixed|resolved|deleted|removed|closed"
-    "|created|initiated|submitted|completed|confirmed|corrected|redirected|placed|given|made)"
+    "|created|initiated|submitted|completed|confirmed|corrected|redirected|placed|ordered|given|made)"
 )
 _THING = (
     "(?:refund|money|payment|amount|charge|fee|credit|order|parcel|package|item|replacement|return"

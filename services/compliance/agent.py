@@ -8,8 +8,8 @@ from deskhand.contracts.payloads import CheckDraft, DraftAccepted, DraftRejected
 from deskhand.llm import Llm, NoAnswer, OverBudget
 from deskhand.services.compliance.judge import faults_found
 from deskhand.services.compliance.rules import reasons_against
-from deskhand.shell import Agent, Job, Runtime
-from deskhand.shell.jobs import Later, Outcome
+from deskhand.shell import Agent, Job, Later, Runtime
+from deskhand.shell.jobs import Outcome
 
 
 class ComplianceAgent(Agent[CheckDraft]):

@@ -176,23 +176,26 @@ def statements(sentence: str) -> list[Wording]:
     text = unicodedata.normalize("NFKC", sentence).replace("’", "'")
     text = _PARTICLE.sub(r"\1 \3\2", text)
     masked = re.sub(LINK, lambda link: "_" * len(link[0]), text, flags=re.IGNORECASE)
-    found, clauses, start, part, position = [], [], 0, 0, 0
+    found, clauses, labelled = [], [], False
+    start = part = position = 0
     for border in _BORDER.finditer(masked + ";"):
-        clauses.append(tuple(_terms(text[position : border.start()])))
+        terms, words = tuple(_terms(text[position : border.start()])), text[part : border.start()]
+        if border[1] == ":" and not labelled and _is_label(words, terms):
+            labelled = True
+            continue
+        clauses.append(terms)
         position = border.end()
-        if border[1]:
-            if not _leads_on(text[part : border.start()], clauses[-1], border[1]):
-                found.append(Wording(text[start : border.start()].strip(), tuple(clauses)))
-                clauses, start = [], position
-            part = position
+        if border[1] == ";" or (border[1] and not labelled and not _DEPENDS.match(words)):
+            found.append(Wording(text[start : border.start()].strip(), tuple(clauses)))
+            clauses, start, labelled = [], position, False
+        part = position if border[1] else part
     return found
 
 
-def _leads_on(part: str, terms: Sequence[Term], border: str) -> bool:
-    if border == ":":
-        is_one_word = part.isascii() and part.isalpha()
-        return is_one_word or any(term.meaning not in COURTESY for term in terms)
-    return border != ";" and bool(_DEPENDS.match(part))
+def _is_label(words: str, terms: Sequence[Term]) -> bool:
+    """What stands before a colon names the subject of all the rest, unless it is a lead-in."""
+    is_one_word = words.isascii() and words.isalpha()
+    return any(is_one_word or term.meaning not in COURTESY for term in terms)
 
 
 def conjuncts(statement: Wording) -> list[Wording]:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.payloads import DraftRejected, DraftReply
 from deskhand.services.compliance.rules import reasons_against
-from deskhand.services.reply.agent import draft
+from deskhand.services.reply.drafts import from_template
 from deskhand.settings.compliance import ComplianceSettings
 from tests.builders import candidate, inquiry
 from tests.compliance.checks import ARTICLES, REFUND, claim, reasons, task
@@ -24,8 +24,8 @@ MARKUP = """See the **[setup guide](../setup)** or [write to us](mailto:help@sho
 
 
 def template(evidence):
-    written = draft(DraftReply(inquiry=inquiry(), language=evidence.language, evidence=evidence))
-    return written.text
+    asked = DraftReply(inquiry=inquiry(), language=evidence.language, evidence=evidence)
+    return from_template(asked).text
 
 
 def test_every_template_draft_of_the_demo_is_accepted():
