@@ -187,8 +187,8 @@ class Masks:
         """Raises ValueError for a placeholder that `hide` did not make."""
         try:
             return _PLACEHOLDER.sub(lambda found: self._originals[found[0]], text)
-        except KeyError as error:
-            raise ValueError(f"{error.args[0]} is not in the data") from None
+        except KeyError:
+            raise ValueError("it has a placeholder that is not in the data") from None
 
     def _placeholder(self, kind: str, original: str) -> str:
         fresh = f"[{kind}_{len(self._placeholders) + 1}]"

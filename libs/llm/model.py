@@ -66,7 +66,7 @@ class Model:
     async def _request(self, question: Question[A], messages: Sequence[Message], meter: Meter) -> A:
         started_at, started = datetime.now(UTC), time.monotonic()
         completion: Completion | None = None
-        error: str | None = "timeout"  # unless something other than a cancellation ends it
+        error: str | None = "unexpected"
         try:
             completion = await self._server.complete(messages, question.schema)
             self.breaker.succeeded()
@@ -75,6 +75,7 @@ class Model:
             answer, error = question.read(completion.text), None
             return answer
         except asyncio.CancelledError:
+            error = "timeout"
             self.breaker.failed(time.monotonic())
             raise
         except RequestFailed as failure:

@@ -20,6 +20,7 @@ from deskhand.settings.llm import ModelSettings
 MAX_RESPONSE_BYTES = 1 << 20
 CONNECT_SECONDS = 5
 LONGEST_RETRY_AFTER = 600
+LOGGED_CHARACTERS = 200
 
 _ABOUT_THE_REQUEST = (400, 413, 422)
 _ADVICE = {
@@ -71,11 +72,13 @@ class Server:
             raise RequestFailed("not_a_completion") from None
 
     def _refusal(self, response: httpx2.Response, sent: Mapping[str, Any]) -> RequestFailed:
-        """The body is never logged: some servers repeat the prompt in it, or the key."""
+        """Little of the body is logged: some servers go on to repeat the prompt, or the key."""
         status, code = response.status_code, f"http_{response.status_code}"
         if status in _ABOUT_THE_REQUEST:
             if self._dialect.adapt(sent, response.text):
                 return RequestFailed("unsupported_field", retry_after=0, outage=False)
+            complaint = response.text[:LOGGED_CHARACTERS]
+            log.warning("a request was refused", model=self._settings.model, complaint=complaint)
             return RequestFailed(code, outage=False)
         if advice := _ADVICE.get(status):
             log.error(f"the model's server answers {status}: {advice}", model=self._settings.model)

@@ -11,6 +11,7 @@ from deskhand.contracts.payloads import DraftReply
 from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
+from deskhand.language.terms import length
 from deskhand.llm import Llm, Prompt
 from deskhand.services.reply.drafts import letter_for
 from deskhand.services.reply.letter import impersonal
@@ -20,6 +21,8 @@ PROMPT = Prompt.beside(__file__, "reply.v1")
 EVIDENCE_CHARACTERS = 6_000
 """Passages around the best one are sent while they fit in this."""
 BODY_CHARACTERS = 6_000
+FEWEST_WORDS = 12
+"""A weak model may give only the title. That would pass every check, and help nobody."""
 MODEL_DRAFTS = 2
 """After this many rejections the template is used, so that the last draft is the safest."""
 
@@ -59,8 +62,11 @@ def _check(task: DraftReply, written: Written) -> None:
     body = str(clean(written.body))
     if not written.evidence_answers_the_ticket or (task.claim and not body):
         return
-    if not 0 < len(body) <= BODY_CHARACTERS:
-        raise ValueError(f"body: it must have from 1 to {BODY_CHARACTERS} characters")
+    if len(body) > BODY_CHARACTERS:
+        raise ValueError(f"body: it must have {BODY_CHARACTERS} characters at most")
+    evidence_words = length(task.evidence.passages[task.evidence.best].text)
+    if not body or length(body) < min(FEWEST_WORDS, evidence_words / 2):
+        raise ValueError("body: it is too short for the customer to act on")
     if language_of(body) != task.evidence.language:
         raise ValueError(f"body: it must be in the language {task.evidence.language!r}")
 

@@ -24,7 +24,8 @@ def data_of(request):
 class Provider:
     """`answer` is the model's JSON, or a function of the request's body, which may be async.
 
-    Each request takes the next of `faults`, and after those `fault`. None is no fault.
+    Each request takes the next of `faults`, and after those `fault`, which may also be a function
+    of the body. None is no fault.
     `refuses` gives the message of a 400 for a request's body, or None.
     """
 
@@ -55,6 +56,7 @@ class Provider:
         if complaint := self.refuses(body):
             return web.json_response({"error": {"message": complaint}}, status=400)
         fault = self.faults.pop(0) if self.faults else self.fault
+        fault = fault(body) if callable(fault) else fault
         if fault and fault.isdigit():
             headers = {"Retry-After": self.retry_after} if fault == "429" else {}
             return web.json_response(

@@ -77,8 +77,9 @@ def test_a_statement_in_another_language_makes_the_draft_mixed():
     "model_says",
     [
         says("Done.") | {"action": {"kind": "refund"}, "citations": ["other"]},
-        says("请点击链接查看物流。"),
+        says("请点击链接查看物流信息。"),
         says(" \0"),
+        says("Tracking"),
         says("word " * 2_000),
     ],
 )
@@ -123,7 +124,9 @@ async def test_an_articles_phone_number_reaches_the_customer_but_not_the_model()
 
 async def test_a_long_article_is_sent_from_its_best_passage_outwards():
     passages = [Passage(heading=str(n), text="word " * 380) for n in range(20)]
-    _, [request] = await reply(task(evidence=candidate(passages=passages, best=9)), says("A word."))
+    _, [request] = await reply(
+        task(evidence=candidate(passages=passages, best=9)), says("A word. " * 9)
+    )
     assert [section["heading"] for section in data_of(request)["evidence"]] == ["8", "9", "10"]
 
 
