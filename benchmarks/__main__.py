@@ -71,7 +71,11 @@ def compare(contenders: Mapping[str, Contender], rounds: int, seconds: float) ->
 
 @contextmanager
 def deskhand(*, trivial: bool, traced: bool) -> Iterator[Stack]:
-    environment = {"DESKHAND_API_KEY": KEY, "PYTHONPATH": str(REPOSITORY)}
+    environment = {
+        "DESKHAND_API_KEY": KEY,
+        "DESKHAND_AUTONOMY": "threshold",
+        "PYTHONPATH": str(REPOSITORY),
+    }
     if not traced:
         environment["OTEL_TRACES_EXPORTER"] = "none"
     serve = [sys.executable, "-m", "deskhand", "serve", "--port", "{port}"]

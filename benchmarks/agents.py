@@ -59,9 +59,17 @@ class TrivialReply(Agent[payloads.DraftReply]):
         return [payloads.ReplyDrafted(draft=draft) for draft in drafts]
 
 
+class TrivialCompliance(Agent[payloads.CheckDraft]):
+    name = "compliance"
+    tasks = (payloads.CheckDraft,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.CheckDraft]]) -> list[payloads.Payload]:
+        return [payloads.DraftAccepted() for job in jobs if step(self.name, job.task.draft.text)]
+
+
 def _label(task: payloads.Search) -> str:
     assert task.intent
     return task.intent.label or ""
 
 
-TRIVIAL = (TrivialIntent, TrivialKnowledge, TrivialHistory, TrivialReply)
+TRIVIAL = (TrivialIntent, TrivialKnowledge, TrivialHistory, TrivialReply, TrivialCompliance)

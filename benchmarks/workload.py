@@ -1,4 +1,4 @@
-"""The coordination workload: intent, then knowledge and history together, then reply.
+"""The coordination workload: intent, then knowledge and history together, reply, compliance.
 
 Each step only digests its input, and is durable before the next. The result shows that all ran.
 """

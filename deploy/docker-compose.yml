@@ -16,6 +16,12 @@ x-application: &application
     DESKHAND_API_KEY: ${DESKHAND_API_KEY:-}
     DESKHAND_AUTONOMY: ${DESKHAND_AUTONOMY:-}
     DESKHAND_EMBEDDING__MODEL: ${DESKHAND_EMBEDDING__MODEL:-}
+    DESKHAND_LLM__BASE_URL: ${DESKHAND_LLM__BASE_URL:-}
+    DESKHAND_LLM__MODEL: ${DESKHAND_LLM__MODEL:-}
+    DESKHAND_LLM__API_KEY: ${DESKHAND_LLM__API_KEY:-}
+    DESKHAND_SHOP__ORDERS_URL: ${DESKHAND_SHOP__ORDERS_URL:-}
+    DESKHAND_SHOP__ACTIONS_URL: ${DESKHAND_SHOP__ACTIONS_URL:-}
+    DESKHAND_SHOP__API_KEY: ${DESKHAND_SHOP__API_KEY:-}
     HF_HOME: /data/huggingface
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
   volumes:
@@ -37,7 +43,7 @@ x-application: &application
 services:
   gateway:
     <<: *application
-    # The one build of the image that all seven services run.
+    # The one build of the image that all the services run.
     build:
       context: ..
       dockerfile: deploy/Dockerfile
@@ -61,9 +67,21 @@ services:
     <<: *application
     command: deskhand serve history --host 0.0.0.0 --port 8000
 
+  orders:
+    <<: *application
+    command: deskhand serve orders --host 0.0.0.0 --port 8000
+
   reply:
     <<: *application
     command: deskhand serve reply --host 0.0.0.0 --port 8000
+
+  compliance:
+    <<: *application
+    command: deskhand serve compliance --host 0.0.0.0 --port 8000
+
+  effects:
+    <<: *application
+    command: deskhand serve effects --host 0.0.0.0 --port 8000
 
   review:
     <<: *application

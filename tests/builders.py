@@ -1,8 +1,10 @@
 """Valid contracts with little typing."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from deskhand.contracts import payloads
+from deskhand.contracts.after_sales import Action, Claim, Effect
+from deskhand.contracts.documents import Order
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Candidate, Draft, Hit, Inquiry, Intent, Passage
 from deskhand.contracts.ids import new_id
@@ -22,8 +24,8 @@ def envelope(payload, *, sender="gateway", to="orchestrator", **fields):
     )
 
 
-def wrote(body="Where is my parcel?", subject=None):
-    return payloads.CustomerWrote(body=body, subject=subject, customer_id=None)
+def wrote(body="Where is my parcel?", subject=None, customer_id=None):
+    return payloads.CustomerWrote(body=body, subject=subject, customer_id=customer_id)
 
 
 def inquiry(text="Where is my parcel?", customer_id=None):
@@ -52,6 +54,36 @@ def found(kind, candidate):
     return kind(hits=hits, candidate=candidate)
 
 
-def drafted(citation="tracking", language="en"):
-    draft = Draft(text=f"See {citation}.", citations=(citation,), language=language)
+def drafted(citation="tracking", language="en", action=None):
+    draft = Draft(text=f"See {citation}.", citations=(citation,), language=language, action=action)
     return payloads.ReplyDrafted(draft=draft)
+
+
+def order(id="A-1042", item="Aria earbuds", *, age=5, today=NOON, **fields):
+    day = today.date() - timedelta(age)
+    defaults = {"customer_id": "ann", "amount": "79.00", "currency": "USD", "status": "delivered"}
+    return Order(
+        **{"id": id, "items": item, "ordered_at": day, "delivered_at": day} | defaults | fields
+    )
+
+
+def refund(of):
+    return Action(
+        kind="refund",
+        order_id=of.id,
+        customer_id=of.customer_id,
+        amount=of.amount,
+        currency=of.currency,
+    )
+
+
+def claimed(of=None, **fields):
+    of = of or order()
+    defaults = {"wish": "refund", "confidence": 0.98, "granted": True, "action": refund(of)}
+    claim = Claim(order=of, statement="We have refunded it.", language="en", **defaults | fields)
+    return payloads.OrderFound(claim=claim)
+
+
+def settled(state, action=None):
+    effect = Effect(action=action or refund(order()), state=state, detail="As the shop says.")
+    return payloads.ActionSettled(effect=effect)

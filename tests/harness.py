@@ -27,6 +27,12 @@ class Client(httpx.AsyncClient):
     async def ask(self, body, *, wait=PATIENCE, **fields):
         return await self.json("POST", f"/v1/tickets?wait={wait}", json={"body": body, **fields})
 
+    async def ask_past_audits(self, body, **fields):
+        """Under earned autonomy, any ticket may be drawn for review."""
+        while (ticket := await self.ask(body, **fields))["handoff_reason"] == "audit":
+            pass
+        return ticket
+
     async def ticket(self, ticket, *, wait=0):
         return await self.json("GET", f"/v1/tickets/{ticket['id']}?wait={wait}")
 
@@ -61,7 +67,9 @@ class Deployment:
         self._settings = settings
 
     def settings(self, **overrides):
-        return Settings(**{"api_key": KEY, **self._settings, **overrides})
+        """Nothing is sampled at random, unless a test asks for it."""
+        defaults = {"api_key": KEY, "autonomy": "threshold" if overrides.get("demo") else "off"}
+        return Settings(**{**defaults, "inspection_share": 0, **self._settings, **overrides})
 
     @asynccontextmanager
     async def running(self, *services, **overrides):

@@ -32,5 +32,5 @@ class History(Scripted):
         return builders.found(payloads.SimilarFound, None)
 
 
-AGENTS = (Intent, Knowledge, History, "reply", "review")
+AGENTS = (Intent, Knowledge, History, "orders", "reply", "compliance", "effects", "review")
 EVERYONE = ("gateway", "orchestrator", *AGENTS)

@@ -17,7 +17,9 @@ _durable_step = DBOS.step()(step)
 def _workflow(ticket: str) -> Result:
     intent = _durable_step("intent", ticket)
     knowledge, history = _durable_step("knowledge", intent), _durable_step("history", intent)
-    return Result(_durable_step("reply", knowledge), history)
+    reply = _durable_step("reply", knowledge)
+    _durable_step("compliance", reply)
+    return Result(reply, history)
 
 
 @asynccontextmanager

@@ -19,6 +19,7 @@ class State(TypedDict, total=False):
     knowledge: str
     history: str
     reply: str
+    compliance: str
 
 
 def _node(name: str, source: str) -> Any:
@@ -32,10 +33,11 @@ def _node(name: str, source: str) -> Any:
 async def engine(database_url: str) -> AsyncIterator[OneTicket]:
     builder: Any = StateGraph(State)
     sources = {"intent": "ticket", "knowledge": "intent", "history": "intent", "reply": "knowledge"}
-    for name, source in sources.items():
+    for name, source in (sources | {"compliance": "reply"}).items():
         builder.add_node(name, _node(name, source))
     builder.add_edge(START, "intent").add_edge("intent", "knowledge").add_edge("intent", "history")
-    builder.add_edge(["knowledge", "history"], "reply").add_edge("reply", END)
+    builder.add_edge(["knowledge", "history"], "reply").add_edge("reply", "compliance")
+    builder.add_edge("compliance", END)
 
     options = {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row}
     pool: Any = AsyncConnectionPool(database_url, min_size=10, kwargs=options, open=False)

@@ -59,7 +59,7 @@ def options(
 @app.command()
 def up(
     demo: Annotated[
-        bool, typer.Option("--demo", help="Load a small shop, and send confident answers.")
+        bool, typer.Option("--demo", help="Load a small shop, with its orders.")
     ] = False,
     data_dir: DataDir = None,
     port: Port = 8000,
@@ -80,8 +80,8 @@ def serve(
     service: Annotated[
         str,
         typer.Argument(
-            help="gateway, orchestrator, intent, knowledge, history, reply, review, "
-            "or MODULE:CLASS for an agent of your own."
+            help="gateway, orchestrator, intent, knowledge, history, orders, reply, compliance, "
+            "effects, review, or MODULE:CLASS for an agent of your own."
         ),
     ],
     port: Port = 8000,
@@ -140,6 +140,17 @@ def import_(
         skip_bad=skip_bad,
     )
     _run(import_path(collection, path, options, data_dir=data_dir))
+
+
+@app.command()
+def autonomy(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Show how much is answered alone, how often that is wrong, and what more it needs."""
+    from deskhand.cli.autonomy import show
+
+    _run(show(as_json=as_json, data_dir=data_dir))
 
 
 @dead_letters.command("list")

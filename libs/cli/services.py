@@ -2,10 +2,10 @@
 
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from deskhand.contracts.permissions import DUTIES
-from deskhand.settings import SetupError, Step
+from deskhand.settings import Settings, SetupError, Step
 from deskhand.shell import Agent, Service
 
 BUILT_IN = {
@@ -14,9 +14,22 @@ BUILT_IN = {
     "intent": "deskhand.services.intent.agent:IntentAgent",
     "knowledge": "deskhand.services.knowledge.agent:KnowledgeAgent",
     "history": "deskhand.services.history.agent:HistoryAgent",
+    "orders": "deskhand.services.orders.agent:OrdersAgent",
     "reply": "deskhand.services.reply.agent:ReplyAgent",
+    "compliance": "deskhand.services.compliance.agent:ComplianceAgent",
+    "effects": "deskhand.services.effects.agent:EffectsAgent",
     "review": "deskhand.services.review.agent:ReviewAgent",
 }
+PLANNER = "deskhand.services.planner.agent:PlannerAgent"
+
+
+def with_planner(names: Sequence[str], settings: Settings) -> list[str]:
+    """The planner has no process of its own: it runs beside the intent agent, if it is wanted."""
+    if not (settings.model_planning and "intent" in names):
+        return list(names)
+    if not settings.llm.base_url:
+        raise SetupError("model_planning needs a language model. Set llm.base_url and llm.model.")
+    return [*names, PLANNER]
 
 
 def service_class(name: str) -> type[Service]:
@@ -34,7 +47,7 @@ def service_class(name: str) -> type[Service]:
     return found
 
 
-def check_staffed(plan: Sequence[Step], names: Sequence[str]) -> None:
+def check_staffed(plan: Iterable[Step], names: Sequence[str]) -> None:
     """Raise SetupError unless these services can do every step."""
     agents = [found for found in map(service_class, names) if issubclass(found, Agent)]
     for step in plan:

@@ -7,27 +7,25 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from deskhand.cli.services import BUILT_IN, check_staffed, service_class
+from deskhand.autonomy.standing import standing
+from deskhand.cli.autonomy import headline
+from deskhand.cli.services import BUILT_IN, check_staffed, service_class, with_planner
 from deskhand.desk import ApiKeys
-from deskhand.settings import Autonomy, Settings, SetupError, load_settings
+from deskhand.settings import Settings, SetupError, load_settings
 from deskhand.shell import Runtime
 from deskhand.shell.host import Host, listen
 from deskhand.telemetry import configure_logs
-
-_AUTONOMY = {
-    Autonomy.OFF: "Every draft waits for review.",
-    Autonomy.THRESHOLD: "Confident drafts are sent unreviewed (autonomy = threshold).",
-}
 
 
 async def up(
     agents: Sequence[str], *, host: str, port: int, demo: bool | None, data_dir: Path | None
 ) -> None:
     settings = load_settings(demo=demo, data_dir=data_dir)
+    names = with_planner([*BUILT_IN, *agents], settings)
     if not settings.kafka.bootstrap_servers:
-        check_staffed(settings.plan, [*BUILT_IN, *agents])
+        check_staffed(settings.playbook.steps.values(), names)
     print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
-    await _host(settings, [*BUILT_IN, *agents], host, port, _welcome)
+    await _host(settings, names, host, port, _welcome)
 
 
 async def serve(service: str, *, host: str, port: int) -> None:
@@ -37,7 +35,7 @@ async def serve(service: str, *, host: str, port: int) -> None:
             "A service on its own needs DESKHAND_KAFKA__BOOTSTRAP_SERVERS and "
             "DESKHAND_DATABASE_URL. To run without Kafka and Postgres, use: deskhand up"
         )
-    await _host(settings, [service], host, port, None)
+    await _host(settings, with_planner([service], settings), host, port, None)
 
 
 async def _host(
@@ -72,7 +70,7 @@ async def _welcome(runtime: Runtime, url: str) -> None:
     question = "My printer will not connect and shows 0x80004005" if settings.demo else "Hello"
     print(
         f"""
-Deskhand is ready. {_AUTONOMY[settings.autonomy]}
+Deskhand is ready. {headline(await standing(runtime.database, settings))}
 
   Review    {url}/console
   API docs  {url}/docs

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 
 from deskhand.contracts.after_sales import Action
 from deskhand.contracts.model import Confidence, Contract
@@ -143,3 +143,16 @@ class Handoff(Contract):
 
     reason: HandoffReason
     detail: Text
+
+
+class Verdict(Contract):
+    """Whether a draft was right, as a reviewer or a labelled case says."""
+
+    right: bool
+    confidence: Confidence
+    """What the draft claimed beforehand."""
+    agent: str
+    """Whose evidence it was written from."""
+    method: str | None
+    """The proof that this counts towards. Null if the draft was no fair sample for one."""
+    at: AwareDatetime

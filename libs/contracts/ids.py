@@ -4,10 +4,22 @@ import hashlib
 import secrets
 import time
 
+AFTER_TRIALS = "01"
+
 
 def new_id() -> str:
     """An unguessable id that sorts by the time it was made."""
     return f"{time.time_ns() // 1000:014x}{secrets.token_hex(9)}"
+
+
+def trial_id(*parts: object) -> str:
+    """The id of a ticket that no customer wrote. It sorts before all of theirs."""
+    return "00" + derive_id(*parts)[2:]
+
+
+def chance(*parts: object) -> float:
+    """From 0 to 1, as if drawn at random, but the same for the same parts."""
+    return int(derive_id(*parts)[:8], 16) / 2**32
 
 
 def derive_id(*parts: object) -> str:

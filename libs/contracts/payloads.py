@@ -27,6 +27,7 @@ from deskhand.contracts.facts import (
     Reply,
     SuggestedStep,
     Text,
+    Verdict,
 )
 from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import ErrorCode, Performative, Remedy, Skill, Stage, Status
@@ -99,6 +100,8 @@ class ReviewerDecided(Statement):
     """The edit does not count against the draft."""
     intent: Intent | None
     """A correction, if the person made one."""
+    articles: Labels = ()
+    """The articles that settle it, if the person named any."""
     act: bool = False
     """Perform the draft's action, and send the reply only once that is confirmed."""
     seconds: Annotated[float, Field(ge=0)] = 0
@@ -393,6 +396,16 @@ class StepRemedied(Statement):
     remedy: Remedy
 
 
+class DraftScored(Statement):
+    """For the trail, and for the record on which autonomy and trust are earned."""
+
+    kind: Literal["draft_scored"] = "draft_scored"
+
+    sample: str
+    """Of verdicts with the same sample, only the first counts."""
+    verdict: Verdict
+
+
 class TicketRested(Statement):
     """Broadcast when a ticket comes to rest."""
 
@@ -447,6 +460,7 @@ Payload = Annotated[
     | ProposalAccepted
     | ProposalRejected
     | StepRemedied
+    | DraftScored
     | TicketRested
     | Failed,
     Field(discriminator="kind"),

@@ -39,6 +39,7 @@ _NEEDS_ROLE = {
     payloads.ProposalAccepted: Role.COORDINATOR,
     payloads.ProposalRejected: Role.COORDINATOR,
     payloads.StepRemedied: Role.COORDINATOR,
+    payloads.DraftScored: Role.COORDINATOR,
     payloads.TicketRested: Role.COORDINATOR,
 }
 _SPEAKS_FOR_THE_OUTSIDE = {

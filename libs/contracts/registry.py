@@ -31,6 +31,8 @@ class Heartbeat(Contract):
 
     replica: str
     announcement: Announcement
+    method: str = ""
+    """Its version and models, as they are now."""
     queued: Annotated[int, Field(ge=0)]
     """Tasks that it has in hand, or knows to be waiting for it."""
     rate: float | None

@@ -1,10 +1,15 @@
 """A ticket's state. The orchestrator writes it; the other services may read it."""
 
+from collections.abc import Callable
 from datetime import datetime
+from itertools import takewhile
 from typing import Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
+from deskhand.contracts.cost import Cost
+from deskhand.contracts.documents import Expectation
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import (
     INQUIRY_LIMIT,
@@ -15,7 +20,9 @@ from deskhand.contracts.facts import (
     Hit,
     Inquiry,
     Intent,
+    Rejection,
     Reply,
+    SuggestedStep,
 )
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
@@ -32,6 +39,8 @@ class Message(Contract):
     author: Author
     text: str
     citations: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    """If this is a question and no answer: the orders that the customer is to choose from."""
     at: AwareDatetime
 
 
@@ -55,6 +64,18 @@ class PendingTask(Contract):
 class Proposal(Contract):
     agent: str
     candidate: Candidate
+    method: str | None = None
+
+
+class HeldReply(Contract):
+    """A reply that waits for its action to be confirmed."""
+
+    reply: Reply
+    action: Action
+    approval: int | None
+    turn: int
+    asked_at: AwareDatetime
+    until: AwareDatetime
 
 
 class Context(BaseModel):
@@ -66,13 +87,41 @@ class Context(BaseModel):
     intent: Intent | None = None
     articles: tuple[Hit, ...] = ()
     similar: tuple[Hit, ...] = ()
+    claim: Claim | None = None
+    question: WhichOrder | None = None
+    plan: str | tuple[SuggestedStep, ...] | None = None
+    """The name of the plan that has taken over from the main one, or a model's steps."""
     proposals: tuple[Proposal, ...] = ()
+    methods: tuple[tuple[str, str], ...] = ()
+    """Each agent whose answer the draft rests on, with its method."""
+    calls: int = 0
+    """Tasks given out, and calls to models."""
     by_rules: tuple[str, ...] = ()
     """The steps that fell back on rules."""
     arbitration: Arbitration | None = None
     draft: Draft | None = None
+    rejections: tuple[Rejection, ...] = ()
+    sampled_for: str | None = None
+    """The method whose proof a verdict on this draft will count towards."""
     handoff: Handoff | None = None
     reply: Reply | None = None
+    findings: tuple[str, ...] = ()
+    """What a sampled check held against the reply."""
+
+    @property
+    def winner(self) -> Proposal:
+        """The evidence that arbitration chose."""
+        assert self.arbitration
+        won = self.arbitration.scores[0]
+        return next(p for p in self.proposals if (p.agent, p.candidate.id) == (won.agent, won.id))
+
+    @property
+    def confidence(self) -> float:
+        """That a draft from that evidence is right."""
+        assert self.arbitration
+        return min(
+            self.arbitration.scores[0].confidence, self.claim.confidence if self.claim else 1
+        )
 
 
 class TicketState(BaseModel):
@@ -92,9 +141,9 @@ class TicketState(BaseModel):
     turn: int = 0
     messages: tuple[Message, ...] = ()
     heard: tuple[str, ...] = ()
-    """Ids of the customer messages and review decisions that have been dealt with."""
-    decided: tuple[int, ...] = ()
-    """The turns that a reviewer's decision ended."""
+    """Ids of the customer messages, decisions and costs that have been dealt with."""
+    decided: tuple[str, ...] = ()
+    """Ids of the decisions that took effect."""
     answered_intents: tuple[str, ...] = ()
     pending: tuple[PendingTask, ...] = ()
     done: tuple[str, ...] = ()
@@ -103,6 +152,12 @@ class TicketState(BaseModel):
     """When this turn's budget runs out."""
     in_review_since: AwareDatetime | None = None
     """Set from the moment a person is asked until one decides, across turns."""
+    held: HeldReply | None = None
+    """While this is set, nothing else happens, even if the customer writes again."""
+    effects: tuple[Effect, ...] = ()
+    cost: Cost = Cost()
+    expect: Expectation | None = None
+    """Set on a trial."""
 
     @classmethod
     def blank(cls, envelope: Envelope, wrote: CustomerWrote, traceparent: str) -> Self:
@@ -114,6 +169,7 @@ class TicketState(BaseModel):
             traceparent=traceparent,
             updated_at=envelope.timestamp,
             context=Context(),
+            expect=wrote.expect,
         )
 
     def fork(self) -> Self:
@@ -123,24 +179,37 @@ class TicketState(BaseModel):
     def begin_turn(self, envelope: Envelope, wrote: CustomerWrote) -> None:
         """Add a customer's message, and drop the work that was done without it."""
         message = Message(author=Author.CUSTOMER, text=wrote.body, at=envelope.timestamp)
-        settled = self.messages[: len(self.messages) - len(self.unanswered)]
-        self.messages = (*settled, *sorted((*self.unanswered, message), key=lambda m: m.at))
+        latest = self.latest
+        settled = self.messages[: len(self.messages) - len(latest)]
+        self.messages = (*settled, *sorted((*latest, message), key=lambda m: m.at))
         self.heard += (envelope.msg_id,)
         self.turn += 1
         self.status, self.stage = Status.OPEN, Stage.RECEIVED
-        self.context, self.pending, self.done = Context(), (), ()
+        self.context, self.done = Context(), ()
+        self.pending = self.pending if self.held else ()
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
         """The task that `answer` replies to, unless it comes too late."""
         return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
 
     @property
-    def unanswered(self) -> tuple[Message, ...]:
-        """The customer's messages since the last reply."""
-        start = len(self.messages)
-        while start and self.messages[start - 1].author is Author.CUSTOMER:
-            start -= 1
-        return self.messages[start:]
+    def round(self) -> int:
+        """Numbers the reviews. It rises with each customer message and each decision."""
+        return self.turn + len(self.decided)
+
+    @property
+    def latest(self) -> tuple[Message, ...]:
+        """The customer's messages since anything was last sent to them."""
+        return _last(self.messages, lambda message: message.author is Author.CUSTOMER)
+
+    @property
+    def exchange(self) -> tuple[Message, ...]:
+        """All since the last answer: the customer's messages, and the questions put to them."""
+        return _last(self.messages, lambda m: m.author is Author.CUSTOMER or bool(m.options))
+
+    @property
+    def answers(self) -> list[Message]:
+        return [m for m in self.messages if m.author is not Author.CUSTOMER and not m.options]
 
     @property
     def inquiry(self) -> Inquiry:
@@ -148,11 +217,11 @@ class TicketState(BaseModel):
 
         After a reply, the first question comes along only with a message as short as "no luck".
         """
-        unanswered = self.unanswered
-        texts = [message.text for message in unanswered]
-        if self.subject and len(unanswered) == len(self.messages):
+        exchange = self.exchange
+        texts = [message.text for message in exchange if not message.options]
+        if self.subject and len(exchange) == len(self.messages):
             texts.insert(0, self.subject)
-        elif len(unanswered) < len(self.messages) and sum(map(len, texts)) < STANDS_ALONE:
+        elif len(exchange) < len(self.messages) and sum(map(len, texts)) < STANDS_ALONE:
             texts.append(self.opening)
         share = INQUIRY_LIMIT // len(texts) - 1
         text = "\n".join(text[:share] for text in texts)
@@ -171,6 +240,10 @@ class TicketState(BaseModel):
     def due_at(self) -> datetime | None:
         """The earliest deadline among the pending tasks."""
         return min((task.due_at for task in self.pending), default=None)
+
+
+def _last(messages: tuple[Message, ...], holds: Callable[[Message], bool]) -> tuple[Message, ...]:
+    return tuple(takewhile(holds, reversed(messages)))[::-1]
 
 
 def summarise(subject: str | None, body: str) -> str:

@@ -44,6 +44,8 @@ class Stage(StrEnum):
     EVIDENCE_GATHERED = auto()
     PLAN_GENERATED = auto()
     COMPLIANCE_CHECKED = auto()
+    ACTING = auto()
+    """An action is under way, and the reply is held back until it is confirmed."""
     COMPLETED = auto()
     NEEDS_HUMAN = auto()
     WAITING_CUSTOMER = auto()

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from deskhand.bus import Delivery
+from deskhand.contracts.documents import Case
 from deskhand.contracts.envelope import BROADCAST, Envelope, after
-from deskhand.contracts.facts import Intent, Reply
+from deskhand.contracts.facts import INQUIRY_LIMIT, Draft, Intent, Reply
 from deskhand.contracts.ids import derive_id, new_id
 from deskhand.contracts.payloads import CustomerWrote, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
@@ -15,6 +17,7 @@ from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
 from deskhand.desk.refusals import Backlogged, Conflict, KeyReused
 from deskhand.desk.requests import Approve, Decision, Edit, NewMessage, NewTicket
+from deskhand.language.promises import says_done
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
@@ -55,11 +58,20 @@ class Desk:
         ticket.begin_turn(delivery.envelope, wrote)
         return ticket
 
+    async def try_out(self, ticket_id: str, case: Case) -> None:
+        """Open a trial with this id, unless that has been done."""
+        text = case.body[:INQUIRY_LIMIT]
+        wrote = CustomerWrote(body=text, subject=case.subject, customer_id=None, expect=case.expect)
+        with suppress(KeyReused):
+            await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
+
     async def write(
         self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
     ) -> TicketState:
         """Add a customer's message, unless `key` has added it before."""
         ticket = await self.lookup.ticket(ticket_id)
+        if ticket.expect:
+            raise Conflict("This is the trial of a labelled case, and has no customer.")
         if ticket.turn >= MAX_TURNS:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
         wrote = CustomerWrote(
@@ -73,21 +85,21 @@ class Desk:
     ) -> tuple[TicketState, bool]:
         """Pass on a reviewer's decision, and say whether it is known to have taken effect.
 
-        Of several on one turn, all but the first are refused. So is one that a new message from
+        Of several on one review, all but the first are refused. So is one that a new message from
         the customer overtakes.
         """
         ticket = await self.lookup.ticket(ticket_id)
         decided = _decided(ticket, request)
         try:
             sent, earlier = await self._submit(
-                decided, ticket, key=f"review:{ticket.id}:{ticket.turn}"
+                decided, ticket, key=f"review:{ticket.id}:{ticket.round}"
             )
         except KeyReused:
             raise Conflict(ALREADY_DECIDED) from None
         if earlier:
             raise Conflict(ALREADY_DECIDED)
         ticket = await self.lookup.ticket(ticket_id, wait=wait)
-        in_effect = decided.round in ticket.decided
+        in_effect = sent.envelope.msg_id in ticket.decided
         if sent.envelope.msg_id in ticket.heard and not in_effect:
             raise Conflict(WRITTEN_AGAIN)
         return ticket, in_effect
@@ -98,6 +110,7 @@ class Desk:
         ticket: TicketState | None,
         *,
         key: str | None,
+        ticket_id: str | None = None,
     ) -> tuple[Delivery, Receipt | None]:
         """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
         limit = self._runtime.settings.load.max_backlog
@@ -107,7 +120,7 @@ class Desk:
         now = datetime.now(UTC)
         envelope = Envelope(
             msg_id=new_id(),
-            conversation_id=ticket.id if ticket else new_id(),
+            conversation_id=ticket.id if ticket else ticket_id or new_id(),
             sender=self._service,
             receivers=(ORCHESTRATOR,),
             performative=payload.performative,
@@ -134,17 +147,35 @@ def _decided(ticket: TicketState, request: Decision) -> ReviewerDecided:
     if ticket.stage is not Stage.NEEDS_HUMAN:
         raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
     draft = ticket.context.draft
-    reply, intent, minor = None, None, False
+    decided = partial(
+        ReviewerDecided, round=ticket.round, decision=request.decision, seconds=request.seconds
+    )
     if isinstance(request, Approve):
         if draft is None:
             raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
         reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
-    elif isinstance(request, Edit):
-        minor = request.minor
-        citations = draft.citations if draft and minor else ()
-        reply = Reply(text=request.reply, citations=citations, automatic=False)
-        if "intent" in request.model_fields_set:
-            intent = Intent(label=request.intent, confidence=1)
-    return ReviewerDecided(
-        round=ticket.turn, decision=request.decision, reply=reply, minor=minor, intent=intent
-    )
+        return decided(reply=reply, minor=False, intent=None, act=draft.action is not None)
+    if isinstance(request, Edit):
+        citations = draft.citations if draft and request.minor else ()
+        corrects = "intent" in request.model_fields_set
+        return decided(
+            reply=Reply(text=request.reply, citations=citations, automatic=False),
+            minor=request.minor,
+            intent=Intent(label=request.intent, confidence=1) if corrects else None,
+            articles=request.articles,
+            act=_acts(request, draft),
+        )
+    return decided(reply=None, minor=False, intent=None)
+
+
+def _acts(edit: Edit, draft: Draft | None) -> bool:
+    """An edit that drops the action, but still says that it was done, must be meant so."""
+    action = draft.action if draft else None
+    if edit.action and not action:
+        raise Conflict("This ticket's draft has no action to perform.")
+    if action and edit.action is None and not edit.minor and says_done(edit.reply):
+        raise Conflict(
+            f'Your reply says that something was done. Add "action": true for the {action}, '
+            "or false if you have seen to it yourself."
+        )
+    return bool(action) and (edit.minor if edit.action is None else edit.action)

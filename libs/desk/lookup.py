@@ -15,6 +15,7 @@ from sqlalchemy import true
 
 from deskhand.bus import Delivery
 from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.payloads import CustomerWrote, TicketRested
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk.batcher import Batcher
@@ -97,7 +98,8 @@ class Lookup:
     ) -> tuple[list[TicketState], str | None]:
         """Up to `limit` tickets, newest first, and where the next page starts if there is one."""
         earlier = intake.c.conversation_id < before if before else true()
-        waiting = await unheard_tickets(self._database, earlier, limit=limit + 1)
+        real = intake.c.conversation_id > AFTER_TRIALS
+        waiting = await unheard_tickets(self._database, real & earlier, limit=limit + 1)
         stored = await find_tickets(self._database, wanted, before=before, limit=limit + 1)
         ids = sorted({*waiting, *stored}, reverse=True)
         sightings = await self._sight_batch(ids[:limit])

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
+from deskhand.contracts.documents import Labels
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import Body, OptionalLabel, OptionalLine
 
@@ -26,10 +27,12 @@ class NewMessage(Contract):
 class _Decision(Contract):
     turn: int | None = None
     """The ticket's `turn` as you saw it. If the customer has written since, the call fails."""
+    seconds: Annotated[float, Field(ge=0, le=86_400)] = 0
+    """How long you worked on it, for the ticket's cost."""
 
 
 class Approve(_Decision):
-    """Send the draft as it is."""
+    """Perform the draft's action if it has one, and send the draft as it is."""
 
     decision: Literal["approve"]
 
@@ -43,6 +46,10 @@ class Edit(_Decision):
     """The draft was right in substance, and its citations stand."""
     intent: OptionalLabel = None
     """Corrects the intent. Null means none of the known ones; leave it out to keep the intent."""
+    articles: Labels = ()
+    """The articles that answer the ticket. Search learns from them."""
+    action: bool | None = None
+    """Whether to perform the draft's action. By default a minor edit does, and another does not."""
 
 
 class Close(_Decision):

@@ -1,17 +1,22 @@
 """The settings that decide what happens to a ticket."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from deskhand.contracts.model import Confidence, Contract
+from deskhand.contracts.model import Confidence, Contract, Name
 from deskhand.contracts.text import Label
 from deskhand.contracts.vocabulary import Source
-from deskhand.settings.plan import DEFAULT_PLAN, Plan
+from deskhand.settings.after_sales import AfterSales, ShopSettings
+from deskhand.settings.plan import DEFAULT_PLAN, NamedPlan, Plan
+from deskhand.settings.playbook import PLANNING, Playbook
 
 
 class Autonomy(StrEnum):
+    EARNED = auto()
+    """Drafts are sent above a confidence at which verified outcomes bound their error rate."""
     OFF = auto()
     """Every draft waits for a person."""
     THRESHOLD = auto()
@@ -22,7 +27,7 @@ class ArbitrationRules(Contract):
     article_priority: Confidence = 1.0
     history_priority: Confidence = 0.5
     trust: dict[str, Confidence] = {}  # noqa: RUF012
-    """By agent. One that is not listed has 1."""
+    """By agent. One that is not listed earns its trust from reviews, starting at 1."""
     min_score: Confidence = 0.44
     """Below this, the winner is not worth a draft. That is a confidence of 0.2 for an article, and
     of 0.41 for a past ticket."""
@@ -30,25 +35,49 @@ class ArbitrationRules(Contract):
     """A rival that disagrees with the winner and scores within this is a close conflict."""
 
     def priority(self, source: Source) -> float:
-        return self.article_priority if source is Source.ARTICLE else self.history_priority
+        return self.history_priority if source is Source.HISTORY else self.article_priority
+
+
+class CostRules(Contract):
+    max_tokens: Annotated[int, Field(ge=1)] = 80_000
+    """For a ticket, over all its turns."""
+    max_calls: Annotated[int, Field(ge=1, le=1_000)] = 60
+    """Tasks for agents and calls to models, for one customer message."""
+    person_per_hour: Annotated[float, Field(ge=0)] = 0
 
 
 class Policy(BaseModel):
     plan: Plan = DEFAULT_PLAN
+    plans: dict[Name, NamedPlan] = {}
+    model_planning: bool = False
+    """Ask a language model for the plan of a ticket whose intent has none under `plans`."""
     arbitration: ArbitrationRules = ArbitrationRules()
-    autonomy: Autonomy = Autonomy.OFF
+    autonomy: Autonomy = Autonomy.EARNED
+    max_error: Annotated[float, Field(ge=0.001, le=0.5)] = 0.05
+    audit_share: Annotated[float, Field(ge=0.001, le=1)] = 0.05
+    """Of the drafts that have earned autonomy, this share still goes to a person."""
     min_confidence: Confidence = 0.7
-    """Below this, a draft goes to a person as `low_confidence`."""
+    """The fixed cut, where none is earned. Below it, a draft goes to a person."""
+    learn_from_reviews: bool = True
+    inspection_share: Confidence = 0.02
+    """Of the replies that were sent, this share is checked once more."""
+    shop: ShopSettings = ShopSettings()
+    after_sales: AfterSales = AfterSales()
+    cost: CostRules = CostRules()
     budget: Annotated[float, Field(gt=0, le=86_400)] = 300
     """Seconds for a turn, from when work on it begins. After that a person is asked."""
     max_parallel_steps: Annotated[int, Field(ge=1)] = 4
     intent_rules: dict[Label, tuple[Label, ...]] = {}
     """Phrases for each intent, for when no agent can classify."""
 
+    @cached_property
+    def playbook(self) -> Playbook:
+        return Playbook(self.plan, self.plans, planning=self.model_planning)
+
     @model_validator(mode="after")
     def _steps_fit_the_budget(self) -> Self:
-        for step in self.plan:
-            if step.timeout > self.budget:
+        for step in self.playbook.steps.values():
+            if step.timeout > self.budget and step is not PLANNING:
                 raise ValueError(
                     f"plan: the timeout of {step.name!r}, {step.timeout:g} s, is longer than the "
                     f"budget of {self.budget:g} s"

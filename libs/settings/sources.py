@@ -17,7 +17,7 @@ from deskhand.contracts.model import Contract, describe
 from deskhand.settings.compliance import ComplianceSettings
 from deskhand.settings.embedding import EmbeddingSettings
 from deskhand.settings.llm import LlmSettings
-from deskhand.settings.policy import Autonomy, Policy
+from deskhand.settings.policy import Policy
 
 
 class SetupError(Exception):
@@ -83,12 +83,6 @@ class Settings(BaseSettings, Policy):
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())
     ] = "info"
-
-    @model_validator(mode="after")
-    def _demo_answers_alone(self) -> Self:
-        if self.demo and "autonomy" not in self.model_fields_set:
-            self.autonomy = Autonomy.THRESHOLD
-        return self
 
     def data_file(self, name: str) -> Path:
         """A path in the data folder, which is made if need be, for its owner's eyes only."""

@@ -83,6 +83,8 @@ class Host:
             for service in self.services:
                 for loop in service.loops():
                     tasks.create_task(_never_ending(loop, service.name))
+            for service in self.services:
+                await service.warm_up()
             self.ready.set()
 
     def _build_app(self) -> FastAPI:

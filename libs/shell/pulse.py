@@ -28,6 +28,7 @@ MISSED_BEATS = 5
 class Pulse:
     def __init__(self, agent: "Agent[Any]", worker: Worker) -> None:
         """Raises SetupError if the agent describes itself wrongly."""
+        self._agent = agent
         self._worker = worker
         self._registry = Registry(agent.runtime.database)
         self._seconds = agent.runtime.settings.load.heartbeat
@@ -57,6 +58,7 @@ class Pulse:
         heartbeat = Heartbeat(
             replica=self._replica,
             announcement=self._announcement,
+            method=self._agent.method,
             queued=self._worker.queued,
             rate=self._worker.rate,
             expires_at=datetime.now(UTC) + timedelta(seconds=lasts * self._seconds),

@@ -31,10 +31,13 @@ class Service(ABC):
         """Do the little that must be done before the first request."""
 
     async def load(self) -> None:  # noqa: B027
-        """Load models and indexes. The process is ready once all its services have loaded."""
+        """Load models and indexes."""
 
     async def join(self) -> None:  # noqa: B027
         """Make this service known. No loop of this process starts before all have."""
+
+    async def warm_up(self) -> None:  # noqa: B027
+        """Do what needs the loops running. The process is ready once this has returned."""
 
     def closing(self) -> None:  # noqa: B027
         """The process is about to stop: let go of requests that are only waiting."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 
 from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import OptionalLabel
 from deskhand.contracts.ticket import TicketState
@@ -55,13 +56,21 @@ async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, Ve
     }
 
 
+async def known_tickets(database: Database, ids: Collection[str]) -> set[str]:
+    async with database.read() as connection:
+        return set(
+            await connection.scalars(select(tickets.c.id).where(database.among(tickets.c.id, ids)))
+        )
+
+
 async def find_tickets(
     database: Database, wanted: TicketFilter, *, before: str | None, limit: int
 ) -> list[str]:
-    """Ids, the newest first."""
+    """Ids, the newest first. Trials are left out."""
     conditions: list[ColumnElement[bool]] = [
         tickets.c[name] == str(value) for name, value in wanted if value is not None
     ]
+    conditions.append(tickets.c.id > AFTER_TRIALS)
     if before:
         conditions.append(tickets.c.id < before)
     query = select(tickets.c.id).where(*conditions).order_by(tickets.c.id.desc()).limit(limit)

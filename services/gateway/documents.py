@@ -1,4 +1,4 @@
-"""The calls that add, change and delete articles and past tickets."""
+"""The calls that add, change and delete the documents of a collection."""
 
 from typing import Annotated, Any
 
@@ -14,7 +14,7 @@ from deskhand.store.documents import Collection
 
 
 def document_routes(database: Database, kind: type[Document]) -> APIRouter:
-    """The same five calls for either collection. Ids may contain slashes."""
+    """The same five calls for each collection. Ids may contain slashes."""
     name = kind.collection
     collection = Collection(database, kind)
     router = APIRouter(prefix=f"/{name}", tags=[name])

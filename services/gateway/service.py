@@ -1,23 +1,29 @@
 """Puts the API's routes behind the API key."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import Gauge
 
-from deskhand.contracts.documents import Article, PastTicket
+from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
 from deskhand.desk import ApiKeys, Desk, Refusal
 from deskhand.services.gateway.documents import document_routes
+from deskhand.services.gateway.examiner import Examiner
 from deskhand.services.gateway.operations import operation_routes
+from deskhand.services.gateway.oversight import oversight_routes
 from deskhand.services.gateway.tickets import ticket_routes
 from deskhand.services.gateway.undertaker import Undertaker
-from deskhand.shell import Runtime, Service
+from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.problems import PROBLEM_RESPONSES, problem
 from deskhand.shell.service import Loop
+
+WARM_UP_SECONDS = 20
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
@@ -30,6 +36,7 @@ class Gateway(Service):
         self._keys = ApiKeys(runtime.database, runtime.settings)
         self._desk = Desk(runtime, service=self.name)
         self._undertaker = Undertaker(runtime)
+        self._examiner = Examiner(runtime, self._desk)
         Gauge(
             "deskhand_backlog",
             "Accepted messages that wait to be let in.",
@@ -41,9 +48,10 @@ class Gateway(Service):
             prefix="/v1", dependencies=[Depends(self._authenticate)], responses=PROBLEM_RESPONSES
         )
         api.include_router(ticket_routes(self._desk))
-        for kind in (Article, PastTicket):
+        for kind in (Article, PastTicket, Case, Order):
             api.include_router(document_routes(self.runtime.database, kind))
         api.include_router(operation_routes(self.runtime.database))
+        api.include_router(oversight_routes(self.runtime.database, self.runtime.settings))
         app.include_router(api)
 
         @app.exception_handler(Refusal)
@@ -56,11 +64,18 @@ class Gateway(Service):
         if self.runtime.settings.demo:
             await load_demo(self.runtime.database)
 
+    async def warm_up(self) -> None:
+        """With every agent in this process, the first ticket can already have what cases earn."""
+        if not self.runtime.bus.transport.durable:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._examiner.examine(), WARM_UP_SECONDS)
+
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()
 
     def loops(self) -> Sequence[Loop]:
-        return [*self._desk.loops(), *self._undertaker.loops()]
+        examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
+        return [*self._desk.loops(), *self._undertaker.loops(), examining]
 
     async def _authenticate(self, bearer: _Bearer) -> None:
         if bearer and await self._keys.accepts(bearer.credentials):

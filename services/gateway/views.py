@@ -5,6 +5,8 @@ from typing import Generic, Protocol, Self, TypeVar
 
 from pydantic import AwareDatetime
 
+from deskhand.contracts.after_sales import Claim, Effect
+from deskhand.contracts.cost import Cost
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Arbitration, Draft, Hit, Intent, Reply
 from deskhand.contracts.model import Contract
@@ -40,11 +42,15 @@ class Ticket(Contract):
     turn: int
     """How many messages the customer has written."""
     messages: tuple[Message, ...]
+    actions: tuple[Effect, ...]
+    cost: Cost
     language: str | None
     intent: Intent
     articles: tuple[Hit, ...]
     """The best five, also when none is good enough to cite."""
     similar: tuple[Hit, ...]
+    claim: Claim | None
+    """What the customer asks about one of their orders, and the policy's verdict."""
     arbitration: Arbitration | None
     draft: Draft | None
     reply: Reply | None
@@ -67,6 +73,9 @@ class Ticket(Contract):
             updated_at=ticket.updated_at,
             turn=ticket.turn,
             messages=ticket.messages,
+            actions=ticket.effects,
+            cost=ticket.cost,
+            claim=context.claim,
             language=context.language,
             intent=context.intent or _UNCLASSIFIED,
             articles=context.articles,

@@ -1,5 +1,6 @@
 """Moves each ticket through the plan. It knows skills, not what any agent does inside.
 
-`machine` decides, with `steps` and `turn`, and does no I/O. `service` feeds it, `dispatcher` tells
-it who can work, and `ledger` makes its decisions durable.
+`machine` decides, and does no I/O: `steps` leads to a checked draft, `autonomy` says who may send
+it, and `delivery` sends it. `service` feeds the machine, `dispatcher` tells it who can work, and
+`ledger` makes its decisions durable.
 """

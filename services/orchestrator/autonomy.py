@@ -1,22 +1,81 @@
 """Whether a finished draft may go to the customer with no person's approval."""
 
+from datetime import datetime
+
+from deskhand.autonomy.earned import Earned
+from deskhand.contracts.after_sales import Claim
 from deskhand.contracts.facts import Handoff
-from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import Author, HandoffReason, Source
-from deskhand.settings import Autonomy, Policy
+from deskhand.contracts.ids import chance
+from deskhand.contracts.ticket import Context, TicketState
+from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.settings import ArbitrationRules, Autonomy, Policy
+from deskhand.shop.terms import needs_approval
+
+ALERT_AUDIT_SHARE = 0.3
+
+_DEFAULT_RULES = ArbitrationRules()
 
 
-def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
-    """The first objection to sending the draft, the one most useful to a reviewer first."""
+def reason_to_hand_off(
+    ticket: TicketState, policy: Policy, earned: Earned, now: datetime
+) -> Handoff | None:
+    """Also notes in the context whether a verdict on the draft would be a fair sample.
+
+    It is one only if the draft would go to a person whatever its confidence.
+    """
     context = ticket.context
-    draft, arbitration, intent = context.draft, context.arbitration, context.intent
+    if objection := _objection(ticket):
+        return objection
+    if context.claim and context.claim.granted:
+        return _approval(context.claim, policy, seen_by_a_person=bool(ticket.decided))
+    method, cut, audited = _method(context, policy), policy.min_confidence, False
+    if policy.autonomy is Autonomy.EARNED:
+        proof = earned.proof(method, now)
+        if proof is None or proof.cut is None:
+            context.sampled_for = method
+            detail = (
+                f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
+            )
+            return Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
+        share = max(policy.audit_share, ALERT_AUDIT_SHARE if proof.alert else 0)
+        cut, audited = proof.cut, chance(ticket.id, ticket.turn, "audit") < share
+    if audited or ticket.expect or policy.autonomy is Autonomy.OFF:
+        context.sampled_for = method
+    return _first(
+        (
+            context.confidence < cut,
+            HandoffReason.LOW_CONFIDENCE,
+            f"The draft has confidence {context.confidence:.3g}, below {cut:g}.",
+        ),
+        (
+            policy.autonomy is Autonomy.OFF,
+            HandoffReason.AUTONOMY_OFF,
+            "Nothing speaks against the draft, but automatic answers are off.",
+        ),
+        (
+            audited,
+            HandoffReason.AUDIT,
+            "It was drawn at random. Your decision keeps the error bound current.",
+        ),
+    )
+
+
+def is_with_a_person(ticket: TicketState) -> bool:
+    """An earlier message waits for review, or a person wrote the last reply in their own words."""
+    answers = ticket.answers
+    return ticket.in_review_since is not None or bool(answers and not answers[-1].citations)
+
+
+def _objection(ticket: TicketState) -> Handoff | None:
+    """What no confidence outweighs, the one most useful to a reviewer first."""
+    context = ticket.context
+    draft, arbitration = context.draft, context.arbitration
     assert draft
     assert arbitration
-    winner = arbitration.scores[0]
-    cited_before = {citation for message in ticket.messages for citation in message.citations}
-    replies = [message for message in ticket.messages if message.author is not Author.CUSTOMER]
-    in_own_words = bool(replies) and not replies[-1].citations
-    objections = (
+    source = arbitration.scores[0].source
+    intent = None if source is Source.ORDER else context.intent
+    cited_before = {citation for answer in ticket.answers for citation in answer.citations}
+    return _first(
         (
             bool(context.by_rules),
             HandoffReason.FALLBACK_USED,
@@ -28,22 +87,16 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
             f"The draft is not wholly in the customer's language ({context.language}).",
         ),
         (
-            not cited_before.isdisjoint(draft.citations)
+            not (draft.action or cited_before.isdisjoint(draft.citations))
             or (intent is not None and intent.label in ticket.answered_intents),
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",
         ),
         (arbitration.close_conflict, HandoffReason.CLOSE_CONFLICT, arbitration.reason),
         (
-            winner.source is Source.HISTORY,
+            source is Source.HISTORY,
             HandoffReason.PAST_TICKET_TEXT,
             "The draft quotes another customer's ticket. Check it for personal details.",
-        ),
-        (
-            winner.confidence < policy.min_confidence,
-            HandoffReason.LOW_CONFIDENCE,
-            f"The best evidence has confidence {winner.confidence:.2f}, "
-            f"below {policy.min_confidence:.2f}.",
         ),
         (
             intent is not None and intent.label is None and intent.confidence > 0,
@@ -51,16 +104,42 @@ def reason_to_hand_off(ticket: TicketState, policy: Policy) -> Handoff | None:
             "The question is unlike any labelled past ticket.",
         ),
         (
-            ticket.in_review_since is not None or in_own_words,
+            is_with_a_person(ticket),
             HandoffReason.ALREADY_IN_REVIEW,
             "A person is already handling this conversation.",
         ),
         (
-            policy.autonomy is Autonomy.OFF,
-            HandoffReason.AUTONOMY_OFF,
-            "Nothing speaks against the draft, but automatic answers are off.",
+            draft.action != (context.claim and context.claim.action),
+            HandoffReason.NEEDS_APPROVAL,
+            "The draft's action is not the one that the after-sales policy grants.",
         ),
     )
+
+
+def _approval(claim: Claim, policy: Policy, *, seen_by_a_person: bool) -> Handoff | None:
+    """Money goes out alone by the operator's limit, never by a proof."""
+    if claim.action is None:
+        why = f"Deskhand cannot make this {claim.wish}. Decide, make it yourself, and say so."
+    elif seen_by_a_person or needs_approval(claim.action, claim.order, policy.after_sales):
+        why = f"Approving makes a {claim.action}."
+    elif claim.confidence < policy.min_confidence:
+        why = f"Approving makes a {claim.action}. Check that the customer means this."
+    elif policy.autonomy is Autonomy.OFF:
+        why = f"Approving makes a {claim.action}. Automatic answers are off."
+    else:
+        return None
+    return Handoff(reason=HandoffReason.NEEDS_APPROVAL, detail=why)
+
+
+def _method(context: Context, policy: Policy) -> str:
+    """All that the draft and its confidence depend on."""
+    methods = dict(context.methods) | {context.winner.agent: context.winner.method}
+    if policy.arbitration != _DEFAULT_RULES:
+        methods["arbitration"] = policy.arbitration.model_dump_json(exclude_defaults=True)
+    return "; ".join(f"{agent} {method}" for agent, method in sorted(methods.items()))
+
+
+def _first(*objections: tuple[bool, HandoffReason, str]) -> Handoff | None:
     return next(
         (Handoff(reason=why, detail=text) for holds, why, text in objections if holds), None
     )

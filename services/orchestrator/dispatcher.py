@@ -56,7 +56,7 @@ class Dispatcher:
         self._watching_since = self._watching_since or now
         backlogged = time.monotonic() < self._backlogged_until
         situation = Situation(heartbeats, now, self._watching_since, backlogged, self._records)
-        self._roster = draw_up(self._settings.plan, load, situation)
+        self._roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
         staffed = all(staff.first for staff in self._roster.values())
         self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
         return self._roster

@@ -1,7 +1,7 @@
 """Makes a batch of decisions durable, and then public.
 
-States, trail rows and the outbox row commit together. Messages are published only afterwards,
-and again from the outbox if that is not confirmed.
+States, trail rows, verdicts, lessons and the outbox row commit together. Messages are published
+only afterwards, and again from the outbox if that is not confirmed.
 """
 
 from collections.abc import Sequence
@@ -11,11 +11,15 @@ from pydantic import TypeAdapter
 from sqlalchemy import case, delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from deskhand.autonomy.record import Record
 from deskhand.bus import Bus, Delivery
+from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import new_id
+from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
 from deskhand.store import Database
+from deskhand.store.documents import Collection
 from deskhand.store.tables import outbox, tickets, trail
 from deskhand.store.tickets import Versioned, filter_values, load_trails
 
@@ -31,7 +35,9 @@ class Overtaken(Exception):
 
 
 class Ledger:
-    def __init__(self, database: Database, bus: Bus) -> None:
+    def __init__(self, database: Database, bus: Bus, record: Record) -> None:
+        self._record = record
+        self._history = Collection(database, PastTicket)
         self._database = database
         self._bus = bus
         self._published: list[str] = []
@@ -49,7 +55,11 @@ class Ledger:
         )
 
     async def commit(
-        self, changed: Sequence[Versioned], heard: Sequence[Envelope], said: Sequence[Delivery]
+        self,
+        changed: Sequence[Versioned],
+        heard: Sequence[Envelope],
+        said: Sequence[Delivery],
+        lessons: Sequence[PastTicket] = (),
     ) -> None:
         """`changed` has the versions that were read. Raises Overtaken if one is out of date."""
         states = [
@@ -57,6 +67,7 @@ class Ledger:
         ]
         messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
         outgoing = [delivery for delivery in said if delivery.envelope.addresses]
+        scored = [d.envelope.payload for d in said if isinstance(d.envelope.payload, DraftScored)]
         row_id = new_id()
         try:
             async with self._database.transaction() as connection:
@@ -66,6 +77,10 @@ class Ledger:
                     await connection.execute(self._add_to_trail, messages)
                 if outgoing:
                     await connection.execute(insert(outbox), _outbox_row(row_id, outgoing))
+                if scored:
+                    await self._record.write(connection, scored)
+                if lessons:
+                    await self._history.write(connection, lessons)
         except IntegrityError:
             raise Overtaken from None
         if outgoing:

@@ -8,22 +8,29 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from deskhand.autonomy.earned import Earned
+from deskhand.autonomy.judging import is_right
 from deskhand.contracts.envelope import Envelope, after
+from deskhand.contracts.facts import Reply
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import (
+    ActionSettled,
     CustomerWrote,
     Failed,
     IntentProposed,
     ProposalAccepted,
     ProposalRejected,
-    ReviewEnded,
     ReviewerDecided,
     ReviewQueued,
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Stage, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Status
+from deskhand.services.orchestrator.autonomy import reason_to_hand_off
+from deskhand.services.orchestrator.decision import decide, score
+from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.roster import Roster
 from deskhand.services.orchestrator.steps import Steps
-from deskhand.services.orchestrator.turn import Turn
+from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PERSON, Turn
 from deskhand.settings import Policy
 
 
@@ -44,54 +51,92 @@ class Outcome(NamedTuple):
 
 
 def advance(
-    ticket: TicketState, event: Event, now: datetime, policy: Policy, roster: Roster
+    ticket: TicketState, event: Event, now: datetime, policy: Policy, roster: Roster, earned: Earned
 ) -> Outcome:
     """Apply one event. `ticket` itself is left as it was."""
-    turn = Turn(ticket.fork(), now if isinstance(event, Overdue) else after(event.timestamp, now))
-    steps = Steps(turn, policy, roster)
+    now = now if isinstance(event, Overdue) else after(event.timestamp, now)
+    turn = Turn(ticket.fork(), now, policy)
+    steps, delivery = Steps(turn, roster, earned), Delivery(turn, roster)
     if isinstance(event, Overdue):
-        _keep_deadlines(turn, steps, event)
-    elif ORCHESTRATOR in event.receivers and event.msg_id not in ticket.heard:
-        match event.payload:
-            case CustomerWrote() as wrote:
-                turn.ticket.begin_turn(event, wrote)
-                turn.ticket.status = Status.PROCESSING
-                turn.ticket.deadline = turn.now + timedelta(seconds=policy.budget)
-                steps.proceed()
-            case ReviewerDecided() as decided:
-                _decide(turn, event, decided)
-            case _ if task := ticket.waiting_for(event):
-                _take_answer(turn, steps, task, event, policy)
+        _keep_deadlines(turn, steps, delivery, event)
+    elif event.msg_id not in ticket.heard:
+        _count_cost(turn, event)
+        if ORCHESTRATOR in event.receivers:
+            _hear(turn, steps, delivery, event)
+    if not (turn.ticket.stage.at_rest or turn.ticket.pending) and turn.ticket.context.draft:
+        _conclude(turn, delivery, earned)
     return Outcome(turn.ticket, turn.messages)
 
 
-def abandon(ticket: TicketState, now: datetime, cause: str) -> Outcome:
+def abandon(ticket: TicketState, now: datetime, policy: Policy, cause: str) -> Outcome:
     """Give a ticket to a person because `advance` could not deal with it."""
-    turn = Turn(ticket.fork(), now)
+    turn = Turn(ticket.fork(), now, policy)
     turn.hand_off(HandoffReason.STEP_FAILED, f"The orchestrator failed with {cause}.")
     return Outcome(turn.ticket, turn.messages)
 
 
+def _hear(turn: Turn, steps: Steps, delivery: Delivery, event: Envelope) -> None:
+    ticket = turn.ticket
+    match event.payload:
+        case CustomerWrote() as wrote:
+            ticket.begin_turn(event, wrote)
+            ticket.status = Status.PROCESSING
+            ticket.deadline = turn.now + timedelta(seconds=turn.policy.budget)
+            if not ticket.held:
+                steps.proceed()
+        case ReviewerDecided() as decided:
+            decide(turn, delivery, event, decided)
+        case _ if task := ticket.waiting_for(event):
+            _take_answer(turn, steps, delivery, task, event)
+        case ActionSettled() as late:
+            delivery.hear_of_action(None, late)
+
+
 def _take_answer(
-    turn: Turn, steps: Steps, task: PendingTask, event: Envelope, policy: Policy
+    turn: Turn, steps: Steps, delivery: Delivery, task: PendingTask, event: Envelope
 ) -> None:
     answer = event.payload
-    if isinstance(answer, Failed) and answer.code.is_storm:  # any agent in the chain may raise it
-        steps.stop_storm(task, answer)
+    in_plan = task.step not in (ACTION, INSPECTION, PERSON)
+    if in_plan and isinstance(answer, Failed) and answer.code.is_storm:
+        steps.stop_storm(task, answer)  # any agent in the chain may raise it
     elif event.sender != task.agent:
         return
-    elif task.step == REVIEW:
+    elif task.step == ACTION:
+        delivery.hear_of_action(task, answer)
+    elif task.step == INSPECTION:
+        delivery.hear_of_inspection(task, answer)
+    elif task.step == PERSON:
         if isinstance(answer, ReviewQueued):  # after anything else, ask again at the deadline
             turn.stop_waiting(task)
     elif isinstance(answer, IntentProposed):
-        _weigh_proposal(turn, event, answer, policy)
+        _weigh_proposal(turn, event, answer)
     else:
-        steps.take_answer(task, answer)
+        steps.take_answer(task, answer, event.method)
 
 
-def _keep_deadlines(turn: Turn, steps: Steps, event: Overdue) -> None:
+def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
+    """Every step has ended. Send the draft, ask a person, or if this is a trial, score it."""
+    ticket, context = turn.ticket, turn.ticket.context
+    draft, handoff = context.draft, reason_to_hand_off(ticket, turn.policy, earned, turn.now)
+    assert draft
+    if ticket.expect:
+        if (right := is_right(ticket.expect, context.intent, draft.citations)) is not None:
+            score(turn, right=right, sample=derive_id(ticket.opening, context.sampled_for))
+        turn.complete(None)
+    elif handoff:
+        turn.hand_off(handoff.reason, handoff.detail)
+    else:
+        reply = Reply(text=draft.text, citations=draft.citations, automatic=True)
+        delivery.send(reply, draft.action)
+
+
+def _keep_deadlines(turn: Turn, steps: Steps, delivery: Delivery, event: Overdue) -> None:
     ticket = turn.ticket
-    if not ticket.stage.at_rest and ticket.deadline and ticket.deadline <= turn.now:
+    if (
+        not (ticket.stage.at_rest or ticket.held)
+        and ticket.deadline
+        and ticket.deadline <= turn.now
+    ):
         waiting = " and ".join(task.step for task in ticket.pending)
         turn.hand_off(HandoffReason.OUT_OF_TIME, f"The time budget ran out, waiting for {waiting}.")
         return
@@ -99,19 +144,35 @@ def _keep_deadlines(turn: Turn, steps: Steps, event: Overdue) -> None:
         lost = event.lost_before is not None and task.since < event.lost_before
         if task not in ticket.pending or not (lost or task.due_at <= turn.now):
             continue
-        if task.step == REVIEW:
+        if task.step == PERSON:
             turn.ask_for_review(task)
+        elif task.step == ACTION:
+            delivery.ask_for_action(task)
+        elif task.step == INSPECTION:
+            turn.stop_waiting(task)
         elif lost or task.id is None:
             steps.resume(task)
         else:
             steps.time_out(task)
 
 
-def _weigh_proposal(turn: Turn, event: Envelope, proposal: IntentProposed, policy: Policy) -> None:
+def _count_cost(turn: Turn, event: Envelope) -> None:
+    """Late answers count, and so does a task that was done twice: the calls were paid for."""
+    ticket = turn.ticket
+    if (
+        event.calls
+        and (bill := derive_id(event.msg_id, event.calls[0].started_at)) not in ticket.heard
+    ):
+        ticket.heard += (bill,)
+        ticket.cost = ticket.cost.with_calls(event.calls)
+        ticket.context.calls += len(event.calls)
+
+
+def _weigh_proposal(turn: Turn, event: Envelope, proposal: IntentProposed) -> None:
     """Only a clearly surer intent replaces the writer's, and only before the evidence is chosen."""
     context = turn.ticket.context
     turn.ticket.heard += (event.msg_id,)
-    to_beat = (context.intent.confidence if context.intent else 0) + policy.arbitration.margin
+    to_beat = (context.intent.confidence if context.intent else 0) + turn.policy.arbitration.margin
     verdict: ProposalAccepted | ProposalRejected = ProposalAccepted()
     if context.arbitration:
         verdict = ProposalRejected(reason="The evidence has been chosen already.")
@@ -120,14 +181,3 @@ def _weigh_proposal(turn: Turn, event: Envelope, proposal: IntentProposed, polic
     else:
         context.intent = proposal.intent
     turn.say(verdict, to=event.sender, about=event.msg_id, in_reply_to=event.msg_id)
-
-
-def _decide(turn: Turn, event: Envelope, decided: ReviewerDecided) -> None:
-    ticket = turn.ticket
-    ticket.heard += (event.msg_id,)
-    if ticket.stage is Stage.NEEDS_HUMAN and decided.round == ticket.turn:
-        ticket.context.intent = decided.intent or ticket.context.intent
-        ticket.in_review_since = None
-        ticket.decided += (ticket.turn,)
-        turn.say(ReviewEnded(round=ticket.turn), to=REVIEW)
-        turn.complete(decided.reply)

@@ -4,7 +4,6 @@ from deskhand.contracts.facts import Draft, Intent
 from deskhand.contracts.payloads import IntentClassified, Payload, ReplyDrafted
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Skill
-from deskhand.services.orchestrator.skills import winner
 from deskhand.settings import Policy
 
 RULE_CONFIDENCE = 0.5
@@ -19,9 +18,18 @@ def answer_by_rules(skill: Skill, ticket: TicketState, policy: Policy) -> Payloa
                 return _classified(label, RULE_CONFIDENCE)
         return _classified(None, 0)
     if skill is Skill.DRAFT_REPLY:
-        evidence = winner(ticket.context)
-        text = "\n\n".join(filter(None, (evidence.passages[evidence.best].text, evidence.url)))
-        draft = Draft(text=text, citations=(evidence.id,), language=evidence.language)
+        evidence, claim = ticket.context.winner.candidate, ticket.context.claim
+        parts = (
+            claim.statement if claim else None,
+            evidence.passages[evidence.best].text,
+            evidence.url,
+        )
+        draft = Draft(
+            text="\n\n".join(dict.fromkeys(filter(None, parts))),
+            citations=(evidence.id,),
+            language=evidence.language,
+            action=claim.action if claim else None,
+        )
         return ReplyDrafted(draft=draft)
     return None
 

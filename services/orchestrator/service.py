@@ -8,12 +8,21 @@ from typing import NamedTuple
 
 import structlog
 
+from deskhand.autonomy.record import Record
 from deskhand.bus import Delivery
 from deskhand.bus.transport import MAX_BATCH
+from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.envelope import INTAKE, Envelope
-from deskhand.contracts.payloads import CustomerWrote, Failed, StepRemedied
+from deskhand.contracts.payloads import (
+    CustomerWrote,
+    DraftScored,
+    Failed,
+    ReviewerDecided,
+    StepRemedied,
+)
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
+from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.dispatcher import Dispatcher
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
@@ -21,6 +30,7 @@ from deskhand.services.orchestrator.metrics import Metrics
 from deskhand.services.orchestrator.roster import Roster
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
+from deskhand.store import StoreUnavailable
 from deskhand.store.documents import chunks
 from deskhand.store.tickets import Versioned, load_tickets
 from deskhand.telemetry import Batch, Work
@@ -49,12 +59,16 @@ class Orchestrator(Service):
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        self._ledger = Ledger(runtime.database, runtime.bus)
+        self._record = Record(runtime.database, runtime.settings.max_error)
+        self._ledger = Ledger(runtime.database, runtime.bus, self._record)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
         self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
+
+    async def load(self) -> None:
+        await self._record.catch_up()
 
     def loops(self) -> Sequence[Loop]:
         return [
@@ -76,6 +90,7 @@ class Orchestrator(Service):
 
     async def _keep_deadlines(self) -> None:
         await self._dispatcher.roster()  # also while idle, to know since when an agent is missing
+        await self._record.catch_up()  # what other replicas have recorded
         event = Overdue(self._lost_before)
         ids = await self._ledger.overdue(END_OF_TIME if self._lost_before else datetime.now(UTC))
         for chunk in chunks(ids, MAX_BATCH):
@@ -89,7 +104,7 @@ class Orchestrator(Service):
                     changes = await self._decide_and_commit(stimuli, batch)
                     break
         for change in changes:
-            self._learn_from(change)
+            self._measure(change)
 
     async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[_Change]:
         roster = await self._dispatcher.roster()
@@ -113,20 +128,33 @@ class Orchestrator(Service):
                 heard.append(event)
             # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
             said += (work.send(message, under=ticket.traceparent) for message in messages)
-        await self._ledger.commit(list(changed.values()), heard, said)
+        await self._ledger.commit(list(changed.values()), heard, said, self._lessons(changes))
+        if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
+            with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
+                await self._record.catch_up()
         return changes
+
+    def _lessons(self, changes: Sequence[_Change]) -> list[PastTicket]:
+        lessons = (
+            lesson(before, event.payload)
+            for before, event, outcome in changes
+            if isinstance(event, Envelope)
+            and isinstance(event.payload, ReviewerDecided)
+            and outcome.ticket.decided != before.decided
+        )
+        return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
     def _advance(self, ticket: TicketState, event: Event, roster: Roster) -> Outcome:
         now = datetime.now(UTC)
         try:
-            return advance(ticket, event, now, self.runtime.settings, roster)
+            return advance(ticket, event, now, self.runtime.settings, roster, self._record.earned)
         except Exception as error:
             if isinstance(event, Envelope):
                 raise  # it becomes a dead letter, and the ticket still has its deadline
             log.exception("deadline could not be kept", conversation_id=ticket.id)
-            return abandon(ticket, now, type(error).__name__)
+            return abandon(ticket, now, self.runtime.settings, type(error).__name__)
 
-    def _learn_from(self, change: _Change) -> None:
+    def _measure(self, change: _Change) -> None:
         before, event, (ticket, messages) = change
         failed = False
         for message in messages:

@@ -1,6 +1,9 @@
 """For each skill: what its task needs from the context, and what its answer may write there."""
 
-from deskhand.contracts.facts import Candidate, Embedding, Hit
+from collections.abc import Iterable
+
+from deskhand.contracts.after_sales import Claim
+from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Draft, Embedding, Hit, Passage
 from deskhand.contracts.payloads import (
     ArticlesFound,
     CheckDraft,
@@ -9,22 +12,26 @@ from deskhand.contracts.payloads import (
     DraftReply,
     Evidence,
     Failed,
+    FindOrder,
     FindSimilar,
     IntentClassified,
+    OrderFound,
     Payload,
     ReplyDrafted,
     SearchArticles,
     SimilarFound,
     Statement,
+    SuggestPlan,
 )
 from deskhand.contracts.permissions import DUTIES
-from deskhand.contracts.ticket import Context, Proposal, TicketState
-from deskhand.contracts.vocabulary import ErrorCode, Skill, Stage
+from deskhand.contracts.ticket import Proposal, TicketState
+from deskhand.contracts.vocabulary import ErrorCode, Skill, Source, Stage
 
 _WRITES: dict[type[Statement], str] = {
     IntentClassified: "intent",
     ArticlesFound: "articles",
     SimilarFound: "similar",
+    OrderFound: "claim",
     ReplyDrafted: "draft",
 }
 _STAGES: dict[type[Statement], Stage] = {
@@ -34,11 +41,22 @@ _STAGES: dict[type[Statement], Stage] = {
 }
 
 
-def task(skill: Skill, ticket: TicketState, attempt: int, embedding: Embedding | None) -> Payload:
+def task(
+    skill: Skill,
+    ticket: TicketState,
+    attempt: int,
+    embedding: Embedding | None,
+    staffed: Iterable[Skill],
+) -> Payload:
+    """`staffed` are the skills that a suggested plan may use."""
     context, inquiry = ticket.context, ticket.inquiry
     match skill:
         case Skill.CLASSIFY_INTENT:
             return ClassifyIntent(attempt=attempt, inquiry=inquiry)
+        case Skill.SUGGEST_PLAN:
+            return SuggestPlan(
+                attempt=attempt, inquiry=inquiry, intent=context.intent, skills=tuple(staffed)
+            )
         case Skill.SEARCH_ARTICLES | Skill.FIND_SIMILAR:
             search = SearchArticles if skill is Skill.SEARCH_ARTICLES else FindSimilar
             return search(
@@ -48,19 +66,42 @@ def task(skill: Skill, ticket: TicketState, attempt: int, embedding: Embedding |
                 language=context.language,
                 embedding=embedding,
             )
+        case Skill.FIND_ORDER:
+            offered = next((m.options for m in reversed(ticket.exchange) if m.options), ())
+            choice = "\n".join(message.text for message in ticket.latest)[:INQUIRY_LIMIT]
+            return FindOrder(
+                attempt=attempt,
+                inquiry=inquiry,
+                language=context.language,
+                asked_at=ticket.exchange[0].at,
+                offered=offered,
+                choice=choice if offered else None,
+            )
         case Skill.DRAFT_REPLY:
-            evidence, language = winner(context), context.language
             return DraftReply(
-                attempt=attempt, inquiry=inquiry, language=language, evidence=evidence
+                attempt=attempt,
+                inquiry=inquiry,
+                language=context.language,
+                evidence=context.winner.candidate,
+                claim=context.claim,
+                rejections=context.rejections,
             )
         case Skill.CHECK_DRAFT:
             assert context.draft
-            evidence, draft = winner(context), context.draft
-            return CheckDraft(attempt=attempt, inquiry=inquiry, evidence=evidence, draft=draft)
-    raise NotImplementedError(skill)
+            return check(ticket, context.draft, attempt=attempt)
 
 
-def objection(skill: Skill, answer: Payload) -> Failed | None:
+def check(ticket: TicketState, draft: Draft, *, attempt: int) -> CheckDraft:
+    return CheckDraft(
+        attempt=attempt,
+        inquiry=ticket.inquiry,
+        evidence=ticket.context.winner.candidate,
+        claim=ticket.context.claim,
+        draft=draft,
+    )
+
+
+def objection(skill: Skill, ticket: TicketState, answer: Payload) -> Failed | None:
     """Why `answer` must not be recorded, if so. Not every sender runs in our shell."""
     duty = DUTIES[skill]
     if (field := _WRITES.get(type(answer))) and field not in duty.writes:
@@ -69,12 +110,20 @@ def objection(skill: Skill, answer: Payload) -> Failed | None:
     if not isinstance(answer, duty.task.answers):
         detail = f"payload.kind: {answer.kind} does not answer {skill}"
         return Failed(code=ErrorCode.INVALID_MESSAGE, detail=detail)
+    claim = answer.claim if isinstance(answer, OrderFound) else None
+    action = answer.draft.action if isinstance(answer, ReplyDrafted) else None
+    if any(
+        about and about.customer_id != ticket.customer_id
+        for about in (claim and claim.order, action)
+    ):
+        return Failed(code=ErrorCode.FORBIDDEN, detail="the order is another customer's")
     return None
 
 
-def record(ticket: TicketState, agent: str, answer: Payload) -> None:
+def record(ticket: TicketState, agent: str, method: str | None, answer: Payload) -> None:
     context = ticket.context
     ticket.stage = _STAGES.get(type(answer), ticket.stage)
+    candidate = answer.candidate if isinstance(answer, Evidence) else None
     match answer:
         case IntentClassified():
             context.intent, context.language = answer.intent, answer.language
@@ -84,18 +133,23 @@ def record(ticket: TicketState, agent: str, answer: Payload) -> None:
             context.similar = _best(context.similar, answer)
         case ReplyDrafted():
             context.draft = answer.draft
-    if isinstance(answer, Evidence) and answer.candidate:
-        context.proposals += (Proposal(agent=agent, candidate=answer.candidate),)
+        case OrderFound():
+            context.claim, context.question = answer.claim, answer.question
+            candidate = _as_candidate(answer.claim) if answer.claim else None
+    if candidate:
+        context.proposals += (Proposal(agent=agent, candidate=candidate, method=method),)
 
 
-def winner(context: Context) -> Candidate:
-    """The evidence that arbitration chose."""
-    assert context.arbitration
-    won = context.arbitration.scores[0]
-    return next(
-        proposal.candidate
-        for proposal in context.proposals
-        if (proposal.agent, proposal.candidate.id) == (won.agent, won.id)
+def _as_candidate(claim: Claim) -> Candidate:
+    return Candidate(
+        source=Source.ORDER,
+        id=f"order:{claim.order.id}"[:255],
+        title=claim.order.id,
+        url=None,
+        language=claim.language,
+        intents=(),
+        confidence=claim.confidence,
+        passages=(Passage(heading=None, text=claim.statement),),
     )
 
 

@@ -2,68 +2,66 @@
 
 from datetime import datetime, timedelta
 
-from deskhand.contracts.facts import Embedding, Reply
-from deskhand.contracts.ids import derive_id
+from deskhand.autonomy.earned import Earned
+from deskhand.contracts.facts import Embedding, Rejection
+from deskhand.contracts.ids import chance
 from deskhand.contracts.payloads import (
-    Arbitrated,
     DraftRejected,
     Failed,
     IntentClassified,
+    OrderFound,
     Payload,
+    PlanSuggested,
     StepRemedied,
 )
 from deskhand.contracts.ticket import PendingTask
-from deskhand.contracts.vocabulary import (
-    ORCHESTRATOR,
-    ErrorCode,
-    HandoffReason,
-    Remedy,
-    Skill,
-    Stage,
-)
-from deskhand.services.orchestrator import skills
-from deskhand.services.orchestrator.arbitration import arbitrate
-from deskhand.services.orchestrator.autonomy import reason_to_hand_off
+from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode, HandoffReason, Remedy, Skill
+from deskhand.services.orchestrator import planning, skills
+from deskhand.services.orchestrator.evidence import choose_evidence
 from deskhand.services.orchestrator.roster import Roster
 from deskhand.services.orchestrator.rules import answer_by_rules
 from deskhand.services.orchestrator.turn import Turn
-from deskhand.settings import Policy, Step
+from deskhand.settings import Step
 
 MAX_JITTER = 0.5
+MAX_REDRAFTS = 2
 LOOK_AGAIN_SECONDS = 1
 PLAN_CHANGED = "The plan changed while this ticket was in it."
 
 
 class Steps:
-    def __init__(self, turn: Turn, policy: Policy, roster: Roster) -> None:
+    """After any call, the ticket is at rest, waits for a task, or has a checked draft."""
+
+    def __init__(self, turn: Turn, roster: Roster, earned: Earned) -> None:
         self._turn = turn
         self._ticket = turn.ticket
-        self._policy = policy
+        self._policy = turn.policy
         self._roster = roster
+        self._earned = earned
         self._embedding: Embedding | None = None
 
     def proceed(self) -> None:
-        """Begin the steps whose needs have ended. After the last, send the draft or hand off."""
+        """Begin the steps whose needs have ended."""
         ticket, turn = self._ticket, self._turn
         while not ticket.stage.at_rest and (step := self._next_step()):
-            if step.skill is not Skill.DRAFT_REPLY or self._choose_evidence():
-                self._dispatch(step, PendingTask(step=step.name, since=turn.now, due_at=turn.now))
-        if ticket.stage.at_rest or ticket.pending:
-            return
-        if (draft := ticket.context.draft) is None:
-            turn.hand_off(HandoffReason.STEP_FAILED, PLAN_CHANGED)
-        elif handoff := reason_to_hand_off(ticket, self._policy):
-            turn.hand_off(handoff.reason, handoff.detail)
-        else:
-            turn.complete(Reply(text=draft.text, citations=draft.citations, automatic=True))
+            first_draft = step.skill is Skill.DRAFT_REPLY and not ticket.context.rejections
+            if step.skill is Skill.FIND_ORDER and not ticket.customer_id:
+                ticket.done += (step.name,)
+            elif not first_draft or choose_evidence(turn, self._earned):
+                self._dispatch(step, turn.begin(step.name))
+        if not (ticket.stage.at_rest or ticket.pending):
+            plan = planning.plan_of(ticket, self._policy)
+            if not (plan and ticket.context.draft):
+                turn.hand_off(HandoffReason.STEP_FAILED, PLAN_CHANGED)
 
-    def take_answer(self, task: PendingTask, answer: Payload) -> None:
+    def take_answer(self, task: PendingTask, answer: Payload, method: str | None = None) -> None:
         if step := self._step_of(task):
-            failure = answer if isinstance(answer, Failed) else skills.objection(step.skill, answer)
-            if failure:
-                self._recover(step, task, failure)
+            if isinstance(answer, Failed):
+                self._recover(step, task, answer)
+            elif objection := skills.objection(step.skill, self._ticket, answer):
+                self._recover(step, task, objection)
             else:
-                self._end(step, task, answer)
+                self._end(step, task, answer, method)
             self.proceed()
 
     def time_out(self, task: PendingTask) -> None:
@@ -83,27 +81,15 @@ class Steps:
         done, pending = self._ticket.done, [task.step for task in self._ticket.pending]
         if len(pending) >= self._policy.max_parallel_steps:
             return None
-        waiting = (step for step in self._policy.plan if step.name not in (*done, *pending))
+        plan = planning.plan_of(self._ticket, self._policy)
+        waiting = (step for step in plan if step.name not in (*done, *pending))
         return next((step for step in waiting if all(need in done for need in step.needs)), None)
 
     def _step_of(self, task: PendingTask) -> Step | None:
-        step = next((step for step in self._policy.plan if step.name == task.step), None)
+        step = self._policy.playbook.steps.get(task.step)
         if step is None:
             self._turn.hand_off(HandoffReason.STEP_FAILED, PLAN_CHANGED)
         return step
-
-    def _choose_evidence(self) -> bool:
-        """Arbitrate. If nothing is worth drafting from, hand off and return False."""
-        context, rules = self._ticket.context, self._policy.arbitration
-        self._ticket.stage = Stage.EVIDENCE_GATHERED
-        if context.proposals:
-            context.arbitration = arbitrate(context.proposals, rules)
-            self._turn.say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
-            if context.arbitration.scores[0].score >= rules.min_score:
-                return True
-        detail = "No article or past ticket matches well enough to draft from."
-        self._turn.hand_off(HandoffReason.NO_EVIDENCE, detail)
-        return False
 
     def _dispatch(self, step: Step, task: PendingTask) -> None:
         """Ask the agent that this step is with, or else the best, or wait a little for one."""
@@ -121,19 +107,27 @@ class Steps:
             self._recover(step, task, Failed(code=ErrorCode.NO_AGENT, detail=detail))
 
     def _ask(self, step: Step, task: PendingTask, agent: str) -> None:
-        payload = skills.task(step.skill, self._ticket, task.attempt + 1, self._embedding)
+        allowance = self._turn.allowance
+        if not (allowance.tokens and allowance.calls):
+            self._stop_spending(task)
+            return
+        staffed = planning.staffed_skills(self._policy, self._roster)
+        payload = skills.task(step.skill, self._ticket, task.attempt + 1, self._embedding, staffed)
         self._turn.ask(task, payload, agent=agent, reply_by=self._in(step.timeout, step))
 
     def _recover(self, step: Step, task: PendingTask, failure: Failed) -> None:
         """The same agent again, then the step's fallbacks in order, then skip or a person."""
         staff = self._roster[step.name]
+        if failure.code is ErrorCode.OVER_BUDGET:
+            self._stop_spending(task)
+            return
         if self._is_too_late(step):
             self._skip(step, task, failure.code)
             return
         reachable = task.agent in staff.agents or staff.awaited
         if failure.code.retryable and task.retries < step.retries and reachable:
             self._note(task, failure.code, Remedy.RETRY)
-            pause = step.backoff * 2**task.retries + self._jitter(task)
+            pause = step.backoff * 2**task.retries + MAX_JITTER * chance(task.id)
             self._turn.wait(task, until=self._in(pause, step), id=None, retries=task.retries + 1)
             return
         given_up = (*task.given_up, task.agent) if task.agent else task.given_up
@@ -157,6 +151,16 @@ class Steps:
             detail = f"The {step.name} step failed with {failure.code} ({failure.detail})."
             self._turn.hand_off(HandoffReason.STEP_FAILED, detail)
 
+    def _stop_spending(self, task: PendingTask) -> None:
+        self._note(task, ErrorCode.OVER_BUDGET, Remedy.PERSON)
+        ticket, limits = self._ticket, self._policy.cost
+        detail = (
+            f"The {task.step} step cannot be paid for: {ticket.cost.tokens:,} of "
+            f"{limits.max_tokens:,} tokens and {ticket.context.calls} of {limits.max_calls} calls "
+            "are spent."
+        )
+        self._turn.hand_off(HandoffReason.OVER_BUDGET, detail)
+
     def _is_too_late(self, step: Step) -> bool:
         return step.optional and self._turn.now >= self._limit(step)
 
@@ -164,23 +168,43 @@ class Steps:
         self._note(task, cause, Remedy.SKIP)
         self._end(step, task, None)
 
-    def _end(self, step: Step, task: PendingTask, answer: Payload | None) -> None:
+    def _end(
+        self, step: Step, task: PendingTask, answer: Payload | None, method: str | None = None
+    ) -> None:
+        ticket, context, agent = self._ticket, self._ticket.context, task.agent or ORCHESTRATOR
         self._turn.stop_waiting(task)
-        self._ticket.done += (step.name,)
-        if isinstance(answer, DraftRejected):
-            self._turn.hand_off(HandoffReason.DRAFT_REJECTED, " ".join(answer.reasons))
-        elif answer:
-            skills.record(self._ticket, task.agent or ORCHESTRATOR, answer)
-            if isinstance(answer, IntentClassified):
+        ticket.done += (step.name,)
+        match answer:
+            case DraftRejected():
+                self._redraft(answer)
+            case PlanSuggested():
+                planning.weigh_suggestion(self._turn, task, answer, self._roster)
+            case IntentClassified():
                 self._embedding = answer.embedding
+                context.plan = context.plan or self._policy.playbook.plan_for.get(
+                    answer.intent.label
+                )
+        if answer:
+            skills.record(ticket, agent, method, answer)
+        idle = isinstance(answer, OrderFound) and answer.claim is None
+        if answer and not (step.optional or idle):
+            context.methods += ((agent, method or ""),)
+
+    def _redraft(self, rejected: DraftRejected) -> None:
+        """Back to the writer, and then through every check again."""
+        ticket, context = self._ticket, self._ticket.context
+        assert context.draft
+        if len(context.rejections) == MAX_REDRAFTS:
+            self._turn.hand_off(HandoffReason.DRAFT_REJECTED, " ".join(rejected.reasons))
+            return
+        context.rejections += (Rejection(text=context.draft.text, reasons=rejected.reasons),)
+        plan = planning.plan_of(ticket, self._policy)
+        again = {s.name for s in plan if s.skill in (Skill.DRAFT_REPLY, Skill.CHECK_DRAFT)}
+        ticket.pending, ticket.done = (), tuple(name for name in ticket.done if name not in again)
 
     def _note(self, task: PendingTask, cause: ErrorCode, remedy: Remedy) -> None:
         note = StepRemedied(step=task.step, agent=task.agent, cause=cause, remedy=remedy)
         self._turn.say(note, to=ORCHESTRATOR, about=f"{task.step}:{task.attempt}:{remedy}")
-
-    def _jitter(self, task: PendingTask) -> float:
-        """It differs between tasks, but not between two runs of this function."""
-        return MAX_JITTER * int(derive_id(task.id)[:4], 16) / 0x10000
 
     def _in(self, seconds: float, step: Step) -> datetime:
         """That long from now, but within the step's part of the budget."""

@@ -2,21 +2,37 @@
 
 from datetime import datetime, timedelta
 
+from deskhand.contracts.cost import Allowance
 from deskhand.contracts.envelope import Envelope, after
 from deskhand.contracts.facts import Handoff, Reply
 from deskhand.contracts.ids import derive_id
-from deskhand.contracts.payloads import Payload, ReviewTicket, TicketRested
+from deskhand.contracts.payloads import Payload, ReviewFinding, ReviewTicket, TicketRested
 from deskhand.contracts.ticket import Message, PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
+from deskhand.settings import Policy
+
+# What a ticket can wait for besides the plan's steps, whose names never begin like these.
+ACTION = ":action"
+INSPECTION = ":inspection"
+PERSON = ":person"
 
 REVIEW_TIMEOUT = timedelta(seconds=30)
 
 
 class Turn:
-    def __init__(self, ticket: TicketState, now: datetime) -> None:
+    def __init__(self, ticket: TicketState, now: datetime, policy: Policy) -> None:
         self.ticket = ticket
         self.now = now
+        self.policy = policy
         self.messages: list[Envelope] = []
+
+    @property
+    def allowance(self) -> Allowance:
+        limits = self.policy.cost
+        return Allowance(
+            tokens=max(0, limits.max_tokens - self.ticket.cost.tokens),
+            calls=max(0, limits.max_calls - self.ticket.context.calls),
+        )
 
     def say(
         self,
@@ -28,10 +44,10 @@ class Turn:
         in_reply_to: str | None = None,
     ) -> Envelope:
         """The id depends only on what is said, so saying it again is recognised as a duplicate."""
-        ticket = self.ticket
+        ticket, redraft = self.ticket, len(self.ticket.context.rejections)
         ticket.updated_at = after(ticket.updated_at, self.now)
         envelope = Envelope(
-            msg_id=derive_id(ticket.id, ticket.turn, payload.kind, about),
+            msg_id=derive_id(ticket.id, ticket.round, redraft, payload.kind, about),
             conversation_id=ticket.id,
             sender=ORCHESTRATOR,
             receivers=(to,) if to else (),
@@ -40,13 +56,18 @@ class Turn:
             timestamp=ticket.updated_at,
             reply_by=reply_by,
             in_reply_to=in_reply_to,
+            allowance=self.allowance if reply_by else None,
         )
         self.messages.append(envelope)
         return envelope
 
+    def begin(self, step: str) -> PendingTask:
+        return PendingTask(step=step, since=self.now, due_at=self.now)
+
     def ask(self, task: PendingTask, payload: Payload, *, agent: str, reply_by: datetime) -> None:
         """Send the step's next attempt, and wait for its answer instead of any earlier one."""
         attempt = task.attempt + 1
+        self.ticket.context.calls += 1
         sent = self.say(payload, to=agent, about=f"{task.step}:{attempt}", reply_by=reply_by)
         self.wait(task, until=reply_by, id=sent.msg_id, agent=agent, attempt=attempt)
 
@@ -59,40 +80,62 @@ class Turn:
         self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != task.step)
 
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
+        """Nobody is asked about a trial: it ends here."""
         ticket = self.ticket
         ticket.context.handoff = Handoff(reason=reason, detail=detail[:2000])
+        if ticket.expect:
+            self.complete(None)
+            return
         ticket.in_review_since = ticket.in_review_since or self.now
-        ticket.pending = ()
-        self.ask_for_review(PendingTask(step=REVIEW, since=self.now, due_at=self.now))
-        self._rest(Stage.NEEDS_HUMAN, Status.PROCESSING)
+        ticket.pending, ticket.held = (), None
+        self._rest(Stage.NEEDS_HUMAN, Status.PROCESSING, asking=self.begin(PERSON))
 
     def ask_for_review(self, task: PendingTask) -> None:
         """There is nothing to fall back on, so this is repeated, ever more slowly, for good."""
-        ticket = self.ticket
-        assert ticket.context.handoff
-        assert ticket.in_review_since
-        request = ReviewTicket(
-            attempt=task.attempt + 1,
-            round=ticket.turn,
-            summary=ticket.summary,
-            handoff=ticket.context.handoff,
-            waiting_since=ticket.in_review_since,
-        )
+        ticket, attempt = self.ticket, task.attempt + 1
+        request: ReviewTicket | ReviewFinding
+        if reasons := ticket.context.findings:
+            request = ReviewFinding(attempt=attempt, summary=ticket.summary, reasons=reasons)
+        else:
+            assert ticket.context.handoff
+            assert ticket.in_review_since
+            request = ReviewTicket(
+                attempt=attempt,
+                round=ticket.round,
+                summary=ticket.summary,
+                handoff=ticket.context.handoff,
+                waiting_since=ticket.in_review_since,
+            )
         reply_by = self.now + REVIEW_TIMEOUT * 2 ** min(task.attempt, 5)
         self.ask(task, request, agent=REVIEW, reply_by=reply_by)
 
     def complete(self, reply: Reply | None) -> None:
         ticket = self.ticket
-        ticket.context.reply, ticket.pending = reply, ()
-        if reply:
-            author = Author.DESKHAND if reply.automatic else Author.REVIEWER
-            sent = Message(author=author, text=reply.text, citations=reply.citations, at=self.now)
-            if (intent := ticket.context.intent) and intent.label:
-                ticket.answered_intents += (intent.label,)
-            ticket.messages += (sent,)
+        self._send(reply)
+        if reply and (intent := ticket.context.intent) and intent.label:
+            ticket.answered_intents += (intent.label,)
         self._rest(Stage.COMPLETED, Status.RESOLVED if reply else Status.CLOSED)
 
-    def _rest(self, stage: Stage, status: Status) -> None:
+    def ask_the_customer(self, reply: Reply, options: tuple[str, ...]) -> None:
+        self._send(reply, options)
+        self._rest(Stage.WAITING_CUSTOMER, Status.PROCESSING)
+
+    def _send(self, reply: Reply | None, options: tuple[str, ...] = ()) -> None:
+        ticket = self.ticket
+        ticket.context.reply, ticket.pending, ticket.held = reply, (), None
+        if reply:
+            sent = Message(
+                author=Author.DESKHAND if reply.automatic else Author.REVIEWER,
+                text=reply.text,
+                citations=reply.citations,
+                options=options,
+                at=self.now,
+            )
+            ticket.messages += (sent,)
+
+    def _rest(self, stage: Stage, status: Status, *, asking: PendingTask | None = None) -> None:
         self.ticket.stage, self.ticket.status = stage, status
-        handoff = self.ticket.context.handoff if stage is Stage.NEEDS_HUMAN else None
+        if asking:
+            self.ask_for_review(asking)
+        handoff = self.ticket.context.handoff if asking else None
         self.say(TicketRested(stage=stage, status=status, handoff=handoff), to=None, about=stage)

@@ -1,11 +1,13 @@
 """Accepts tickets into the queue. People's decisions come later, through the console or the API."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from fastapi import FastAPI
 
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.payloads import ReviewEnded, ReviewQueued, ReviewTicket
+from deskhand.contracts.ids import derive_id
+from deskhand.contracts.payloads import ReviewEnded, ReviewFinding, ReviewQueued, ReviewTicket
 from deskhand.contracts.vocabulary import REVIEW
 from deskhand.desk import ApiKeys, Desk
 from deskhand.services.review.console import Console
@@ -13,21 +15,23 @@ from deskhand.services.review.queue import ReviewQueue
 from deskhand.services.review.sessions import Sessions
 from deskhand.shell import Agent, Job, Runtime
 from deskhand.shell.service import Loop
+from deskhand.store.findings import Finding, Findings
 
 
-class ReviewAgent(Agent[ReviewTicket]):
+class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
     name = REVIEW
-    tasks = (ReviewTicket,)
+    tasks = (ReviewTicket, ReviewFinding)
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._queue = ReviewQueue(runtime.database)
+        self._findings = Findings(runtime.database)
         self._desk = Desk(runtime, service=self.name)
 
     def mount(self, app: FastAPI) -> None:
         database = self.runtime.database
         sessions = Sessions(database, ApiKeys(database, self.runtime.settings))
-        Console(self._desk, self._queue, sessions).mount(app)
+        Console(self._desk, self._queue, self._findings, sessions).mount(app)
 
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()
@@ -35,8 +39,14 @@ class ReviewAgent(Agent[ReviewTicket]):
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), *self._desk.loops()]
 
-    async def execute(self, jobs: Sequence[Job[ReviewTicket]]) -> list[ReviewQueued]:
-        await self._queue.add([(job.conversation_id, job.task) for job in jobs])
+    async def execute(
+        self, jobs: Sequence[Job[ReviewTicket | ReviewFinding]]
+    ) -> list[ReviewQueued]:
+        tasks = [(job.conversation_id, job.task) for job in jobs]
+        if tickets := [(key, task) for key, task in tasks if isinstance(task, ReviewTicket)]:
+            await self._queue.add(tickets)
+        if found := [_finding(key, task) for key, task in tasks if isinstance(task, ReviewFinding)]:
+            await self._findings.add(found)
         return [ReviewQueued() for _ in jobs]
 
     async def notify(self, messages: Sequence[Envelope]) -> None:
@@ -47,3 +57,13 @@ class ReviewAgent(Agent[ReviewTicket]):
                 if isinstance(message.payload, ReviewEnded)
             ]
         )
+
+
+def _finding(ticket_id: str, task: ReviewFinding) -> Finding:
+    return Finding(
+        id=f"{ticket_id}-{derive_id(*task.reasons)[:8]}",
+        ticket_id=ticket_id,
+        summary=task.summary,
+        reasons=task.reasons,
+        found_at=datetime.now(UTC),
+    )

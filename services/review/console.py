@@ -1,8 +1,9 @@
 """The console's routes: sign in, see the queue, decide on a ticket."""
 
 import secrets
+import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import (
     APIRouter,
@@ -17,50 +18,34 @@ from fastapi import (
 )
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from deskhand.contracts.model import describe
+from deskhand.contracts.text import Label
 from deskhand.contracts.ticket import TicketState
-from deskhand.desk import Conflict, Desk, Refusal, UnknownTicket
-from deskhand.desk.requests import Approve, Close, Decision, Edit
+from deskhand.contracts.vocabulary import Stage
+from deskhand.desk import Desk, Refusal, UnknownTicket
+from deskhand.services.review.form import DecisionForm
 from deskhand.services.review.pages import page
 from deskhand.services.review.queue import ReviewQueue
 from deskhand.services.review.sessions import Sessions, form_token
+from deskhand.store.findings import Findings
 
 COOKIE = "deskhand_session"
 PAGE_SIZE = 50
+FINDINGS_SHOWN = 5
 DECISION_SECONDS = 5
 
 Token = Annotated[str, Cookie(alias=COOKIE)]
 
 
-class DecisionForm(BaseModel):
-    form_token: str
-    turn: int
-    action: Literal["send", "close"]
-    reply: str = ""
-    minor: bool = False
-
-    @property
-    def text(self) -> str:
-        """Browsers send each line break as CRLF."""
-        return self.reply.replace("\r\n", "\n").strip()
-
-    def decision(self, ticket: TicketState) -> Decision:
-        """One button sends what is in the box, so an edit can never be lost to "approve"."""
-        if self.action == "close":
-            return Close(decision="close", turn=self.turn)
-        if ticket.context.draft and ticket.context.draft.text == self.text:
-            return Approve(decision="approve", turn=self.turn)
-        if not self.text:
-            raise Conflict("Write a reply first, or close the ticket without one.")
-        return Edit(decision="edit", turn=self.turn, reply=self.text, minor=self.minor)
-
-
 class Console:
-    def __init__(self, desk: Desk, queue: ReviewQueue, sessions: Sessions) -> None:
+    def __init__(
+        self, desk: Desk, queue: ReviewQueue, findings: Findings, sessions: Sessions
+    ) -> None:
         self._desk = desk
         self._queue = queue
+        self._findings = findings
         self._sessions = sessions
 
     def mount(self, app: FastAPI) -> None:
@@ -68,6 +53,7 @@ class Console:
         work.get("")(self._show_queue)
         work.get("/tickets/{ticket_id}")(self._show_ticket)
         work.post("/tickets/{ticket_id}")(self._decide)
+        work.post("/findings/{finding_id}")(self._dismiss)
         work.post("/logout")(self._sign_out)
         router = APIRouter(include_in_schema=False)
         router.get("/")(lambda: _go("/console"))
@@ -106,9 +92,15 @@ class Console:
             form_token=form_token(token),
             entries=await self._queue.page(skip=skip, limit=PAGE_SIZE),
             total=await self._queue.size(),
+            findings=await self._findings.page(after=None, limit=FINDINGS_SHOWN),
+            findings_total=await self._findings.count(),
             skip=skip,
             page_size=PAGE_SIZE,
         )
+
+    async def _dismiss(self, finding_id: Label) -> Response:
+        await self._findings.dismiss(finding_id)
+        return _go("/console")
 
     async def _show_ticket(self, ticket_id: str, token: Token) -> Response:
         return await self._ticket_page(ticket_id, token)
@@ -118,7 +110,7 @@ class Console:
     ) -> Response:
         try:
             decision = form.decision(await self._desk.lookup.ticket(ticket_id))
-            _, in_effect = await self._desk.decide(ticket_id, decision, wait=DECISION_SECONDS)
+            ticket, in_effect = await self._desk.decide(ticket_id, decision, wait=DECISION_SECONDS)
         except Refusal as refusal:
             return await self._ticket_page(ticket_id, token, form, str(refusal))
         except ValidationError as error:
@@ -126,7 +118,7 @@ class Console:
         if not in_effect:
             pending = "Your decision is stored, but not yet in effect. Reload this page shortly."
             return await self._ticket_page(ticket_id, token, form, pending)
-        return _go("/console")
+        return _go(f"/console/tickets/{ticket.id}" if _is_unfinished(ticket) else "/console")
 
     async def _ticket_page(
         self, ticket_id: str, token: str, form: DecisionForm | None = None, error: str | None = None
@@ -142,8 +134,14 @@ class Console:
             form_token=form_token(token),
             ticket=ticket,
             form=form,
+            opened_at=form.opened_at if form else int(time.time()),
             error=error,
         )
+
+
+def _is_unfinished(ticket: TicketState) -> bool:
+    """Its action is under way or has failed, which the reviewer should see."""
+    return ticket.stage in (Stage.ACTING, Stage.NEEDS_HUMAN)
 
 
 def _go(path: str) -> Response:

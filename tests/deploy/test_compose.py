@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from deploy.native import compose
+from deskhand.cli.services import BUILT_IN
 
-APPLICATION = {"gateway", "orchestrator", "intent", "knowledge", "history", "reply", "review"}
+APPLICATION = set(BUILT_IN)
 
 
 @pytest.fixture(scope="module")

@@ -33,7 +33,14 @@ async def test_the_trail_has_every_message_with_causes_first(api):
         "find_similar",
     ]
     assert set(kinds(trail)[5:7]) == {"articles_found", "similar_found"}
-    assert kinds(trail)[7:] == ["arbitrated", "draft_reply", "reply_drafted", "ticket_rested"]
+    assert kinds(trail)[7:] == [
+        "arbitrated",
+        "draft_reply",
+        "reply_drafted",
+        "check_draft",
+        "draft_accepted",
+        "ticket_rested",
+    ]
 
 
 async def test_the_same_request_many_times_at_once_makes_one_ticket_and_one_reply(api):

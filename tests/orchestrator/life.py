@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from deskhand.autonomy.earned import Earned
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Reply
 from deskhand.contracts.ticket import TicketState
@@ -14,19 +15,25 @@ ARTICLE = candidate()
 
 
 class Life:
-    def __init__(self, body="Where is my parcel?", subject=None, roster=None, **policy):
-        self.policy = Policy(**{"autonomy": "threshold", **policy})
-        self.roster = {step.name: Staff(step.name, (step.name,)) for step in self.policy.plan}
+    def __init__(
+        self, body="Where is my parcel?", subject=None, roster=None, customer=None, **policy
+    ):
+        self.policy = Policy(**{"autonomy": "threshold", "inspection_share": 0, **policy})
+        self.earned = Earned(self.policy.max_error)
+        self.roster = {name: Staff(name, (name,)) for name in self.policy.playbook.steps}
         self.roster |= roster or {}
         self.now, self.said = NOON, []
-        self.first = envelope(wrote(body, subject))
+        self.first = envelope(wrote(body, subject, customer))
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
     def apply(self, event):
-        self.ticket, messages = advance(self.ticket, event, self.now, self.policy, self.roster)
+        self.ticket, messages = self.advanced(event)
         self.said += messages
         return messages
+
+    def advanced(self, event):
+        return advance(self.ticket, event, self.now, self.policy, self.roster, self.earned)
 
     def from_a_person(self, payload, **fields):
         fields = {"conversation_id": self.ticket.id, "timestamp": self.now, **fields}
@@ -35,15 +42,20 @@ class Life:
     def write(self, body):
         return self.apply(self.from_a_person(wrote(body)))
 
-    def decision(self, text="By hand.", turn=None):
+    def decision(self, text="By hand.", round=None, **fields):
         decided = payloads.ReviewerDecided(
-            round=turn or self.ticket.turn,
+            round=round or self.ticket.round,
             decision="edit" if text else "close",
             reply=text and Reply(text=text, citations=(), automatic=False),
             minor=False,
             intent=None,
         )
-        return self.from_a_person(decided)
+        return self.from_a_person(decided.model_copy(update=fields))
+
+    def approval(self):
+        draft = self.ticket.context.draft
+        reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
+        return self.decision(decision="approve", reply=reply, act=bool(draft.action))
 
     def task(self, agent):
         return next(m for m in reversed(self.said) if m.receivers == (agent,) and m.reply_by)
@@ -61,16 +73,23 @@ class Life:
         self.wait(seconds)
         return seconds
 
-    def gather(self, *, intent=None, article=ARTICLE, past=None):
+    def gather(self, *, intent=None, article=ARTICLE, past=None, order=None):
         self.answer("intent", intent or classified())
         self.answer("knowledge", found(payloads.ArticlesFound, article))
         self.answer("history", found(payloads.SimilarFound, past))
+        if "orders" in self.waiting_for:
+            self.answer("orders", order or payloads.OrderFound())
         return self
 
     def run(self, *, language="en", **evidence):
         self.gather(**evidence)
         if "reply" in self.waiting_for:
-            self.answer("reply", drafted(self.task("reply").payload.evidence.id, language))
+            self.draft(language).answer("compliance", payloads.DraftAccepted())
+        return self
+
+    def draft(self, language="en"):
+        task = self.task("reply").payload
+        self.answer("reply", drafted(task.evidence.id, language, task.claim and task.claim.action))
         return self
 
     @property

@@ -12,7 +12,6 @@ from tests.orchestrator.life import ARTICLE, Life
 BROKEN = payloads.Failed(code="agent_error", detail="KeyError")
 DECLINED = payloads.Failed(code="declined", detail="not for me")
 TWO = {"intent": Staff("intent", ("intent", "spare"))}
-CHECKED = [*DEFAULT_PLAN, {"name": "check", "skill": "check_draft", "needs": ["reply"]}]
 
 
 def plan(**intent):
@@ -64,6 +63,7 @@ def test_a_late_answer_is_ignored_once_the_task_has_been_given_up():
 
 def test_with_no_writer_the_evidence_itself_is_the_draft():
     life = Life(roster={"reply": Staff()}).gather()
+    life.answer("compliance", payloads.DraftAccepted())
     assert (life.reason, life.ticket.context.draft.text) == ("fallback_used", "Follow the link.")
 
 
@@ -88,7 +88,7 @@ def test_an_optional_step_is_skipped_when_it_has_nobody_or_is_dropped(history):
     life = Life(roster={"history": history})
     life.answer("intent", classified())
     life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
-    life.answer("reply", drafted())
+    life.draft().answer("compliance", payloads.DraftAccepted())
     assert (life.ticket.status, life.remedies[0].split()[1]) == ("resolved", "skip")
 
 
@@ -140,20 +140,30 @@ def test_others_propose_and_the_orchestrator_decides(confidence, verdict, label)
     assert (life.ticket.context.intent.label, "history" in life.waiting_for) == (label, True)
 
 
-@pytest.mark.parametrize(
-    ("answer", "reason"),
-    [
-        (payloads.DraftAccepted(), None),
-        (payloads.DraftRejected(reasons=("Too curt.",)), "draft_rejected"),
-        (drafted("rewritten"), "step_failed"),
-    ],
-)
-def test_a_reviewer_can_accept_or_reject_but_not_rewrite(answer, reason):
-    life = Life(plan=CHECKED).run()
-    assert (life.ticket.stage, life.ticket.context.reply) == ("plan_generated", None)
-    life.answer("check", answer)
-    assert (life.reason, life.ticket.context.draft) == (reason, drafted().draft)
-    assert (life.ticket.context.reply is None) == bool(reason)
+def test_a_reviewer_cannot_rewrite():
+    life = Life().gather().draft()
+    life.answer("compliance", drafted("rewritten"))
+    assert (life.reason, life.ticket.context.draft) == ("step_failed", drafted().draft)
+
+
+def test_a_rejected_draft_goes_back_with_the_reasons_twice_and_then_to_a_person():
+    life = Life().gather()
+    for number in range(3):
+        told = [rejection.reasons[0] for rejection in life.task("reply").payload.rejections]
+        assert told == ["Fault 0.", "Fault 1."][:number]
+        life.draft().answer("compliance", payloads.DraftRejected(reasons=(f"Fault {number}.",)))
+    assert (life.reason, life.ticket.context.handoff.detail) == ("draft_rejected", "Fault 2.")
+
+
+def test_the_acceptance_of_an_earlier_draft_does_not_pass_the_next():
+    life = Life().gather().draft()
+    stale = life.task("compliance").answer(
+        payloads.DraftAccepted(), sender="compliance", now=life.now
+    )
+    life.answer("compliance", payloads.DraftRejected(reasons=("Too curt.",)))
+    assert life.draft().apply(stale) == []
+    life.answer("compliance", payloads.DraftAccepted())
+    assert life.ticket.status == "resolved"
 
 
 def test_a_hanging_optional_step_leaves_half_the_budget_and_the_ticket_is_answered():
@@ -161,7 +171,7 @@ def test_a_hanging_optional_step_leaves_half_the_budget_and_the_ticket_is_answer
     life.answer("intent", classified())
     life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
     assert life.next_deadline() == pytest.approx(30, abs=0.01)
-    life.answer("reply", drafted())
+    life.draft().answer("compliance", payloads.DraftAccepted())
     assert (life.remedies, life.ticket.status) == (["timeout skip"], "resolved")
 
 

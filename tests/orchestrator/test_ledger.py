@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import func, select
 
+from deskhand.autonomy.record import Record
 from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.bus.memory import MemoryTransport
 from deskhand.services.orchestrator import ledger
@@ -19,7 +20,7 @@ class Down(MemoryTransport):
 
 async def commit(database, transport, life, version=0):
     said = [Delivery(message, TRACEPARENT) for message in life.said]
-    await Ledger(database, Bus(transport)).commit(
+    await Ledger(database, Bus(transport), Record(database, 0.05)).commit(
         [Versioned(life.ticket, version)], [life.first], said
     )
 
@@ -41,7 +42,7 @@ async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
     life, bus, received = Life(), Bus(MemoryTransport()), []
     with pytest.raises(BusUnavailable):
         await commit(database, Down(), life)
-    await Ledger(database, bus).relay()
+    await Ledger(database, bus, Record(database, 0.05)).relay()
 
     async def receive(batch):
         received.extend(batch)

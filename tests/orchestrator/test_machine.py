@@ -18,6 +18,8 @@ def test_a_ticket_moves_through_the_plan_with_both_searches_at_once():
     life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
     assert (life.ticket.stage, life.waiting_for) == ("evidence_gathered", {"reply"})
     life.answer("reply", drafted())
+    assert (life.ticket.stage, life.waiting_for) == ("plan_generated", {"compliance"})
+    life.answer("compliance", payloads.DraftAccepted())
     assert (life.ticket.status, life.ticket.stage) == ("resolved", "completed")
     assert life.ticket.context.reply.automatic
 
@@ -59,7 +61,7 @@ def test_a_doubtful_ticket_goes_to_a_person_with_the_reason(situation, reason, h
 
 
 def test_by_default_even_a_sure_draft_waits_for_a_person():
-    assert Life(autonomy=Policy().autonomy).run().reason == "autonomy_off"
+    assert Life(autonomy=Policy().autonomy).run().reason == "not_proved"
 
 
 def test_having_no_labelled_tickets_does_not_stop_an_answer():

@@ -8,17 +8,34 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from deskhand.contracts import payloads
+from deskhand.contracts.after_sales import WhichOrder
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.orchestrator.machine import Overdue, advance
+from deskhand.services.orchestrator.machine import Overdue
 from deskhand.services.orchestrator.roster import Staff
-from tests.builders import candidate, classified, drafted, found, wrote
+from tests.builders import (
+    candidate,
+    claimed,
+    classified,
+    drafted,
+    found,
+    order,
+    refund,
+    settled,
+    wrote,
+)
 from tests.orchestrator.life import Life
 
+REFUND = refund(order())
+REJECTED = payloads.DraftRejected(reasons=("No.",))
+WHICH = payloads.OrderFound(question=WhichOrder(text="Which?", options=("A", "B"), language="en"))
 RIGHT_ANSWERS = {
     "intent": lambda n: classified(),
     "knowledge": lambda n: found(payloads.ArticlesFound, candidate(f"a{n}", 0.9 if n else 0.4)),
     "history": lambda n: found(payloads.SimilarFound, candidate("h", n / 9, source="history")),
-    "reply": lambda n: drafted(f"a{n}"),
+    "orders": lambda n: [payloads.OrderFound(), WHICH, claimed(), claimed()][n % 4],
+    "reply": lambda n: drafted(f"a{n}", action=REFUND if n % 3 else None),
+    "compliance": lambda n: payloads.DraftAccepted() if n % 5 < 4 else REJECTED,
+    "effects": lambda n: settled(["done", "pending", "refused", "unknown"][n % 4]),
     "review": lambda n: payloads.ReviewQueued(),
 }
 WRONG_ANSWERS = [
@@ -31,7 +48,8 @@ WRONG_ANSWERS = [
 ]
 
 
-STAGES = ["received", "intent_classified", "evidence_gathered", "needs_human", "completed"]
+STAGES = ["received", "intent_classified", "evidence_gathered", "plan_generated"]
+STAGES += ["needs_human", "waiting_customer", "completed"]
 
 
 def right_answer(agent, variant):
@@ -41,16 +59,15 @@ def right_answer(agent, variant):
 class AnyOrder(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.life = Life()
+        automatic = {"refund": {"automatic_up_to": 100}}
+        self.life = Life(customer="ann", after_sales=automatic, inspection_share=0.5)
         self.delivered = [self.life.first]
         self.progress = (1, 0)
 
     def deliver(self, event):
         life = self.life
         before, snapshot = life.ticket, life.ticket.model_dump_json()
-        assert advance(before, event, life.now, life.policy, life.roster) == advance(
-            before, event, life.now, life.policy, life.roster
-        )
+        assert life.advanced(event) == life.advanced(event)
         life.apply(event)
         assert before.model_dump_json() == snapshot
         self.delivered.append(event)
@@ -62,7 +79,7 @@ class AnyOrder(RuleBasedStateMachine):
         self.deliver(task.answer(payload, sender=task.receivers[0], now=self.life.now))
 
     @precondition(lambda self: self.life.ticket.pending)
-    @rule(variants=st.lists(st.integers(0, 9), min_size=1, max_size=4))
+    @rule(variants=st.lists(st.integers(0, 9), min_size=1, max_size=9))
     def agents_answer(self, variants):
         for variant in variants:
             if agents := [task.agent for task in self.life.ticket.pending if task.agent]:
@@ -87,7 +104,12 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule(text=st.sampled_from(["By hand.", None]), back=st.integers(0, 1))
     def a_reviewer_decides(self, text, back):
-        self.deliver(self.life.decision(text, turn=max(1, self.life.ticket.turn - back)))
+        self.deliver(self.life.decision(text, round=max(1, self.life.ticket.round - back)))
+
+    @precondition(lambda self: self.life.reason and self.life.ticket.context.draft)
+    @rule()
+    def a_reviewer_approves(self):
+        self.deliver(self.life.approval())
 
     @rule(data=st.data(), step=st.sampled_from(["intent", "knowledge", "history", "reply"]))
     def agents_come_and_go(self, data, step):
@@ -114,9 +136,23 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def it_only_moves_forward_within_a_turn(self):
-        progress = (self.life.ticket.turn, STAGES.index(self.life.ticket.stage))
+        stage = self.life.ticket.stage.replace("acting", "needs_human")  # these two can alternate
+        progress = (self.life.ticket.turn, STAGES.index(stage))
         assert progress >= self.progress
         self.progress = progress
+
+    @invariant()
+    def a_draft_with_an_action_is_sent_only_once_that_is_confirmed(self):
+        draft, reply = self.life.ticket.context.draft, self.life.ticket.context.reply
+        if draft and draft.action and reply and reply.text == draft.text:
+            assert settled("done") in [event.payload for event in self.delivered]
+
+    @invariant()
+    def an_action_under_way_is_never_forgotten(self):
+        ticket = self.life.ticket
+        if any(effect.state == "pending" for effect in ticket.effects):
+            assert ticket.held
+            assert not ticket.stage.at_rest
 
     @invariant()
     def no_message_is_lost(self):

@@ -26,10 +26,8 @@ def test_arguments_win_over_variables_and_variables_over_the_file(monkeypatch):
     assert settings.min_confidence == 0.1
 
 
-def test_nothing_is_sent_unreviewed_unless_asked_for():
-    assert load_settings().autonomy == "off"
-    assert load_settings(demo=True).autonomy == "threshold"
-    assert load_settings(demo=True, autonomy="off").autonomy == "off"
+def test_autonomy_must_be_earned_by_default_and_in_the_demo():
+    assert load_settings().autonomy == load_settings(demo=True).autonomy == "earned"
 
 
 @pytest.mark.parametrize(
@@ -46,7 +44,7 @@ def test_a_mistake_in_the_file_is_named(text, named):
     ("plan", "named"),
     [
         ([REPLY], "'find', which is not in the plan"),
-        ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.skill"),
+        ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.step\.skill"),
         ([FIND | {"needs": ["reply"]}, REPLY], "wait for each other"),
         ([FIND, FIND, REPLY], "name of its own"),
         ([FIND], "needs one draft_reply step"),

@@ -35,7 +35,7 @@ async def client(stack):
 
 
 async def test_a_ticket_is_answered_and_is_one_connected_trace_in_jaeger(stack, client):
-    ticket = await client.ask(QUESTION)
+    ticket = await client.ask_past_audits(QUESTION)
     assert ticket["reply"]["citations"] == ["printer-connection"]
 
     async def whole_trace():
@@ -54,7 +54,7 @@ async def test_a_ticket_is_answered_and_is_one_connected_trace_in_jaeger(stack, 
 
     paths = {" ".join(services_above(span)) for span in spans.values()}
     assert sum(not span["references"] for span in spans.values()) == 1
-    for agent in ("intent", "knowledge", "history", "reply"):
+    for agent in ("intent", "knowledge", "history", "reply", "compliance"):
         assert f"gateway orchestrator {agent} orchestrator" in paths
 
 

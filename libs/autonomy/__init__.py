@@ -1,0 +1,8 @@
+"""What verified outcomes have earned: the right to answer alone, and each agent's trust.
+
+`proof` is the statistics, `earned` keeps a proof for each method, and `standing` reports on them.
+"""
+
+from deskhand.autonomy.judging import is_right
+
+__all__ = ["is_right"]

@@ -1,0 +1,39 @@
+"""The stored verdicts, followed by whoever needs to know what they have earned."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.autonomy.earned import Earned
+from deskhand.contracts.facts import Verdict
+from deskhand.contracts.payloads import DraftScored
+from deskhand.store import Database
+from deskhand.store.documents import next_revision
+from deskhand.store.tables import outcomes
+
+
+class Record:
+    def __init__(self, database: Database, max_error: float) -> None:
+        self._database = database
+        self.earned = Earned(max_error)
+        self._revision = 0
+        self._reading = asyncio.Lock()
+
+    async def write(self, connection: AsyncConnection, scored: Sequence[DraftScored]) -> None:
+        revision = await next_revision(self._database, connection, outcomes.name)
+        rows = [
+            {"id": entry.sample, "revision": revision, "outcome": entry.verdict.model_dump_json()}
+            for entry in scored
+        ]
+        await connection.execute(self._database.insert(outcomes).on_conflict_do_nothing(), rows)
+
+    async def catch_up(self) -> Earned:
+        """Take in all that is committed. Every reader takes the verdicts in one order."""
+        async with self._reading, self._database.read() as connection:
+            query = select(outcomes).where(outcomes.c.revision > self._revision)
+            for row in await connection.execute(query.order_by(outcomes.c.revision, outcomes.c.id)):
+                self.earned.add(Verdict.model_validate_json(row.outcome))
+                self._revision = row.revision
+        return self.earned

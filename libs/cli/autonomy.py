@@ -1,0 +1,53 @@
+"""`deskhand autonomy`."""
+
+from pathlib import Path
+
+from deskhand.autonomy.standing import ProofStanding, Standing, standing
+from deskhand.cli.database import opened
+from deskhand.settings import Autonomy, load_settings
+
+
+async def show(*, as_json: bool, data_dir: Path | None) -> None:
+    settings = load_settings(data_dir=data_dir)
+    async with opened(settings) as database:
+        now = await standing(database, settings)
+    if as_json:
+        print(now.model_dump_json(indent=2))
+        return
+    print(headline(now))
+    if now.tickets:
+        print(
+            f"Of the latest {now.tickets:,} tickets, {now.answered_alone:.1%} were answered alone."
+        )
+    for proof in now.proofs:
+        print("", *_lines(proof, now), sep="\n")
+    if now.trust:
+        print("\nTrust:", ", ".join(f"{agent} {trust:.2f}" for agent, trust in now.trust.items()))
+
+
+def headline(now: Standing) -> str:
+    if now.autonomy is Autonomy.OFF:
+        return "Every draft waits for review (autonomy = off)."
+    if now.autonomy is Autonomy.THRESHOLD:
+        return "Confident drafts are sent, with no bound on their error (autonomy = threshold)."
+    if now.reviews_needed:
+        return f"Drafts wait for review. Answering alone needs {now.reviews_needed} more at least."
+    return (
+        f"Drafts from confidence {now.proofs[0].cut} are sent alone: "
+        f"at most {now.max_error:.1%} are wrong."
+    )
+
+
+def _lines(proof: ProofStanding, now: Standing) -> list[str]:
+    cut = (
+        f"from confidence {proof.cut}"
+        if proof.cut
+        else f"no: {proof.reviews_needed} more reviews at least"
+    )
+    return [
+        f"Method         {proof.method}",
+        f"Answers alone  {cut}",
+        f"Verified       {proof.verified:,}, of which {proof.wrong:,} wrong; "
+        f"last on {proof.last_verified_at:%Y-%m-%d}",
+        f"Error bound    {proof.error_bound:.1%}, with {now.confidence:.0%} confidence",
+    ]

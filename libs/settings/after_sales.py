@@ -1,0 +1,52 @@
+"""The shop's endpoints, and what its customers are entitled to."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, HttpUrl, SecretStr
+
+from deskhand.contracts.documents import Currency, Money
+from deskhand.contracts.model import Contract
+from deskhand.contracts.text import Label
+from deskhand.contracts.vocabulary import ActionKind
+
+_State = Annotated[Label, BeforeValidator(lambda text: str(text).casefold())]
+
+
+class ShopSettings(Contract):
+    orders_url: HttpUrl | None = None
+    """Asked for a customer's orders, in place of the imported ones."""
+    actions_url: HttpUrl | None = None
+    """Performs actions. Without it, people do."""
+    api_key: SecretStr | None = None
+    timeout: Annotated[float, Field(gt=0, le=60)] = 10
+
+
+class Terms(Contract):
+    """When one kind of action is granted."""
+
+    offered: bool = True
+    window_days: Annotated[int, Field(ge=0, le=36_500)] = 30
+    """From delivery, or from the order if it has no delivery date."""
+    states: tuple[_State, ...] = ("delivered",)
+    max_amount: Money | None = None
+    """Above this, nothing is proposed and a person decides."""
+    automatic_up_to: Money | None = None
+    """Up to this, no person need approve."""
+
+
+class CouponTerms(Terms):
+    offered: bool = False
+    amount: Money = Decimal(5)
+
+
+class AfterSales(Contract):
+    currency: Currency | None = None
+    """Of the amounts here. They do not apply to an order in another, so a person decides on it."""
+    refund: Terms = Terms()
+    replacement: Terms = Terms()
+    coupon: CouponTerms = CouponTerms()
+
+    def terms(self, kind: ActionKind) -> Terms:
+        terms: Terms = getattr(self, kind)
+        return terms

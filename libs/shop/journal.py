@@ -1,0 +1,60 @@
+"""Every action that was ever begun, under a key that allows one for each order.
+
+The effects service writes it, always before it calls the shop and again afterwards.
+"""
+
+from collections.abc import Collection
+from typing import Self
+
+from pydantic import AwareDatetime
+from sqlalchemy import select, update
+
+from deskhand.contracts.after_sales import Effect
+from deskhand.store import Database
+from deskhand.store.tables import effects
+
+
+class Entry(Effect):
+    id: str
+    """The action's key."""
+    ticket_id: str
+    approval: int | None
+    idempotency_key: str
+    """It changes only after a refusal, which a shop may remember under it."""
+    version: int
+    updated_at: AwareDatetime
+    lease_until: AwareDatetime | None = None
+    """Until then a call to the shop may be under way, and nobody else touches this entry."""
+
+    def next(self, **changes: object) -> Self:
+        return self.model_copy(update={"version": self.version + 1, "lease_until": None, **changes})
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def find(self, keys: Collection[str]) -> dict[str, Entry]:
+        query = select(effects.c.key, effects.c.entry)
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.where(self._database.among(effects.c.key, keys)))
+        return {key: Entry.model_validate_json(text) for key, text in rows}
+
+    async def page(self, *, after: str | None, limit: int) -> list[Entry]:
+        query = select(effects.c.entry).where(effects.c.key > (after or ""))
+        async with self._database.read() as connection:
+            texts = await connection.scalars(query.order_by(effects.c.key).limit(limit))
+        return [Entry.model_validate_json(text) for text in texts]
+
+    async def write(self, entry: Entry) -> bool:
+        """False, and nothing changes, unless `entry` follows directly on the stored version."""
+        values = {"version": entry.version, "entry": entry.model_dump_json()}
+        first = self._database.insert(effects).values(key=entry.id, **values)
+        later = update(effects).where(
+            effects.c.key == entry.id, effects.c.version == entry.version - 1
+        )
+        async with self._database.transaction() as connection:
+            result = await connection.execute(
+                first.on_conflict_do_nothing() if entry.version == 1 else later.values(values)
+            )
+        return result.rowcount == 1

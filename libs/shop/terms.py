@@ -1,0 +1,57 @@
+"""The after-sales policy, applied to an order. No I/O."""
+
+from datetime import date, timedelta
+from enum import StrEnum
+
+from deskhand.contracts.after_sales import Action
+from deskhand.contracts.documents import Money, Order
+from deskhand.contracts.vocabulary import ActionKind
+from deskhand.settings.after_sales import AfterSales
+
+
+class Obstacle(StrEnum):
+    NOT_OFFERED = "The policy does not offer this."
+    WRONG_STATE = "The policy does not allow it in the order's state."
+    TOO_LATE = "The order's window had closed."
+    TOO_LARGE = "The amount is above the policy's limit."
+
+
+def obstacle(kind: ActionKind, order: Order, policy: AfterSales, asked: date) -> Obstacle | None:
+    terms = policy.terms(kind)
+    if not terms.offered:
+        return Obstacle.NOT_OFFERED
+    if order.status not in terms.states:
+        return Obstacle.WRONG_STATE
+    if asked > last_day(kind, order, policy):
+        return Obstacle.TOO_LATE
+    action = action_for(kind, order, policy)
+    if terms.max_amount is not None and not _within(action, terms.max_amount, policy):
+        return Obstacle.TOO_LARGE
+    return None
+
+
+def last_day(kind: ActionKind, order: Order, policy: AfterSales) -> date:
+    return (order.delivered_at or order.ordered_at) + timedelta(policy.terms(kind).window_days)
+
+
+def action_for(kind: ActionKind, order: Order, policy: AfterSales) -> Action:
+    """The amount comes from the order or the policy, never from what anyone wrote."""
+    coupon = kind is ActionKind.COUPON
+    return Action(
+        kind=kind,
+        order_id=order.id,
+        customer_id=order.customer_id,
+        amount=policy.coupon.amount if coupon else order.amount,
+        currency=(coupon and policy.currency) or order.currency,
+    )
+
+
+def needs_approval(action: Action, order: Order, policy: AfterSales) -> bool:
+    """An action covers the whole order, and of several items only one may be at fault."""
+    limit = policy.terms(action.kind).automatic_up_to
+    return limit is None or len(order.items) > 1 or not _within(action, limit, policy)
+
+
+def _within(action: Action, limit: Money, policy: AfterSales) -> bool:
+    comparable = None in (policy.currency, action.currency) or policy.currency == action.currency
+    return comparable and action.amount <= limit

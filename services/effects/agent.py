@@ -1,0 +1,47 @@
+"""Takes the orchestrator's requests for actions. Each runs apart, so a slow one delays no other."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from deskhand.contracts.after_sales import Effect
+from deskhand.contracts.payloads import ActionSettled, PerformAction
+from deskhand.contracts.vocabulary import EFFECTS, EffectState
+from deskhand.demo.shop import DEMO_SHOP_URL, demo_shop
+from deskhand.services.effects.clerk import Clerk
+from deskhand.services.effects.till import Till
+from deskhand.shell import Agent, Job, Later, Runtime
+from deskhand.shop.connection import Connection
+from deskhand.shop.journal import Journal
+from deskhand.shop.order_book import OrderBook
+
+
+class EffectsAgent(Agent[PerformAction]):
+    name = EFFECTS
+    tasks = (PerformAction,)
+    concurrency = batch_size = 32
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        settings, database = runtime.settings, runtime.database
+        orders, till = OrderBook(database, settings.shop), _till(runtime)
+        self._clerk = till and Clerk(Journal(database), orders, till, settings)
+
+    async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[Later]:
+        return [Later(partial(self._settle, job)) for job in jobs]
+
+    async def _settle(self, job: Job[PerformAction]) -> ActionSettled:
+        if self._clerk:
+            return ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))
+        unset = "The effects service has no shop.actions_url."
+        return ActionSettled(
+            effect=Effect(action=job.task.action, state=EffectState.REFUSED, detail=unset)
+        )
+
+
+def _till(runtime: Runtime) -> Till | None:
+    shop = runtime.settings.shop
+    if shop.actions_url:
+        return Till(Connection(shop), str(shop.actions_url))
+    if runtime.settings.demo:
+        return Till(Connection(shop, demo_shop(runtime.database)), DEMO_SHOP_URL)
+    return None

@@ -1,0 +1,92 @@
+"""Puts the user's labelled cases through the pipeline as trials, and again when it changes."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import structlog
+
+from deskhand.autonomy.earned import RECENT
+from deskhand.contracts.documents import Case, PastTicket, Question
+from deskhand.contracts.ids import derive_id, trial_id
+from deskhand.desk import Desk, Refusal
+from deskhand.language.terms import tokens
+from deskhand.settings import Autonomy
+from deskhand.shell import Runtime
+from deskhand.store.documents import Collection, chunks
+from deskhand.store.registry import Registry
+from deskhand.store.tickets import known_tickets
+
+WAVE = 64
+"""Trials under way at once. Customers' tickets never queue behind more."""
+WAVE_SECONDS = 60
+
+log = structlog.get_logger()
+
+
+class Examiner:
+    def __init__(self, runtime: Runtime, desk: Desk) -> None:
+        self._settings = runtime.settings
+        self._database = runtime.database
+        self._desk = desk
+        self._cases: dict[str, Case | None] = {}
+        self._revision = 0
+        self._examined: tuple[int, str] | None = None
+        self._one_at_a_time = asyncio.Lock()
+
+    async def examine(self) -> None:
+        """Return once each recent case has had a trial with the agents that are alive now."""
+        async with self._one_at_a_time:
+            self._revision, changed = await Collection(self._database, Case).changes(
+                since=self._revision
+            )
+            self._cases |= changed
+            if not self._cases or self._settings.autonomy is Autonomy.THRESHOLD:
+                return
+            line_up = await self._line_up()
+            if line_up and (self._revision, line_up) != self._examined:
+                with suppress(Refusal):  # a backlog: customers come first
+                    if await self._try_all(line_up):
+                        self._examined = self._revision, line_up
+
+    async def _try_all(self, line_up: str) -> bool:
+        """In order of id, which shuffles them. False if the agents changed meanwhile."""
+        trials = {trial_id(line_up, key): case for key, case in (await self._fair_cases()).items()}
+        for ids in chunks(sorted(trials), WAVE):
+            if await self._line_up() != line_up:
+                return False
+            new = set(ids) - await known_tickets(self._database, ids)
+            await asyncio.gather(*(self._try(key, trials[key]) for key in sorted(new)))
+        return True
+
+    async def _try(self, ticket_id: str, case: Case) -> None:
+        await self._desk.try_out(ticket_id, case)
+        await self._desk.lookup.ticket(ticket_id, wait=WAVE_SECONDS, busy=True)
+
+    async def _fair_cases(self) -> dict[str, Case]:
+        """By their wording. What the agents have learnt from can prove nothing about them."""
+        oldest = (datetime.now(UTC) - RECENT).date()
+        recent = [case for case in self._cases.values() if case and case.written_at >= oldest]
+        history = (await Collection(self._database, PastTicket).changes(since=0)).documents
+        learnt = await asyncio.to_thread(_wordings, list(filter(None, history.values())))
+        cases = dict(zip(await asyncio.to_thread(_wordings, recent), recent, strict=True))
+        fair = {key: cases[key] for key in cases.keys() - learnt}
+        log.info("trying labelled cases", recent=len(recent), distinct_and_unseen=len(fair))
+        return fair
+
+    async def _line_up(self) -> str | None:
+        """Stands for the live agents and their methods. None while a step has nobody."""
+        now, settings = datetime.now(UTC), self._settings
+        beats = await Registry(self._database).heartbeats()
+        alive = [beat for beat in beats if beat.expires_at > now and beat.announcement.skills]
+        skills = {skill for beat in alive for skill in beat.announcement.skills}
+        if any(not (step.optional or step.skill in skills) for step in settings.playbook.main):
+            return None
+        methods = sorted({(beat.announcement.name, beat.method) for beat in alive})
+        models = [(name, [m.model for m in settings.llm.models_for(name)]) for name, _ in methods]
+        return derive_id(methods, models, settings.plan, settings.plans, settings.arbitration)
+
+
+def _wordings(questions: Sequence[Question]) -> list[str]:
+    return [derive_id(*tokens(question.body[:500])) for question in questions]

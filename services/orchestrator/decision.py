@@ -1,0 +1,94 @@
+"""A reviewer's decision: it is scored first, then carried out, and only then learnt from."""
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.facts import Verdict
+from deskhand.contracts.ids import derive_id
+from deskhand.contracts.payloads import DraftScored, ReviewEnded, ReviewerDecided
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Source, Stage
+from deskhand.services.orchestrator.delivery import Delivery
+from deskhand.services.orchestrator.turn import Turn
+
+_ABOUT_THE_ACTION = (
+    HandoffReason.ACTION_REFUSED,
+    HandoffReason.ACTION_UNKNOWN,
+    HandoffReason.ACTION_OVERTAKEN,
+)
+
+
+def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDecided) -> None:
+    ticket, context = turn.ticket, turn.ticket.context
+    ticket.heard += (event.msg_id,)
+    per_hour = turn.policy.cost.person_per_hour
+    ticket.cost = ticket.cost.with_person(decided.seconds, per_hour=per_hour)
+    if ticket.stage is not Stage.NEEDS_HUMAN or decided.round != ticket.round:
+        return
+    if _judges_a_draft(ticket):
+        score(turn, right=_upholds(decided), sample=derive_id(ticket.id, ticket.round))
+    turn.say(ReviewEnded(round=ticket.round), to=REVIEW)
+    context.intent = decided.intent or context.intent
+    ticket.in_review_since = None
+    ticket.decided += (event.msg_id,)
+    if decided.reply is None:
+        turn.complete(None)
+    elif context.question and _upholds(decided):
+        turn.ask_the_customer(decided.reply, context.question.options)
+    else:
+        action = context.draft.action if context.draft and decided.act else None
+        delivery.send(decided.reply, action, approval=decided.round)
+
+
+def score(turn: Turn, *, right: bool, sample: str) -> None:
+    context = turn.ticket.context
+    verdict = Verdict(
+        right=right,
+        confidence=context.confidence,
+        agent=context.winner.agent,
+        method=context.sampled_for,
+        at=turn.now,
+    )
+    turn.say(DraftScored(sample=sample, verdict=verdict), to=ORCHESTRATOR)
+
+
+def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
+    """What a decision teaches. `ticket` is as the reviewer saw it.
+
+    Only a first question is learnt: a follow-up makes no sense without its conversation.
+    """
+    context, reply = ticket.context, decided.reply
+    if (
+        reply is None
+        or ticket.answers
+        or (context.handoff and context.handoff.reason in _ABOUT_THE_ACTION)
+    ):
+        return None
+    label = decided.intent.label if decided.intent else None
+    articles, resolution = decided.articles, reply.text
+    if _judges_a_draft(ticket) and _upholds(decided):
+        evidence = context.winner.candidate
+        if not decided.intent and context.intent and context.intent.label in evidence.intents:
+            label = context.intent.label
+        if evidence.source is Source.ARTICLE:
+            articles = articles or (evidence.id,)
+        elif evidence.source is Source.HISTORY and decided.decision == "approve":
+            resolution = evidence.passages[evidence.best].text
+    return PastTicket(
+        id=f"reviewed:{ticket.id}:{ticket.round}",
+        body=ticket.inquiry.text,
+        intent=label,
+        out_of_scope=decided.intent is not None and label is None,
+        articles=articles,
+        resolution=None if context.claim or context.question else resolution,
+        customer_id=ticket.customer_id,
+    )
+
+
+def _judges_a_draft(ticket: TicketState) -> bool:
+    context = ticket.context
+    first_look = context.handoff and context.handoff.reason not in _ABOUT_THE_ACTION
+    return bool(context.draft and context.arbitration and first_look)
+
+
+def _upholds(decided: ReviewerDecided) -> bool:
+    return decided.decision == "approve" or decided.minor

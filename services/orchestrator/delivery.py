@@ -1,0 +1,116 @@
+"""Gets a reply to the customer: at once, or when its action is confirmed. Checks a sample after."""
+
+from datetime import timedelta
+
+from deskhand.contracts.after_sales import Action, Effect
+from deskhand.contracts.facts import Draft, Reply
+from deskhand.contracts.ids import chance
+from deskhand.contracts.payloads import ActionSettled, DraftRejected, Payload, PerformAction
+from deskhand.contracts.ticket import HeldReply, PendingTask
+from deskhand.contracts.vocabulary import EFFECTS, EffectState, HandoffReason, Skill, Stage
+from deskhand.services.orchestrator import skills
+from deskhand.services.orchestrator.roster import Roster
+from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PERSON, Turn
+
+SHOP_CALLS = 3
+"""The most that one attempt makes: for the order, for an earlier outcome, and for the action."""
+LONGEST_PAUSE = 30
+
+
+class Delivery:
+    def __init__(self, turn: Turn, roster: Roster) -> None:
+        self._turn = turn
+        self._ticket = turn.ticket
+        self._roster = roster
+
+    def send(self, reply: Reply, action: Action | None, *, approval: int | None = None) -> None:
+        turn, ticket = self._turn, self._ticket
+        if action is None:
+            turn.complete(reply)
+            self._inspect(reply)
+            return
+        ticket.stage, ticket.pending = Stage.ACTING, ()
+        ticket.held = HeldReply(
+            reply=reply,
+            action=action,
+            approval=approval,
+            turn=ticket.turn,
+            asked_at=ticket.exchange[0].at,
+            until=turn.now + timedelta(seconds=turn.policy.budget),
+        )
+        self._note(Effect(action=action, state=EffectState.PENDING))
+        self.ask_for_action(turn.begin(ACTION))
+
+    def ask_for_action(self, task: PendingTask) -> None:
+        """Asking again is safe: the effects service answers from its record."""
+        turn, held = self._turn, self._ticket.held
+        assert held
+        if turn.now >= held.until:
+            detail = "No confirmation came in time."
+            self._settle(Effect(action=held.action, state=EffectState.UNKNOWN, detail=detail))
+            return
+        request = PerformAction(
+            attempt=task.attempt + 1,
+            action=held.action,
+            asked_at=held.asked_at,
+            approval=held.approval,
+        )
+        patience = timedelta(seconds=SHOP_CALLS * turn.policy.shop.timeout)
+        turn.ask(task, request, agent=EFFECTS, reply_by=min(turn.now + patience, held.until))
+
+    def hear_of_action(self, task: PendingTask | None, answer: Payload) -> None:
+        """With no `task` the answer is late, and only a confirmation is still news."""
+        effect = answer.effect if isinstance(answer, ActionSettled) else None
+        held = self._ticket.held
+        if effect and effect.state is EffectState.DONE:
+            self._note(effect)
+            if held and held.action == effect.action:
+                self._settle(effect)
+        elif task and effect and effect.state is not EffectState.PENDING:
+            self._settle(effect)
+        elif task and held:
+            pause = timedelta(seconds=min(2 ** (task.attempt - 1), LONGEST_PAUSE))
+            self._turn.wait(task, until=min(self._turn.now + pause, held.until), id=None)
+
+    def hear_of_inspection(self, task: PendingTask, answer: Payload) -> None:
+        self._turn.stop_waiting(task)
+        if isinstance(answer, DraftRejected):
+            self._ticket.context.findings = answer.reasons
+            self._turn.ask_for_review(self._turn.begin(PERSON))
+
+    def _settle(self, effect: Effect) -> None:
+        turn, held, action = self._turn, self._ticket.held, effect.action
+        assert held
+        self._note(effect)
+        if effect.state is EffectState.REFUSED:
+            turn.hand_off(HandoffReason.ACTION_REFUSED, f"No {action} was made. {effect.detail}")
+        elif effect.state is EffectState.UNKNOWN:
+            detail = f"The {action} may or may not have been made. {effect.detail}"
+            turn.hand_off(HandoffReason.ACTION_UNKNOWN, f"{detail} Look in the shop first.")
+        elif held.turn == self._ticket.turn:
+            self.send(held.reply, None)
+        else:
+            citations = held.reply.citations or (action.order_id,)
+            unsent = Draft(text=held.reply.text, citations=citations, language=None)
+            self._ticket.context.draft = unsent
+            detail = f"The {action} was made. The customer wrote again before they were told."
+            turn.hand_off(HandoffReason.ACTION_OVERTAKEN, detail)
+
+    def _note(self, effect: Effect) -> None:
+        others = (known for known in self._ticket.effects if known.action != effect.action)
+        self._ticket.effects = (*others, effect)
+
+    def _inspect(self, reply: Reply) -> None:
+        """Only a reply that still rests on the evidence can be checked against it."""
+        turn, ticket, context = self._turn, self._ticket, self._ticket.context
+        if chance(ticket.id, ticket.turn, INSPECTION) >= turn.policy.inspection_share:
+            return
+        checks = (step for step in turn.policy.playbook.main if step.skill is Skill.CHECK_DRAFT)
+        step, draft = next(checks, None), context.draft
+        if not (step and draft and context.arbitration and reply.citations == draft.citations):
+            return
+        if agent := self._roster[step.name].first:
+            asked = ticket.model_copy(update={"messages": ticket.messages[:-1]})
+            request = skills.check(asked, draft.model_copy(update={"text": reply.text}), attempt=1)
+            reply_by = turn.now + timedelta(seconds=step.timeout)
+            turn.ask(turn.begin(INSPECTION), request, agent=agent, reply_by=reply_by)

@@ -1,0 +1,1 @@
+"""Finds the order that a customer writes about, and judges their wish by the policy. No model."""

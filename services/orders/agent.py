@@ -1,0 +1,51 @@
+"""Looks at a customer's orders only when they ask for something about one."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from deskhand.contracts.payloads import Failed, FindOrder, OrderFound
+from deskhand.contracts.vocabulary import ActionKind, ErrorCode
+from deskhand.services.orders.claims import Judge
+from deskhand.services.orders.wishes import Request, request_in
+from deskhand.shell import Agent, Job, Later, Runtime
+from deskhand.shop.journal import Journal
+from deskhand.shop.order_book import OrderBook, OrdersUnavailable
+from deskhand.shop.terms import action_for
+
+
+class OrdersAgent(Agent[FindOrder]):
+    name = "orders"
+    tasks = (FindOrder,)
+    fit = 0.8  # so that a user's own agent is preferred
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        settings = runtime.settings
+        self._policy = settings.after_sales
+        self._orders = OrderBook(runtime.database, settings.shop)
+        self._journal = Journal(runtime.database)
+        self._judge = Judge(self._policy, can_act=bool(settings.shop.actions_url or settings.demo))
+
+    async def execute(self, jobs: Sequence[Job[FindOrder]]) -> list[OrderFound | Later]:
+        return [self._begin(job.task) for job in jobs]
+
+    def _begin(self, task: FindOrder) -> OrderFound | Later:
+        customer_id, request = task.inquiry.customer_id, request_in(task.inquiry.text)
+        if not (customer_id and request):
+            return OrderFound()
+        if isinstance(request.wish, ActionKind) and not self._policy.terms(request.wish).offered:
+            return OrderFound()
+        return Later(partial(self._find, task, request, customer_id))
+
+    async def _find(
+        self, task: FindOrder, request: Request, customer_id: str
+    ) -> OrderFound | Failed:
+        try:
+            orders = await self._orders.of(customer_id)
+        except OrdersUnavailable as error:
+            return Failed(code=ErrorCode.AGENT_ERROR, detail=str(error))
+        if not orders:
+            return OrderFound()
+        kinds = [request.wish] if isinstance(request.wish, ActionKind) else []
+        keys = [action_for(kind, order, self._policy).key for kind in kinds for order in orders]
+        return self._judge.find(task, request, orders, await self._journal.find(keys))

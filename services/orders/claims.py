@@ -1,0 +1,100 @@
+"""From a wish and a customer's orders to a claim, or to a question. No I/O."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from deskhand.contracts.after_sales import Claim, Effect
+from deskhand.contracts.documents import Order
+from deskhand.contracts.payloads import FindOrder, OrderFound
+from deskhand.contracts.vocabulary import ActionKind, EffectState
+from deskhand.services.orders.matching import Match, chosen, match
+from deskhand.services.orders.wishes import Request
+from deskhand.services.orders.wording import CHINESE, ENGLISH, Wording
+from deskhand.settings.after_sales import AfterSales
+from deskhand.shop.terms import Obstacle, action_for, last_day, obstacle
+
+SURE = 0.98
+GUESS = 0.45
+"""Below any cut that can be earned, so a person sees it."""
+OPTIONS = 10
+
+_UNDER_WAY = ("pending", "paid", "shipped")
+_SUM = re.compile(r"[$€£¥￥]\s?(\d[\d.,]{0,14})|(\d[\d.,]{0,14})\s?(?:元|块|dollars|usd|eur)", re.I)
+
+
+class Judge:
+    def __init__(self, policy: AfterSales, *, can_act: bool) -> None:
+        self._policy = policy
+        self._can_act = can_act
+
+    def find(
+        self, task: FindOrder, request: Request, orders: Sequence[Order], made: Mapping[str, Effect]
+    ) -> OrderFound:
+        """`orders` are all the customer's, and `made` their actions so far, by key."""
+        wording = CHINESE if task.language == CHINESE.language else ENGLISH
+        candidates, named = _meant(task, orders)
+        if request.wish == "status" and not named:
+            under_way = [order for order in candidates if order.status in _UNDER_WAY]
+            candidates, named = under_way or candidates, bool(under_way)
+        if len(candidates) != 1:
+            return OrderFound(question=wording.question((candidates or orders)[:OPTIONS]))
+        [order] = candidates
+        sure = named and request.plain and not _names_another_sum(task.inquiry.text, order)
+        claim = Claim(
+            wish=request.wish,
+            order=order,
+            confidence=SURE if sure and order.status in CHINESE.states else GUESS,
+            granted=False,
+            action=None,
+            statement=wording.facts(order),
+            language=wording.language,
+        )
+        if isinstance(request.wish, ActionKind):
+            claim = self._decided(claim, request.wish, task, wording, made)
+        return OrderFound(claim=claim)
+
+    def _decided(
+        self,
+        claim: Claim,
+        kind: ActionKind,
+        task: FindOrder,
+        wording: Wording,
+        made: Mapping[str, Effect],
+    ) -> Claim:
+        action = action_for(kind, claim.order, self._policy)
+        against = obstacle(kind, claim.order, self._policy, task.asked_at.date())
+        changes: dict[str, object] = {}
+        if (earlier := made.get(action.key)) and earlier.state is EffectState.DONE:
+            verdict = wording.verdict(wording.had_already, earlier.action.kind)
+        elif against is Obstacle.WRONG_STATE:
+            verdict = wording.verdict(wording.wrong_state, kind)
+        elif against is Obstacle.TOO_LATE:
+            ended = last_day(kind, claim.order, self._policy)
+            verdict = wording.verdict(wording.too_late, kind, ended)
+        else:
+            verdict, changes = wording.verdict(wording.in_time, kind), {"granted": True}
+            if self._can_act and against is None:
+                verdict, changes["action"] = verdict + wording.confirmation(action), action
+        return claim.model_copy(update={"statement": claim.statement + verdict, **changes})
+
+
+def _meant(task: FindOrder, orders: Sequence[Order]) -> Match:
+    """An answer to our question outweighs all that was written before it."""
+    today = task.asked_at.date()
+    if task.choice is None:
+        return match(task.inquiry.text, orders, today)
+    by_id = {order.id: order for order in orders}
+    offered = [by_id.get(key) for key in task.offered]
+    if order := chosen(task.choice, offered):
+        return Match([order], named=True)
+    among_offered = match(task.choice, list(filter(None, offered)), today)
+    among_all = match(task.choice, orders, today)
+    if among_all.named and len(among_all.orders) == 1:
+        return among_all
+    return among_offered
+
+
+def _names_another_sum(text: str, order: Order) -> bool:
+    sums = ((before or after).replace(",", "").strip(".") for before, after in _SUM.findall(text))
+    return any(named.count(".") > 1 or Decimal(named) != order.amount for named in sums)

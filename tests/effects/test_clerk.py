@@ -1,0 +1,91 @@
+import asyncio
+
+import pytest
+
+from deskhand.contracts.payloads import PerformAction
+from deskhand.services.effects.clerk import Clerk
+from deskhand.services.effects.till import Till
+from deskhand.settings import Policy
+from deskhand.shop.connection import Connection
+from deskhand.shop.journal import Journal
+from deskhand.shop.order_book import OrderBook
+from tests.builders import NOON, order, refund
+from tests.harness import background, eventually
+from tests.shop import Shop
+
+REFUND = refund(order())
+
+
+@pytest.fixture
+async def shop():
+    async with Shop().running() as shop:
+        shop.orders = [order(), order("OLD", age=40), order("BOBS", customer_id="bob")]
+        yield shop
+
+
+@pytest.fixture
+def settle(database, shop):
+    """Asks as the orchestrator does, each time of a new replica, until there is an outcome."""
+    policy = Policy(shop=shop.settings | {"timeout": 0.5})
+
+    async def settle(ticket="first", action=REFUND, approval=1):
+        task = PerformAction(action=action, asked_at=NOON, approval=approval)
+        till = Till(Connection(policy.shop), shop.settings["actions_url"])
+        clerk = Clerk(Journal(database), OrderBook(database, policy.shop), till, policy)
+
+        async def outcome():
+            effect = await clerk.settle(ticket, task)
+            return effect.state != "pending" and effect
+
+        return await eventually(outcome)
+
+    return settle
+
+
+async def test_many_tickets_and_replicas_at_once_make_one_refund(settle, shop):
+    effects = await asyncio.gather(*(settle(f"ticket-{n % 3}") for n in range(6)))
+    assert sorted(effect.state for effect in effects) == ["done"] * 2 + ["refused"] * 4
+    replacement = REFUND.model_copy(update={"kind": "replacement"})
+    assert (await settle("later", replacement)).state == "refused"
+    assert shop.booked == [REFUND.model_dump(mode="json")]
+
+
+@pytest.mark.parametrize("fault", ["drop before", "drop after", "hang", "crash", "busy", "blank"])
+async def test_an_unclear_answer_is_reconciled(settle, shop, fault):
+    shop.faults.append(fault)
+    assert ((await settle()).state, len(shop.booked)) == ("done", 1)
+
+
+async def test_a_replica_that_dies_during_the_call_leaves_enough_to_reconcile(settle, shop):
+    shop.faults.append("hang")
+    async with background(settle()):
+        await eventually(lambda: shop.booked)
+    assert ((await settle()).state, len(shop.booked)) == ("done", 1)
+
+
+async def test_what_cannot_be_reconciled_is_repeated_only_on_a_persons_word(settle, shop):
+    shop.can_look_up = False
+    shop.faults.append("drop after")
+    outcomes = [await settle(), await settle(), await settle("other", approval=5)]
+    assert ({effect.state for effect in outcomes}, len(shop.booked)) == ({"unknown"}, 1)
+    assert (await settle(approval=2)).state == "done"
+    assert len(set(shop.keys)) == 1
+
+
+async def test_a_refusal_stands_until_a_person_approves_again(settle, shop):
+    shop.faults.append("refuse")
+    assert "Card expired" in (await settle()).detail
+    assert ((await settle()).state, shop.booked) == ("refused", [])
+    assert (await settle(approval=2)).state == "done"
+
+
+async def test_no_proposal_gets_past_the_policy(settle, shop):
+    for action, approval, cause in [
+        (REFUND, None, "approval"),
+        (refund(order(amount=790)), 1, "amount"),
+        (refund(order("OLD")), 1, "window"),
+        (refund(order("BOBS")), 1, "no such order"),
+    ]:
+        effect = await settle(action=action, approval=approval)
+        assert (effect.state, cause in effect.detail) == ("refused", True)
+    assert shop.booked == []
