@@ -4,7 +4,7 @@ import os
 from collections.abc import Coroutine
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,6 +25,10 @@ DataDir = Annotated[
 ]
 Address = Annotated[str, typer.Option("--host", help="Address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="Port to listen on.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+OwnAgents = Annotated[
+    list[str] | None, typer.Option(metavar="MODULE:CLASS", help="Also run an agent of your own.")
+]
 
 
 class Collection(StrEnum):
@@ -53,7 +57,8 @@ def options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    # Matrices here are small and services share cores, so more BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @app.command()
@@ -64,10 +69,7 @@ def up(
     data_dir: DataDir = None,
     port: Port = 8000,
     host: Address = "127.0.0.1",
-    agent: Annotated[
-        list[str] | None,
-        typer.Option(metavar="MODULE:CLASS", help="Also run an agent of your own."),
-    ] = None,
+    agent: OwnAgents = None,
 ) -> None:
     """Run everything in one process."""
     from deskhand.cli import serving
@@ -144,13 +146,110 @@ def import_(
 
 @app.command()
 def autonomy(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
     """Show how much is answered alone, how often that is wrong, and what more it needs."""
     from deskhand.cli.autonomy import show
 
     _run(show(as_json=as_json, data_dir=data_dir))
+
+
+def _threshold(about: str, most: float | None = 1) -> Any:
+    panel = "Thresholds (the exit code is 3 if one is missed)"
+    return typer.Option(min=0, max=most, help=about, rich_help_panel=panel)
+
+
+@app.command("eval")
+def eval_(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            help="Has cases.jsonl, and any of articles.jsonl, history.jsonl and orders.jsonl.",
+        ),
+    ],
+    as_json: AsJson = False,
+    html: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write a page with plots.")
+    ] = None,
+    results: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write a JSON line for each case.")
+    ] = None,
+    reviewer: Annotated[bool, typer.Option(help="Review hand-offs as `expect` says.")] = True,
+    learning: Annotated[bool, typer.Option(help="Let the agents learn from reviews.")] = True,
+    shuffle: Annotated[bool, typer.Option(help="Or keep the order of the file.")] = True,
+    seed: Annotated[int, typer.Option(help="Of the shuffle.")] = 0,
+    wave: Annotated[int, typer.Option(min=1, max=250, help="Cases that arrive at once.")] = 25,
+    agent: OwnAgents = None,
+    min_intent_accuracy: Annotated[float | None, _threshold("Over all cases.")] = None,
+    min_recall: Annotated[float | None, _threshold("Recall@5 of articles.")] = None,
+    min_similar_recall: Annotated[float | None, _threshold("Recall@5 of past tickets.")] = None,
+    min_automation: Annotated[float | None, _threshold("Share answered alone.")] = None,
+    max_error: Annotated[float | None, _threshold("Share of those that are wrong.")] = None,
+    max_latency: Annotated[float | None, _threshold("Seconds, at p95.", most=None)] = None,
+) -> None:
+    """Measure quality on labelled cases, in a scratch store and with no effects."""
+    from deskhand.cli.evaluating import evaluate
+    from deskhand.evaluation.gate import Thresholds
+    from deskhand.evaluation.run import Procedure
+
+    procedure = Procedure(
+        reviewer=reviewer, learning=reviewer and learning, seed=seed if shuffle else None, wave=wave
+    )
+    thresholds = Thresholds(
+        min_intent_accuracy, min_recall, min_similar_recall, min_automation, max_error, max_latency
+    )
+    _run(
+        evaluate(
+            folder,
+            procedure,
+            thresholds,
+            agents=agent or [],
+            as_json=as_json,
+            html=html,
+            results=results,
+        )
+    )
+
+
+@app.command()
+def replay(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    last: Annotated[
+        int, typer.Option(min=1, max=10_000, help="Without ids, how many of the latest.")
+    ] = 100,
+    demo: Annotated[bool, typer.Option("--demo", help="For tickets from `up --demo`.")] = False,
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+    agent: OwnAgents = None,
+) -> None:
+    """Rerun tickets under today's settings and documents, with no effects, and see what changes."""
+    from deskhand.cli.replaying import replay_tickets
+
+    _run(
+        replay_tickets(
+            ids or [],
+            last=last,
+            agents=agent or [],
+            demo=demo or None,
+            as_json=as_json,
+            data_dir=data_dir,
+        )
+    )
+
+
+@app.command()
+def gaps(
+    last: Annotated[int, typer.Option(min=1, help="How many of the latest tickets.")] = 20_000,
+    top: Annotated[int, typer.Option(min=1, help="How many gaps to show.")] = 20,
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Group the tickets that no article answered, the largest group first."""
+    from deskhand.cli.gaps import show_gaps
+
+    _run(show_gaps(last=last, top=top, as_json=as_json, data_dir=data_dir))
 
 
 @dead_letters.command("list")
@@ -195,9 +294,6 @@ def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]
 
 def _run(command: Coroutine[None, None, None]) -> None:
     """Errors that the user can fix are printed as plain sentences."""
-    # Matrices here are small and services share cores, so more BLAS threads only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
     import uvloop
 
     from deskhand.importer import BadFile

@@ -1,0 +1,109 @@
+"""A ticket's trail, read as turns: what people sent, and what each step made of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum, auto
+
+from deskhand.contracts.documents import Order
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import (
+    Arbitrated,
+    ArticlesFound,
+    CustomerWrote,
+    DraftAccepted,
+    DraftRejected,
+    IntentClassified,
+    OrderFound,
+    Payload,
+    ReplyDrafted,
+    ReviewerDecided,
+    SimilarFound,
+    TicketRested,
+)
+from deskhand.contracts.vocabulary import HandoffReason, Stage
+
+ALONE = "answered alone"
+
+
+class Step(StrEnum):
+    """In the order in which one affects the next."""
+
+    INTENT = auto()
+    ARTICLES = auto()
+    SIMILAR = auto()
+    ORDER = auto()
+    ARBITRATION = auto()
+    DRAFT = auto()
+    CHECK = auto()
+    DECISION = auto()
+
+
+@dataclass
+class Turn:
+    wrote: CustomerWrote
+    at: datetime
+    findings: dict[Step, str] = field(default_factory=dict)
+    """Without scores, which drift a little with every document."""
+    reviews: list[tuple[datetime, ReviewerDecided]] = field(default_factory=list)
+    order: Order | None = None
+
+    @property
+    def rested(self) -> bool:
+        """False if the customer wrote again first, or the work is still going on."""
+        return Step.DECISION in self.findings
+
+
+def turns_of(trail: Iterable[Envelope]) -> list[Turn]:
+    """Of one ticket."""
+    turns: list[Turn] = []
+    for message in sorted(trail, key=lambda message: message.timestamp):
+        said = message.payload
+        if isinstance(said, CustomerWrote):
+            turns.append(Turn(said, message.timestamp))
+        elif isinstance(said, ReviewerDecided):
+            turns[-1].reviews.append((message.timestamp, said))
+        elif turns and not turns[-1].rested and (finding := _finding(said)):
+            turns[-1].findings.update([finding])
+            if isinstance(said, OrderFound) and said.claim:
+                turns[-1].order = said.claim.order
+    return turns
+
+
+def _finding(said: Payload) -> tuple[Step, str] | None:
+    match said:
+        case IntentClassified(intent=intent) if intent.label:
+            return Step.INTENT, intent.label
+        case ArticlesFound(hits=[best, *_]):
+            return Step.ARTICLES, best.id
+        case SimilarFound(hits=[best, *_]):
+            return Step.SIMILAR, best.id
+        case OrderFound() if said.claim or said.question:
+            return Step.ORDER, _order(said)
+        case Arbitrated(arbitration=arbitration):
+            return Step.ARBITRATION, f"{arbitration.scores[0].source} {arbitration.scores[0].id}"
+        case ReplyDrafted(draft=draft):
+            return Step.DRAFT, f"{draft.text}\n[{draft.action}]" if draft.action else draft.text
+        case DraftAccepted():
+            return Step.CHECK, "accepted"
+        case DraftRejected(reasons=reasons):
+            return Step.CHECK, f"rejected: {' '.join(reasons)}"
+        case TicketRested():
+            return Step.DECISION, _decision(said)
+    return None
+
+
+def _order(found: OrderFound) -> str:
+    if claim := found.claim:
+        return f"{claim.wish} of {claim.order.id}, {'granted' if claim.granted else 'refused'}"
+    assert found.question
+    return f"one of {', '.join(found.question.options)}"
+
+
+def _decision(rested: TicketRested) -> str:
+    """An audit is chance, and no judgement on the ticket."""
+    if rested.stage is Stage.WAITING_CUSTOMER:
+        return "asked the customer"
+    if rested.handoff and rested.handoff.reason is not HandoffReason.AUDIT:
+        return f"handed off: {rested.handoff.reason}"
+    return ALONE

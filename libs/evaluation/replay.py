@@ -1,0 +1,196 @@
+"""Runs recorded tickets again in a scratch system, and says at which steps they differ."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from rich.progress import Progress
+
+from deskhand.contracts.documents import Order, PastTicket
+from deskhand.contracts.model import Contract
+from deskhand.contracts.ticket import summarise
+from deskhand.contracts.vocabulary import Stage
+from deskhand.desk import Desk
+from deskhand.desk.requests import Approve, Close, Decision, Edit, NewMessage, NewTicket
+from deskhand.evaluation.recording import ALONE, Step, Turn, turns_of
+from deskhand.evaluation.scratch import UNTIL_AT_REST, scratch_system
+from deskhand.evaluation.snapshot import copy_knowledge, copy_tickets
+from deskhand.services.history.agent import RECALLED
+from deskhand.settings import Settings
+from deskhand.shell import Runtime, Service
+from deskhand.store import Database
+from deskhand.store.documents import Collection, chunks
+from deskhand.store.tickets import TicketFilter, find_tickets, load_trails
+
+WAVE = 25
+
+
+class Change(Contract):
+    step: Step
+    before: str | None
+    after: str | None
+    """Null: the step found nothing, or was not reached."""
+
+
+class Replayed(Contract):
+    id: str
+    summary: str
+    turn: int
+    """The first that changed, or else the last that was compared."""
+    first_change: Step | None
+    changes: Sequence[Change]
+
+
+class Recording(NamedTuple):
+    id: str
+    turns: Sequence[Turn]
+
+
+class _Lesson(NamedTuple):
+    """What a review taught."""
+
+    at: datetime
+    ticket: PastTicket
+
+
+async def load_recordings(database: Database, ids: Sequence[str]) -> list[Recording]:
+    """Those of the tickets that have come to rest at least once, the oldest first."""
+    recordings = []
+    for chunk in chunks(sorted(set(ids)), 200):
+        trails = defaultdict(list)
+        for message in await load_trails(database, chunk):
+            trails[message.conversation_id].append(message)
+        recordings += [Recording(key, turns_of(trails[key])) for key in chunk]
+    return [r for r in recordings if any(t.rested and not t.wrote.expect for t in r.turns)]
+
+
+async def replay(
+    source: Database,
+    recordings: Sequence[Recording],
+    settings: Settings,
+    services: Sequence[type[Service]],
+    progress: Progress,
+) -> list[Replayed]:
+    """What these tickets' reviews taught is held back until the moment when it was first known.
+
+    So no ticket meets its own review, and each meets those that it met before.
+    """
+    lessons = {recording.id: await _lessons(source, recording) for recording in recordings}
+
+    async def stock(runtime: Runtime) -> None:
+        await copy_knowledge(source, runtime.database)
+        await copy_tickets(source, runtime.database, await _earlier_tickets(source, recordings))
+        if settings.shop.orders_url:  # the shop is not asked, so its answers of then stand in
+            orders = {t.order.id: t.order for r in recordings for t in r.turns if t.order}
+            await Collection(runtime.database, Order).put(list(orders.values()))
+        for taught in lessons.values():
+            for lesson in taught:
+                await Collection(runtime.database, PastTicket).delete(lesson.ticket.id)
+
+    replayed: list[Replayed] = []
+    settings = settings.model_copy(update={"learn_from_reviews": False})
+    async with scratch_system(settings, services, stock=stock) as scratch:
+        database = scratch.runtime.database
+        bar = progress.add_task("Tickets", total=len(recordings))
+        for known, wave in _waves(recordings, lessons):
+            if known:
+                async with database.transaction() as connection:
+                    await Collection(database, PastTicket).write(connection, known)
+                await scratch.catch_up()
+            replayed += await asyncio.gather(*(_rerun(scratch.desk, ticket) for ticket in wave))
+            progress.advance(bar, len(wave))
+    return replayed
+
+
+async def _lessons(source: Database, recording: Recording) -> list[_Lesson]:
+    history = Collection(source, PastTicket)
+    return [
+        _Lesson(at, taught)
+        for turn in recording.turns
+        for at, review in turn.reviews
+        if (taught := await history.get(f"reviewed:{recording.id}:{review.round}"))
+    ]
+
+
+async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) -> list[str]:
+    """What agents may recall of each customer, from before the first of theirs that is replayed."""
+    first = {r.turns[0].wrote.customer_id: r.id for r in reversed(recordings)}
+    return [
+        key
+        for customer, before in first.items()
+        if customer
+        for key in await find_tickets(
+            source, TicketFilter(customer_id=customer), before=before, limit=RECALLED
+        )
+    ]
+
+
+def _waves(
+    recordings: Sequence[Recording], lessons: dict[str, list[_Lesson]]
+) -> Iterator[tuple[list[PastTicket], list[Recording]]]:
+    """Tickets that can run together, each time with what was learnt since the ones before."""
+    held: list[_Lesson] = []
+    known: list[PastTicket] = []
+    wave: list[Recording] = []
+    for recording in recordings:
+        arrival = recording.turns[0].at
+        due = [lesson.ticket for lesson in held if lesson.at < arrival]
+        if due or len(wave) == WAVE:
+            yield known, wave
+            known, wave = due, []
+        held = [lesson for lesson in held if lesson.at >= arrival] + lessons[recording.id]
+        wave.append(recording)
+    yield known, wave
+
+
+async def _rerun(desk: Desk, recording: Recording) -> Replayed:
+    """Stops at the first turn that changes, as the customer would have gone on differently."""
+    first = recording.turns[0].wrote
+    request = NewTicket(body=first.body, subject=first.subject, customer_id=first.customer_id)
+    ticket = await desk.open(request, key=None, wait=UNTIL_AT_REST)
+    for number, turn in enumerate(recording.turns, 1):
+        if number > 1:
+            message = NewMessage(body=turn.wrote.body)
+            ticket = await desk.write(ticket.id, message, key=None, wait=UNTIL_AT_REST)
+        again = turns_of(await desk.lookup.trail(ticket.id))[-1]
+        if (changes := _changes(turn, again)) or turn is recording.turns[-1]:
+            break
+        if ticket.stage is Stage.NEEDS_HUMAN and (decision := _decision(turn)):
+            await desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
+    return Replayed(
+        id=recording.id,
+        summary=summarise(first.subject, first.body),
+        turn=number,
+        first_change=changes[0].step if changes else None,
+        changes=changes,
+    )
+
+
+def _changes(then: Turn, now: Turn) -> list[Change]:
+    compared = (
+        Change(step=step, before=then.findings.get(step), after=now.findings.get(step))
+        for step in Step
+    )
+    return [change for change in compared if then.rested and change.before != change.after]
+
+
+def _decision(turn: Turn) -> Decision | None:
+    """What lets a ticket that now waits for a person go on as it did then."""
+    if not turn.reviews:
+        audited = turn.findings.get(Step.DECISION) == ALONE
+        return Approve(decision="approve") if audited else None
+    _, review = turn.reviews[0]
+    if review.reply is None:
+        return Close(decision="close")
+    if review.decision == "approve":
+        return Approve(decision="approve")
+    correction = {"intent": review.intent.label} if review.intent else {}
+    return Edit(
+        decision="edit",
+        reply=review.reply.text,
+        minor=review.minor,
+        action=review.act,
+        **correction,
+    )

@@ -1,0 +1,58 @@
+"""What came of one case, before anybody reviewed it."""
+
+from typing import Self
+
+from deskhand.autonomy import is_right
+from deskhand.contracts.cost import Cost
+from deskhand.contracts.documents import Case, Expectation
+from deskhand.contracts.model import Contract
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import HandoffReason, Stage
+
+_UP_TO_THE_CUT = (
+    None,
+    HandoffReason.LOW_CONFIDENCE,
+    HandoffReason.NOT_PROVED,
+    HandoffReason.AUDIT,
+    HandoffReason.AUTONOMY_OFF,
+)
+
+
+class Result(Contract):
+    case: str
+    summary: str
+    expect: Expectation
+    intent: str | None
+    articles: tuple[str, ...]
+    similar: tuple[str, ...]
+    citations: tuple[str, ...]
+    """The draft's. Empty if there is none."""
+    right: bool | None
+    """Whether there is a draft and it is right. Null if the case cannot tell."""
+    confidence: float | None
+    """The draft's. Null if no cut would have let the draft through."""
+    alone: bool
+    handoff: HandoffReason | None
+    seconds: float
+    cost: Cost
+
+    @classmethod
+    def of(cls, case: Case, ticket: TicketState) -> Self:
+        context = ticket.context
+        citations = context.draft.citations if context.draft else ()
+        handoff = context.handoff.reason if context.handoff else None
+        return cls(
+            case=case.id,
+            summary=ticket.summary,
+            expect=case.expect,
+            intent=context.intent.label if context.intent else None,
+            articles=tuple(hit.id for hit in context.articles),
+            similar=tuple(hit.id for hit in context.similar),
+            citations=citations,
+            right=is_right(case.expect, context.intent, citations) and bool(citations),
+            confidence=context.confidence if citations and handoff in _UP_TO_THE_CUT else None,
+            alone=ticket.stage is Stage.COMPLETED,
+            handoff=handoff,
+            seconds=(ticket.updated_at - ticket.messages[0].at).total_seconds(),
+            cost=ticket.cost,
+        )

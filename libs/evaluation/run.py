@@ -1,0 +1,94 @@
+"""Takes a data set's cases through a scratch system, a wave at a time."""
+
+import asyncio
+import random
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rich.progress import Progress
+
+from deskhand.autonomy.standing import Standing, standing
+from deskhand.contracts.documents import Article, Order, PastTicket
+from deskhand.contracts.model import Contract
+from deskhand.evaluation.dataset import Dataset, as_request
+from deskhand.evaluation.results import Result
+from deskhand.evaluation.reviewer import review
+from deskhand.evaluation.scratch import UNTIL_AT_REST, scratch_system
+from deskhand.search.entries import embed_documents
+from deskhand.search.gaps import Gaps, find_gaps
+from deskhand.settings import Settings
+from deskhand.shell import Runtime, Service
+from deskhand.store.documents import Collection, chunks
+
+TOP_GAPS = 5
+
+
+class Procedure(Contract):
+    reviewer: bool
+    learning: bool
+    """Whether the agents learn from the reviews. Autonomy is earned from them either way."""
+    seed: int | None
+    """Of the shuffle. Null keeps the order of the file."""
+    wave: int
+    """How many cases arrive at once, and are scored before the first of them is reviewed."""
+
+
+class Run(NamedTuple):
+    results: Sequence[Result]
+    """In order of arrival."""
+    reviews: int
+    standing: Standing
+    gaps: Gaps
+
+
+async def run_cases(
+    dataset: Dataset,
+    procedure: Procedure,
+    settings: Settings,
+    services: Sequence[type[Service]],
+    progress: Progress,
+) -> Run:
+    cases = list(dataset.cases)
+    if procedure.seed is not None:
+        random.Random(procedure.seed).shuffle(cases)
+    articles = {article.id: article for article in dataset.articles}
+    settings = settings.model_copy(update={"learn_from_reviews": procedure.learning})
+    results: list[Result] = []
+    reviews = 0
+    stock = partial(_stock, dataset, progress)
+    async with scratch_system(settings, services, stock=stock) as scratch:
+        desk = scratch.desk
+        bar = progress.add_task("Cases", total=len(cases))
+        for wave in chunks(cases, procedure.wave):
+            await scratch.catch_up()
+            tickets = await asyncio.gather(
+                *(desk.open(as_request(case), key=None, wait=UNTIL_AT_REST) for case in wave)
+            )
+            scored = list(map(Result.of, wave, tickets))
+            decisions = [
+                desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
+                for ticket, result in zip(tickets, scored, strict=True)
+                if procedure.reviewer and (decision := review(result, articles))
+            ]
+            await asyncio.gather(*decisions)
+            results += scored
+            reviews += len(decisions)
+            progress.advance(bar, len(wave))
+        bar = progress.add_task("Gaps", total=1)
+        database, embedder = scratch.runtime.database, await scratch.runtime.embedder()
+        gaps = await find_gaps(database, embedder, last=len(cases), top=TOP_GAPS)
+        progress.advance(bar)
+        return Run(results, reviews, await standing(database, settings), gaps)
+
+
+async def _stock(dataset: Dataset, progress: Progress, runtime: Runtime) -> None:
+    """The agents would embed the documents themselves, but show no progress."""
+    embedder = await runtime.embedder()
+    bar = progress.add_task("Embedding", total=len(dataset.articles) + len(dataset.history))
+    for kind, documents in ((Article, dataset.articles), (PastTicket, dataset.history)):
+        collection = Collection(runtime.database, kind)
+        async for _ in embed_documents(collection, embedder, documents):
+            progress.advance(bar)
+        await collection.put(documents)
+    await Collection(runtime.database, Order).put(dataset.orders)

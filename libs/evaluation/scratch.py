@@ -1,0 +1,99 @@
+"""The real services, under the user's settings, cut off from the user's data and shop."""
+
+import asyncio
+import secrets
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from deskhand.contracts.after_sales import Effect
+from deskhand.contracts.payloads import ActionSettled, PerformAction
+from deskhand.contracts.vocabulary import EFFECTS, GATEWAY, EffectState
+from deskhand.desk import Desk
+from deskhand.search.agent import LearningAgent
+from deskhand.settings import KafkaSettings, LoadSettings, Settings
+from deskhand.shell import Agent, Job, Runtime, Service
+from deskhand.shell.host import Host, listen
+from deskhand.shell.service import Loop
+from deskhand.store.migrations import migrate
+
+UNTIL_AT_REST = float("inf")
+"""A wait that the ticket's own time budget ends."""
+
+
+class Reception(Service):
+    """Stands in for the gateway: its desk, without its API."""
+
+    name = GATEWAY
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self.desk = Desk(runtime, service=self.name)
+
+    def loops(self) -> Sequence[Loop]:
+        return self.desk.loops()
+
+
+class Rehearsal(Agent[PerformAction]):
+    """Stands in for the effects service: it calls nothing, and says that the action is done."""
+
+    name = EFFECTS
+    tasks = (PerformAction,)
+
+    async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[ActionSettled]:
+        return [
+            ActionSettled(effect=Effect(action=job.task.action, state=EffectState.DONE))
+            for job in jobs
+        ]
+
+
+class Scratch:
+    def __init__(self, host: Host) -> None:
+        self.runtime = host.runtime
+        self.desk = next(s.desk for s in host.services if isinstance(s, Reception))
+        self._learners = [s for s in host.services if isinstance(s, LearningAgent)]
+
+    async def catch_up(self) -> None:
+        """Returns once the agents know all that is stored."""
+        await asyncio.gather(*(agent.catch_up() for agent in self._learners))
+
+
+@asynccontextmanager
+async def scratch_system(
+    settings: Settings,
+    services: Sequence[type[Service]],
+    *,
+    stock: Callable[[Runtime], Awaitable[None]],
+) -> AsyncIterator[Scratch]:
+    """`stock` fills the empty store before the agents load. Leaving deletes the store."""
+    kept = [service for service in services if service.name not in (GATEWAY, EFFECTS)]
+    with tempfile.TemporaryDirectory(prefix="deskhand-") as folder:
+        runtime = Runtime(_cut_off(settings, Path(folder)))
+        try:
+            await migrate(runtime.database)
+            await stock(runtime)
+            host = Host(runtime, [Reception, Rehearsal, *kept])
+        except BaseException:
+            await runtime.close()
+            raise
+        with listen("127.0.0.1", 0) as listener:
+            async with host.running(listener):
+                await host.ready.wait()
+                yield Scratch(host)
+
+
+def _cut_off(settings: Settings, folder: Path) -> Settings:
+    """`demo` and `shop.actions_url` stay, as drafts depend on them. Nothing here acts on them."""
+    return settings.model_copy(
+        update={
+            "data_dir": folder,
+            "database_url": None,
+            "kafka": KafkaSettings(),
+            "api_key": SecretStr(secrets.token_hex()),
+            "shop": settings.shop.model_copy(update={"orders_url": None, "api_key": None}),
+            "load": LoadSettings(concurrency=settings.load.concurrency),
+        }
+    )

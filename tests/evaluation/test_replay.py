@@ -1,0 +1,84 @@
+import pytest
+from sqlalchemy import select
+
+from deskhand.cli.reporting import existing
+from deskhand.contracts.documents import Article
+from deskhand.evaluation.replay import load_recordings, replay
+from deskhand.search.gaps import find_gaps
+from deskhand.store.documents import Collection
+from deskhand.store.tables import metadata
+from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER
+
+SETTINGS = {"autonomy": "threshold"}
+OWN_REPLY = "Clean the spark plug of the lawn mower, and it will start."
+
+
+@pytest.fixture(scope="module")
+async def recorded(new_deployment, embedder):
+    """A stopped deployment, with two reviews of one question and a conversation."""
+    deployment = await new_deployment()
+    async with deployment.running(**SETTINGS) as client:
+        for article in (GNOMES, HOSES):
+            await Collection(client.host.runtime.database, Article).put([Article(**article)])
+        learners = [service for service in client.host.services if hasattr(service, "catch_up")]
+        tickets = []
+        for body in (MOWER, MOWER, GNOME):
+            for learner in learners:
+                await learner.catch_up()
+            tickets.append(ticket := await client.ask(body))
+            if body == MOWER:
+                assert (await client.review(ticket, "edit", reply=OWN_REPLY)).is_success
+        await client.write(ticket, f"{HOSE} The leaking part of the hose is close to the tap end.")
+    assert (tickets[0]["similar"], len(tickets[1]["similar"])) == ([], 1)
+    return deployment, [ticket["id"] for ticket in tickets]
+
+
+@pytest.fixture
+def rerun(recorded, services, progress):
+    async def rerun(ids, **changes):
+        settings = recorded[0].settings(**SETTINGS | changes)
+        async with existing(settings) as database:
+            before = await contents(database)
+            recordings = await load_recordings(database, ids)
+            replayed = await replay(database, recordings, settings, services, progress)
+            assert await contents(database) == before
+        return replayed
+
+    return rerun
+
+
+async def contents(database):
+    async with database.read() as connection:
+        return [set(await connection.execute(select(table))) for table in metadata.sorted_tables]
+
+
+async def test_with_nothing_changed_no_ticket_changes_or_meets_its_own_review(recorded, rerun):
+    replayed = await rerun(recorded[1])
+    assert [(ticket.changes, ticket.turn) for ticket in replayed] == [([], 1), ([], 1), ([], 2)]
+
+
+async def test_a_changed_setting_shows_at_its_own_step(recorded, rerun):
+    (gnome,) = await rerun(recorded[1][2:], autonomy="off")
+    assert [dict(change) for change in gnome.changes] == [
+        {"step": "decision", "before": "answered alone", "after": "handed off: autonomy_off"}
+    ]
+
+
+async def test_replies_in_a_reviewers_own_words_are_a_gap(recorded, embedder):
+    async with existing(recorded[0].settings()) as database:
+        gaps = await find_gaps(database, embedder, last=10, top=5)
+        latest = await find_gaps(database, embedder, last=2, top=5)
+    assert (gaps.tickets, gaps.unanswered, gaps.groups[0].size) == (3, 2, 2)
+    assert (latest.tickets, latest.unanswered, latest.groups) == (2, 1, ())
+
+
+async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
+    async with existing(recorded[0].settings()) as database:
+        articles = Collection(database, Article)
+        await articles.put([Article(id="mowers", title=MOWER, body=OWN_REPLY)])
+        try:
+            first, _, gnome = await rerun(recorded[1])
+        finally:
+            await articles.delete("mowers")
+    assert (first.first_change, first.changes[0].after) == ("articles", "mowers")
+    assert (first.changes[-1].after, gnome.first_change) == ("answered alone", None)
