@@ -14,13 +14,14 @@ _DONE = (
 _THING = (
     "(?:refund|money|payment|amount|charge|fee|credit|order|parcel|package|item|replacement|return"
     "|exchange|coupon|voucher|discount|account|password|address|invoice|subscription|licen[cs]e"
-    "|card|request|ticket|case|claim|repair|label|earbuds|device)s?"
+    "|card|request|ticket|case|claim|repair|label|device|issue|problem)s?"
 )
 _ADVERB = r"(?:(?:now|just|already|also|successfully|fully|gone ahead and|went ahead and) ){0,3}"
 _HAS_BEEN = rf"(?:(?:has|have|['’]s|['’]ve) {_ADVERB}been|was|were|(?:is|are) (?:now|being))"
 _DONE_ZH = (
     "(?:退款|退回|退还|退给|退到|退至|到账|发货|发出|寄出|补发|补偿|发放|发送|取消|重置|更换|换货"
-    "|办理|办好|处理|受理|批准|通过|修改|更改|改好|解锁|激活|续费|延长|提交|转交|安排|预约|开具|减免)"
+    "|办理|办好|处理|受理|批准|通过|修改|更改|改好|解锁|激活|续费|延长|提交|转交|安排|预约|开具|减免"
+    "|解决|修复)"
 )
 _SAYS_DONE = re.compile(
     rf"\b(?:I|we|our \w+)(?:['’]ve| have| has)? {_ADVERB}{_DONE}\b"

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterable
 
 from deskhand.language.promises import promise
-from deskhand.services.compliance.wording import COURTESY, Wording
+from deskhand.language.terms import length
+from deskhand.services.compliance.wording import COURTESY, OUTCOMES, Wording
+
+CONNECTIVE = 2
+"""Words."""
 
 _ACKNOWLEDGES = re.compile(
     r"(?:hi|hello|dear|thanks?(?: you)? for|(?:(?:I|we)(?:'m|'re| am| are) )?(?:\w+ )?sorry"
@@ -12,6 +16,9 @@ _ACKNOWLEDGES = re.compile(
     r"|.{0,4}(?:抱歉|理解|了解到|感谢|关于|尊敬的)|.{1,4}[您你]好$",
     re.IGNORECASE,
 )
+_GRANTS = re.compile(r"\b(?:can|will|may|get|receive|owe)\b(?!'t| not)|可以|[将会]", re.IGNORECASE)
+_LEADS_IN = re.compile(r"\b(?:steps|following|here(?: is|'s) (?:how|what))\b|步骤|以下|如下", re.I)
+_HOPES = re.compile(r"\b(?:hope|help|to (?:fix|solve|resolve))|希望|帮|协助", re.IGNORECASE)
 _SUPPOSES = re.compile(r"(?:if|should)\b|如|若", re.IGNORECASE)
 
 
@@ -20,9 +27,18 @@ def is_courtesy(statement: Wording, url: str | None, echoes: Iterable[str] = ())
 
     An acknowledgement may repeat the `echoes`, but of their figures only codes and model names.
     """
+    text = statement.text
     said = statement.terms.keys() - COURTESY - {url and url.rstrip("/")}
-    if promise(statement.text):
+    if promise(text):
         return False
-    if _ACKNOWLEDGES.match(statement.text):
+    if _ACKNOWLEDGES.match(text) and not _GRANTS.search(text):
         return not said.difference(echoes) and said & statement.figures <= statement.codes
-    return not said and (not statement.negates or bool(_SUPPOSES.match(statement.text)))
+    if said or _SUPPOSES.match(text):
+        return not said
+    if statement.negates:
+        return False
+    if not statement.terms:  # "First" says nothing, but "you can do that" does
+        return length(text) <= CONNECTIVE or bool(_LEADS_IN.search(text))
+    return OUTCOMES.isdisjoint(statement.terms) or bool(
+        _HOPES.search(text) or _LEADS_IN.search(text)
+    )

@@ -18,7 +18,7 @@ CANDIDATES = 30
 
 _UNSEEN = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|</?(?:small|span|strong|em|kbd|su[bp])>")
 _MARKDOWN_LINK = re.compile(r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)")
-_EMPHASIS = re.compile(r"\*\*|`")
+_MARKS = re.compile(r"\*\*|`|(?<= )!!(?= )")
 _SIGNIFICANT = re.compile(rf"{LINK}|[^\W_]+(?:[.,:/-][^\W_]+)*|[$¥€£%?？]", re.ASCII | re.I)
 _TABLE = re.compile(r"^([^|\n]*\|.*)\n *\|[ :]*--[ :|-]*((?:\n *\|.*)+)", re.MULTILINE)
 _COSMETIC = re.compile(r"[\W_]+")
@@ -94,7 +94,7 @@ def as_seen(text: str, url: str | None) -> str:
                 target = urljoin(url or "", target)
         return f"{label} ({target})"
 
-    return _EMPHASIS.sub("", _MARKDOWN_LINK.sub(spelled_out, _UNSEEN.sub("", text)))
+    return _MARKS.sub("", _MARKDOWN_LINK.sub(spelled_out, _UNSEEN.sub("", text)))
 
 
 def _with_named_cells(text: str) -> str:

@@ -43,11 +43,11 @@ class Grounding:
         if len(sentence) > LONGEST_SENTENCE:
             return "is too long a sentence to check"
         whole = read(sentence)
-        if not whole.terms:
-            return "is neither courtesy nor a statement from the evidence"
         for statement in statements(sentence):
             if is_courtesy(statement, self._sources[0].url, self._echoes):
                 continue
+            if not statement.terms:
+                return "is neither courtesy nor a statement from the evidence"
             if problem := self._problem(statement, whole):
                 parts = [] if promise(statement.text) else conjuncts(statement)
                 if not parts or any(self._problem(part, whole) for part in parts):

@@ -6,10 +6,10 @@ is are am be been being was were do does did have has had will would can could s
 ve d m to of in on at by for from with into onto as about via and or but so then if when once
 whenever while where which who what how than also too just simply please kindly first firstly next
 finally lastly now still again already however otherwise instead both each up out back over down get
-go make take give let keep try use need want able sure follow step way case thing one some such well
+go make take give let try use need want able sure follow step way case thing one some such well
 following unfortunately note remember recommend suggest advise start begin long time own itself
 either visit head navigate afterwards happen goes going went gone got made took taken gave given
-kept between
+between
 请 您 你 我们 我 的 地 得 了 着 吗 呢 吧 啊 哦 是 在 到 至 和 与 及 以及 或 或者 并 并且 且 而 但
 但是 不过 也 还 就 都 均 再 然后 接着 随后 首先 先 其次 最后 将 把 被 会 可 可以 能 能够 即可 即 要
 需 需要 应 如 如果 若 假如 时 的话 对 对于 从 自 向 给 为 以 用 使用 通过 进行 操作 尝试 试 一下 下
@@ -33,6 +33,9 @@ remain troubleshoot link few luck
 详情 详细 信息 参考 参见 查看 类似 曾 以上 这些 关于 听到 得知 高兴 乐意 服务 排查 说明 详见 处理
 有所
 """
+
+OUTCOMES = "fix work 解决 处理"
+"""They are courtesy only as a hope or a condition."""
 
 IDIOMS = """
 feel_free do_not_hesitate don't_hesitate do_not_forget_to don't_forget_to no_worries don't_worry
@@ -100,7 +103,7 @@ beside next_to near close_to nearby
 flash blink
 wait allow
 install download
-stay remain
+stay remain keep kept
 move transfer
 后 之后 以后
 停用 停止使用

@@ -98,7 +98,7 @@ def _read(text: str, evidence: Evidence) -> _Reading:
 
 def _is_polite(sentence: str, url: str | None) -> bool:
     parts = statements(sentence) if len(sentence) <= LONGEST_SENTENCE else []
-    return any(part.terms for part in parts) and all(is_courtesy(part, url) for part in parts)
+    return bool(parts) and all(is_courtesy(part, url) for part in parts)
 
 
 def _ungrounded(

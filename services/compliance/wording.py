@@ -65,6 +65,7 @@ _DATES = _meanings(lexicon.DATES)
 _SETBACKS = _meanings(lexicon.SETBACKS)
 _NEUTRAL = frozenset(map(_stems, _entries(lexicon.NEUTRAL + lexicon.IDIOMS)))
 COURTESY = _meanings(lexicon.COURTESY)
+OUTCOMES = _meanings(lexicon.OUTCOMES)
 PIVOTS = _meanings(lexicon.PIVOTS)
 TIMES = _meanings(lexicon.TIMES)
 

@@ -122,6 +122,9 @@ def test_a_statement_can_be_its_own_evidence():
         ("return-request", f"{QUOTE} Contact us on Monday.", "“Monday”"),
         ("return-request", f"{QUOTE} We will contact you.", "promise"),
         ("return-request", f"{QUOTE} You can do that.", "neither"),
+        ("return-request", "Any sturdy box is fine, we take it back.", "neither"),
+        ("return-request", f"{QUOTE} We can repair it.", "“repair”"),
+        ("return-request", f"{QUOTE} Your issue has been resolved.", "was done"),
         ("return-request", "Gift cards can be returned.", "affirms"),
         ("return-request", "A sturdy box is not fine.", "negation"),
         ("return-request", "Your order has been cancelled.", "was done"),
@@ -141,7 +144,22 @@ def test_the_customers_words_may_be_echoed_but_prove_nothing():
     assert not reasons(f"Sorry that your Zephyr X200 shows E42. {QUOTE}", asked=asked)
     for echo in ("$500", "https://pay.example", "a Zephyr free of charge"):
         assert reasons(f"I understand that you get {echo}. {QUOTE}", asked=asked)
+    assert reasons(f"I understand that you get a Zephyr X200. {QUOTE}", asked=asked)
     assert reasons(f"You get a Zephyr X200. {QUOTE}", asked=asked)
+
+
+@pytest.mark.parametrize(
+    "courtesy",
+    [
+        "Please follow these steps:",
+        "I hope this solves the problem!",
+        "If that does not work, feel free to contact us.",
+        "请按以下步骤操作：",
+        "如有其他问题，欢迎随时联系我们。",
+    ],
+)
+def test_courtesy_needs_no_evidence(courtesy):
+    assert not reasons(f"{courtesy}\n{QUOTE}", language=None)
 
 
 def test_instructions_pass_no_check():
