@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from deskhand.language.promises import promise
 from deskhand.language.terms import length
-from deskhand.services.compliance.wording import COURTESY, OUTCOMES, Wording
+from deskhand.services.compliance.wording import COURTESY, OUTCOMES, SUPPOSES, Wording
 
 CONNECTIVE = 2
 """Words."""
@@ -17,9 +17,10 @@ _ACKNOWLEDGES = re.compile(
     re.IGNORECASE,
 )
 _GRANTS = re.compile(r"\b(?:can|will|may|get|receive|owe)\b(?!'t| not)|可以|[将会]", re.IGNORECASE)
-_LEADS_IN = re.compile(r"\b(?:steps|following|here(?: is|'s) (?:how|what))\b|步骤|以下|如下", re.I)
+_LEADS_IN = re.compile(
+    r"\b(?:steps|following|worry|here(?: is|'s) (?:how|what))\b|步骤|以下|如下", re.I
+)
 _HOPES = re.compile(r"\b(?:hope|help|to (?:fix|solve|resolve))|希望|帮|协助", re.IGNORECASE)
-_SUPPOSES = re.compile(r"(?:if|should)\b|如|若", re.IGNORECASE)
 
 
 def is_courtesy(statement: Wording, url: str | None, echoes: Iterable[str] = ()) -> bool:
@@ -33,7 +34,7 @@ def is_courtesy(statement: Wording, url: str | None, echoes: Iterable[str] = ())
         return False
     if _ACKNOWLEDGES.match(text) and not _GRANTS.search(text):
         return not said.difference(echoes) and said & statement.figures <= statement.codes
-    if said or _SUPPOSES.match(text):
+    if said or SUPPOSES.match(text):
         return not said
     if statement.negates:
         return False

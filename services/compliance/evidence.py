@@ -28,10 +28,12 @@ class Fact(NamedTuple):
     """One sentence of the evidence."""
 
     wording: Wording
-    setting: frozenset[str]
+    setting: frozenset[str] = frozenset()
     """The terms of its heading, which it need not repeat."""
-    previous: frozenset[str]
+    previous: frozenset[str] = frozenset()
     """The terms of the sentence before it."""
+    elsewhere: frozenset[str] = frozenset()
+    """The terms that head other sections, and are nowhere in its own."""
 
 
 class Evidence:
@@ -64,12 +66,15 @@ class Evidence:
             yield from self.by_term.get(meaning, ())[:CANDIDATES]
 
     def _facts(self) -> Iterator[Fact]:
-        yield Fact(read(self.title), frozenset(), frozenset())
+        yield Fact(read(self.title))
+        headings = frozenset(read("; ".join(heading for heading, _ in self._sections)).terms)
         for heading, text in self._sections:
             setting = frozenset(read(heading).terms)
             previous = frozenset[str]()
-            for wording in map(read, sentences(f"{heading}\n{text}")):
-                yield Fact(wording, setting, previous)
+            wordings = [read(sentence) for sentence in sentences(f"{heading}\n{text}")]
+            elsewhere = headings.difference(*(wording.terms for wording in wordings))
+            for wording in wordings:
+                yield Fact(wording, setting, previous, elsewhere)
                 previous = frozenset(wording.terms)
 
 

@@ -26,7 +26,7 @@ LONGEST_SENTENCE = 1_000
 RIVALS = 8
 """How many equally close facts are tried."""
 
-_NO_FACT = Fact(read(""), frozenset(), frozenset())
+_NO_FACT = Fact(read(""))
 
 
 class Grounding:
@@ -68,7 +68,8 @@ class Grounding:
         return [fact for count, fact in shared if count == most][:RIVALS] or [_NO_FACT]
 
     def _addition(self, statement: Wording, fact: Fact) -> str | None:
-        missing = statement.terms.keys() - fact.wording.terms.keys() - fact.setting - self._free
+        missing = statement.terms.keys() - fact.wording.terms.keys() - fact.setting
+        missing -= self._free - fact.elsewhere
         absent = [term for key, term in statement.terms.items() if key in missing - TIMES]
         new = [term for term in absent if not self._knows(term.meaning)]
         if figures := [term for term in new if term.kind is Kind.FIGURE]:
@@ -77,7 +78,8 @@ class Grounding:
             return f"makes a promise (“{promised}”) that the evidence does not make in these terms"
         if len(new) > self._own_words * len(statement.terms):
             return f"says what the evidence does not: {listed(new)}"
-        if pivots := [t for t in absent if t.kind is Kind.FIGURE or t.meaning in PIVOTS]:
+        bound = PIVOTS | fact.elsewhere | statement.figures
+        if pivots := [term for term in absent if term.meaning in bound]:
             return f"uses {listed(pivots)} where the evidence does not"
         # A word that the evidence uses once belongs to that sentence, and to the next.
         strays = [

@@ -8,14 +8,14 @@ whenever while where which who what how than also too just simply please kindly 
 finally lastly now still again already however otherwise instead both each up out back over down get
 go make take give let try use need want able sure follow step way case thing one some such well
 following unfortunately note remember recommend suggest advise start begin long time own itself
-either visit head navigate afterwards happen goes going went gone got made took taken gave given
+either visit head navigate any afterwards happen goes going went gone got made took taken gave given
 between
 请 您 你 我们 我 的 地 得 了 着 吗 呢 吧 啊 哦 是 在 到 至 和 与 及 以及 或 或者 并 并且 且 而 但
 但是 不过 也 还 就 都 均 再 然后 接着 随后 首先 先 其次 最后 将 把 被 会 可 可以 能 能够 即可 即 要
 需 需要 应 如 如果 若 假如 时 的话 对 对于 从 自 向 给 为 以 用 使用 通过 进行 操作 尝试 试 一下 下
 这 这个 该 此 其 它 个 中 里 上 来 去 有 仍 仍然 依然 还是 建议 麻烦 记得 注意 另外 此外 同时 则 便
 等 好 已 已经 按照 按 步骤 以下 如下 方法 情况 出现 遇到 前往 只需 只要 所 之 一 由 让 做 起 重新
-一次 部分 款 台 根据 一直 等待 等候 访问 进入 即使 直接 享有 正常 是否 相应 具体 目前 当前 本
+一次 部分 款 台 根据 一直 等待 等候 访问 进入 时候 即使 直接 享有 正常 是否 相应 具体 目前 当前 本
 """
 
 COURTESY = """
@@ -23,7 +23,7 @@ hello hi hey dear good morning afternoon evening day great nice thank thanks wel
 apologize apology apologies inconvenience trouble frustration frustrating patience understand
 understanding appreciate hear hope glad happy pleasure help helpful assist assistance support
 service customer team desk regards best kind warm sincerely cheers wish write writing contact reach
-touch reply respond message email know ask question concern issue problem matter more further any
+touch reply respond message email know ask question concern issue problem matter more further
 anything else other additional much very really truly cause experience face article full guide
 information detail details read see find below similar work fix solve resolve persist continue
 remain troubleshoot link few luck
@@ -46,8 +46,9 @@ make_sure be_sure in_order_to as_well as_soon_as after_that at_that_point in_the
 
 NEGATIONS = """
 not no never cannot can't won't don't doesn't didn't isn't aren't wasn't hasn't haven't shouldn't
-mustn't couldn't wouldn't without none nothing neither nor unable avoid closed
-不 没 没有 未 无 无法 无需 勿 切勿 别 不要 不能 不可 不会 禁止 不得 避免 休息
+mustn't couldn't wouldn't without none nothing neither nor unable avoid closed hide hiding omit
+except exclude excluding leave_out leaving_out
+不 没 没有 未 无 无法 无需 勿 切勿 别 不要 不能 不可 不会 禁止 不得 避免 休息 遮住 隐藏 除外 不含
 """
 
 SETBACKS = "fail missing offline persist stop refuse lost overdue 失败 异常 脱机 停用 丢"

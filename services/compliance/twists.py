@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from deskhand.language.promises import promise
-from deskhand.services.compliance.wording import TIMES, Kind, Wording, listed
+from deskhand.services.compliance.wording import PIVOTS, SUPPOSES, TIMES, Kind, Wording, listed
 
 CONDITIONS_KEPT = 0.6
 """The share of a promise's words that a paraphrase of it must keep."""
@@ -17,6 +17,8 @@ def twist(
         _misplaced(statement, fact)
         or _reversed(statement, fact)
         or _retimed(statement, fact)
+        or _spliced(statement, fact)
+        or _presumed(statement, fact)
         or _exchanged(statement, fact, in_evidence)
         or _overpromised(statement, sentence, fact)
     )
@@ -47,6 +49,10 @@ def _reversed(statement: Wording, fact: Wording) -> str | None:
         return "denies what the evidence affirms"
     if statement.affirmed & fact.denied - fact.affirmed - statement.denied - TIMES:
         return "affirms what the evidence denies"
+    for place, words in statement.neighbours.items():
+        ours, theirs = words & PIVOTS, fact.neighbours.get(place, set()) & PIVOTS
+        if ours and theirs - statement.terms.keys():
+            return f"has {listed([statement.terms[min(ours)]])} where the evidence has its opposite"
     return None
 
 
@@ -60,6 +66,22 @@ def _retimed(statement: Wording, fact: Wording) -> str | None:
         for other in fact.neighbours.get(place, ())
     ):
         return "changes when something applies"
+    return None
+
+
+def _spliced(statement: Wording, fact: Wording) -> str | None:
+    for (left, side), words in statement.neighbours.items():
+        lost = fact.neighbours.get((left, side), set()) - statement.terms.keys() - TIMES
+        for right in words if side == "right" and lost else ():
+            inside = (right, "left") in fact.neighbours
+            if inside and not any({left, right} <= clause for clause in fact.meanings):
+                return "joins the start of one clause of the evidence to the end of another"
+    return None
+
+
+def _presumed(statement: Wording, fact: Wording) -> str | None:
+    if statement.terms.keys() <= fact.supposed and not SUPPOSES.match(statement.text):
+        return "states as a fact what the evidence only supposes"
     return None
 
 

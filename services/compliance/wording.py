@@ -88,6 +88,7 @@ _TERM = re.compile(
     rf"|[{HAN}]|[^\W_{HAN}]{{1,40}}(?:\.[a-z]{{2,10}}{_END})*",
     re.IGNORECASE,
 )
+SUPPOSES = re.compile(r"(?:if|should|once|when)\b|如|若|一旦", re.IGNORECASE)
 _CODE = re.compile(r"(?=[a-z]+\d|0x)[a-z\d]+")
 _AND = re.compile(r" and |并且?", re.IGNORECASE)
 _PARTICLE = re.compile(r"\b(turn|switch)(?:s|ed|ing)?((?: [\w-]{1,20}){0,3}?) (on|off)\b", re.I)
@@ -112,6 +113,13 @@ class Wording:
     def terms(self) -> dict[str, Term]:
         """By meaning, without the negations."""
         return {t.meaning: t for c in self.clauses for t in c if t.kind is not Kind.NEGATION}
+
+    @cached_property
+    def supposed(self) -> set[str]:
+        """The terms that stand only in an opening condition."""
+        if not SUPPOSES.match(self.text) or not self.clauses[1:]:
+            return set()
+        return self.meanings[0].difference(*self.meanings[1:])
 
     @cached_property
     def parts(self) -> list["Wording"]:
