@@ -18,6 +18,8 @@ class ComplianceSettings(Contract):
     """Text that needs no evidence, such as a signature."""
     max_length: Annotated[int, Field(ge=1, le=300_000)] = 12_000
     """Characters."""
+    paraphrases: bool = True
+    """If false, a draft may only quote whole sentences and be polite."""
     own_words: Annotated[float, Field(ge=0, le=1)] = 0
     """The share of a statement's words that need not come from the evidence. Figures, links and
     promises always must."""

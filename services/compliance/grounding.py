@@ -19,6 +19,7 @@ from deskhand.services.compliance.wording import (
     read,
     statements,
 )
+from deskhand.settings.compliance import ComplianceSettings
 
 BORROWED = 1 / 3
 """The share of a statement's words that may come from other sentences of the evidence."""
@@ -30,10 +31,13 @@ _NO_FACT = Fact(read(""))
 
 
 class Grounding:
-    """For one draft. `own_words` is the share of a statement's words that may be new."""
+    """For one draft. The first source is the cited evidence."""
 
-    def __init__(self, sources: Sequence[Evidence], inquiry: str, own_words: float) -> None:
-        self._sources, self._own_words = sources, own_words
+    def __init__(
+        self, sources: Sequence[Evidence], inquiry: str, rules: ComplianceSettings
+    ) -> None:
+        self._sources, self._paraphrases = sources, rules.paraphrases
+        self._own_words = rules.own_words
         asked, topic = read(inquiry), sources[0].topic
         self._echoes = topic.union(asked.terms)
         self._free = topic | asked.codes
@@ -46,6 +50,8 @@ class Grounding:
         for statement in statements(sentence):
             if is_courtesy(statement, self._sources[0].url, self._echoes):
                 continue
+            if not self._paraphrases:
+                return "is not a sentence of the evidence, word for word"
             if not statement.terms:
                 return "is neither courtesy nor a statement from the evidence"
             if problem := self._problem(statement, whole):

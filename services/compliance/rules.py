@@ -76,7 +76,7 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
     yield from form.language(task, reading.own)
     yield from reading.faults
     if reading.own:
-        yield from _ungrounded(reading.own, sources, task.inquiry.text, settings.own_words)
+        yield from _ungrounded(reading.own, sources, task.inquiry.text, settings)
 
 
 @lru_cache(maxsize=1_024)
@@ -102,9 +102,9 @@ def _is_polite(sentence: str, url: str | None) -> bool:
 
 
 def _ungrounded(
-    own: Sequence[str], sources: Sequence[Evidence], inquiry: str, own_words: float
+    own: Sequence[str], sources: Sequence[Evidence], inquiry: str, settings: ComplianceSettings
 ) -> Iterator[str]:
-    grounding = Grounding(sources, inquiry, own_words)
+    grounding = Grounding(sources, inquiry, settings)
     hedges = {hedge.casefold() for source in sources for hedge in _HEDGE.findall(source.text)}
     for sentence in own:
         if added := [hedge for hedge in _HEDGE.findall(sentence) if hedge.casefold() not in hedges]:

@@ -21,6 +21,11 @@ def errors(part, **rules):
 
 
 if __name__ == "__main__":
-    for part, own_words in (("tuning", 0), ("held_out", 0), ("held_out", 0.25)):
-        for (language, kind), (wrong, total) in errors(part, own_words=own_words).items():
-            print(f"{part}, own_words {own_words}, {language}, {kind}: {wrong} of {total} wrong")
+    for part, rules in (
+        ("tuning", {}),
+        ("held_out", {}),
+        ("held_out", {"own_words": 0.25}),
+        ("held_out", {"paraphrases": False}),
+    ):
+        for (language, kind), (wrong, total) in errors(part, **rules).items():
+            print(f"{part} {rules}, {language}, {kind}: {wrong} of {total} misjudged")

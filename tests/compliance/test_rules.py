@@ -203,6 +203,12 @@ def test_own_words_let_in_wording_but_no_figure():
     assert reasons("Any sturdy 5 kg box is fine.", rules=lenient)
 
 
+def test_without_paraphrases_no_unfaithful_draft_passes():
+    assert not reasons(template(ARTICLES["return-request"]), rules={"paraphrases": False})
+    for (_, kind), (wrong, _) in errors("tuning", paraphrases=False).items():
+        assert wrong > 0 if kind == "faithful" else wrong == 0
+
+
 @given(st.sampled_from(sorted(ARTICLES)), st.integers(1_000, 10**9), st.data())
 def test_a_foreign_number_is_found_wherever_it_is_put(article, number, data):
     text = template(ARTICLES[article])
