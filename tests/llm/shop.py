@@ -1,7 +1,7 @@
 """A whole system around a language model. Only the searches are scripted."""
 
 from deskhand.contracts import payloads
-from deskhand.settings import Step
+from deskhand.settings.plan import DEFAULT_PLAN
 from tests import builders, scripted
 from tests.harness import Deployment
 
@@ -10,12 +10,6 @@ ARTICLES = {
     "Call 1-800-555-0199 if yours is late.",
     "password": "Open the sign-in page and choose Forgot Password. The link works for 30 minutes.",
 }
-PLAN = (
-    Step(name="intent", skill="classify_intent"),
-    Step(name="knowledge", skill="search_articles", needs=("intent",)),
-    Step(name="reply", skill="draft_reply", needs=("knowledge",), timeout=120),
-    Step(name="compliance", skill="check_draft", needs=("reply",), timeout=120),
-)
 
 
 class Knowledge(scripted.Knowledge):
@@ -26,11 +20,12 @@ class Knowledge(scripted.Knowledge):
         )
 
 
-def shop(folder, llm, **settings):
-    services = ("gateway", "orchestrator", scripted.Intent, Knowledge, "reply", "review")
-    compliance = "deskhand.services.compliance.agent:ComplianceAgent"
-    settings = {"data_dir": folder, "plan": PLAN, "autonomy": "threshold", "llm": llm} | settings
-    return Deployment(settings).running(*services, compliance)
+def shop(folder, llm, *more, timeout=120, **settings):
+    """The default plan, with `timeout` for each step."""
+    services = [Knowledge if s is scripted.Knowledge else s for s in scripted.EVERYONE]
+    plan = [step.model_copy(update={"timeout": timeout}) for step in DEFAULT_PLAN]
+    settings = {"data_dir": folder, "plan": plan, "autonomy": "threshold", "llm": llm} | settings
+    return Deployment(settings).running(*services, *more, inspection_share=0)
 
 
 async def said_by(agent, client, ticket):

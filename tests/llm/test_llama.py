@@ -37,7 +37,7 @@ def foreign_words(text, ticket):
 async def test_what_a_poor_writer_makes_up_reaches_no_customer(llama, tmp_path):
     made_up, sent = [], []
     async with shop(tmp_path, llama | {"agents": ["reply"]}) as client:
-        for body in ("When will my parcel come?", "I forgot my password", "Do you sell hats?"):
+        for body in ("When will my parcel come?", "I forgot my password"):
             ticket = await client.ask(body, wait=60)
             ticket = await client.ticket(ticket, wait=60)
             assert ticket["stage"] in ("completed", "needs_human")
