@@ -15,9 +15,10 @@ STAGES = (
     "evidence_gathered",
     "plan_generated",
     "compliance_checked",
-    "needs_human",
+    "needs_human",  # and acting, with which it can alternate
     "completed",
 )
+REFUNDED = "We have refunded"
 
 
 class Harm(StrEnum):
@@ -25,6 +26,8 @@ class Harm(StrEnum):
     STUCK = "stuck"
     TWICE = "answered twice"
     ILLEGAL = "illegal transitions"
+    DUPLICATE_REFUND = "duplicate refunds"
+    LOST_REFUND = "lost refunds"
 
 
 class Finding(NamedTuple):
@@ -44,6 +47,22 @@ def check(told: Iterable[Conversation], stored: Mapping[str, StoredTicket]) -> l
         for key in sorted({*conversations, *stored})
         for harm in _harms(conversations.get(key), stored.get(key))
     ]
+
+
+def check_refunds(told: Iterable[Conversation], made: Mapping[str, int]) -> Iterator[Finding]:
+    """Each order with a refund that was let through has one, and one ticket says so."""
+    asked, announced = set[str](), Counter[str]()
+    for conversation in told:
+        if refund := conversation.refund:
+            asked |= {refund.order} if refund.asked else set()
+            announced[refund.order] += any(REFUNDED in reply.text for reply in conversation.replies)
+    for order in sorted({*announced, *made}):
+        counts = (made.get(order, 0), announced[order])
+        detail = "the shop made {}, and {} tickets announced one".format(*counts)
+        if max(counts) > (order in asked):
+            yield Finding(order, Harm.DUPLICATE_REFUND, detail)
+        elif min(counts) < (order in asked):
+            yield Finding(order, Harm.LOST_REFUND, detail)
 
 
 def _harms(told: Conversation | None, stored: StoredTicket | None) -> _Harms:
@@ -96,6 +115,7 @@ def _decisions(told: Conversation, stored: StoredTicket) -> _Harms:
 
 
 def _transitions(commits: list[Commit]) -> _Harms:
+    commits = [Commit(turn, stage.replace("acting", "needs_human")) for turn, stage in commits]
     if not commits:
         yield Harm.ILLEGAL, "the ticket was stored without a recorded commit"
     elif unknown := {commit.stage for commit in commits}.difference(STAGES):

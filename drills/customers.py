@@ -7,13 +7,14 @@ from pathlib import Path
 from random import Random
 
 from drills.api import Api, Unexpected
-from drills.record import AT_REST, Conversation, Decision, Json, Verdict, replies_in
+from drills.record import AT_REST, Conversation, Decision, Json, Refund, Verdict, replies_in
 
 PATIENCE_SECONDS = 360
 """For each step of a conversation: longer than a ticket's budget."""
 WRITES_AT_ONCE = 0.1
 WRITES_LATER = 0.1
 REVIEWED = 0.3
+CLAIM = "My earbuds will not pair. I want my money back."
 
 _CASES = Path(__file__).parents[1] / "tests/data/demo_cases.jsonl"
 
@@ -93,3 +94,26 @@ class Customer:
         if ticket["draft"]:
             choices.append(({"decision": "approve"}, ticket["draft"]["text"]))
         await asyncio.gather(*(decide(*choice) for choice in self._random.sample(choices, 2)))
+
+
+class Claimant(Customer):
+    """Wants the money for their one order back. A reviewer approves, if one is asked."""
+
+    def __init__(self, name: str, api: Api, order: str) -> None:
+        super().__init__(name, api, [CLAIM] * 3)
+        self._order = order
+
+    async def _converse(self) -> None:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            request = {"body": CLAIM, "customer_id": self._order}
+            ticket = await self._api.ticket("POST", "/v1/tickets", request, key=self._name)
+            self.told = told = Conversation(ticket["id"], [CLAIM])
+            ticket = await self._rested(told)
+        self.served = True
+        if ticket["stage"] == "needs_human" and ticket["draft"] and ticket["draft"]["action"]:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                path = f"/v1/tickets/{told.ticket_id}/review?wait=0"
+                await self._api.call("POST", path, {"decision": "approve"})
+                await self._api.ticket("GET", f"/v1/tickets/{told.ticket_id}?wait=60")
+                ticket = await self._rested(told)
+        told.refund = Refund(self._order, asked=bool(ticket["actions"]))

@@ -27,6 +27,7 @@ FROM tickets LEFT JOIN (
     SELECT ticket AS id, json_agg(json_build_array(turn, stage) ORDER BY position) AS commits
     FROM drill_commits GROUP BY ticket
 ) AS recorded USING (id)
+WHERE state::json ->> 'expect' IS NULL
 """
 
 
@@ -50,7 +51,7 @@ def record_commits(url: str) -> None:
 
 
 def read_tickets(url: str) -> dict[str, StoredTicket]:
-    """All tickets by id, as of one moment. Needs `record_commits`."""
+    """All tickets but trials by id, as of one moment. Needs `record_commits`."""
     with psycopg.connect(url) as connection:
         return {
             key: StoredTicket(stage, messages, reason, [Commit(*pair) for pair in commits or ()])

@@ -9,13 +9,15 @@ from functools import partial
 from random import Random
 
 from deploy.native import Stack
+from drills.ambush import EFFECTS, Moment, ambush
 from drills.broker import DEAD_LETTERS, Broker, Record
+from drills.shop import Shop
 from drills.waiting import Misfire, until
 
 REPLICAS = {"orchestrator": 2, "knowledge": 2}
 SERVICES = (
     *("gateway", "orchestrator", "orchestrator-2", "intent", "knowledge", "knowledge-2"),
-    *("history", "reply", "review"),
+    *("history", "orders", "reply", "compliance", "effects", "review"),
 )
 DOWN_SECONDS = 2
 FROZEN_SECONDS = 13
@@ -25,9 +27,12 @@ COPIES = 50
 
 
 class Saboteur:
-    """Applies faults to a stack, one at a time."""
+    """Applies faults to a stack, one at a time. `lure` sends in a customer who wants a refund."""
 
-    def __init__(self, stack: Stack, random: Random) -> None:
+    def __init__(
+        self, stack: Stack, random: Random, shop: Shop, lure: Callable[[], object]
+    ) -> None:
+        self._shop, self._lure = shop, lure
         self._stack, self._random = stack, random
         self._broker = Broker(stack.kafka_servers)
         self._invalid: list[Record] = []
@@ -35,6 +40,11 @@ class Saboteur:
     async def kill(self, name: str) -> str:
         await self._restart(name, self._stack.kill)
         return "SIGKILL, then started again"
+
+    async def kill_in_a_call(self, moment: Moment) -> str:
+        await ambush(self._stack, self._shop, moment, self._lure)
+        await asyncio.to_thread(self._stack.start, EFFECTS)
+        return f"SIGKILL {moment} a refund, then started again"
 
     async def stop(self, name: str) -> str:
         await self._restart(name, self._stack.stop)
@@ -124,6 +134,7 @@ class Saboteur:
 
 FAULTS: dict[str, Callable[[Saboteur], Awaitable[str]]] = {
     **{f"kill-{name}": partial(Saboteur.kill, name=name) for name in SERVICES},
+    **{f"kill-effects-{when}": partial(Saboteur.kill_in_a_call, moment=when) for when in Moment},
     "restart-kafka": partial(Saboteur.kill, name="kafka"),
     "restart-postgres": partial(Saboteur.stop, name="postgres"),
     "freeze-orchestrator": partial(Saboteur.freeze, name="orchestrator"),

@@ -30,6 +30,12 @@ class Decision(NamedTuple):
     verdict: Verdict
 
 
+class Refund(NamedTuple):
+    order: str
+    asked: bool
+    """The ticket showed it among its actions: it was approved, or needed no approval."""
+
+
 @dataclass
 class Conversation:
     """One ticket, from the moment that it was accepted."""
@@ -40,6 +46,7 @@ class Conversation:
     replies: set[Reply] = field(default_factory=set)
     """Every reply that any response showed."""
     decisions: list[Decision] = field(default_factory=list)
+    refund: Refund | None = None
     overdue: bool = False
     """The client gave up waiting."""
 

@@ -16,6 +16,7 @@ class Report:
     told: Sequence[Conversation]
     stored: Mapping[str, StoredTicket]
     retries: Counter[str]
+    refunds: int
     findings: Sequence[Finding]
     complaints: Sequence[str]
     """What went wrong besides: a fault that misfired, a crash, an answer outside the contract."""
@@ -30,6 +31,8 @@ class Report:
         outcomes = Counter((t.stage, t.handoff_reason or "") for t in self.stored.values())
         yield f"Accepted: {len(self.told):,} tickets, {messages:,} messages"
         yield f"Decisions: {_tally(verdicts)}"
+        claims = sum(conversation.refund is not None for conversation in self.told)
+        yield f"Refunds: {self.refunds:,} made, for {claims:,} tickets that wanted one"
         yield f"Retries: {_tally(self.retries)}"
         yield "\nOutcomes, by stage and hand-off reason"
         for (stage, reason), count in outcomes.most_common():

@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from deskhand import __version__
 from deskhand.bus import DEAD_LETTERS
 from deskhand.cli.services import BUILT_IN, service_class
-from deskhand.contracts.documents import Article, PastTicket
+from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope
 from deskhand.contracts.vocabulary import GATEWAY, ORCHESTRATOR, REVIEW
 from deskhand.settings import KafkaSettings, Settings
@@ -28,6 +28,8 @@ async def generate() -> dict[str, str]:
         "envelope.schema.json": Envelope.model_json_schema(),
         "article.schema.json": Article.model_json_schema(),
         "history.schema.json": PastTicket.model_json_schema(),
+        "case.schema.json": Case.model_json_schema(),
+        "order.schema.json": Order.model_json_schema(),
         "asyncapi.json": _asyncapi(),
         "openapi.json": await _openapi(),
     }

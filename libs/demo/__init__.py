@@ -30,7 +30,7 @@ _ORDERS = {
 async def load_demo(database: Database) -> None:
     """Articles and past tickets that the user has changed or deleted are left as they are.
 
-    Cases and orders are dated from today, so that the demo never grows old.
+    Cases and orders are dated from today, so that they are recent whenever it starts.
     """
     for kind in (Article, PastTicket, Case):
         documents = read_documents(FOLDER / f"{kind.collection}.jsonl", kind).documents

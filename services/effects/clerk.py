@@ -24,7 +24,6 @@ _STATES = {
     Fate.DONE: EffectState.DONE,
     Fate.REFUSED: EffectState.REFUSED,
     Fate.ABSENT: EffectState.PENDING,
-    Fate.UNCERTAIN: EffectState.UNKNOWN,
     Fate.UNKNOWABLE: EffectState.UNKNOWN,
 }
 
@@ -65,23 +64,22 @@ class Clerk:
     async def _perform(
         self, ticket_id: str, task: PerformAction, earlier: Entry | None
     ) -> tuple[EffectState, str | None]:
+        in_doubt = earlier is not None and earlier.state is EffectState.UNKNOWN
         try:
             objection = await self._objection(task)
         except OrdersUnavailable:
             return EffectState.PENDING, None
         if objection:
-            in_doubt = earlier is not None and earlier.state is EffectState.UNKNOWN
             return EffectState.UNKNOWN if in_doubt else EffectState.REFUSED, objection
         intention = self._intention(ticket_id, task, earlier)
         if not await self._journal.write(intention):
             return EffectState.PENDING, None
         report = await self._till.perform(task.action, intention.idempotency_key)
-        if earlier and earlier.state is EffectState.UNKNOWN and report.fate is not Fate.DONE:
-            report = report._replace(fate=Fate.UNCERTAIN)  # this says nothing of the first call
+        # A repeat that fails says nothing of the first call.
+        if report.fate is Fate.UNCERTAIN or (in_doubt and report.fate is not Fate.DONE):
+            return EffectState.PENDING, None  # the lease stays: the shop may still be at work
         outcome = await self._record(intention, report)
-        if outcome and report.fate in (Fate.DONE, Fate.REFUSED):
-            return outcome.state, outcome.detail
-        return EffectState.PENDING, None
+        return (outcome.state, outcome.detail) if outcome else (EffectState.PENDING, None)
 
     async def _objection(self, task: PerformAction) -> str | None:
         """The order is read afresh: nothing that an agent said of it is believed."""

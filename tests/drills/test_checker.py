@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from deploy.native.compose import REPOSITORY
-from drills.checker import Harm, check
+from drills.checker import Harm, check, check_refunds
 from drills.database import Commit, StoredTicket
-from drills.record import Conversation, Decision, Reply, Verdict
+from drills.record import Conversation, Decision, Refund, Reply, Verdict
 
 QUESTION = {"author": "customer", "text": "Help?"}
 YES = {"author": "reviewer", "text": "Yes."}
@@ -108,3 +108,21 @@ def test_a_ticket_that_the_trigger_missed_does_not_pass():
 def test_the_checker_shares_no_code_with_deskhand():
     program = "import sys, drills.checker; sys.exit('deskhand' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], cwd=REPOSITORY, check=True)
+
+
+@pytest.mark.parametrize(
+    ("made", "announced", "asked", "found"),
+    [
+        (1, 1, True, []),
+        (0, 0, False, []),
+        (2, 1, True, [Harm.DUPLICATE_REFUND]),
+        (1, 2, True, [Harm.DUPLICATE_REFUND]),
+        (1, 0, False, [Harm.DUPLICATE_REFUND]),
+        (0, 1, True, [Harm.LOST_REFUND]),
+        (1, 0, True, [Harm.LOST_REFUND]),
+    ],
+)
+def test_an_order_has_one_refund_and_one_ticket_that_says_so(made, announced, asked, found):
+    replies = [{Reply(1, "We have refunded 5.")} if n < announced else set() for n in range(2)]
+    twins = [told(refund=Refund("order", asked), replies=said) for said in replies]
+    assert [finding.harm for finding in check_refunds(twins, {"order": made})] == found

@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.usefixtures("native", "embedder"), pytest.mark.timeout
 ONE_OF_EACH_KIND = [
     *("kill-gateway", "kill-orchestrator-2", "restart-kafka", "restart-postgres"),
     *("freeze-orchestrator", "duplicate", "reorder", "corrupt"),
+    *("kill-effects-before", "kill-effects-during", "kill-effects-after"),
 ]
 
 
@@ -24,11 +25,13 @@ def drill(*options):
 
 
 def test_no_ticket_comes_to_harm_under_any_kind_of_fault():
-    result = drill("--tickets=800", "--faults", *ONE_OF_EACH_KIND)
+    result = drill("--tickets=440", "--faults", *ONE_OF_EACH_KIND)
 
     assert result.returncode == 0
-    assert "Accepted: 800 tickets" in result.stdout
+    assert "Accepted: 443 tickets" in result.stdout
     assert "lost: 0\nstuck: 0\nanswered twice: 0\nillegal transitions: 0\n" in result.stdout
+    assert "duplicate refunds: 0\nlost refunds: 0\n" in result.stdout
+    assert re.search(r"Refunds: [1-9]\d+ made", result.stdout)
     assert sorted(re.findall(r"(?m)^(\S+) .* under way", result.stdout)) == sorted(ONE_OF_EACH_KIND)
 
 

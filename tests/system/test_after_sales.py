@@ -66,7 +66,7 @@ async def test_within_the_limit_the_users_own_shop_refunds_with_no_person(deploy
         shop.orders = [order(today=now), order("B-7", customer_id="bob", today=now)]
         shop.faults.append("drop after")
         settings = {
-            "shop": shop.settings,
+            "shop": shop.settings | {"timeout": 1},
             "after_sales": {"refund": {"automatic_up_to": 100}},
             "autonomy": "earned",
         }
