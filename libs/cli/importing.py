@@ -1,12 +1,12 @@
 """`deskhand import`."""
 
-import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
+from typer import echo
 
 from deskhand.cli.database import opened
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
@@ -29,7 +29,7 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
     reading = _read(path, kind, options)
     documents = reading.documents
     for line in (*reading.notes, *(f"Skipped: {problem}" for problem in reading.skipped)):
-        print(line, file=sys.stderr)
+        echo(line, err=True)
     async with opened(settings) as database:
         collection = Collection(database, kind)
         with _progress() as progress:
@@ -40,9 +40,9 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
                 documents = await _keep_dates(collection, documents)
             stored = await collection.put(documents)
     counts = stored._asdict() | ({"skipped": len(reading.skipped)} if reading.skipped else {})
-    print(f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
+    echo(f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
     if reading.ignored_fields:
-        print(f"Fields that Deskhand does not use: {listed(sorted(reading.ignored_fields))}")
+        echo(f"Fields that Deskhand does not use: {listed(sorted(reading.ignored_fields))}")
 
 
 def _progress() -> Progress:

@@ -132,6 +132,8 @@ def import_(
     pairs = [pair.partition("=") for pair in columns or ()]
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter("write it as in --map body=Description", param_hint="--map")
+    if currency and not (len(currency) == 3 and currency.isalpha()):
+        raise typer.BadParameter("give a code such as USD", param_hint="--currency")
     options = Options(
         columns={field.strip().lower(): column.strip() for field, _, column in pairs},
         encoding=encoding,

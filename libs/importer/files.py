@@ -35,7 +35,7 @@ def open_text(path: Path, encoding: str | None, *, megabytes: int) -> Iterator[T
         try:
             text = io.TextIOWrapper(file, encoding)
         except LookupError:
-            raise BadFile(f"--encoding: there is no encoding called {encoding!r}.") from None
+            raise BadFile(f"{path}: there is no encoding called {encoding!r}.") from None
         try:
             with text:
                 yield text

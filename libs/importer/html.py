@@ -4,6 +4,8 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
+MAX_ELEMENTS = 30_000
+
 _FURNITURE = (
     "title, script, style, noscript, template, iframe, svg, img, nav, select, dialog, "
     "[role=navigation], [role=search], [role=banner], [role=contentinfo], [role=complementary], "
@@ -18,12 +20,17 @@ class Content(NamedTuple):
     url: str | None
 
 
-def main_content(html: str | bytes, encoding: str | None = None) -> Content:
-    """Headings, lists, tables and links are kept. Links are resolved against the canonical URL."""
+def main_content(html: str) -> Content:
+    """Headings, lists, tables and links are kept. Links are resolved against the canonical URL.
+
+    Raises ValueError for a page that is too large or too deep to convert.
+    """
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    page = BeautifulSoup(html, "lxml", from_encoding=encoding)
+    page = BeautifulSoup(html, "lxml")
+    if len(page.find_all()) > MAX_ELEMENTS:
+        raise ValueError(f"it has more than the limit of {MAX_ELEMENTS:,} elements. Split it")
     title = page.title.get_text(strip=True) if page.title else None
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
@@ -52,4 +59,7 @@ def main_content(html: str | bytes, encoding: str | None = None) -> Content:
         escape_underscores=False,
         table_infer_header=True,
     )
-    return Content(converter.convert_soup(content).strip(), title, url)
+    try:
+        return Content(converter.convert_soup(content).strip(), title, url)
+    except RecursionError:
+        raise ValueError("its elements are nested too deeply") from None

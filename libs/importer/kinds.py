@@ -1,13 +1,15 @@
 """What each kind of document needs done to its records before they are validated."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from deskhand.importer.comments import last_answer
 from deskhand.importer.html import main_content
 from deskhand.importer.notation import settle_dates
 from deskhand.importer.orders import merge_orders
-from deskhand.importer.rows import Options, Record
+from deskhand.importer.rows import Options, Record, listed
 
 _HTML = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|html)[\s>].*>", re.I | re.DOTALL)
 
@@ -21,12 +23,13 @@ def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> 
         if _HTML.fullmatch(body := record.fields.get("body", "")):
             try:
                 record.fields["body"] = main_content(body).markdown
-            except RecursionError:
-                record.refuse("body: the HTML is nested too deeply")
+            except ValueError as error:
+                record.refuse(f"body: {error}")
     return published
 
 
 def _history(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
+    _spell_intents_alike(records, notes)
     for record in records:
         fields = record.fields
         _subject_as_body(record)
@@ -40,6 +43,7 @@ def _history(records: Sequence[Record], options: Options, notes: list[str]) -> S
 
 def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
     settle_dates(records, ("written_at",), options.date_order)
+    _spell_intents_alike(records, notes)
     for record in records:
         fields = record.fields
         _subject_as_body(record)
@@ -48,6 +52,20 @@ def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Seq
         }
         fields["expect"] = judged or fields.get("expect", {})
     return records
+
+
+def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
+    """Labels that differ only in case, width or a final stop take their commonest spelling."""
+    labelled = [record.fields for record in records if record.fields.get("intent")]
+    commonest: dict[str, str] = {}
+    spelling: dict[str, str] = {}
+    for label, _ in Counter(fields["intent"] for fields in labelled).most_common():
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".。")
+        spelling[label] = commonest.setdefault(key, label)
+    for fields in labelled:
+        fields["intent"] = spelling[fields["intent"]]
+    if changed := [f"{old} as {new}" for old, new in spelling.items() if old != new]:
+        notes.append(f"Intents spelled like the file's others: {listed(changed)}")
 
 
 def _subject_as_body(record: Record) -> None:

@@ -60,6 +60,8 @@ def settle_money(records: Sequence[Record], options: Options, notes: list[str]) 
 def _take_marks(record: Record) -> set[str]:
     """Remove the record's currency codes and signs, and return them."""
     fields, marks = record.fields, set[str | None]()
+    if "price" not in fields:
+        fields.pop("quantity", None)
     for field in fields.keys() & {*AMOUNTS, "quantity"}:
         value = fields[field]
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15:

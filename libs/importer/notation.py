@@ -21,6 +21,7 @@ _NUMERIC_DATE = re.compile(
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?:T?\d{6}.*)?")
 _SPREADSHEET_DAYS = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[Ee][+-]?0?\d")
 _NUMBERS = {
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:\{mark}(\d+))?"
@@ -115,6 +116,8 @@ def _plain_date(text: str) -> date:
 
 def _number_readings(written: str) -> dict[str, Decimal]:
     text = unicodedata.normalize("NFKC", written[:100]).strip()
+    if _SCIENTIFIC.fullmatch(text):
+        return dict.fromkeys(_NUMBERS, Decimal(text.replace(",", ".")))
     return {
         mark: Decimal(re.sub(r"\D", "", match[1]) + (f".{match[2]}" if match[2] else ""))
         for mark, pattern in _NUMBERS.items()

@@ -24,11 +24,15 @@ _STATUSES = {
     }.items()
     for spelling in spellings.split(",")
 }
+_SUM = re.compile(r"((grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 _SAME_ON_EVERY_LINE = ("customer_id", "status", "ordered_at", "currency", "total")
 
 
 def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) -> list[Record]:
     """An order with a bad line is bad as a whole, so that none is stored with a part missing."""
+    if records and _is_sum(records[-1]):
+        notes.append(f"Passed over the total at {records[-1].place}.")
+        records = records[:-1]
     settle_dates(records, ("ordered_at", "delivered_at"), options.date_order)
     settle_money(records, options, notes)
     for record in records:
@@ -40,6 +44,11 @@ def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) 
     if per_line:
         notes.append("The amounts differ between the rows of an order, so they were added up.")
     return [_merge(lines, per_line) for lines in orders]
+
+
+def _is_sum(record: Record) -> bool:
+    labels = (str(record.fields.get(field)) for field in ("id", "customer_id", "items"))
+    return "ordered_at" not in record.fields and any(map(_SUM.fullmatch, labels))
 
 
 def _group(records: Sequence[Record]) -> list[list[Record]]:

@@ -21,7 +21,7 @@ Fields = dict[str, object]
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _TOP_HEADING = re.compile(r"\s*+(?:#[ \t]+(.+)|(.+)\n=+[ \t]*$)", re.MULTILINE)
 _TITLE_LINE = re.compile(r"\s*+(.{0,79}[^\s.,;:。，；：])[ \t]*\n\s*\S")
-_WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+_WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
 
 
 def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
@@ -33,8 +33,8 @@ def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
         except BadFile as error:
             yield Row("", fault=str(error))
             continue
-        except RecursionError:
-            yield Row(str(file), fault="it is nested too deeply")
+        except (ValueError, RecursionError) as error:
+            yield Row(str(file), fault=str(error))
             continue
         name = unicodedata.normalize("NFC", file.relative_to(root).with_suffix("").as_posix())
         defaults: Fields = {"id": name, "title": re.sub(r"[-_]+", " ", file.stem)}
@@ -90,8 +90,12 @@ def _text(path: Path, options: Options, notes: list[str]) -> Fields:
 
 
 def _html(path: Path, options: Options, notes: list[str]) -> Fields:
-    with open_bytes(path, megabytes=MAX_MEGABYTES) as file:
-        content = main_content(file.read(), options.encoding)
+    from bs4.dammit import EncodingDetector
+
+    with open_bytes(path, megabytes=MAX_MEGABYTES) as start:
+        declared = EncodingDetector.find_declared_encoding(start.read(2048), is_html=True)
+    with open_text(path, options.encoding or declared, megabytes=MAX_MEGABYTES) as file:
+        content = main_content(file.read())
     page = _titled(content.markdown)
     return {"title": content.title, "url": content.url} | page
 
@@ -104,7 +108,9 @@ def _word(path: Path, options: Options, notes: list[str]) -> Fields:
             html = mammoth.convert_to_html(file, style_map=_WORD_STYLES, convert_image=lambda _: [])
         except Exception as error:  # it lets through whatever its zip and XML readers raise
             raise BadFile(f"{path} is damaged, locked or not a Word document ({error}).") from None
-    return _plain(main_content(html.value).markdown)
+    markdown = main_content(html.value).markdown
+    opens_with_a_chapter = html.value.startswith("<h1>") and html.value.count("<h1>") > 1
+    return {"body": markdown} if opens_with_a_chapter else _plain(markdown)
 
 
 def _pdf(path: Path, options: Options, notes: list[str]) -> Fields:

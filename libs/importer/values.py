@@ -49,8 +49,8 @@ def read_record(row: Row, layout: Layout) -> Record:
 
 def _is_empty(cell: object, field: str, column: str) -> bool:
     """A null in JSON is a value only under our own names, where it means "none of them"."""
-    if isinstance(cell, str):
-        text = cell.strip()
+    if isinstance(cell, str | float):
+        text = str(cell).strip()
         is_prose = field in ("title", "subject", "body")
         return not text or (not is_prose and text[:5].casefold() in _PLACEHOLDERS)
     return cell is None and not (field in _NULLABLE and column.casefold().endswith(field))
@@ -80,14 +80,14 @@ def _members(cell: object, separators: str) -> list[object]:
         with suppress(ValueError, RecursionError):
             cell = json.loads(cell)
     if isinstance(cell, str):
-        return [part for part in re.split(f"[{separators}]", cell) if part.strip()]
+        return [part for part in re.split(separators, cell) if part.strip()]
     return cell if isinstance(cell, list) else [cell]
 
 
 def _labels(cell: object) -> list[str]:
     if cell is None or (isinstance(cell, str) and cell.strip().casefold() in _NONE):
         return []
-    return list(map(_identifier, _members(cell, ";；|\n,，、")))
+    return list(map(_identifier, _members(cell, "[;；|\n,，、]")))
 
 
 def _intent(cell: object) -> str | None:
@@ -101,7 +101,7 @@ def _items(cell: object) -> list[str]:
     """Commas separate nothing here, because the names of products have them."""
     return [
         _text(item.get("name") or item.get("title") or item if isinstance(item, dict) else item)
-        for item in _members(cell, ";；\n")
+        for item in _members(cell, r"(?<!&amp)[;；\n]")
     ]
 
 

@@ -52,6 +52,7 @@ def test_dates_as_people_write_them(read, written):
         ("₹1,23,456", "123456.00", "INR"),
         ("0.125 KWD", "0.125", "KWD"),
         ("19.990000000000002", "19.99", None),
+        ("1.2345E+03", "1234.50", None),
         ("$0", "0.00", None),
     ],
 )
@@ -138,6 +139,11 @@ def test_the_lines_of_an_order_are_merged(read, columns, amounts):
     orders = read(table(id=[1, 2, 1, 2], item="ABCD", **columns), Order).documents
     assert [it.items for it in orders] == [("A", "C"), ("B", "D")]
     assert [it.amount for it in orders] == amounts
+
+
+def test_a_total_under_the_orders_is_passed_over(read):
+    result = read(table(item=["Salt &amp; pepper; Tea"]) + "\nTotal\t\t\t5", Order)
+    assert ([len(it.items) for it in result.documents], "row 3" in result.notes[-1]) == ([2], True)
 
 
 def test_an_order_with_a_bad_line_is_skipped_whole(read):

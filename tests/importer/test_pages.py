@@ -71,6 +71,15 @@ def test_word_keeps_its_headings_lists_and_tables(read):
     ]
 
 
+def test_the_first_of_several_chapters_is_not_the_title(read):
+    document = docx.Document()
+    for chapter in ("Overview", "Fees"):
+        document.add_heading(chapter, 1)
+    document.save(file := io.BytesIO())
+    (article,) = read(file.getvalue(), Article, "Warranty_terms.docx").documents
+    assert (article.title, article.body) == ("Warranty terms", "# Overview\n\n# Fees")
+
+
 def test_a_pdf_gives_its_text(read):
     (article,) = read(pdf("Returns", "You have 30 days."), Article, "a.pdf").documents
     assert (article.title, article.body) == ("Returns", "Returns\nYou have 30 days.")
@@ -84,8 +93,12 @@ def test_a_pdf_gives_its_text(read):
         ("a.doc", "Text", ".docx"),
         ("a.md", "---\ntitle: [\n---\nText", "a.md: the front matter is not valid"),
         ("a.md", "# Only a title", "a.md: body: it is empty"),
+        ("a.html", "<p>退货</p>".encode("gbk"), "--encoding gb18030"),
+        ("a.html", "<div>" * 2000 + "Text", "a.html: its elements are nested too deeply"),
+        ("a.html", "<br>" * 30_000, "limit of 30,000 elements"),
         ("a.html", "<script>render()</script>", "a.html: body: it is empty"),
     ],
+    ids=lambda value: repr(value)[:30],
 )
 def test_a_bad_page_is_named_with_the_cause(refusal, name, content, cause):
     assert cause in refusal(content, Article, name)

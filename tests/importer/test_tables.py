@@ -134,6 +134,11 @@ def test_in_a_table_an_empty_cell_is_not_judged_and_none_is_a_verdict(read):
     assert [(it.intent, it.out_of_scope) for it in history[1:]] == [(None, True), (None, False)]
 
 
+def test_an_intent_typed_in_another_case_is_the_same_intent(read):
+    tickets = read("body,intent\nA,REFUND.\nB,Refund\nC,Refund").documents
+    assert {it.intent for it in tickets} == {"Refund"}
+
+
 def test_a_table_of_articles_may_have_html_bodies_and_drafts(read):
     table = "Question,Answer,Draft\nHow?,<ol><li>Press <b>OK</b></li></ol>,\nSoon?,Maybe,TRUE\n"
     (article,) = read(table, Article).documents
