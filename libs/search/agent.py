@@ -1,73 +1,95 @@
-"""The base of the agents that answer from their own view of a collection."""
+"""The base of the agents that answer from their own views of collections."""
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Generic, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
-from anyio import to_thread
+import structlog
 
 from deskhand.contracts.documents import Document
-from deskhand.contracts.payloads import Task
+from deskhand.contracts.payloads import Failed, Task
+from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.search.embedder import Embedder
-from deskhand.search.entries import Entry, embed_documents
-from deskhand.shell import Agent, repeat
+from deskhand.search.endpoint import EndpointDown, EndpointFailed
+from deskhand.search.feed import Feed, Update
+from deskhand.shell import Agent, Job, repeat
+from deskhand.shell.jobs import Outcome
 from deskhand.shell.service import Loop
 from deskhand.store.documents import Collection
 
 T = TypeVar("T", bound=Task)
 D = TypeVar("D", bound=Document)
 View = TypeVar("View")
+Result = TypeVar("Result")
 
 POLL_SECONDS = 0.5
+OUTAGE_PAUSE_SECONDS = 3
+
+log = structlog.get_logger()
 
 
-class LearningAgent(Agent[T], Generic[T, D, View]):
-    """Each replica follows the collection's changes, and keeps `view` up to date with them."""
+class LearningAgent(Agent[T]):
+    """Each replica follows the collections' changes by itself."""
 
     fit = 0.8  # so that a user's own agent with the same skill is preferred
-    learns_from: type[D]
     embedder: Embedder
-    view: View
 
     @property
     def method(self) -> str:
-        return f"{self.version} {self.embedder.identity} {self._generation}"
+        generations = (str(feed.generation) for feed in self._feeds)
+        return " ".join([self.version, self.embedder.identity, *generations])
 
     @abstractmethod
-    def blank_view(self) -> View: ...
+    def subscribe(self) -> None:
+        """Call `follow` for each collection. The embedder is loaded by now."""
 
     @abstractmethod
-    def updated_view(self, gone: set[str], entries: Sequence[Entry[D]]) -> View:
-        """Runs in a thread while the old view serves, so it must build a new one.
+    async def answer(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
+        """As `execute`."""
 
-        `gone` has the ids of the deleted documents and of those that `entries` replace.
-        """
-
-    async def load(self) -> None:
-        self.embedder = await self.runtime.embedder()
-        self.view = self.blank_view()
-        self._collection = Collection(self.runtime.database, self.learns_from)
-        self._revision = self._generation = 0
-        self._learning = asyncio.Lock()
-        await self.catch_up()
-
-    def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), repeat(self.catch_up, every=POLL_SECONDS)]
+    def follow(
+        self,
+        kind: type[D],
+        blank: View,
+        learn: Callable[[View, Update[D]], View],
+        needs: Callable[[D], bool] = lambda _: True,
+    ) -> Feed[D, View]:
+        """`learn` runs in a thread while the old view serves, so it must build a new one."""
+        feed = Feed(Collection(self.runtime.database, kind), self.embedder, blank, learn, needs)
+        self._feeds.append(feed)
+        return feed
 
     async def catch_up(self) -> None:
         """Returns once the agent answers from all that was stored before the call."""
-        async with self._learning:
-            await self._learn()
+        for feed in self._feeds:
+            await feed.catch_up()
 
-    async def _learn(self) -> None:
-        revision, changed = await self._collection.changes(since=self._revision)
-        if changed:
-            generation = await self._collection.generation()
-            documents = [document for document in changed.values() if document]
-            entries = [e async for e in embed_documents(self._collection, self.embedder, documents)]
-            # Fitting can take minutes. Unlike asyncio's, this thread does not hold up a shutdown.
-            self.view = await to_thread.run_sync(
-                self.updated_view, set(changed), entries, abandon_on_cancel=True
-            )
-            self._revision, self._generation = revision, generation
+    async def load(self) -> None:
+        self.embedder = await _outlasting(EndpointDown, self.runtime.embedder)
+        self._feeds: list[Feed[Any, Any]] = []
+        self.subscribe()
+        await _outlasting(EndpointDown, self.catch_up)
+
+    def loops(self) -> Sequence[Loop]:
+        polls = (partial(_outlasting, EndpointFailed, feed.catch_up) for feed in self._feeds)
+        return [*super().loops(), *(repeat(poll, every=POLL_SECONDS) for poll in polls)]
+
+    async def execute(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
+        """An outage fails the whole batch, so that it is not waited out once for each job."""
+        try:
+            return await self.answer(jobs)
+        except EndpointFailed as error:
+            if len(jobs) > 1 and not isinstance(error, EndpointDown):
+                raise  # one text may be the cause
+            return [Failed(code=ErrorCode.AGENT_ERROR, detail=str(error))] * len(jobs)
+
+
+async def _outlasting(failure: type[Exception], work: Callable[[], Awaitable[Result]]) -> Result:
+    while True:
+        try:
+            return await work()
+        except failure as error:
+            log.warning("learning waits for the embeddings server", error=str(error))
+            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)

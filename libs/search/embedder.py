@@ -1,61 +1,30 @@
-"""Sentence embeddings from an ONNX model, on the CPU."""
+"""Sentence embeddings, from a local model or from a server."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
-from huggingface_hub import snapshot_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
-from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from deskhand.contracts.facts import Embedding
-from deskhand.settings import EmbeddingSettings, SetupError
-
-Vectors = NDArray[np.float32]
-
-MAX_TOKENS = 256
-MAX_CHARACTERS = 8 * MAX_TOKENS
-TOKENS_PER_RUN = 512
-UNREADABLE = 0.2
-"""A text with more than this share of unknown tokens is in a script the model never learnt."""
+from deskhand.contracts.ids import derive_id
+from deskhand.search.endpoint import Endpoint
+from deskhand.search.local_model import LocalModel
+from deskhand.search.vectors import Vectors
+from deskhand.settings import EmbeddingSettings
 
 
 class Embedder:
-    """Blocks while it computes, and may be shared between threads."""
+    """Blocks while it works, and may be shared between threads."""
 
     def __init__(self, settings: EmbeddingSettings) -> None:
-        """Download the model if need be. Raises SetupError, which says how to get it."""
-        try:
-            folder = _locate(settings)
-            options = onnxruntime.SessionOptions()
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            self._session = onnxruntime.InferenceSession(folder / settings.file, options)
-            tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-        except Exception as error:  # the hub, ONNX Runtime and tokenizers share no base class
-            raise SetupError(_advice(settings, error)) from None
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
-        self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
-        self._inputs = [node.name for node in self._session.get_inputs()]
-        self.dimensions: int = self._run([self._tokenizer.encode("a").ids]).shape[1]
-        with (folder / settings.file).open("rb") as weights:
-            self.identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        """Raises SetupError, which says what to change."""
+        self._model = Endpoint(settings) if settings.base_url else LocalModel(settings)
+        self._length = settings.max_characters
+        self.dimensions = self._model.dimensions
+        self.identity = derive_id(self._model.identity, self._length)[:16]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector per text. A text that the model cannot read gets zeros.
-
-        An English model puts all Chinese texts close together; zeros make search and
-        classification rely on the words instead.
-        """
-        encodings = self._tokenizer.encode_batch([text[:MAX_CHARACTERS] for text in texts])
-        tokens = {row: ids for row, e in enumerate(encodings) if self._readable(ids := e.ids)}
-        vectors = np.zeros((len(texts), self.dimensions), np.float32)
-        for rows in _runs_of_like_length(tokens):
-            vectors[rows] = self._run([tokens[row] for row in rows])
-        return vectors
+        """A vector per text. Raises EndpointFailed, and never gives a stand-in for a vector."""
+        return self._model.embed([text[: self._length] for text in texts])
 
     def pack(self, vector: Vectors) -> Embedding:
         return Embedding(model=self.identity, vector=vector.astype("<f2").tobytes())
@@ -72,54 +41,3 @@ class Embedder:
         if missing:
             vectors[missing] = self.embed([texts[row] for row in missing])
         return vectors
-
-    def _readable(self, ids: Sequence[int]) -> bool:
-        content = ids[1:-1]
-        return sum(token in self._unknown for token in content) < UNREADABLE * len(content)
-
-    def _run(self, texts: Sequence[Sequence[int]]) -> Vectors:
-        ids = np.zeros((len(texts), max(map(len, texts))), np.int64)
-        mask = np.zeros_like(ids)
-        for row, tokens in enumerate(texts):
-            ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        pooled = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
-        unit: Vectors = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
-        return unit
-
-
-def readable(vectors: Vectors) -> NDArray[np.bool_]:
-    """Which rows stand for a text that the model could read."""
-    return np.asarray(vectors.any(axis=1))
-
-
-def _runs_of_like_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
-    """Padding is wasted work, so short texts go together and long ones apart."""
-    run: list[int] = []
-    for row in sorted(tokens, key=lambda row: len(tokens[row])):
-        if run and (len(run) + 1) * len(tokens[row]) > TOKENS_PER_RUN:
-            yield run
-            run = []
-        run.append(row)
-    if run:
-        yield run
-
-
-def _locate(settings: EmbeddingSettings) -> Path:
-    if (folder := Path(settings.model).expanduser()).is_dir():
-        return folder
-    disable_progress_bars()
-    return Path(snapshot_download(settings.model, allow_patterns=[settings.file, "tokenizer.json"]))
-
-
-def _advice(settings: EmbeddingSettings, error: Exception) -> str:
-    cause = str(error).strip().partition("\n")[0]
-    return (
-        f"Cannot load the embedding model {settings.model!r}: {cause}\n"
-        f"It must be a folder, or a name on huggingface.co, with {settings.file} and "
-        "tokenizer.json. On a machine that reaches huggingface.co, run\n"
-        f"    hf download {EmbeddingSettings().model} {EmbeddingSettings().file} tokenizer.json "
-        "--local-dir model\n"
-        "then copy that folder here and set DESKHAND_EMBEDDING__MODEL to its path."
-    )

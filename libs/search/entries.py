@@ -8,8 +8,9 @@ import numpy as np
 
 from deskhand.contracts.documents import Document
 from deskhand.contracts.ids import derive_id
-from deskhand.search.embedder import Embedder, Vectors
+from deskhand.search.embedder import Embedder
 from deskhand.search.passages import searchable_texts
+from deskhand.search.vectors import Vectors
 from deskhand.store.documents import CachedVectors, Collection, chunks
 
 D = TypeVar("D", bound=Document)

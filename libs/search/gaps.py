@@ -19,7 +19,8 @@ from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.ticket import TicketState, summarise
 from deskhand.contracts.vocabulary import HandoffReason
 from deskhand.language.terms import HAN, search_terms, words
-from deskhand.search.embedder import Embedder, Vectors, readable
+from deskhand.search.embedder import Embedder
+from deskhand.search.vectors import Vectors, readable
 from deskhand.store import Database
 from deskhand.store.tables import trail
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets

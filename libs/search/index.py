@@ -2,103 +2,67 @@
 
 A similarity runs from 0 to 1, whatever the size of the collection:
 
-    0.3 x cosine with the best passage + 0.3 x cosine with the whole + 0.4 x TF-IDF cosine
+    0.25 x cosine with the best passage + 0.25 x cosine with the whole + 0.5 x TF-IDF cosine
 
 Where the model cannot read the query or the document, it is the square root of the TF-IDF cosine,
 which spans about the same range.
 """
 
-from collections.abc import Sequence
-from typing import Generic, NamedTuple, Self, TypeVar
+from collections.abc import Collection, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from deskhand.contracts.documents import Document
-from deskhand.language.terms import search_terms
-from deskhand.search.embedder import Vectors, readable
 from deskhand.search.entries import Entry
+from deskhand.search.segment import COUNTER, Queries, Rows, Scores, Segment
+from deskhand.search.vectors import Vectors
 from deskhand.search.weights import TermWeights
 
 D = TypeVar("D", bound=Document)
-Scores = NDArray[np.float32]
 
-LEXICAL_WEIGHT = 0.4
-TERMS = 2**20
-
-# Hashing needs no vocabulary, so a change leaves the other documents' counts as they are.
-_COUNTER = HashingVectorizer(
-    analyzer=search_terms, n_features=TERMS, alternate_sign=False, norm=None, dtype=np.float32
-)
-
-
-class Queries(NamedTuple):
-    terms: sparse.csr_matrix
-    vectors: Vectors
+RECENT_SHARE = 0.05
 
 
 class Index(Generic[D]):
-    """Immutable. It has a row of counts and a vector for each passage, in document order."""
+    """Immutable. New documents join a small segment, under the term weights of the large one.
 
-    def __init__(
-        self,
-        documents: Sequence[D],
-        sizes: NDArray[np.intp],
-        counts: sparse.csr_matrix,
-        vectors: Vectors,
-    ) -> None:
-        self.documents = documents
-        self._sizes, self._counts, self._vectors = sizes, counts, vectors
-        self._bounds = np.concatenate([[0], np.cumsum(sizes)])
-        passages = np.arange(len(vectors))
-        members = sparse.csr_matrix(
-            (np.ones(len(passages), np.float32), passages, self._bounds),
-            shape=(len(documents), len(passages)),
-        )
-        totals = members @ counts
-        self._weights = TermWeights(totals)
-        self._postings = self._weights.of(totals).T.tocsr()
-        self._wholes = vectors if len(passages) == len(documents) else _unit(members @ vectors)
-        self._readable = readable(self._wholes)
+    The two are merged, and the terms weighed anew, when the small one has outgrown RECENT_SHARE
+    or a document leaves the large one.
+    """
+
+    def __init__(self, settled: Segment[D], recent: Rows[D]) -> None:
+        self._settled, self._recent = settled, Segment(recent, settled.weights)
+        self.documents: Sequence[D] = [*settled.rows.documents, *recent.documents]
 
     @classmethod
-    def empty(cls, dimensions: int) -> Self:
-        counts = sparse.csr_matrix((0, TERMS), dtype=np.float32)
-        return cls([], np.zeros(0, np.intp), counts, np.zeros((0, dimensions), np.float32))
+    def empty(cls, dimensions: int) -> "Index[D]":
+        return _merged(Rows.empty(dimensions))
 
-    def updated(self, gone: set[str], entries: Sequence[Entry[D]]) -> "Index[D]":
-        stays = np.array([document.id not in gone for document in self.documents], bool)
-        rows = np.repeat(stays, self._sizes)
-        texts = [text for entry in entries for text in entry.texts]
-        return Index(
-            [*(d for d in self.documents if d.id not in gone), *(e.document for e in entries)],
-            np.array([*self._sizes[stays], *(len(entry.texts) for entry in entries)], np.intp),
-            sparse.vstack([self._counts[rows], *([_COUNTER.transform(texts)] if texts else [])]),
-            np.vstack([self._vectors[rows], *(entry.vectors for entry in entries)]),
-        )
+    def updated(self, gone: Collection[str], entries: Sequence[Entry[D]]) -> "Index[D]":
+        """`gone` has the ids of the deleted documents and of those that `entries` replace."""
+        settled_stay = self._settled.ids.isdisjoint(gone)
+        if settled_stay and self._recent.ids.isdisjoint(gone) and not entries:
+            return self
+        recent = self._recent.rows.without(gone).extended(entries)
+        if settled_stay and len(recent.documents) <= RECENT_SHARE * len(self._settled):
+            return Index(self._settled, recent)
+        return _merged(self._settled.rows.without(gone).joined(recent))
 
     def queries(self, texts: Sequence[str], vectors: Vectors) -> Queries:
-        return Queries(self._weights.of(_COUNTER.transform(texts)), vectors)
+        return Queries(self._settled.weights.of(COUNTER.transform(texts)), vectors)
 
     def similarities(self, queries: Queries) -> Scores:
         """A row per query and a column per document."""
-        dense = queries.vectors @ self._wholes.T
-        if self._wholes is not self._vectors:
-            passages = queries.vectors @ self._vectors.T
-            dense = (dense + np.maximum.reduceat(passages, self._bounds[:-1], axis=1)) / 2
-        both_read = np.outer(readable(queries.vectors), self._readable)
-        return _blend((queries.terms @ self._postings).toarray(), dense, both_read)
+        segments = [self._settled, self._recent] if self._recent else [self._settled]
+        return np.hstack([segment.similarities(queries) for segment in segments])
 
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         """Of one query with each passage of one document."""
-        rows = slice(*self._bounds[document : document + 2])
-        lexical = self._weights.of(self._counts[rows]).multiply(queries.terms[query]).sum(axis=1).A1
-        vector = queries.vectors[query]
-        return _blend(
-            lexical, self._vectors[rows] @ vector, vector.any() & self._readable[document]
-        )
+        if document < len(self._settled):
+            return self._settled.passage_similarities(queries, query, document)
+        return self._recent.passage_similarities(queries, query, document - len(self._settled))
 
 
 def best(scores: NDArray[np.floating], count: int) -> list[int]:
@@ -107,11 +71,12 @@ def best(scores: NDArray[np.floating], count: int) -> list[int]:
     return sorted(map(int, top), key=lambda position: (-scores[position], position))
 
 
-def _blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
-    hybrid = LEXICAL_WEIGHT * lexical + (1 - LEXICAL_WEIGHT) * dense
-    return np.where(both_read, hybrid, np.sqrt(lexical)).clip(0, 1)
+def closeness(similarities: Scores) -> Scores:
+    """How far each is from the average document, at 0, towards an identical one, at 1."""
+    average = (similarities.sum() - similarities.max(initial=0)) / (len(similarities) + 1)
+    scaled: Scores = ((similarities - average) / (1 - average)).clip(0, 1)
+    return scaled
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return unit
+def _merged(rows: Rows[D]) -> Index[D]:
+    return Index(Segment(rows, TermWeights(rows.counts)), Rows.empty(rows.vectors.shape[1]))

@@ -15,6 +15,11 @@ class TermWeights:
     def of(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         """Each row has unit length. Terms that no document had count as the rarest."""
         weights = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        return sparse.csr_matrix((weights, counts.indices, counts.indptr), counts.shape)
+        return unit_rows(sparse.csr_matrix((weights, counts.indices, counts.indptr), counts.shape))
+
+
+def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Scales in place. Unlike scikit-learn's, it takes a matrix with no rows."""
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2))[rows]
+    return matrix

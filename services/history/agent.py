@@ -12,28 +12,25 @@ from deskhand.contracts.payloads import (
     SimilarFound,
 )
 from deskhand.search.agent import LearningAgent
-from deskhand.search.entries import Entry
 from deskhand.search.index import Index
 from deskhand.services.history.archive import Archive
 from deskhand.shell import Job
+from deskhand.store.documents import Collection
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets
 
 RECALLED = 3
 RECALLED_LENGTH = 1_000
 
 
-class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer, PastTicket, Archive]):
+class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
     name = "history"
     tasks = (FindSimilar, RecallCustomer)
-    learns_from = PastTicket
 
-    def blank_view(self) -> Archive:
-        return Archive(Index.empty(self.embedder.dimensions))
+    def subscribe(self) -> None:
+        blank = Archive(Index.empty(self.embedder.dimensions))
+        self.archive = self.follow(PastTicket, blank, Archive.updated)
 
-    def updated_view(self, gone: set[str], entries: Sequence[Entry[PastTicket]]) -> Archive:
-        return Archive(self.view.index.updated(gone, entries))
-
-    async def execute(
+    async def answer(
         self, jobs: Sequence[Job[FindSimilar | RecallCustomer]]
     ) -> list[SimilarFound | CustomerRecalled]:
         searches = [job.task for job in jobs if isinstance(job.task, FindSimilar)]
@@ -48,15 +45,20 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer, PastTicket, Archi
     def _search(self, tasks: Sequence[FindSimilar]) -> list[SimilarFound]:
         texts = [task.inquiry.text for task in tasks]
         vectors = self.embedder.reuse(texts, [task.embedding for task in tasks])
-        return self.view.search(texts, vectors, [task.language for task in tasks])
+        return self.archive.view.search(texts, vectors, [task.language for task in tasks])
 
     async def _recall(self, customer_id: str, *, before: str) -> CustomerRecalled:
-        """The customer's tickets in Deskhand come first: imported ones are older."""
+        """The customer's tickets in Deskhand come first: imported ones are older.
+
+        Those have no dates, so the highest id is taken for the latest.
+        """
         database, theirs = self.runtime.database, TicketFilter(customer_id=customer_id)
         ids = await find_tickets(database, theirs, before=before, limit=RECALLED)
         live = await load_tickets(database, ids)
         texts = [(key, live[key].state.opening) for key in ids]
-        texts += [(ticket.id, ticket.text) for ticket in self.view.written_by(customer_id)]
+        past = await Collection(database, PastTicket).owned_by(customer_id)
+        past.sort(key=lambda ticket: (len(ticket.id), ticket.id), reverse=True)
+        texts += [(ticket.id, ticket.text) for ticket in past if ticket.id not in {before, *ids}]
         return CustomerRecalled(
             tickets=tuple(
                 EarlierTicket(id=key, text=text[:RECALLED_LENGTH]) for key, text in texts[:RECALLED]

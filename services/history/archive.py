@@ -1,6 +1,5 @@
 """Ranks past tickets by likeness, and judges whether one's resolution would hold again."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from deskhand.contracts.documents import PastTicket
@@ -9,12 +8,13 @@ from deskhand.contracts.payloads import SimilarFound
 from deskhand.contracts.ticket import summarise
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
-from deskhand.search.embedder import Vectors
-from deskhand.search.index import Index, Scores, best
+from deskhand.search.feed import Update
+from deskhand.search.index import Index, best, closeness
+from deskhand.search.segment import Scores
+from deskhand.search.vectors import Vectors
 
 NEIGHBOURS = 20
 CLOSE_ENOUGH = 0.3
-"""How far from the average past ticket towards an identical one a proposed ticket must be."""
 
 
 class Archive:
@@ -22,14 +22,9 @@ class Archive:
 
     def __init__(self, index: Index[PastTicket]) -> None:
         self.index = index
-        self._by_customer: defaultdict[str | None, list[PastTicket]] = defaultdict(list)
-        for ticket in index.documents:
-            self._by_customer[ticket.customer_id].append(ticket)
 
-    def written_by(self, customer_id: str) -> list[PastTicket]:
-        """Past tickets have no dates, so the highest id is taken for the latest."""
-        theirs = self._by_customer.get(customer_id, [])
-        return sorted(theirs, key=lambda ticket: (len(ticket.id), ticket.id), reverse=True)
+    def updated(self, update: Update[PastTicket]) -> "Archive":
+        return Archive(self.index.updated(*update))
 
     def search(
         self, texts: Sequence[str], vectors: Vectors, languages: Sequence[str | None]
@@ -41,23 +36,27 @@ class Archive:
         ]
 
     def _found(self, scores: Scores, language: str) -> SimilarFound:
-        near = [(self.index.documents[i], float(scores[i])) for i in best(scores, NEIGHBOURS)]
+        near = {i: self.index.documents[i] for i in best(scores, NEIGHBOURS)}
         hits = tuple(
-            Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(score, 4))
-            for ticket, score in near[:5]
-            if score > 0
+            Hit(id=t.id, title=summarise(t.subject, t.body), score=round(float(scores[i]), 4))
+            for i, t in list(near.items())[:5]
+            if scores[i] > 0
         )
-        average = (float(scores.sum()) - near[0][1]) / (len(scores) + 1) if near else 0
-        for ticket, score in near:
-            closeness = (score - average) / (1 - average)
-            if closeness < CLOSE_ENOUGH:
+        close = closeness(scores)
+        for position, ticket in near.items():
+            if close[position] < CLOSE_ENOUGH:
                 break
-            resolution = ticket.resolution
-            if resolution and ticket.held is not False and language_of(resolution) == language:
-                outcomes = [other.held for other, _ in near if other.resolution == resolution]
-                candidate = _candidate(ticket, resolution, language, closeness * _holds(outcomes))
+            if (resolution := _own_answer(ticket)) and language_of(resolution) == language:
+                outcomes = [other.held for other in near.values() if other.resolution == resolution]
+                confidence = float(close[position]) * _holds(outcomes)
+                candidate = _candidate(ticket, resolution, language, confidence)
                 return SimilarFound(hits=hits, candidate=candidate)
         return SimilarFound(hits=hits, candidate=None)
+
+
+def _own_answer(ticket: PastTicket) -> str | None:
+    """A reply that an article settled would only compete with that article."""
+    return None if ticket.articles or ticket.held is False else ticket.resolution
 
 
 def _holds(outcomes: Sequence[bool | None]) -> float:

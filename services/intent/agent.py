@@ -1,71 +1,104 @@
 """Classifies inquiries, and embeds each once for the agents that follow."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
-
-import numpy as np
-import structlog
+import time
+from collections.abc import Sequence
+from functools import partial
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.contracts.payloads import ClassifyIntent, IntentClassified
+from deskhand.contracts.payloads import ClassifyIntent, Failed, IntentClassified
 from deskhand.language.detect import language_of
-from deskhand.search.agent import LearningAgent
-from deskhand.search.entries import Entry
-from deskhand.services.intent.classifier import UNTRAINED, Classifier
-from deskhand.shell import Job
+from deskhand.llm import Llm, OverBudget
+from deskhand.search.agent import POLL_SECONDS, LearningAgent
+from deskhand.search.feed import in_thread
+from deskhand.services.intent.classifier import Verdict
+from deskhand.services.intent.fit import is_example
+from deskhand.services.intent.learnt import Learnt
+from deskhand.services.intent.second_opinion import SecondOpinion
+from deskhand.shell import Job, Runtime, repeat
+from deskhand.shell.jobs import Later
+from deskhand.shell.service import Loop
 
-MAX_INTENTS = 500
-"""Time and memory grow with intents times examples. More usually means a column of free text."""
-
-log = structlog.get_logger()
-
-
-class Learnt(NamedTuple):
-    labelled: Mapping[str, Entry[PastTicket]]
-    classifier: Classifier | None
+REFIT_SECONDS = 900
+"""After this long, a single change is worth a refit."""
+REST = 9
+"""The pause after a refit, in multiples of its length: fitting gets a tenth of one core."""
+UNSURE = 0.6
 
 
-class IntentAgent(LearningAgent[ClassifyIntent, PastTicket, Learnt]):
+class IntentAgent(LearningAgent[ClassifyIntent]):
     name = "intent"
     tasks = (ClassifyIntent,)
-    learns_from = PastTicket
 
-    def blank_view(self) -> Learnt:
-        return Learnt({}, None)
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
+        self._second_opinion = llm and SecondOpinion(llm)
+        self._fitting = asyncio.Lock()
+        self._fitted_generation = 0
+        self._fitted_at = self._rested_at = time.monotonic()
 
-    def updated_view(self, gone: set[str], entries: Sequence[Entry[PastTicket]]) -> Learnt:
-        new = {entry.document.id: entry for entry in entries if entry.document.intent}
-        if not new and gone.isdisjoint(self.view.labelled):
-            return self.view
-        labelled = {key: e for key, e in self.view.labelled.items() if key not in gone} | new
-        if not labelled:
-            return self.blank_view()
-        examples = [labelled[key] for key in sorted(labelled)]  # so that replicas learn alike
-        counts = Counter(example.document.intent for example in examples)
-        learnt = {intent for intent, _ in counts.most_common(MAX_INTENTS)}
-        if len(counts) > MAX_INTENTS:
-            log.warning(
-                "only the commonest intents are learnt", found=len(counts), limit=MAX_INTENTS
+    @property
+    def method(self) -> str:
+        """A new generation changes it twice: when its examples count, and when they are fitted."""
+        return f"{super().method} {self._fitted_generation}"
+
+    def subscribe(self) -> None:
+        self.learnt = self.follow(PastTicket, Learnt(), Learnt.updated, is_example)
+
+    def loops(self) -> Sequence[Loop]:
+        return [*super().loops(), repeat(self._refit_if_due, every=POLL_SECONDS)]
+
+    async def catch_up(self) -> None:
+        """Also waits for the refit that a large change calls for, with no rest before it."""
+        await super().catch_up()
+        await self._refit_if_due(rested=True)
+
+    async def _refit_if_due(self, *, rested: bool = False) -> None:
+        if not self._is_due(rested):
+            return
+        async with self._fitting:
+            if not self._is_due(rested):
+                return
+            started, generation = time.monotonic(), self.learnt.generation
+            fit = await in_thread(self.learnt.view.new_fit)
+            await self.learnt.revise(lambda latest: Learnt(latest.examples, fit))
+            self._fitted_generation, self._fitted_at = generation, time.monotonic()
+            self._rested_at = self._fitted_at + REST * (self._fitted_at - started)
+
+    def _is_due(self, rested: bool) -> bool:
+        now, view = time.monotonic(), self.learnt.view
+        is_old = now > self._fitted_at + REFIT_SECONDS
+        wanted = view.has_outgrown_fit or (view.has_changed and is_old)
+        overhauled = self.learnt.generation != self._fitted_generation
+        return overhauled or (wanted and (rested or now >= self._rested_at))
+
+    async def answer(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified | Later]:
+        return await asyncio.to_thread(self._classify, jobs)
+
+    def _classify(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified | Later]:
+        texts = [job.task.inquiry.text for job in jobs]
+        vectors = self.embedder.embed(texts)
+        verdicts = self.learnt.view.classify(texts, vectors)
+        outcomes: list[IntentClassified | Later] = []
+        for job, text, vector, verdict in zip(jobs, texts, vectors, verdicts, strict=True):
+            answer = IntentClassified(
+                intent=verdict.intent,
+                language=language_of(text),
+                embedding=self.embedder.pack(vector),
             )
-        examples = [example for example in examples if example.document.intent in learnt]
-        classifier = Classifier(
-            [example.texts[0] for example in examples],
-            np.vstack([example.vectors for example in examples]),
-            [str(example.document.intent) for example in examples],
-        )
-        return Learnt(labelled, classifier)
+            if self._second_opinion and verdict.shortlist and verdict.intent.confidence < UNSURE:
+                outcomes.append(Later(partial(_ask, self._second_opinion, job, verdict, answer)))
+            else:
+                outcomes.append(answer)
+        return outcomes
 
-    async def execute(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified]:
-        return await asyncio.to_thread(self._classify, [job.task.inquiry.text for job in jobs])
 
-    def _classify(self, texts: Sequence[str]) -> list[IntentClassified]:
-        vectors, classifier = self.embedder.embed(texts), self.view.classifier
-        intents = classifier.classify(texts, vectors) if classifier else [UNTRAINED] * len(texts)
-        return [
-            IntentClassified(
-                intent=intent, language=language_of(text), embedding=self.embedder.pack(vector)
-            )
-            for intent, text, vector in zip(intents, texts, vectors, strict=True)
-        ]
+async def _ask(
+    opinion: SecondOpinion, job: Job[ClassifyIntent], verdict: Verdict, answer: IntentClassified
+) -> IntentClassified | Failed:
+    try:
+        intent = await opinion.on(job.task.inquiry.text, *verdict, job.meter)
+    except OverBudget as spent:
+        return spent.failure
+    return answer.model_copy(update={"intent": intent})

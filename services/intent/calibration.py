@@ -1,6 +1,6 @@
-"""Turns a model's signals into probabilities, with weights learnt from held-out examples."""
+"""Turns signals into probabilities, with weights learnt from held-out examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,64 +8,70 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
-from deskhand.services.intent.model import Labels, Signals
-
-UNKNOWN_SHARE = 0.25
-"""The share of tickets that is expected to fit none of the intents."""
+from deskhand.services.intent.linear import Labels
+from deskhand.services.intent.model import Signals
 
 Numbers = NDArray[np.floating]
 
 
 class Calibration(NamedTuple):
     blend: tuple[float, ...]
-    """The weights of wording and of meaning, in choosing among the intents."""
+    """The weight of each signal in choosing among the labels."""
     familiarity: tuple[float, ...]
-    """The weights of the chosen intent's three signals, and a bias, in judging whether the
-    inquiry has a known intent at all."""
+    """The weights of the chosen label's signals, and a bias, in judging whether the inquiry has
+    any of the labels."""
 
-    def judge(self, signals: Signals) -> tuple[Labels, Numbers, Numbers]:
-        """The likeliest intent, its probability among the known, and that of any being right."""
-        chances = softmax(_logits(self.blend, signals), axis=1)
-        choice = chances.argmax(axis=1)
-        return choice, chances.max(axis=1), expit(_about(choice, signals) @ self.familiarity)
+    def chances(self, signals: Signals, possible: NDArray[np.bool_]) -> Numbers:
+        """Of each label being right. What a row lacks of 1 is the chance that none is."""
+        logits = np.where(possible, np.stack(signals, axis=-1) @ self.blend, -np.inf)
+        familiar = expit(_about(logits.argmax(axis=1), signals) @ self.familiarity)
+        chances: Numbers = softmax(logits, axis=1) * familiar[:, None]
+        return chances
 
-    def fitted(self, signals: Signals, truth: Labels) -> Self:
+    def fitted(self, signals: Signals, truth: Labels, examples: int) -> Self:
         """Move these weights as far as the held-out examples justify.
 
-        Nobody labels tickets as "none of these". Half of those are stood in for by the examples,
-        judged again with their true intent taken away, and half by a text with no signal at all.
+        Unfamiliar tickets are by nature not among the examples. Half of them are stood in for by
+        the examples, judged again with their true label taken away, and half by a text with no
+        signal at all.
         """
-        rows = np.arange(len(truth))
+        rows, stacked = np.arange(len(truth)), np.stack(signals, axis=-1).astype(float)
 
-        def blend_loss(weights: Numbers) -> float:
-            return float(-log_softmax(_logits(weights, signals), axis=1)[rows, truth].sum())
+        def blend_loss(weights: Numbers) -> tuple[float, Numbers]:
+            logs = log_softmax(stacked @ weights, axis=1)
+            slope = np.tensordot(np.exp(logs), stacked) - stacked[rows, truth].sum(axis=0)
+            return -logs[rows, truth].sum(), slope
 
-        blend = _minimise(blend_loss, self.blend, [(0, None)] * 2)
-        logits = _logits(blend, signals)
+        blend = _minimise(blend_loss, self.blend, [(0, None)] * len(signals))
+        logits = stacked @ blend
         known = _about(logits.argmax(axis=1), signals)
         logits[rows, truth] = -np.inf
         unknown = _about(logits.argmax(axis=1), signals)
+        nothing = np.zeros_like(known)
+        nothing[:, -1] = 1
+        against = np.vstack([-known, unknown, nothing])
+        share = _unknown_share(examples)
+        shares = np.repeat([1 - share, share / 2, share / 2], len(truth))
 
-        def familiarity_loss(weights: Numbers) -> float:
-            if_known = np.logaddexp(0, -known @ weights)
-            if_unknown = (np.logaddexp(0, unknown @ weights) + np.logaddexp(0, weights[-1])) / 2
-            return float(((1 - UNKNOWN_SHARE) * if_known + UNKNOWN_SHARE * if_unknown).sum())
+        def familiarity_loss(weights: Numbers) -> tuple[float, Numbers]:
+            errors = against @ weights
+            return shares @ np.logaddexp(0, errors), (shares * expit(errors)) @ against
 
-        # More of a signal never counts against an intent, and no signal at all is never enough.
-        bounds = [(0, None), (0, None), (0, None), (None, -1)]
+        # More of a signal never counts against a label, and no signal at all is never enough.
+        bounds = [*[(0, None)] * len(signals), (None, -2)]
         return type(self)(blend, _minimise(familiarity_loss, self.familiarity, bounds))
 
 
 # Where there are too few examples to hold any out, these stand as they are.
-WITH_VECTORS = Calibration(blend=(3.0, 4.0), familiarity=(1.0, 2.0, 8.0, -4.2))
-WORDS_ALONE = Calibration(blend=(7.0, 0.0), familiarity=(10.0, 0.0, 0.0, -1.0))
+WITH_VECTORS = Calibration(blend=(1.5, 3.0, 8.0, 2.0), familiarity=(0.5, 1.5, 8.0, 2.0, -4.2))
+WORDS_ALONE = Calibration(blend=(7.0, 0.0, 3.0, 2.0), familiarity=(8.0, 0.0, 4.0, 2.0, -2.5))
 PULL = 0.05
 """How firmly learnt weights are held to those."""
 
 
-def _logits(blend: Sequence[float] | Numbers, signals: Signals) -> Numbers:
-    logits: Numbers = blend[0] * signals.wording.astype(float) + blend[1] * signals.meaning
-    return logits
+def _unknown_share(examples: int) -> float:
+    """Of tickets that are like no example. A guess: a half at 80 examples, a tenth at 10,000."""
+    return float(min(0.5, 0.1 * (10_000 / examples) ** (1 / 3)))
 
 
 def _about(choice: Labels, signals: Signals) -> Numbers:
@@ -74,11 +80,12 @@ def _about(choice: Labels, signals: Signals) -> Numbers:
 
 
 def _minimise(
-    loss: Callable[[Numbers], float], start: tuple[float, ...], bounds: Sequence[object]
+    loss: Callable[[Numbers], tuple[float, Numbers]], start: tuple[float, ...], bounds: object
 ) -> tuple[float, ...]:
-    result = minimize(
-        lambda weights: loss(weights) + PULL * np.square(weights - start).sum(),
-        start,
-        bounds=bounds,
-    )
-    return tuple(map(float, result.x))
+    """`loss` gives its value and its gradient."""
+
+    def pulled(weights: Numbers) -> tuple[float, Numbers]:
+        (value, slope), away = loss(weights), weights - start
+        return value + PULL * float(away @ away), slope + 2 * PULL * away
+
+    return tuple(map(float, minimize(pulled, start, jac=True, bounds=bounds).x))

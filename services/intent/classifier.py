@@ -1,73 +1,94 @@
-"""An intent for each inquiry, or "none of these", with a calibrated confidence."""
+"""An intent for each inquiry, or "none of these", from a fit and the examples as they are now."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
 from deskhand.contracts.facts import Intent
-from deskhand.search.embedder import Vectors, readable
-from deskhand.services.intent.calibration import WITH_VECTORS, WORDS_ALONE
-from deskhand.services.intent.features import Wording
-from deskhand.services.intent.model import Labels, Model, Signals
+from deskhand.search.index import best
+from deskhand.search.vectors import Vectors, readable
+from deskhand.services.intent.calibration import Numbers
+from deskhand.services.intent.fit import MAX_INTENTS, Example, Fit, texts_and_vectors
+from deskhand.services.intent.model import Signals
+from deskhand.services.intent.neighbours import neighbourhood
 
-UNTRAINED = Intent(label=None, confidence=0)
+SHORTLIST = 5
+HOPELESS = 0.05
+"""Below this product of its own chance and that of any known label, an intent is not even offered.
+It is low because a low confidence already stops an answer, and a guess helps the reviewer."""
+SAME_QUESTION = 0.9
+SAME_QUESTION_SHARPNESS = 50
 
-FOLDS = 5
-ENOUGH_HELD_OUT = 1_000
+
+class Verdict(NamedTuple):
+    intent: Intent
+    shortlist: Mapping[str, Sequence[str]]
+    """The likeliest intents, each with the text of its closest example."""
+
+
+UNTRAINED = Verdict(Intent(label=None, confidence=0), {})
 
 
 class Classifier:
-    def __init__(self, texts: Sequence[str], vectors: Vectors, intents: Sequence[str]) -> None:
-        """Learn from at least one example. This blocks."""
-        self._names, labels = np.unique(intents, return_inverse=True)
-        examples = np.bincount(labels)
-        self._ceilings = examples / (examples + 1)  # a few examples cannot justify certainty
-        self._wording = Wording()
-        wording = self._wording.learn(texts)
-        self._model = Model(wording, vectors, labels)
+    """Immutable, and quick to make."""
 
-        # Texts that the embedding model can read, and the others, are calibrated apart.
-        self._calibrations = {True: WITH_VECTORS, False: WORDS_ALONE}
-        if len(self._names) > 1 and (held_out := _hold_out(wording, vectors, labels)):
-            rows, signals = held_out
-            for is_read, calibration in self._calibrations.items():
-                ours = readable(vectors[rows]) == is_read
-                ours_only = Signals(*(signal[ours] for signal in signals))
-                self._calibrations[is_read] = calibration.fitted(ours_only, labels[rows][ours])
+    def __init__(self, fit: Fit, examples: Mapping[str, Example]) -> None:
+        self._fit = fit
+        stays = [examples.get(example.document.id) is example for example in fit.examples]
+        fresh = [example for key, example in examples.items() if fit.source.get(key) is not example]
+        columns = dict(fit.columns)
+        for example in fresh:
+            columns.setdefault(example.document.intent, len(columns))
+        fresh = [example for example in fresh if columns[example.document.intent] < MAX_INTENTS]
+        self._names = list(columns)[:MAX_INTENTS]
+        self._examples = [*compress(fit.examples, stays), *fresh]
+        self._first_fresh = sum(stays)
+        self._labels = np.array([columns[e.document.intent] for e in self._examples], np.intp)
+        self._counts = np.bincount(self._labels, minlength=len(self._names))
+        self._points = fit.points if all(stays) else fit.points[stays]
+        if fresh:
+            new = fit.wording.of(*texts_and_vectors(fresh)).points
+            self._points = np.vstack([self._points, new])
 
-    def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Intent]:
-        signals = self._model.signals(self._wording.of(texts), vectors)
-        verdicts = {key: value.judge(signals) for key, value in self._calibrations.items()}
-        intents = []
+    def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
+        if not any(compress(self._names, self._counts)):
+            return [UNTRAINED] * len(texts)
+        features = self._fit.wording.of(texts, vectors)
+        around = neighbourhood(features.points, self._points, self._labels, len(self._names))
+        signals = self._fit.model.signals(features, around)
+        verdicts = []
         for row, is_read in enumerate(readable(vectors)):
-            choice, chance, familiar = (column[row] for column in verdicts[bool(is_read)])
-            label = str(self._names[choice]) if familiar >= 0.5 else None
-            confidence = min(chance * familiar, self._ceilings[choice]) if label else 1 - familiar
-            intents.append(Intent(label=label, confidence=round(float(confidence), 4)))
-        return intents
+            ours = Signals(*(signal[row : row + 1] for signal in signals))
+            chances = self._fit.calibrations[bool(is_read)].chances(ours, self._counts > 0)[0]
+            is_fresh = (around.closest[row] >= self._first_fresh) & (self._counts > 0)
+            chances = _corrected(chances, around.nearest[row], is_fresh)
+            shortlist = {
+                name: self._examples[around.closest[row, column]].texts
+                for column in best(chances, SHORTLIST)
+                if (name := self._names[column]) and self._counts[column]
+            }
+            verdicts.append(Verdict(self._intent(chances), shortlist))
+        return verdicts
+
+    def _intent(self, chances: Numbers) -> Intent:
+        choice = int(chances.argmax())
+        if (label := self._names[choice]) and chances[choice] * chances.sum() >= HOPELESS:
+            squared = self._counts[choice] ** 2  # a few examples cannot justify certainty
+            confidence = chances[choice] * squared / (squared + 2)
+        else:
+            label, confidence = None, max(1 - sum(compress(chances, self._names)), 0.0001)
+        return Intent(label=label, confidence=round(float(confidence), 4))
 
 
-def _hold_out(
-    wording: sparse.csr_matrix, vectors: Vectors, labels: Labels
-) -> tuple[Labels, Signals] | None:
-    """Examples, and the signals for them from models that did not learn from them.
-
-    Each intent's examples are dealt round the folds. One that has a single example keeps it.
-    """
-    order = np.lexsort((np.random.default_rng(0).random(len(labels)), labels))
-    folds = np.empty_like(labels)
-    folds[order] = np.arange(len(labels)) % FOLDS
-    folds[np.bincount(labels)[labels] == 1] = -1
-    rows: list[int] = []
-    signals = []
-    for fold in np.unique(folds[folds >= 0]):
-        out = folds == fold
-        model = Model(wording[~out], vectors[~out], labels[~out])
-        signals.append(model.signals(wording[out], vectors[out]))
-        rows.extend(np.flatnonzero(out))
-        if len(rows) >= ENOUGH_HELD_OUT:
-            break
-    if not rows:
-        return None
-    return np.array(rows), Signals(*map(np.vstack, zip(*signals, strict=True)))
+def _corrected(chances: Numbers, nearest: Vectors, is_fresh: NDArray[np.bool_]) -> Numbers:
+    """The linear models have not seen the newest examples. One of those overrules them, if it is
+    much the same question, and closer than any example of the label that they chose."""
+    choice = chances.argmax()
+    votes = np.exp(SAME_QUESTION_SHARPNESS * (nearest - max(SAME_QUESTION, nearest[choice])))
+    votes[choice] = 0
+    votes *= is_fresh
+    corrected: Numbers = (chances + votes) / (1 + votes.sum())
+    return corrected

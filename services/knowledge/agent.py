@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Embedding
 from deskhand.contracts.payloads import (
     ArticlesFound,
@@ -13,9 +13,9 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.language.terms import length
 from deskhand.search.agent import LearningAgent
-from deskhand.search.entries import Entry
 from deskhand.search.index import Index
 from deskhand.services.knowledge.library import Library, Question
+from deskhand.services.knowledge.precedents import Precedents, is_precedent
 from deskhand.shell import Consult, Job
 
 THIN_WORDS = 10
@@ -24,18 +24,18 @@ SAME_MATTER = 0.6
 """How far it is believed that a thin message is about the customer's previous ticket."""
 
 
-class KnowledgeAgent(LearningAgent[SearchArticles, Article, Library]):
+class KnowledgeAgent(LearningAgent[SearchArticles]):
     name = "knowledge"
     tasks = (SearchArticles,)
-    learns_from = Article
 
-    def blank_view(self) -> Library:
-        return Library(Index.empty(self.embedder.dimensions))
+    def subscribe(self) -> None:
+        dimensions = self.embedder.dimensions
+        self.library = self.follow(Article, Library(Index.empty(dimensions)), Library.updated)
+        self.precedents = self.follow(
+            PastTicket, Precedents(Index.empty(dimensions)), Precedents.updated, is_precedent
+        )
 
-    def updated_view(self, gone: set[str], entries: Sequence[Entry[Article]]) -> Library:
-        return self.view.updated(gone, entries)
-
-    async def execute(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound | Consult]:
+    async def answer(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound | Consult]:
         found = await asyncio.to_thread(self._search, jobs)
         return [_consult(job, result) or result for job, result in zip(jobs, found, strict=True)]
 
@@ -52,7 +52,7 @@ class KnowledgeAgent(LearningAgent[SearchArticles, Article, Library]):
                 questions.append(Question(task.inquiry.text, task.language, task.intent, 1))
                 embeddings.append(task.embedding)
         vectors = self.embedder.reuse([question.text for question in questions], embeddings)
-        return self.view.search(questions, vectors)
+        return self.library.view.search(questions, vectors, self.precedents.view)
 
 
 def _consult(job: Job[SearchArticles], found: ArticlesFound) -> Consult | None:

@@ -33,7 +33,13 @@ def test_a_resolution_is_trusted_by_how_often_it_held(search):
 
 
 @pytest.mark.parametrize(
-    "change", [{"held": False}, {"resolution": None}, {"resolution": "请把耳机放回充电盒重置。"}]
+    "change",
+    [
+        {"held": False},
+        {"resolution": None},
+        {"resolution": "请把耳机放回充电盒重置。"},
+        {"articles": "earbuds"},
+    ],
 )
 def test_a_ticket_without_a_usable_resolution_is_listed_but_not_proposed(search, change):
     found = search(SAME | change, *OTHERS)

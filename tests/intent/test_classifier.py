@@ -1,6 +1,10 @@
 import pytest
 
-from deskhand.services.intent.classifier import Classifier
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.facts import Intent
+from deskhand.search.feed import Update
+from deskhand.services.intent.learnt import Learnt
+from tests.search.updates import update
 
 EXAMPLES = {
     "printer": [
@@ -22,11 +26,25 @@ EXAMPLES = {
 }
 
 
+def tickets(examples):
+    return [
+        PastTicket(id=text, body=text, intent=intent, out_of_scope=intent is None)
+        for intent, texts in examples.items()
+        for text in texts
+    ]
+
+
+def fitted(embedder, examples):
+    learnt = Learnt().updated(update(embedder, tickets(examples)))
+    return Learnt(learnt.examples, learnt.new_fit())
+
+
+def intents(embedder, learnt, *texts):
+    return [verdict.intent for verdict in learnt.classify(texts, embedder.embed(texts))]
+
+
 def labels(embedder, examples, *texts):
-    pairs = [(text, intent) for intent, texts in examples.items() for text in texts]
-    known, intents = zip(*pairs, strict=True)
-    classifier = Classifier(known, embedder.embed(known), intents)
-    return [intent.label for intent in classifier.classify(texts, embedder.embed(texts))]
+    return [intent.label for intent in intents(embedder, fitted(embedder, examples), *texts)]
 
 
 def test_it_learns_both_languages_from_a_few_examples(embedder):
@@ -49,10 +67,40 @@ def test_a_single_intent_is_not_the_answer_to_everything(embedder):
 
 def test_two_examples_are_too_few_to_be_sure(embedder):
     known = EXAMPLES["refund"][:2]
-    classifier = Classifier(known, embedder.embed(known), ["refund"] * 2)
-    assert classifier.classify(known, embedder.embed(known))[0].confidence < 0.7
+    assert intents(embedder, fitted(embedder, {"refund": known}), *known)[0].confidence < 0.7
 
 
 def test_one_example_of_each_intent_is_enough(embedder):
     single = {intent: texts[:1] for intent, texts in EXAMPLES.items()}
     assert labels(embedder, single, "The printer is offline") == ["printer"]
+
+
+def test_with_no_example_of_any_intent_there_is_nothing_to_judge_by(embedder):
+    for learnt in (Learnt(), fitted(embedder, {None: ["Buy our pills"]})):
+        assert intents(embedder, learnt, "Buy our pills") == [Intent(label=None, confidence=0)]
+
+
+@pytest.mark.parametrize("text", ["Can I get a refund on printer ink?", "打印机的墨盒可以退款吗"])
+@pytest.mark.parametrize("label", ["printer", "refund", "ink", None])
+def test_a_review_counts_before_the_next_fit_and_after_it(embedder, text, label):
+    reviewed = fitted(embedder, EXAMPLES).updated(update(embedder, tickets({label: [text]})))
+    for learnt in (reviewed, Learnt(reviewed.examples, reviewed.new_fit())):
+        assert intents(embedder, learnt, text)[0].label == label
+        assert intents(embedder, learnt, "My printer is offline")[0].label == "printer"
+
+
+def test_an_intent_goes_with_its_last_example(embedder):
+    learnt = fitted(embedder, EXAMPLES).updated(Update(dict.fromkeys(EXAMPLES["refund"]), []))
+    [verdict] = learnt.classify(["Where is my refund"], embedder.embed(["Where is my refund"]))
+    assert (verdict.intent.label, list(verdict.shortlist)) == (None, ["printer"])
+
+
+def test_a_fit_is_outgrown_by_many_changes_and_not_by_one(embedder):
+    learnt = fitted(embedder, EXAMPLES)
+    one = learnt.updated(update(embedder, tickets({"refund": ["Pay me back"]})))
+    two = one.updated(update(embedder, tickets({None: ["Buy our pills"]})))
+    assert [(view.has_changed, view.has_outgrown_fit) for view in (learnt, one, two)] == [
+        (False, False),
+        (True, False),
+        (True, True),
+    ]

@@ -1,11 +1,11 @@
 import pytest
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Intent
-from deskhand.search.entries import Entry
 from deskhand.search.index import Index
-from deskhand.search.passages import searchable_texts
 from deskhand.services.knowledge.library import Library, Question
+from deskhand.services.knowledge.precedents import Precedents, is_precedent
+from tests.search.updates import update
 
 ARTICLES = [
     Article(id="refund", title="Refunds", body="A refund takes five days.", intents="refund"),
@@ -22,11 +22,13 @@ ARTICLES = [
 
 @pytest.fixture
 def search(embedder):
-    def search(text, intent=None, articles=ARTICLES):
-        texts = map(searchable_texts, articles)
-        entries = [Entry(a, t, embedder.embed(t)) for a, t in zip(articles, texts, strict=True)]
-        library = Library(Index.empty(embedder.dimensions)).updated(set(), entries)
-        return library.search([Question(text, None, intent, 1)], embedder.embed([text]))[0]
+    def search(text, intent=None, articles=ARTICLES, past=()):
+        empty = Index.empty(embedder.dimensions)
+        tickets = [PastTicket(id=n, **fields) for n, fields in enumerate(past)]
+        library = Library(empty).updated(update(embedder, articles))
+        precedents = Precedents(empty).updated(update(embedder, tickets, is_precedent))
+        question = Question(text, None, intent, 1)
+        return library.search([question], embedder.embed([text]), precedents)[0]
 
     return search
 
@@ -76,3 +78,45 @@ def test_an_exact_match_with_no_intent_beats_the_standard_answer(search):
 
 def test_no_articles_is_no_error(search):
     assert search("Hello", articles=[]).hits == ()
+
+
+def test_a_likely_title_does_not_make_up_for_a_doubtful_intent(search):
+    doubtful, past = (
+        Intent(label="refund", confidence=0.3),
+        [{"body": "Pay me", "intent": "refund"}],
+    )
+    assert search("How long does a refund take?").confidence > 0.9
+    assert search("How long does a refund take?", doubtful, past=past).confidence < 0.5
+
+
+def test_none_of_these_counts_only_against_articles_whose_intent_has_examples(search):
+    text, unknown = "How long does a refund take?", Intent(label=None, confidence=0.9)
+    assert search(text, unknown, past=[{"body": "Hi", "intent": "other"}]).confidence > 0.9
+    assert search(text, unknown, past=[{"body": "Pay me", "intent": "refund"}]).candidate is None
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        ("There is a puddle on my floor", "I found a puddle on the floor"),
+        ("地上有一滩水", "地上都是水"),
+    ],
+)
+def test_the_article_that_settled_a_similar_ticket_is_raised(search, before, now):
+    settled = {"body": before, "articles": ["e18", "since-deleted"]}
+    assert search(now).candidate is None
+    assert search(now, past=[settled]).hits[0].id == "e18"
+    assert search(now, past=[settled | {"held": False}]).candidate is None
+
+
+def test_a_similar_ticket_that_no_article_settled_lowers_the_confidence(search):
+    text, past = "Can a refund go to my aunt?", {"body": "Can my aunt get the refund?"}
+    assert search(text, past=[past]).confidence > 0.8
+    assert search(text, past=[past | {"out_of_scope": True}]).confidence < 0.4
+
+
+def test_a_standard_answer_is_not_counted_again_as_a_precedent(search):
+    past, intent = {"body": "Any news?", "intent": "refund"}, Intent(label="refund", confidence=0.6)
+    assert search("Any news?", intent, past=[past | {"articles": "refund"}]) == search(
+        "Any news?", intent, past=[past]
+    )

@@ -13,6 +13,7 @@ from deskhand.search.index import Index
 from deskhand.search.passages import article_passages, sections
 from deskhand.settings import EmbeddingSettings, SetupError
 from deskhand.store.documents import Collection
+from tests.search.updates import update
 
 TEXTS = ["refund my order", "printer is offline", "退款多久到账", "打印机脱机", "!!!"]
 
@@ -81,6 +82,22 @@ def test_an_index_that_followed_changes_scores_like_one_built_afresh(embedder, c
         followed, final = apply(followed, change), final | change
     afresh = apply(Index.empty(embedder.dimensions), final)
     np.testing.assert_allclose(scores(followed), scores(afresh), atol=1e-5)
+
+
+def test_one_more_document_is_found_without_weighing_the_others_anew(embedder):
+    def scores(index):
+        return index.similarities(index.queries(TEXTS[:2], embedder.embed(TEXTS[:2])))
+
+    many = [article(f"refund number {n}", n) for n in range(40)]
+    before = Index.empty(embedder.dimensions).updated(*update(embedder, many))
+    after = before.updated(*update(embedder, [article("refund a printer that is offline")]))
+    np.testing.assert_array_equal(scores(after)[:, :40], scores(before))
+    assert after.documents[scores(after)[1].argmax()].id == "a"
+    assert (
+        after.passage_similarities(after.queries(TEXTS[1:2], embedder.embed(TEXTS[1:2])), 0, 40)
+        > 0.5
+    )
+    np.testing.assert_array_equal(scores(after.updated({"a"}, [])), scores(before))
 
 
 def test_sections_follow_headings_but_not_code_comments_or_link_lists():

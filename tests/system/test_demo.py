@@ -86,16 +86,16 @@ async def test_changes_reach_every_replica_without_a_restart(deployment, embedde
     ):
 
         async def all_see(articles, history, text=""):
-            knowledge, archive, intent = (service.view for service in replica.host.services)
+            knowledge, history_agent, intent = replica.host.services
             ticket = await client.ask("When should I paint my gnome?")
             return (
                 [hit["id"] for hit in ticket["articles"]] == articles
                 and [hit["id"] for hit in ticket["similar"]] == history
                 and ticket["intent"]["label"] == ("gnomes" if history else None)
                 and text in str(ticket["draft"])
-                and len(knowledge)
-                == len(archive.index.documents)
-                == len(intent.labelled)
+                and len(knowledge.library.view)
+                == len(history_agent.archive.view.index.documents)
+                == len(intent.learnt.view.examples)
                 == len(history)
             )
 

@@ -1,0 +1,68 @@
+"""Keeps a view of a collection up to date with its changes."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from anyio import to_thread
+
+from deskhand.contracts.documents import Document
+from deskhand.search.embedder import Embedder
+from deskhand.search.entries import Entry, embed_documents
+from deskhand.store.documents import Collection
+
+D = TypeVar("D", bound=Document)
+View = TypeVar("View")
+
+
+class Update(NamedTuple, Generic[D]):
+    changed: Mapping[str, D | None]
+    """By id. None was deleted."""
+    entries: Sequence[Entry[D]]
+    """Those of `changed` that the view needs vectors for."""
+
+
+class Feed(Generic[D, View]):
+    """`view` is replaced and never changed, so it may be read at any time, from any thread."""
+
+    def __init__(
+        self,
+        collection: Collection[D],
+        embedder: Embedder,
+        view: View,
+        learn: Callable[[View, Update[D]], View],
+        needs: Callable[[D], bool],
+    ) -> None:
+        self._collection, self._embedder = collection, embedder
+        self._learn, self._needs = learn, needs
+        self._writing = asyncio.Lock()
+        self._revision = 0
+        self.generation = 0
+        self.view = view
+
+    async def catch_up(self) -> None:
+        """Returns once `view` has all that was stored before the call. A failure loses nothing."""
+        async with self._writing:
+            revision, changed = await self._collection.changes(since=self._revision)
+            if not changed:
+                return
+            if (generation := await self._collection.generation()) != self.generation:
+                # It may have begun after the first look.
+                revision, later = await self._collection.changes(since=revision)
+                changed = {**changed, **later}
+            needed = [
+                document for document in changed.values() if document and self._needs(document)
+            ]
+            entries = [e async for e in embed_documents(self._collection, self._embedder, needed)]
+            self.view = await in_thread(lambda: self._learn(self.view, Update(changed, entries)))
+            self._revision, self.generation = revision, generation
+
+    async def revise(self, change: Callable[[View], View]) -> None:
+        """Replace the view between two updates."""
+        async with self._writing:
+            self.view = await in_thread(lambda: change(self.view))
+
+
+async def in_thread(work: Callable[[], View]) -> View:
+    """Learning can take minutes. Unlike asyncio's, this thread does not hold up a shutdown."""
+    return await to_thread.run_sync(work, abandon_on_cancel=True)

@@ -1,0 +1,111 @@
+"""Documents laid out for scoring. Each is the sum of its passages, in words as in meaning."""
+
+from collections.abc import Container, Sequence
+from typing import Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from deskhand.contracts.documents import Document
+from deskhand.language.terms import search_terms
+from deskhand.search.entries import Entry
+from deskhand.search.vectors import Vectors, readable, unit
+from deskhand.search.weights import TermWeights, unit_rows
+
+D = TypeVar("D", bound=Document)
+Scores = NDArray[np.float32]
+
+LEXICAL_WEIGHT = 0.5
+TERMS = 2**20
+
+# Hashing needs no vocabulary, so a change leaves the other documents' counts as they are.
+COUNTER = HashingVectorizer(
+    analyzer=search_terms, n_features=TERMS, alternate_sign=False, norm=None, dtype=np.float32
+)
+
+
+class Queries(NamedTuple):
+    terms: sparse.csr_matrix
+    vectors: Vectors
+
+
+class Rows(NamedTuple, Generic[D]):
+    """A row of term counts and a vector for each passage, in document order."""
+
+    documents: Sequence[D]
+    sizes: NDArray[np.intp]
+    counts: sparse.csr_matrix
+    vectors: Vectors
+
+    @classmethod
+    def empty(cls, dimensions: int) -> Self:
+        counts = sparse.csr_matrix((0, TERMS), dtype=np.float32)
+        return cls([], np.zeros(0, np.intp), counts, np.zeros((0, dimensions), np.float32))
+
+    def without(self, gone: Container[str]) -> "Rows[D]":
+        stays = np.array([document.id not in gone for document in self.documents], bool)
+        rows = np.repeat(stays, self.sizes)
+        documents = [document for document in self.documents if document.id not in gone]
+        return Rows(documents, self.sizes[stays], self.counts[rows], self.vectors[rows])
+
+    def joined(self, other: "Rows[D]") -> "Rows[D]":
+        return Rows(
+            [*self.documents, *other.documents],
+            np.concatenate([self.sizes, other.sizes]),
+            sparse.vstack([self.counts, other.counts]),
+            np.vstack([self.vectors, other.vectors]),
+        )
+
+    def extended(self, entries: Sequence[Entry[D]]) -> "Rows[D]":
+        if not entries:
+            return self
+        return self.joined(
+            Rows(
+                [entry.document for entry in entries],
+                np.array([len(entry.texts) for entry in entries], np.intp),
+                COUNTER.transform([text for entry in entries for text in entry.texts]),
+                np.vstack([entry.vectors for entry in entries]),
+            )
+        )
+
+
+class Segment(Generic[D]):
+    """Immutable."""
+
+    def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
+        self.rows, self.weights = rows, weights
+        self.ids = frozenset(document.id for document in rows.documents)
+        self._bounds = np.concatenate([[0], np.cumsum(rows.sizes)])
+        passages = np.arange(len(rows.vectors))
+        members = sparse.csr_matrix(
+            (np.ones(len(passages), np.float32), passages, self._bounds),
+            shape=(len(self), len(passages)),
+        )
+        self._postings = unit_rows(members @ weights.of(rows.counts)).T.tocsr()
+        self._wholes = rows.vectors if len(passages) == len(self) else unit(members @ rows.vectors)
+        self._readable = readable(self._wholes)
+
+    def __len__(self) -> int:
+        return len(self.rows.documents)
+
+    def similarities(self, queries: Queries) -> Scores:
+        dense = queries.vectors @ self._wholes.T
+        if self._wholes is not self.rows.vectors:
+            passages = queries.vectors @ self.rows.vectors.T
+            dense = (dense + np.maximum.reduceat(passages, self._bounds[:-1], axis=1)) / 2
+        both_read = np.outer(readable(queries.vectors), self._readable)
+        return _blend((queries.terms @ self._postings).toarray(), dense, both_read)
+
+    def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
+        ours = slice(*self._bounds[document : document + 2])
+        terms, vector = queries.terms[query], queries.vectors[query]
+        lexical = self.weights.of(self.rows.counts[ours]).multiply(terms).sum(axis=1).A1
+        dense = self.rows.vectors[ours] @ vector
+        return _blend(lexical, dense, vector.any() & self._readable[document])
+
+
+def _blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
+    hybrid = LEXICAL_WEIGHT * lexical + (1 - LEXICAL_WEIGHT) * dense
+    return np.where(both_read, hybrid, np.sqrt(lexical)).clip(0, 1)

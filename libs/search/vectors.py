@@ -1,0 +1,15 @@
+"""Rows of unit length, where a row of zeros stands for a text that the model cannot read."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return scaled
+
+
+def readable(vectors: Vectors) -> NDArray[np.bool_]:
+    return np.asarray(vectors.any(axis=1))

@@ -1,0 +1,49 @@
+"""All that the intent agent knows at one moment."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.search.feed import Update
+from deskhand.search.vectors import Vectors
+from deskhand.services.intent.classifier import UNTRAINED, Classifier, Verdict
+from deskhand.services.intent.fit import Example, Fit
+
+OUTGROWN = 0.1
+HANDFUL = 20
+
+
+class Learnt:
+    """Immutable. The fit may be older than the examples."""
+
+    def __init__(self, examples: Mapping[str, Example] = {}, fit: Fit | None = None) -> None:
+        self.examples = examples
+        self._fit = fit
+        self._classifier = Classifier(fit, examples) if fit else None
+        fitted = fit.source if fit else {}
+        fresh = Counter(
+            e.document.intent for key, e in examples.items() if fitted.get(key) is not e
+        )
+        changes = fresh.total() + len(fitted.keys() - examples.keys())
+        self.has_changed = changes > 0
+        self.has_outgrown_fit = changes > OUTGROWN * len(fitted) or any(
+            count >= max(HANDFUL, fit.counts[label]) for label, count in fresh.items() if fit
+        )
+        """Many examples have come or gone since the fit, or those of one label have doubled."""
+
+    def updated(self, update: Update[PastTicket]) -> "Learnt":
+        if not update.entries and self.examples.keys().isdisjoint(update.changed):
+            return self
+        kept = {key: example for key, example in self.examples.items() if key not in update.changed}
+        return Learnt(kept | {entry.document.id: entry for entry in update.entries}, self._fit)
+
+    def new_fit(self) -> Fit | None:
+        """This blocks."""
+        if not self.has_changed:
+            return self._fit
+        return Fit(self.examples) if self.examples else None
+
+    def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
+        if self._classifier is None:
+            return [UNTRAINED] * len(texts)
+        return self._classifier.classify(texts, vectors)

@@ -1,0 +1,34 @@
+"""A linear SVM for each label against all the others."""
+
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from deskhand.search.vectors import Vectors
+
+Labels = NDArray[np.intp]
+
+warnings.filterwarnings("ignore", category=ConvergenceWarning)  # passes are capped on purpose
+warnings.filterwarnings("ignore", "The number of unique classes")  # one example each is allowed
+
+
+class Linear:
+    def __init__(self, features: sparse.csr_matrix | Vectors, labels: Labels) -> None:
+        """`labels` must have every number from zero to its highest."""
+        # An empty example with a label of its own. It makes a text that is like nothing score
+        # low for every label, and lets a single one be learnt.
+        nothing = sparse.csr_matrix((1, features.shape[1]), dtype=np.float32)
+        svm = LinearSVC(dual=True, tol=0.1, max_iter=30, random_state=0)
+        svm.fit(sparse.vstack([sparse.csr_matrix(features), nothing]), np.append(labels, -1))
+        real = slice(1 - len(svm.classes_), None)
+        self._weights = np.ascontiguousarray(svm.coef_[real].T, np.float32)
+        self._bias = (svm.intercept_[real] - svm.intercept_[real].mean()).astype(np.float32)
+
+    def margins(self, features: sparse.csr_matrix | Vectors) -> Vectors:
+        """A column per label. They are about zero for a text that is like no example."""
+        margins: Vectors = features @ self._weights + self._bias
+        return margins

@@ -1,0 +1,47 @@
+"""What the nearest examples say. They need no fitting, so a new one counts at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from deskhand.search.vectors import Vectors
+from deskhand.services.intent.linear import Labels
+
+NEIGHBOURS = 48
+SHARPNESS = 3
+NOISE = 0.05
+
+
+class Neighbourhood(NamedTuple):
+    """Each has a row per inquiry."""
+
+    nearest: Vectors
+    """For each label, the cosine with its closest example."""
+    local: Vectors
+    """For each label, a kernel ridge regression on the closest examples of all: near 1 among
+    examples that agree, and near 0 far from any."""
+    closest: Labels
+    """For each label, the position of its closest example."""
+
+
+def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int) -> Neighbourhood:
+    """`width` is the number of labels. One that has no example gets zeros."""
+    cosines, rows = points @ examples.T, np.arange(len(points))
+    nearest, local = np.zeros((2, len(points), width), np.float32)
+    closest = np.zeros((len(points), width), np.intp)
+    order = np.argsort(labels, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+        label = labels[members[0]]
+        closest[:, label] = members[cosines[:, members].argmax(axis=1)]
+        nearest[:, label] = cosines[rows, closest[:, label]]
+    count = min(NEIGHBOURS, len(examples))
+    for row in rows:
+        near = np.argpartition(cosines[row], -count)[-count:]
+        among = _kernel(examples[near] @ examples[near].T) + NOISE * np.eye(count)
+        weights = np.linalg.solve(among, _kernel(cosines[row, near]))
+        local[row] = np.bincount(labels[near], weights, width)
+    return Neighbourhood(nearest, local, closest)
+
+
+def _kernel(cosines: Vectors) -> Vectors:
+    return np.exp(SHARPNESS * (cosines - 1))

@@ -1,0 +1,13 @@
+"""What a feed gives a view, made without a database."""
+
+from deskhand.search.entries import Entry
+from deskhand.search.feed import Update
+from deskhand.search.passages import searchable_texts
+
+
+def update(embedder, documents, needs=lambda _: True):
+    needed = [(document, searchable_texts(document)) for document in documents if needs(document)]
+    return Update(
+        {document.id: document for document in documents},
+        [Entry(document, texts, embedder.embed(texts)) for document, texts in needed],
+    )
