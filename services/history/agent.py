@@ -56,9 +56,10 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
         ids = await find_tickets(database, theirs, before=before, limit=RECALLED)
         live = await load_tickets(database, ids)
         texts = [(key, live[key].state.opening) for key in ids]
+        seen = {text for _, text in texts}  # a reviewed ticket is in both places
         past = await Collection(database, PastTicket).owned_by(customer_id)
         past.sort(key=lambda ticket: (len(ticket.id), ticket.id), reverse=True)
-        texts += [(ticket.id, ticket.text) for ticket in past if ticket.id not in {before, *ids}]
+        texts += [(ticket.id, ticket.text) for ticket in past if ticket.text not in seen]
         return CustomerRecalled(
             tickets=tuple(
                 EarlierTicket(id=key, text=text[:RECALLED_LENGTH]) for key, text in texts[:RECALLED]

@@ -58,13 +58,13 @@ class Calibration(NamedTuple):
             return shares @ np.logaddexp(0, errors), (shares * expit(errors)) @ against
 
         # More of a signal never counts against a label, and no signal at all is never enough.
-        bounds = [*[(0, None)] * len(signals), (None, -2)]
+        bounds = [*[(0, None)] * len(signals), (None, -3)]
         return type(self)(blend, _minimise(familiarity_loss, self.familiarity, bounds))
 
 
 # Where there are too few examples to hold any out, these stand as they are.
 WITH_VECTORS = Calibration(blend=(1.5, 3.0, 8.0, 2.0), familiarity=(0.5, 1.5, 8.0, 2.0, -4.2))
-WORDS_ALONE = Calibration(blend=(7.0, 0.0, 3.0, 2.0), familiarity=(8.0, 0.0, 4.0, 2.0, -2.5))
+WORDS_ALONE = Calibration(blend=(7.0, 0.0, 3.0, 2.0), familiarity=(10.0, 0.0, 4.0, 2.0, -3.0))
 PULL = 0.05
 """How firmly learnt weights are held to those."""
 

@@ -1,5 +1,6 @@
 """What the nearest examples say. They need no fitting, so a new one counts at once."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -44,4 +45,5 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
 
 
 def _kernel(cosines: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * (cosines - 1))
+    """1 for the same text, and 0 for an unrelated one."""
+    return np.expm1(SHARPNESS * cosines) / math.expm1(SHARPNESS)
