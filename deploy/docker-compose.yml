@@ -6,6 +6,8 @@ x-application: &application
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
+  env_file:
+    - {path: ../.env, required: false}
   environment:
     DESKHAND_DATABASE_URL: postgresql://deskhand:${POSTGRES_PASSWORD:-deskhand}@postgres:5432/deskhand
     DESKHAND_KAFKA__BOOTSTRAP_SERVERS: kafka:9092
@@ -19,9 +21,6 @@ x-application: &application
     DESKHAND_LLM__BASE_URL: ${DESKHAND_LLM__BASE_URL:-}
     DESKHAND_LLM__MODEL: ${DESKHAND_LLM__MODEL:-}
     DESKHAND_LLM__API_KEY: ${DESKHAND_LLM__API_KEY:-}
-    DESKHAND_SHOP__ORDERS_URL: ${DESKHAND_SHOP__ORDERS_URL:-}
-    DESKHAND_SHOP__ACTIONS_URL: ${DESKHAND_SHOP__ACTIONS_URL:-}
-    DESKHAND_SHOP__API_KEY: ${DESKHAND_SHOP__API_KEY:-}
     HF_HOME: /data/huggingface
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
   volumes:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from deskhand.contracts.facts import Draft
 from deskhand.contracts.payloads import DraftReply, Failed, ReplyDrafted
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.llm import Llm, NoAnswer, OverBudget
@@ -26,18 +27,23 @@ class ReplyAgent(Agent[DraftReply]):
 
     def _begin(self, job: Job[DraftReply]) -> ReplyDrafted | Later:
         if self._llm and suits_a_model(job.task):
-            return Later(partial(_with_a_model, self._llm, job))
-        return ReplyDrafted(draft=from_template(job.task))
+            return Later(partial(self._with_a_model, self._llm, job))
+        return self._propose(from_template(job.task))
 
+    async def _with_a_model(self, llm: Llm, job: Job[DraftReply]) -> ReplyDrafted | Failed:
+        try:
+            body = await write(llm, job.task, job.meter)
+        except OverBudget as spent:
+            return spent.failure
+        except NoAnswer:
+            return self._propose(await asyncio.to_thread(from_template, job.task))
+        if body is None:  # a template could be sent unseen, and would not answer either
+            detail = "the model finds that the evidence does not answer the ticket"
+            return Failed(code=ErrorCode.DECLINED, detail=detail)
+        return self._propose(from_words(job.task, body))
 
-async def _with_a_model(llm: Llm, job: Job[DraftReply]) -> ReplyDrafted | Failed:
-    try:
-        body = await write(llm, job.task, job.meter)
-    except OverBudget as spent:
-        return spent.failure
-    except NoAnswer:
-        return ReplyDrafted(draft=await asyncio.to_thread(from_template, job.task))
-    if body is None:  # a template could be sent unseen, and would not answer either
-        detail = "the model finds that the evidence does not answer the ticket"
-        return Failed(code=ErrorCode.DECLINED, detail=detail)
-    return ReplyDrafted(draft=from_words(job.task, body))
+    def _propose(self, draft: Draft) -> ReplyDrafted:
+        """With the phrases that the operator requires at its end."""
+        required = self.runtime.settings.compliance.required_phrases.get(draft.language or "", ())
+        text = "\n\n".join((draft.text, *(line for line in required if line not in draft.text)))
+        return ReplyDrafted(draft=draft.model_copy(update={"text": text}))

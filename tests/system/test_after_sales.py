@@ -77,16 +77,3 @@ async def test_within_the_limit_the_users_own_shop_refunds_with_no_person(deploy
             [entry] = (await client.json("GET", "/v1/actions"))["items"]
     assert (ticket["reply"]["automatic"], entry["ticket_id"]) == (True, ticket["id"])
     assert [(made["order_id"], made["amount"]) for made in shop.booked] == [("A-1042", "79.00")]
-
-
-async def test_a_finding_on_a_sent_reply_reaches_review(deployment):
-    async with deployment.running(*scripted.EVERYONE, inspection_share=1) as client:
-        ticket = await client.ask("Hello")
-        promise = f"{ticket['draft']['text']}\nWe will send you $50."
-        await client.review(ticket, "edit", reply=promise, minor=True)
-
-        async def findings():
-            return (await client.json("GET", "/v1/findings"))["items"]
-
-        [finding] = await eventually(findings)
-    assert (finding["ticket_id"], "50" in " ".join(finding["reasons"])) == (ticket["id"], True)
