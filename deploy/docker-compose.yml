@@ -7,7 +7,8 @@ x-application: &application
   restart: unless-stopped
   stop_grace_period: 30s
   env_file:
-    - {path: ../.env, required: false}
+    - path: ${ENV_FILE:-../.env}
+      required: false
   environment:
     DESKHAND_DATABASE_URL: postgresql://deskhand:${POSTGRES_PASSWORD:-deskhand}@postgres:5432/deskhand
     DESKHAND_KAFKA__BOOTSTRAP_SERVERS: kafka:9092

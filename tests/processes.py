@@ -1,5 +1,6 @@
 """The `deskhand` command, run as a user runs it."""
 
+import json
 import re
 import subprocess
 import sys
@@ -44,3 +45,11 @@ def up(*arguments, folder, command=DESKHAND, environment=None):
     finally:
         process.kill()
         process.wait()
+
+
+def first_answer(server):
+    """The ticket from the curl line that it printed, tried again if it is drawn for an audit."""
+    while True:
+        ticket = json.loads(subprocess.check_output(server.curl, shell=True))
+        if ticket["handoff_reason"] != "audit":
+            return ticket

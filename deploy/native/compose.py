@@ -79,9 +79,10 @@ def read(
     Variables take their defaults, unless `user_settings` lets the shell and .env set them.
     """
     defaults_only = [] if user_settings else ["--env-file", os.devnull]
+    variables = os.environ if user_settings else {"ENV_FILE": os.devnull}
     result = subprocess.run(
         ["docker-compose", "--file", str(file), *defaults_only, "config", "--format", "json"],
-        env={**(os.environ if user_settings else {}), "PATH": programs.search_path()},
+        env={**variables, "PATH": programs.search_path()},
         capture_output=True,
         text=True,
     )

@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from deskhand.bus import Delivery
 from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.payloads import Failed, StepRemedied
 from deskhand.contracts.vocabulary import ORCHESTRATOR
 from deskhand.settings import KafkaSettings
@@ -74,9 +75,12 @@ class Batch:
         return self._begin(envelope.payload.kind, envelope.conversation_id, parent, span)
 
     def originate(self, kind: str, conversation_id: str, parent: str) -> "Work":
-        """Begin work that no message caused. An empty parent starts a new trace."""
+        """Begin work that no message caused. An empty parent starts a new trace.
+
+        Trials come by the hundred, and are not traced.
+        """
         span = None
-        if self._tracer.records(parent):
+        if self._tracer.records(parent) and conversation_id > AFTER_TRIALS:
             tags = {"messaging.message.conversation_id": conversation_id}
             span = self._tracer.start(kind, SpanKind.INTERNAL, parent, tags)
         return self._begin(kind, conversation_id, parent, span)
@@ -158,7 +162,8 @@ class Work:
             if self.error_code:
                 self._span.set_status(StatusCode.ERROR, self.error_code)
             self._span.end()
-        (log.warning if self.error_code else log.info)(
+        routine = log.info if self._conversation_id > AFTER_TRIALS else log.debug
+        (log.warning if self.error_code else routine)(
             self.kind,
             trace_id=trace_id(self.traceparent),
             conversation_id=self._conversation_id,

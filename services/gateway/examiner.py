@@ -72,7 +72,8 @@ class Examiner:
         learnt = await asyncio.to_thread(_wordings, list(filter(None, history.values())))
         cases = dict(zip(await asyncio.to_thread(_wordings, recent), recent, strict=True))
         fair = {key: cases[key] for key in cases.keys() - learnt}
-        log.info("trying labelled cases", recent=len(recent), distinct_and_unseen=len(fair))
+        if skipped := len(recent) - len(fair):
+            log.warning("cases that repeat another or a past ticket are skipped", count=skipped)
         return fair
 
     async def _line_up(self) -> str | None:

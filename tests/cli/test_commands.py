@@ -4,13 +4,12 @@ import os
 import signal
 import socket
 import stat
-import subprocess
 
 import httpx
 import pytest
 
 from tests.harness import Client, eventually
-from tests.processes import deskhand, up
+from tests.processes import deskhand, first_answer, up
 
 pytestmark = pytest.mark.usefixtures("embedder")
 
@@ -24,15 +23,15 @@ def write(path, *rows):
 
 def test_the_printed_curl_line_is_answered_and_logged_and_the_key_lasts(tmp_path):
     with up("--demo", folder=tmp_path) as first:
-        ticket = json.loads(subprocess.check_output(first.curl, shell=True))
+        ticket = first_answer(first)
         first.send_signal(signal.SIGINT)
         assert first.wait(30) == 0
     assert ticket["reply"]["citations"] == ["printer-connection"]
 
     lines = [json.loads(line) for line in first.log.read_text().splitlines()]
-    assert {(line["trace_id"], line["conversation_id"]) for line in lines} == {
-        (ticket["trace_id"], ticket["id"])
-    }
+    assert len(lines) < 100
+    lines = [line for line in lines if line.get("conversation_id") == ticket["id"]]
+    assert {line["trace_id"] for line in lines} == {ticket["trace_id"]}
     intent = next(line for line in lines if line["service"] == "intent")
     assert (intent["confidence"], intent["error_code"]) == (ticket["intent"]["confidence"], None)
     assert intent["duration_ms"] > 0
@@ -90,6 +89,7 @@ async def test_every_accepted_ticket_is_answered_once_after_a_kill_in_mid_load(t
         while True:
             accepted.append(await client.ask("My printer will not connect", wait=0))
 
+    (tmp_path / "deskhand.toml").write_text('autonomy = "threshold"')
     with up("--demo", folder=tmp_path) as server:
         async with Client(server.url, server.key) as client:
             load = asyncio.gather(*(submit(client) for _ in range(16)), return_exceptions=True)

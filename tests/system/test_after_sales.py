@@ -6,7 +6,7 @@ import pytest
 
 from tests import scripted
 from tests.builders import order
-from tests.harness import eventually, kinds
+from tests.harness import kinds
 from tests.shop import Shop
 
 ENGLISH = "The earbuds I bought last week will not pair. I want my money back."

@@ -16,6 +16,9 @@ async def test_a_finding_on_a_sent_reply_reaches_review(deployment):
 
 
 async def test_a_required_phrase_is_added_and_passes_the_check(deployment):
-    settings = {"autonomy": "threshold", "compliance": {"required_phrases": {"en": ["Terms apply."]}}}
+    settings = {
+        "autonomy": "threshold",
+        "compliance": {"required_phrases": {"en": ["Terms apply."]}},
+    }
     async with deployment.running(*scripted.EVERYONE, **settings) as client:
         assert (await client.ask("Hello"))["reply"]["text"].endswith("\n\nTerms apply.")

@@ -1,6 +1,5 @@
 """Deskhand works when installed far from the checkout, with freshly resolved dependencies."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import up
+from tests.processes import first_answer, up
 
 REPOSITORY = Path(__file__).parents[2]
 UV = (sys.executable, "-m", "uv", "--quiet")
@@ -37,7 +36,7 @@ def test_the_installed_demo_answers_a_ticket(source, tmp_path, embedder):
     assert not list(packages.glob("torch*"))
 
     with up("--demo", folder=tmp_path, command=[venv / "bin/deskhand"]) as server:
-        ticket = json.loads(subprocess.check_output(server.curl, shell=True))
+        ticket = first_answer(server)
         login = subprocess.check_output(["curl", "-sf", f"{server.url}/console/login"], text=True)
     assert ticket["reply"]["citations"] == ["printer-connection"]
     assert "Sign in" in login
