@@ -46,4 +46,6 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
 
 def _kernel(cosines: Vectors) -> Vectors:
     """1 for the same text, and 0 for an unrelated one."""
-    return np.expm1(SHARPNESS * cosines) / math.expm1(SHARPNESS)
+    likeness: Vectors = np.expm1(SHARPNESS * cosines)
+    likeness /= math.expm1(SHARPNESS)
+    return likeness
