@@ -6,8 +6,9 @@ from deskhand.autonomy import is_right
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Case, Expectation
 from deskhand.contracts.model import Contract
-from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.ticket import SUMMARY_LENGTH, TicketState, summarise
 from deskhand.contracts.vocabulary import HandoffReason, Stage
+from deskhand.language.masking import mask
 
 _UP_TO_THE_CUT = (
     None,
@@ -21,6 +22,7 @@ _UP_TO_THE_CUT = (
 class Result(Contract):
     case: str
     summary: str
+    """With personal details masked, as reports get passed around."""
     expect: Expectation
     intent: str | None
     articles: tuple[str, ...]
@@ -43,7 +45,7 @@ class Result(Contract):
         handoff = context.handoff.reason if context.handoff else None
         return cls(
             case=case.id,
-            summary=ticket.summary,
+            summary=summarise(None, mask(ticket.opening[: 4 * SUMMARY_LENGTH])),
             expect=case.expect,
             intent=context.intent.label if context.intent else None,
             articles=tuple(hit.id for hit in context.articles),

@@ -18,6 +18,7 @@ from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.ticket import TicketState, summarise
 from deskhand.contracts.vocabulary import HandoffReason
+from deskhand.language.masking import mask
 from deskhand.language.terms import HAN, search_terms, words
 from deskhand.search.embedder import Embedder
 from deskhand.search.vectors import Vectors, readable
@@ -84,7 +85,7 @@ async def find_gaps(database: Database, embedder: Embedder, *, last: int, top: i
         stored = await load_tickets(database, ids)
         lacking = {key for key, (ticket, _) in stored.items() if _lacks_article(ticket)}
         questions += (
-            Question(key, stored[key].state.opening[:QUESTION_LENGTH])
+            Question(key, mask(stored[key].state.opening[:QUESTION_LENGTH]))
             for key in sorted(lacking - await _given_articles(database, lacking))
         )
         read, before = read + len(ids), ids[-1]

@@ -40,7 +40,7 @@ async def test_a_case_is_scored_before_it_is_learnt_from(folder, services, progr
 
 
 async def test_the_page_shows_the_gaps_and_keeps_markup_as_text(folder, services, progress):
-    cases = [case(n, f"{MOWER} <img src=x> {n}", articles=[]) for n in range(3)]
+    cases = [case(n, f"{MOWER} <img src=x> ann{n}@example.com", articles=[]) for n in range(3)]
     cases += [case(9, HOSE, articles=["hoses"])]
     dataset = read_dataset(folder(articles=[GNOMES, HOSES], cases=cases))
     run = await run_cases(dataset, procedure(), Settings(), services, progress)
@@ -49,4 +49,5 @@ async def test_the_page_shows_the_gaps_and_keeps_markup_as_text(folder, services
     (gap,) = report.gaps.groups
     assert (gap.size, "mower" in gap.terms) == (3, True)
     html = page.render(report)
+    assert "example.com" not in html
     assert ("<img" in html, "&lt;img src=x&gt;" in html, "<polyline" in html) == (False, True, True)
