@@ -16,7 +16,7 @@ from deskhand.desk import Desk
 from deskhand.desk.requests import Approve, Close, Decision, Edit, NewMessage, NewTicket
 from deskhand.evaluation.recording import ALONE, Step, Turn, turns_of
 from deskhand.evaluation.scratch import UNTIL_AT_REST, scratch_system
-from deskhand.evaluation.snapshot import copy_knowledge, copy_tickets
+from deskhand.evaluation.snapshot import copy_actions, copy_knowledge, copy_tickets
 from deskhand.services.history.agent import RECALLED
 from deskhand.settings import Settings
 from deskhand.shell import Runtime, Service
@@ -46,6 +46,10 @@ class Replayed(Contract):
 class Recording(NamedTuple):
     id: str
     turns: Sequence[Turn]
+
+    @property
+    def customer(self) -> str | None:
+        return self.turns[0].wrote.customer_id
 
 
 class _Lesson(NamedTuple):
@@ -81,6 +85,7 @@ async def replay(
 
     async def stock(runtime: Runtime) -> None:
         await copy_knowledge(source, runtime.database)
+        await copy_actions(source, runtime.database, but_for={r.id for r in recordings})
         await copy_tickets(source, runtime.database, await _earlier_tickets(source, recordings))
         if settings.shop.orders_url:  # the shop is not asked, so its answers of then stand in
             orders = {t.order.id: t.order for r in recordings for t in r.turns if t.order}
@@ -116,7 +121,7 @@ async def _lessons(source: Database, recording: Recording) -> list[_Lesson]:
 
 async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) -> list[str]:
     """What agents may recall of each customer, from before the first of theirs that is replayed."""
-    first = {r.turns[0].wrote.customer_id: r.id for r in reversed(recordings)}
+    first = {r.customer: r.id for r in reversed(recordings)}
     return [
         key
         for customer, before in first.items()
@@ -130,14 +135,18 @@ async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) ->
 def _waves(
     recordings: Sequence[Recording], lessons: dict[str, list[_Lesson]]
 ) -> Iterator[tuple[list[PastTicket], list[Recording]]]:
-    """Tickets that can run together, each time with what was learnt since the ones before."""
+    """Tickets that can run together, each time with what was learnt since the ones before.
+
+    One customer's tickets never can: each may depend on the last.
+    """
     held: list[_Lesson] = []
     known: list[PastTicket] = []
     wave: list[Recording] = []
     for recording in recordings:
         arrival = recording.turns[0].at
         due = [lesson.ticket for lesson in held if lesson.at < arrival]
-        if due or len(wave) == WAVE:
+        returns = recording.customer and any(r.customer == recording.customer for r in wave)
+        if due or returns or len(wave) == WAVE:
             yield known, wave
             known, wave = due, []
         held = [lesson for lesson in held if lesson.at >= arrival] + lessons[recording.id]
@@ -155,9 +164,10 @@ async def _rerun(desk: Desk, recording: Recording) -> Replayed:
             message = NewMessage(body=turn.wrote.body)
             ticket = await desk.write(ticket.id, message, key=None, wait=UNTIL_AT_REST)
         again = turns_of(await desk.lookup.trail(ticket.id))[-1]
-        if (changes := _changes(turn, again)) or turn is recording.turns[-1]:
+        if changes := _changes(turn, again):
             break
-        if ticket.stage is Stage.NEEDS_HUMAN and (decision := _decision(turn)):
+        matters = turn is not recording.turns[-1] or any(review.act for _, review in turn.reviews)
+        if matters and ticket.stage is Stage.NEEDS_HUMAN and (decision := _decision(turn)):
             await desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
     return Replayed(
         id=recording.id,

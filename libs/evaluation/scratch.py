@@ -7,17 +7,22 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import httpx
 from pydantic import SecretStr
 
-from deskhand.contracts.after_sales import Effect
 from deskhand.contracts.payloads import ActionSettled, PerformAction
-from deskhand.contracts.vocabulary import EFFECTS, GATEWAY, EffectState
+from deskhand.contracts.vocabulary import EFFECTS, GATEWAY
 from deskhand.desk import Desk
 from deskhand.search.agent import LearningAgent
+from deskhand.services.effects.clerk import Clerk
+from deskhand.services.effects.till import Till
 from deskhand.settings import KafkaSettings, LoadSettings, Settings
 from deskhand.shell import Agent, Job, Runtime, Service
 from deskhand.shell.host import Host, listen
 from deskhand.shell.service import Loop
+from deskhand.shop.connection import Connection
+from deskhand.shop.journal import Journal
+from deskhand.shop.order_book import OrderBook
 from deskhand.store.migrations import migrate
 
 UNTIL_AT_REST = float("inf")
@@ -38,14 +43,21 @@ class Reception(Service):
 
 
 class Rehearsal(Agent[PerformAction]):
-    """Stands in for the effects service: it calls nothing, and says that the action is done."""
+    """Stands in for the effects service: its clerk, with a pretend shop that confirms all."""
 
     name = EFFECTS
     tasks = (PerformAction,)
 
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        settings, database = runtime.settings, runtime.database
+        shop = httpx.MockTransport(lambda _: httpx.Response(200, json={"status": "done"}))
+        till = Till(Connection(settings.shop, shop), "http://shop.invalid")
+        self._clerk = Clerk(Journal(database), OrderBook(database, settings.shop), till, settings)
+
     async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[ActionSettled]:
         return [
-            ActionSettled(effect=Effect(action=job.task.action, state=EffectState.DONE))
+            ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))
             for job in jobs
         ]
 

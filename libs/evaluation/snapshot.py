@@ -5,8 +5,9 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Table, insert, select, true, tuple_
 
 from deskhand.contracts.documents import Case
+from deskhand.shop.journal import Journal
 from deskhand.store import Database
-from deskhand.store.tables import collections, documents, outcomes, tickets, vectors
+from deskhand.store.tables import collections, documents, effects, outcomes, tickets, vectors
 
 PAGE = 500
 
@@ -26,6 +27,15 @@ async def copy_tickets(source: Database, target: Database, ids: Collection[str])
     """Only those that wait for no deadline, so that no work on them is taken up again."""
     wanted = source.among(tickets.c.id, ids) & tickets.c.due_at.is_(None)
     await _copy(source, target, tickets, wanted)
+
+
+async def copy_actions(source: Database, target: Database, *, but_for: Collection[str]) -> None:
+    """What has been done about orders, except at the request of these tickets."""
+    after = None
+    while entries := await Journal(source).page(after=after, limit=PAGE):
+        keys = [entry.id for entry in entries if entry.ticket_id not in but_for]
+        await _copy(source, target, effects, source.among(effects.c.key, keys))
+        after = entries[-1].id
 
 
 async def _copy(

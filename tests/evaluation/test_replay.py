@@ -1,13 +1,17 @@
+import asyncio
+from datetime import UTC, datetime
+
 import pytest
 from sqlalchemy import select
 
 from deskhand.cli.reporting import existing
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, Order
 from deskhand.evaluation.replay import load_recordings, replay
 from deskhand.search.gaps import find_gaps
 from deskhand.store.documents import Collection
 from deskhand.store.tables import metadata
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER
+from tests.harness import Deployment
 
 SETTINGS = {"autonomy": "threshold"}
 OWN_REPLY = "Clean the spark plug of the lawn mower, and it will start."
@@ -82,3 +86,35 @@ async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
             await articles.delete("mowers")
     assert (first.first_change, first.changes[0].after) == ("articles", "mowers")
     assert (first.changes[-1].after, gnome.first_change) == ("answered alone", None)
+
+
+async def test_a_refund_is_rehearsed_in_its_place_and_never_made_again(
+    tmp_path, services, progress
+):
+    today = datetime.now(UTC).date()
+    bought = {"items": ["Gnome"], "amount": 9, "status": "delivered", "ordered_at": today}
+    calls = []
+
+    async def shop(reader, writer):
+        calls.append(await reader.readuntil(b"}"))
+        writer.write(b'HTTP/1.0 200 OK\r\n\r\n{"status": "done"}')
+        writer.close()
+
+    async with await asyncio.start_server(shop, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        deployment = Deployment(
+            {"data_dir": tmp_path, "shop": {"actions_url": url}, "learn_from_reviews": False}
+        )
+        async with deployment.running() as client:
+            orders = Collection(client.host.runtime.database, Order)
+            await orders.put([Order(id="o1", customer_id="ann", **bought)])
+            first = await client.ask("I want a refund for my order", customer_id="ann")
+            assert (await client.review(first, "approve")).json()["stage"] == "completed"
+            second = await client.ask("I want a refund for my order", customer_id="ann")
+        async with existing(settings := deployment.settings()) as database:
+            for tickets in ([first, second], [second]):
+                recordings = await load_recordings(database, [ticket["id"] for ticket in tickets])
+                replayed = await replay(database, recordings, settings, services, progress)
+                assert [ticket.changes for ticket in replayed] == [[]] * len(tickets)
+    assert "refused" in recordings[0].turns[0].findings["order"]
+    assert len(calls) == 1
