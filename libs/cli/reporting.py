@@ -1,6 +1,7 @@
 """What `eval`, `replay` and `gaps` share: reading the user's database, and the terminal."""
 
 import asyncio
+import gc
 import os
 import signal
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -53,6 +54,7 @@ def rehearsing() -> Iterator[Progress]:
     """Progress goes to standard error, and no trace is exported. SIGTERM acts as Ctrl-C does."""
     os.environ["OTEL_SDK_DISABLED"] = "true"
     configure_logs("warning")
+    gc.freeze()  # the modules are loaded, and need never be walked again
     asyncio.get_running_loop().add_signal_handler(
         signal.SIGTERM, signal.raise_signal, signal.SIGINT
     )
