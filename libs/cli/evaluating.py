@@ -42,16 +42,16 @@ async def evaluate(
     with rehearsing() as progress:
         run = await run_cases(dataset, procedure, settings, services, progress)
     report = Report.of(dataset, procedure, run, thresholds)
+    if html:
+        _write(html, page.render(report))
+    if results:
+        _write(results, "".join(f"{result.model_dump_json()}\n" for result in run.results))
     if as_json:
         print(report.model_dump_json(indent=2))
     else:
         print(setting(report))
         for table in tables(report):
             show(table)
-    if html:
-        _write(html, page.render(report))
-    if results:
-        _write(results, "".join(f"{result.model_dump_json()}\n" for result in run.results))
     if missed := [f"{check.option} {check.limit:g}" for check in report.checks if not check.passed]:
         print(f"Missed: {', '.join(missed)}", file=sys.stderr)
         raise typer.Exit(MISSED)

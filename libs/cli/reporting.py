@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import logging
 import os
 import signal
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 
 import rich.table
+import typer
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -22,6 +24,7 @@ from deskhand.store import Database
 from deskhand.store.migrations import REVISIONS
 from deskhand.telemetry import configure_logs
 
+INTERRUPTED = 130
 PIPE_WIDTH = 120
 
 
@@ -51,22 +54,30 @@ def staff(settings: Settings, agents: Sequence[str]) -> list[type[Service]]:
 
 @contextmanager
 def rehearsing() -> Iterator[Progress]:
-    """Progress goes to standard error, and no trace is exported. SIGTERM acts as Ctrl-C does."""
+    """Progress goes to standard error, and no trace is exported. A signal cancels the block."""
     os.environ["OTEL_SDK_DISABLED"] = "true"
     configure_logs("warning")
     gc.freeze()  # the modules are loaded, and need never be walked again
-    asyncio.get_running_loop().add_signal_handler(
-        signal.SIGTERM, signal.raise_signal, signal.SIGINT
-    )
-    console = Console(stderr=True)
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        refresh_per_second=2,
-        transient=console.is_terminal,
-    ) as progress:
-        yield progress
+    task, console = asyncio.current_task(), Console(stderr=True)
+    assert task
+
+    def interrupt() -> None:
+        logging.disable()  # work that is cut short complains, of a store that is thrown away
+        task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, interrupt)
+    try:
+        with Progress(
+            *Progress.get_default_columns(),
+            MofNCompleteColumn(),
+            console=console,
+            refresh_per_second=2,
+            transient=console.is_terminal,
+        ) as progress:
+            yield progress
+    except asyncio.CancelledError:
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def show(table: Table) -> None:
