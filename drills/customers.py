@@ -85,7 +85,9 @@ class Customer:
     async def _race_reviewers(self, told: Conversation, ticket: Json) -> None:
         async def decide(request: Json, reply: str | None) -> None:
             path, turn = f"/v1/tickets/{told.ticket_id}/review?wait=0", ticket["turn"]
-            accepted, retried = await self._api.call("POST", path, {**request, "turn": turn})
+            accepted, retried = await self._api.call(
+                "POST", path, {**request, "round": ticket["round"]}
+            )
             refused = Verdict.UNKNOWN if retried else Verdict.REFUSED
             told.decisions.append(Decision(turn, reply, Verdict.ACCEPTED if accepted else refused))
 

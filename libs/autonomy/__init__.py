@@ -3,6 +3,6 @@
 `proof` is the statistics, `earned` keeps a proof for each method, and `standing` reports on them.
 """
 
-from deskhand.autonomy.judging import is_right
+from deskhand.autonomy.judging import can_judge, is_right
 
-__all__ = ["is_right"]
+__all__ = ["can_judge", "is_right"]

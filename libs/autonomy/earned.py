@@ -32,6 +32,8 @@ class Earned:
         self._claims: defaultdict[str, _Claims] = defaultdict(_Claims)
         self.last_verified: dict[str, datetime] = {}
         """By method."""
+        self.last_retreat: datetime | None = None
+        """When reviews last took a proof away. The traffic has changed since any older case."""
 
     def add(self, verdict: Verdict) -> None:
         """In the order in which they were recorded."""
@@ -40,7 +42,10 @@ class Earned:
         claims.came_true = MEMORY * claims.came_true + verdict.right
         if verdict.method:
             proof = self.proof(verdict.method, verdict.at) or Proof(self._max_error)
+            stood = proof.cut is not None
             proof.add(verdict.confidence, verdict.right)
+            if stood and proof.cut is None and verdict.by_a_person:
+                self.last_retreat = verdict.at
             self._proofs[verdict.method], self.last_verified[verdict.method] = proof, verdict.at
 
     def proof(self, method: str, now: datetime) -> Proof | None:

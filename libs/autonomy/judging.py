@@ -1,15 +1,23 @@
 """What makes a draft right, when a labelled case stands in for the reviewer."""
 
-from collections.abc import Collection
-
 from deskhand.contracts.documents import Expectation
-from deskhand.contracts.facts import Intent
+from deskhand.contracts.ticket import Context
 
 
-def is_right(expect: Expectation, intent: Intent | None, citations: Collection[str]) -> bool | None:
-    """By the articles if the case names them, or else by the intent. None if it has neither."""
+def can_judge(expect: Expectation) -> bool:
+    return expect.judges("articles") or expect.judges("intent")
+
+
+def is_right(expect: Expectation, context: Context) -> bool | None:
+    """Whether there is a draft, and it is right. None if the case cannot tell.
+
+    An intent alone can judge only evidence that says which intents it answers.
+    """
+    if not can_judge(expect):
+        return None
+    if not (context.draft and context.arbitration):
+        return False
     if expect.judges("articles"):
-        return any(article in citations for article in expect.articles)
-    if expect.judges("intent"):
-        return bool(expect.intent and intent and intent.label == expect.intent)
-    return None
+        return any(article in context.draft.citations for article in expect.articles)
+    answers = context.winner.candidate.intents
+    return expect.intent in answers if answers else None

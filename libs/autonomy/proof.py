@@ -39,6 +39,7 @@ HALF_PAID_AFTER = 500
 CAP = 33 / RISK
 ALERT = 10
 """After an error above the cut, audits are more frequent until this many outcomes have come in."""
+ALERT_AUDIT_SHARE = 0.3
 
 
 @dataclass
@@ -85,6 +86,10 @@ class Proof:
                 self.cut = cut
             else:
                 share = 0
+
+    def audit_share(self, usual: float) -> float:
+        """It depends on the past alone, so the sample stays fair."""
+        return max(usual, ALERT_AUDIT_SHARE) if self.alert else usual
 
     def reviews_needed(self) -> int:
         """At the least: if every one of them is of a sure draft, and finds it right."""

@@ -12,6 +12,9 @@ from deskhand.contracts.vocabulary import ActionKind, EffectState
 
 Wish = ActionKind | Literal["status"]
 
+SURE = 0.98
+GUESS = 0.45
+
 
 class Action(Contract):
     """A change in the world outside. Agents propose it, and only the effects service makes it."""
@@ -47,7 +50,7 @@ class Claim(Contract):
     wish: Wish
     order: Order
     confidence: Confidence
-    """That this is the order and the wish that the customer means."""
+    """That this is the order and the wish that the customer means. Below `SURE`, a person looks."""
     granted: bool
     action: Action | None
     """Null also if it is granted, but no endpoint is set to act on."""

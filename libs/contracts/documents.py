@@ -57,6 +57,7 @@ class Article(Document):
 class Question(Document):
     body: Page
     subject: OptionalLine = None
+    customer_id: OptionalLabel = None
 
     @property
     def text(self) -> str:
@@ -76,7 +77,6 @@ class PastTicket(Question):
     resolution: OptionalBody = None
     held: bool | None = None
     """False if the customer came back because the resolution did not work."""
-    customer_id: OptionalLabel = None
 
 
 class Expectation(Contract):

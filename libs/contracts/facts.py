@@ -155,4 +155,5 @@ class Verdict(Contract):
     """Whose evidence it was written from."""
     method: str | None
     """The proof that this counts towards. Null if the draft was no fair sample for one."""
+    by_a_person: bool
     at: AwareDatetime

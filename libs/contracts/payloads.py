@@ -30,7 +30,15 @@ from deskhand.contracts.facts import (
     Verdict,
 )
 from deskhand.contracts.model import Contract
-from deskhand.contracts.vocabulary import ErrorCode, Performative, Remedy, Skill, Stage, Status
+from deskhand.contracts.vocabulary import (
+    ErrorCode,
+    Mandate,
+    Performative,
+    Remedy,
+    Skill,
+    Stage,
+    Status,
+)
 
 
 class Statement(Contract):
@@ -102,8 +110,8 @@ class ReviewerDecided(Statement):
     """A correction, if the person made one."""
     articles: Labels = ()
     """The articles that settle it, if the person named any."""
-    act: bool = False
-    """Perform the draft's action, and send the reply only once that is confirmed."""
+    act: Mandate | None = None
+    """What to do about the draft's action. The reply is sent only once that is confirmed."""
     seconds: Annotated[float, Field(ge=0)] = 0
     """How long the person worked on it."""
 
@@ -313,8 +321,9 @@ class PerformAction(Task):
 
     action: Action
     asked_at: AwareDatetime
-    approval: int | None
-    """The review in which a person approved it."""
+    approved_at: AwareDatetime | None
+    """When a person approved it."""
+    mandate: Mandate = Mandate.PERFORM
 
 
 # Review

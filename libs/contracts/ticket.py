@@ -1,7 +1,7 @@
 """A ticket's state. The orchestrator writes it; the other services may read it."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Self
 
@@ -26,11 +26,12 @@ from deskhand.contracts.facts import (
 )
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
-from deskhand.contracts.vocabulary import Author, Stage, Status
+from deskhand.contracts.vocabulary import Author, EffectState, Mandate, Stage, Status
 
 SUMMARY_LENGTH = 140
 STANDS_ALONE = 80
 """A follow-up with fewer characters is read together with the ticket's first message."""
+GRACE = timedelta(days=7)
 
 
 class Message(Contract):
@@ -72,7 +73,8 @@ class HeldReply(Contract):
 
     reply: Reply
     action: Action
-    approval: int | None
+    mandate: Mandate
+    approved_at: AwareDatetime | None
     turn: int
     asked_at: AwareDatetime
     until: AwareDatetime
@@ -117,11 +119,11 @@ class Context(BaseModel):
 
     @property
     def confidence(self) -> float:
-        """That a draft from that evidence is right."""
-        assert self.arbitration
-        return min(
-            self.arbitration.scores[0].confidence, self.claim.confidence if self.claim else 1
-        )
+        """That a draft from that evidence is right.
+
+        It owes nothing to allies, which come and go with the load and have earned no proof.
+        """
+        return min(self.winner.candidate.confidence, self.claim.confidence if self.claim else 1)
 
 
 class TicketState(BaseModel):
@@ -212,16 +214,31 @@ class TicketState(BaseModel):
         return [m for m in self.messages if m.author is not Author.CUSTOMER and not m.options]
 
     @property
+    def asked_at(self) -> datetime:
+        """When the customer raised the matter. Days spent on our questions are not held against
+        them, up to `GRACE`."""
+        written = [message.at for message in self.messages if message.author is Author.CUSTOMER]
+        return min(at for at in written if at >= written[-1] - GRACE)
+
+    def doubts(self, action: Action | None) -> bool:
+        """Whether this, or one that excludes it, was tried here with an unknown outcome."""
+        unknown = (effect for effect in self.effects if effect.state is EffectState.UNKNOWN)
+        return action is not None and any(effect.action.key == action.key for effect in unknown)
+
+    @property
     def inquiry(self) -> Inquiry:
         """The unanswered messages, each cut to its share of the limit.
 
-        After a reply, the first question comes along only with a message as short as "no luck".
+        After a reply, the first question comes along only with a message as short as "no luck",
+        and not if an action has settled it.
         """
         exchange = self.exchange
         texts = [message.text for message in exchange if not message.options]
+        short = sum(map(len, texts)) < STANDS_ALONE
+        settled = any(effect.state is EffectState.DONE for effect in self.effects)
         if self.subject and len(exchange) == len(self.messages):
             texts.insert(0, self.subject)
-        elif len(exchange) < len(self.messages) and sum(map(len, texts)) < STANDS_ALONE:
+        elif len(exchange) < len(self.messages) and short and not settled:
             texts.append(self.opening)
         share = INQUIRY_LIMIT // len(texts) - 1
         text = "\n".join(text[:share] for text in texts)

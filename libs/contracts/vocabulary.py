@@ -84,6 +84,18 @@ class ActionKind(StrEnum):
     COUPON = auto()
 
 
+class Mandate(StrEnum):
+    """What the effects service may do about an action."""
+
+    PERFORM = auto()
+    REPEAT = auto()
+    """Perform it even if an earlier call's outcome is unknown: a person has been warned."""
+    RECORD = auto()
+    """A person has done it by hand."""
+    WITHDRAW = auto()
+    """Find out what came of it, and see that it is not begun any more."""
+
+
 class EffectState(StrEnum):
     """What is known of an action."""
 

@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 
 from deskhand.bus import Delivery
 from deskhand.contracts.documents import Case
 from deskhand.contracts.envelope import BROADCAST, Envelope, after
-from deskhand.contracts.facts import INQUIRY_LIMIT, Draft, Intent, Reply
+from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.ids import derive_id, new_id
 from deskhand.contracts.payloads import CustomerWrote, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Stage
+from deskhand.contracts.vocabulary import ORCHESTRATOR
+from deskhand.desk.decisions import interpret
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
 from deskhand.desk.refusals import Backlogged, Conflict, KeyReused
-from deskhand.desk.requests import Approve, Decision, Edit, NewMessage, NewTicket
-from deskhand.language.promises import says_done
+from deskhand.desk.requests import Decision, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
@@ -61,7 +60,9 @@ class Desk:
     async def try_out(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
         text = case.body[:INQUIRY_LIMIT]
-        wrote = CustomerWrote(body=text, subject=case.subject, customer_id=None, expect=case.expect)
+        wrote = CustomerWrote(
+            body=text, subject=case.subject, customer_id=case.customer_id, expect=case.expect
+        )
         with suppress(KeyReused):
             await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
 
@@ -89,7 +90,7 @@ class Desk:
         the customer overtakes.
         """
         ticket = await self.lookup.ticket(ticket_id)
-        decided = _decided(ticket, request)
+        decided = interpret(ticket, request)
         try:
             sent, earlier = await self._submit(
                 decided, ticket, key=f"review:{ticket.id}:{ticket.round}"
@@ -139,43 +140,3 @@ class Desk:
             if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
                 raise KeyReused
         return delivery, earlier
-
-
-def _decided(ticket: TicketState, request: Decision) -> ReviewerDecided:
-    if request.turn not in (None, ticket.turn):
-        raise Conflict(WRITTEN_AGAIN)
-    if ticket.stage is not Stage.NEEDS_HUMAN:
-        raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
-    draft = ticket.context.draft
-    decided = partial(
-        ReviewerDecided, round=ticket.round, decision=request.decision, seconds=request.seconds
-    )
-    if isinstance(request, Approve):
-        if draft is None:
-            raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
-        reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
-        return decided(reply=reply, minor=False, intent=None, act=draft.action is not None)
-    if isinstance(request, Edit):
-        citations = draft.citations if draft and request.minor else ()
-        corrects = "intent" in request.model_fields_set
-        return decided(
-            reply=Reply(text=request.reply, citations=citations, automatic=False),
-            minor=request.minor,
-            intent=Intent(label=request.intent, confidence=1) if corrects else None,
-            articles=request.articles,
-            act=_acts(request, draft),
-        )
-    return decided(reply=None, minor=False, intent=None)
-
-
-def _acts(edit: Edit, draft: Draft | None) -> bool:
-    """An edit that drops the action, but still says that it was done, must be meant so."""
-    action = draft.action if draft else None
-    if edit.action and not action:
-        raise Conflict("This ticket's draft has no action to perform.")
-    if action and edit.action is None and not edit.minor and says_done(edit.reply):
-        raise Conflict(
-            f'Your reply says that something was done. Add "action": true for the {action}, '
-            "or false if you have seen to it yourself."
-        )
-    return bool(action) and (edit.minor if edit.action is None else edit.action)

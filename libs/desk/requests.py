@@ -25,8 +25,8 @@ class NewMessage(Contract):
 
 
 class _Decision(Contract):
-    turn: int | None = None
-    """The ticket's `turn` as you saw it. If the customer has written since, the call fails."""
+    round: int | None = None
+    """The ticket's `round` as you saw it. If anything has happened since, the call fails."""
     seconds: Annotated[float, Field(ge=0, le=86_400)] = 0
     """How long you worked on it, for the ticket's cost."""
 
@@ -48,8 +48,9 @@ class Edit(_Decision):
     """Corrects the intent. Null means none of the known ones; leave it out to keep the intent."""
     articles: Labels = ()
     """The articles that answer the ticket. Search learns from them."""
-    action: bool | None = None
-    """Whether to perform the draft's action. By default a minor edit does, and another does not."""
+    action: bool | Literal["by_hand"] | None = None
+    """Whether to perform the draft's action, or only to record that you have. By default a minor
+    edit performs it, and another does not."""
 
 
 class Close(_Decision):

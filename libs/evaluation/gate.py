@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deskhand.autonomy import is_right
+from deskhand.autonomy import can_judge
 from deskhand.contracts.documents import Case
 from deskhand.contracts.model import Contract
 from deskhand.evaluation.measures import Automation, Intents, Latency, Recall
@@ -30,7 +30,7 @@ class Thresholds(NamedTuple):
     def refuse_unmeasurable(self, cases: Sequence[Case]) -> None:
         """Raise SetupError for a threshold that these cases could never fail."""
         expected = [case.expect for case in cases]
-        judged = (is_right(expect, None, ()) is not None for expect in expected)
+        judged = (can_judge(expect) for expect in expected)
         needs = {
             "min_intent_accuracy": ("an intent", any(e.judges("intent") for e in expected)),
             "min_recall": ("an article", any(e.articles for e in expected)),

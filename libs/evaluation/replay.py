@@ -11,7 +11,7 @@ from rich.progress import Progress
 from deskhand.contracts.documents import Order, PastTicket
 from deskhand.contracts.model import Contract
 from deskhand.contracts.ticket import summarise
-from deskhand.contracts.vocabulary import Stage
+from deskhand.contracts.vocabulary import Mandate, Stage
 from deskhand.desk import Desk
 from deskhand.desk.requests import Approve, Close, Decision, Edit, NewMessage, NewTicket
 from deskhand.evaluation.recording import ALONE, Step, Turn, turns_of
@@ -201,6 +201,6 @@ def _decision(turn: Turn) -> Decision | None:
         decision="edit",
         reply=review.reply.text,
         minor=review.minor,
-        action=review.act,
+        action="by_hand" if review.act is Mandate.RECORD else review.act is not None,
         **correction,
     )

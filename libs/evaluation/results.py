@@ -51,7 +51,7 @@ class Result(Contract):
             articles=tuple(hit.id for hit in context.articles),
             similar=tuple(hit.id for hit in context.similar),
             citations=citations,
-            right=is_right(case.expect, context.intent, citations) and bool(citations),
+            right=is_right(case.expect, context),
             confidence=context.confidence if citations and handoff in _UP_TO_THE_CUT else None,
             alone=ticket.stage is Stage.COMPLETED,
             handoff=handoff,

@@ -49,6 +49,7 @@ NAMES: dict[str, Names] = {
         "intent": f"expect intent, expected intent, {_INTENT}",
         "articles": f"expect articles, expected articles, {_ARTICLES}",
         "similar": "expect similar",
+        "customer_id": _CUSTOMER,
         "written_at": "created at, created time, created, date, 创建时间, 创建日期, 日期",
     },
     "orders": {

@@ -115,14 +115,12 @@ def earlier_steps(steps: Sequence[Step]) -> dict[str, set[str]]:
 
 
 def check(steps: Steps) -> Steps:
-    """Raises ValueError unless these steps lead to one draft, and only checks follow it."""
+    """Raises ValueError unless these steps lead to one draft, and one or more checks."""
     earlier = earlier_steps(steps)
     drafts = [step for step in steps if step.skill is Skill.DRAFT_REPLY]
     checks = [step for step in steps if step.skill is Skill.CHECK_DRAFT]
-    if len(drafts) != 1 or any(step.optional for step in (*drafts, *checks)):
-        raise ValueError(
-            "the plan needs one draft_reply step, and neither it nor a check is optional"
-        )
+    if len(drafts) != 1 or not checks or any(step.optional for step in (*drafts, *checks)):
+        raise ValueError("it needs one draft_reply step and a check_draft step, neither optional")
     draft = drafts[0].name
     for step in steps:
         if step.skill is Skill.SUGGEST_PLAN:

@@ -4,7 +4,6 @@ The effects service writes it, always before it calls the shop and again afterwa
 """
 
 from collections.abc import Collection
-from typing import Self
 
 from pydantic import AwareDatetime
 from sqlalchemy import select, update
@@ -18,16 +17,14 @@ class Entry(Effect):
     id: str
     """The action's key."""
     ticket_id: str
-    approval: int | None
+    tried_at: AwareDatetime
+    """Only an approval from after this can lead to another try."""
     idempotency_key: str
     """It changes only after a refusal, which a shop may remember under it."""
     version: int
     updated_at: AwareDatetime
     lease_until: AwareDatetime | None = None
     """Until then a call to the shop may be under way, and nobody else touches this entry."""
-
-    def next(self, **changes: object) -> Self:
-        return self.model_copy(update={"version": self.version + 1, "lease_until": None, **changes})
 
 
 class Journal:

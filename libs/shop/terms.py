@@ -1,5 +1,6 @@
 """The after-sales policy, applied to an order. No I/O."""
 
+import re
 from datetime import date, timedelta
 from enum import StrEnum
 
@@ -7,6 +8,10 @@ from deskhand.contracts.after_sales import Action
 from deskhand.contracts.documents import Money, Order
 from deskhand.contracts.vocabulary import ActionKind
 from deskhand.settings.after_sales import AfterSales
+
+_MORE_THAN_ONE = re.compile(
+    r"[,;+&|，、；]| and |[x×*] ?(?!1\b)\d+$|^(?!1\b)\d+ ?[x×]", re.IGNORECASE
+)
 
 
 class Obstacle(StrEnum):
@@ -49,7 +54,8 @@ def action_for(kind: ActionKind, order: Order, policy: AfterSales) -> Action:
 def needs_approval(action: Action, order: Order, policy: AfterSales) -> bool:
     """An action covers the whole order, and of several items only one may be at fault."""
     limit = policy.terms(action.kind).automatic_up_to
-    return limit is None or len(order.items) > 1 or not _within(action, limit, policy)
+    several = len(order.items) > 1 or bool(_MORE_THAN_ONE.search(order.items[0]))
+    return limit is None or several or not _within(action, limit, policy)
 
 
 def _within(action: Action, limit: Money, policy: AfterSales) -> bool:

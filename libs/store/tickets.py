@@ -56,11 +56,11 @@ async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, Ve
     }
 
 
-async def known_tickets(database: Database, ids: Collection[str]) -> set[str]:
+async def handoff_reasons(database: Database, ids: Collection[str]) -> dict[str, str | None]:
+    """Of those that are stored."""
+    query = select(tickets.c.id, tickets.c.handoff_reason).where(database.among(tickets.c.id, ids))
     async with database.read() as connection:
-        return set(
-            await connection.scalars(select(tickets.c.id).where(database.among(tickets.c.id, ids)))
-        )
+        return {row.id: row.handoff_reason for row in await connection.execute(query)}
 
 
 async def find_tickets(

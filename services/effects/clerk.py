@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from deskhand.contracts.after_sales import Effect
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import PerformAction
-from deskhand.contracts.vocabulary import EffectState
+from deskhand.contracts.vocabulary import EffectState, Mandate
 from deskhand.services.effects.till import Fate, Report, Till
 from deskhand.settings import Policy
 from deskhand.shop.journal import Entry, Journal
@@ -24,8 +24,19 @@ _STATES = {
     Fate.DONE: EffectState.DONE,
     Fate.REFUSED: EffectState.REFUSED,
     Fate.ABSENT: EffectState.PENDING,
+    Fate.UNCERTAIN: EffectState.UNKNOWN,
     Fate.UNKNOWABLE: EffectState.UNKNOWN,
 }
+_WITHOUT_A_CALL = {
+    Mandate.RECORD: (EffectState.DONE, "by hand"),
+    Mandate.WITHDRAW: (EffectState.REFUSED, "The customer wrote again before it was begun."),
+}
+
+_Outcome = tuple[EffectState, str | None]
+
+
+class _NotYet(Exception):
+    """The shop cannot tell just now, or another attempt is at work."""
 
 
 class Clerk:
@@ -37,49 +48,43 @@ class Clerk:
 
     async def settle(self, ticket_id: str, task: PerformAction) -> Effect:
         """Safe to call any number of times, from any replica. `pending` means: ask again."""
-
-        def answer(state: EffectState, detail: str | None = None) -> Effect:
-            return Effect(action=task.action, state=state, detail=detail)
-
-        entry = (await self._journal.find([task.action.key])).get(task.action.key)
-        if entry and entry.lease_until and entry.lease_until > datetime.now(UTC):
-            return answer(EffectState.PENDING)
-        ours = entry is not None and (entry.ticket_id, entry.action) == (ticket_id, task.action)
-        approved_since = ours and entry and (task.approval or 0) > (entry.approval or 0)
-        if entry and (entry.lease_until or entry.state is EffectState.UNKNOWN):
-            report = await self._till.look_up(entry.idempotency_key)
-            if report.fate is Fate.UNCERTAIN or not (entry := await self._record(entry, report)):
-                return answer(EffectState.PENDING)
-            if entry.state is EffectState.UNKNOWN and not approved_since:
-                return answer(entry.state, entry.detail)
-        if entry and entry.state is EffectState.DONE and not ours:
-            earlier = f"Ticket {entry.ticket_id} had a {entry.action}."
-            return answer(EffectState.REFUSED, earlier)
-        if entry and entry.state is EffectState.DONE:
-            return answer(entry.state, entry.detail)
-        if entry and entry.state is EffectState.REFUSED and ours and not approved_since:
-            return answer(entry.state, entry.detail)
-        return answer(*await self._perform(ticket_id, task, entry))
-
-    async def _perform(
-        self, ticket_id: str, task: PerformAction, earlier: Entry | None
-    ) -> tuple[EffectState, str | None]:
-        in_doubt = earlier is not None and earlier.state is EffectState.UNKNOWN
         try:
-            objection = await self._objection(task)
-        except OrdersUnavailable:
-            return EffectState.PENDING, None
-        if objection:
+            state, detail = await self._settle(ticket_id, task)
+        except (_NotYet, OrdersUnavailable):
+            state, detail = EffectState.PENDING, None
+        return Effect(action=task.action, state=state, detail=detail)
+
+    async def _settle(self, ticket_id: str, task: PerformAction) -> _Outcome:
+        entry = await self._reconciled(task.action.key, insist=task.mandate is not Mandate.RECORD)
+        if entry and (outcome := _already_settled(entry, ticket_id, task)):
+            return outcome
+        intention = self._intention(ticket_id, task, entry)
+        if task.mandate in _WITHOUT_A_CALL:
+            state, detail = _WITHOUT_A_CALL[task.mandate]
+            await self._write(intention, state=state, detail=detail, lease_until=None)
+            return state, detail
+        in_doubt = entry is not None and entry.state is EffectState.UNKNOWN
+        if objection := await self._objection(task):
             return EffectState.UNKNOWN if in_doubt else EffectState.REFUSED, objection
-        intention = self._intention(ticket_id, task, earlier)
-        if not await self._journal.write(intention):
-            return EffectState.PENDING, None
+        await self._write(intention)
         report = await self._till.perform(task.action, intention.idempotency_key)
         # A repeat that fails says nothing of the first call.
         if report.fate is Fate.UNCERTAIN or (in_doubt and report.fate is not Fate.DONE):
-            return EffectState.PENDING, None  # the lease stays: the shop may still be at work
-        outcome = await self._record(intention, report)
-        return (outcome.state, outcome.detail) if outcome else (EffectState.PENDING, None)
+            raise _NotYet  # and the lease stays, as the shop may still be at work
+        entry = await self._record(intention, report)
+        return entry.state, entry.detail
+
+    async def _reconciled(self, key: str, *, insist: bool) -> Entry | None:
+        """The journal's entry, after asking the shop about a call whose outcome is not in it."""
+        entry = (await self._journal.find([key])).get(key)
+        if entry is None or not (entry.lease_until or entry.state is EffectState.UNKNOWN):
+            return entry
+        if entry.lease_until and entry.lease_until > datetime.now(UTC):
+            raise _NotYet
+        report = await self._till.look_up(entry.idempotency_key)
+        if report.fate is Fate.UNCERTAIN and insist:
+            raise _NotYet
+        return await self._record(entry, report)
 
     async def _objection(self, task: PerformAction) -> str | None:
         """The order is read afresh: nothing that an agent said of it is believed."""
@@ -90,7 +95,7 @@ class Clerk:
             return "The customer has no such order."
         if action != action_for(action.kind, order, policy):
             return "The amount is not the one that the order and the policy give."
-        if task.approval is None and needs_approval(action, order, policy):
+        if task.approved_at is None and needs_approval(action, order, policy):
             return "It needs a person's approval."
         return obstacle(action.kind, order, policy, task.asked_at.date())
 
@@ -104,16 +109,39 @@ class Clerk:
             action=task.action,
             state=EffectState.PENDING,
             ticket_id=ticket_id,
-            approval=task.approval,
+            tried_at=max(now, task.approved_at or now),
             idempotency_key=key,
             version=version,
             updated_at=now,
             lease_until=now + timedelta(seconds=LEASE_FACTOR * self._policy.shop.timeout),
         )
 
-    async def _record(self, entry: Entry, report: Report) -> Entry | None:
-        """None if another attempt got there first."""
-        changed = entry.next(
-            state=_STATES[report.fate], detail=report.detail, updated_at=datetime.now(UTC)
-        )
-        return changed if await self._journal.write(changed) else None
+    async def _record(self, entry: Entry, report: Report) -> Entry:
+        changes = {"state": _STATES[report.fate], "detail": report.detail, "lease_until": None}
+        return await self._write(entry, version=entry.version + 1, **changes)
+
+    async def _write(self, entry: Entry, **changes: object) -> Entry:
+        entry = entry.model_copy(update={"updated_at": datetime.now(UTC), **changes})
+        if not await self._journal.write(entry):
+            raise _NotYet
+        return entry
+
+
+def _already_settled(entry: Entry, ticket_id: str, task: PerformAction) -> _Outcome | None:
+    """The answer that the journal has for this task, unless it leaves room for another try."""
+    same = entry.action == task.action
+    ours = same and entry.ticket_id == ticket_id
+    approved_since = task.approved_at is not None and task.approved_at > entry.tried_at
+    match entry.state:
+        case EffectState.DONE if not (ours or task.mandate is Mandate.RECORD):
+            return EffectState.REFUSED, f"Ticket {entry.ticket_id} had a {entry.action}."
+        case EffectState.DONE:
+            stands = True
+        case EffectState.UNKNOWN:
+            repeat = task.mandate is Mandate.REPEAT and same and approved_since
+            stands = not (repeat or task.mandate is Mandate.RECORD)
+        case EffectState.REFUSED:
+            stands = ours and not approved_since
+        case EffectState.PENDING:
+            stands = False
+    return (entry.state, entry.detail) if stands else None

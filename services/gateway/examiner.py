@@ -3,30 +3,35 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import structlog
 
 from deskhand.autonomy.earned import RECENT
+from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Case, PastTicket, Question
 from deskhand.contracts.ids import derive_id, trial_id
+from deskhand.contracts.vocabulary import HandoffReason
 from deskhand.desk import Desk, Refusal
 from deskhand.language.terms import tokens
 from deskhand.settings import Autonomy
 from deskhand.shell import Runtime
 from deskhand.store.documents import Collection, chunks
 from deskhand.store.registry import Registry
-from deskhand.store.tickets import known_tickets
+from deskhand.store.tickets import handoff_reasons
 
 WAVE = 64
 """Trials under way at once. Customers' tickets never queue behind more."""
 WAVE_SECONDS = 60
+ATTEMPTS = 3
+_FAULTS = (HandoffReason.STEP_FAILED, HandoffReason.OUT_OF_TIME, HandoffReason.FALLBACK_USED)
 
 log = structlog.get_logger()
 
 
 class Examiner:
-    def __init__(self, runtime: Runtime, desk: Desk) -> None:
+    def __init__(self, runtime: Runtime, desk: Desk, record: Record) -> None:
+        self._record = record
         self._settings = runtime.settings
         self._database = runtime.database
         self._desk = desk
@@ -51,13 +56,17 @@ class Examiner:
                         self._examined = self._revision, line_up
 
     async def _try_all(self, line_up: str) -> bool:
-        """In order of id, which shuffles them. False if the agents changed meanwhile."""
-        trials = {trial_id(line_up, key): case for key, case in (await self._fair_cases()).items()}
-        for ids in chunks(sorted(trials), WAVE):
+        """In order of their digests, which shuffles them. False if the agents changed meanwhile."""
+        cases = await self._fair_cases()
+        for keys in chunks(sorted(cases), WAVE):
             if await self._line_up() != line_up:
                 return False
-            new = set(ids) - await known_tickets(self._database, ids)
-            await asyncio.gather(*(self._try(key, trials[key]) for key in sorted(new)))
+            for attempt in range(ATTEMPTS):  # a fault says nothing about a case
+                trials = {trial_id(line_up, key, attempt): key for key in keys}
+                new = trials.keys() - await handoff_reasons(self._database, trials)
+                await asyncio.gather(*(self._try(id, cases[trials[id]]) for id in sorted(new)))
+                reasons = await handoff_reasons(self._database, trials)
+                keys = [trials[id] for id, reason in reasons.items() if reason in _FAULTS]
         return True
 
     async def _try(self, ticket_id: str, case: Case) -> None:
@@ -66,7 +75,9 @@ class Examiner:
 
     async def _fair_cases(self) -> dict[str, Case]:
         """By their wording. What the agents have learnt from can prove nothing about them."""
+        retreat = (await self._record.catch_up()).last_retreat
         oldest = (datetime.now(UTC) - RECENT).date()
+        oldest = max(oldest, retreat.date() + timedelta(1)) if retreat else oldest
         recent = [case for case in self._cases.values() if case and case.written_at >= oldest]
         history = (await Collection(self._database, PastTicket).changes(since=0)).documents
         learnt = await asyncio.to_thread(_wordings, list(filter(None, history.values())))

@@ -16,9 +16,8 @@ from deskhand.store.findings import Finding, Findings
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
-def oversight_routes(database: Database, policy: Policy) -> APIRouter:
+def oversight_routes(database: Database, policy: Policy, record: Record) -> APIRouter:
     router = APIRouter(tags=["oversight"])
-    record = Record(database, policy.max_error)
 
     @router.get("/autonomy")
     async def get_autonomy() -> Standing:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Respons
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import Gauge
 
+from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
@@ -36,7 +37,8 @@ class Gateway(Service):
         self._keys = ApiKeys(runtime.database, runtime.settings)
         self._desk = Desk(runtime, service=self.name)
         self._undertaker = Undertaker(runtime)
-        self._examiner = Examiner(runtime, self._desk)
+        self._record = Record(runtime.database, runtime.settings.max_error)
+        self._examiner = Examiner(runtime, self._desk, self._record)
         Gauge(
             "deskhand_backlog",
             "Accepted messages that wait to be let in.",
@@ -51,7 +53,9 @@ class Gateway(Service):
         for kind in (Article, PastTicket, Case, Order):
             api.include_router(document_routes(self.runtime.database, kind))
         api.include_router(operation_routes(self.runtime.database))
-        api.include_router(oversight_routes(self.runtime.database, self.runtime.settings))
+        api.include_router(
+            oversight_routes(self.runtime.database, self.runtime.settings, self._record)
+        )
         app.include_router(api)
 
         @app.exception_handler(Refusal)

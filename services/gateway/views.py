@@ -41,6 +41,8 @@ class Ticket(Contract):
     updated_at: AwareDatetime
     turn: int
     """How many messages the customer has written."""
+    round: int
+    """Rises with each such message and each decision. Send it with yours."""
     messages: tuple[Message, ...]
     actions: tuple[Effect, ...]
     cost: Cost
@@ -72,6 +74,7 @@ class Ticket(Contract):
             created_at=ticket.messages[0].at,
             updated_at=ticket.updated_at,
             turn=ticket.turn,
+            round=ticket.round,
             messages=ticket.messages,
             actions=ticket.effects,
             cost=ticket.cost,

@@ -1,9 +1,10 @@
 """Whether a finished draft may go to the customer with no person's approval."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from deskhand.autonomy.earned import Earned
-from deskhand.contracts.after_sales import Claim
+from deskhand.contracts.after_sales import SURE, Claim
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, TicketState
@@ -11,37 +12,36 @@ from deskhand.contracts.vocabulary import HandoffReason, Source
 from deskhand.settings import ArbitrationRules, Autonomy, Policy
 from deskhand.shop.terms import needs_approval
 
-ALERT_AUDIT_SHARE = 0.3
-
 _DEFAULT_RULES = ArbitrationRules()
 
 
-def reason_to_hand_off(
-    ticket: TicketState, policy: Policy, earned: Earned, now: datetime
-) -> Handoff | None:
-    """Also notes in the context whether a verdict on the draft would be a fair sample.
+class Ruling(NamedTuple):
+    handoff: Handoff | None
+    sampled_for: str | None = None
+    """The draft's method, if a verdict on it would be a fair sample: that is, if it would go to a
+    person whatever its confidence."""
 
-    It is one only if the draft would go to a person whatever its confidence.
-    """
+
+def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) -> Ruling:
     context = ticket.context
     if objection := _objection(ticket):
-        return objection
+        return Ruling(objection)
     if context.claim and context.claim.granted:
-        return _approval(context.claim, policy, seen_by_a_person=bool(ticket.decided))
+        return Ruling(
+            _approval(context.claim, policy, fresh=not (ticket.decided or ticket.answers))
+        )
     method, cut, audited = _method(context, policy), policy.min_confidence, False
     if policy.autonomy is Autonomy.EARNED:
         proof = earned.proof(method, now)
         if proof is None or proof.cut is None:
-            context.sampled_for = method
             detail = (
                 f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
             )
-            return Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
-        share = max(policy.audit_share, ALERT_AUDIT_SHARE if proof.alert else 0)
+            return Ruling(Handoff(reason=HandoffReason.NOT_PROVED, detail=detail), method)
+        share = proof.audit_share(policy.audit_share)
         cut, audited = proof.cut, chance(ticket.id, ticket.turn, "audit") < share
-    if audited or ticket.expect or policy.autonomy is Autonomy.OFF:
-        context.sampled_for = method
-    return _first(
+    sampled = audited or ticket.expect or policy.autonomy is Autonomy.OFF
+    handoff = _first(
         (
             context.confidence < cut,
             HandoffReason.LOW_CONFIDENCE,
@@ -58,6 +58,7 @@ def reason_to_hand_off(
             "It was drawn at random. Your decision keeps the error bound current.",
         ),
     )
+    return Ruling(handoff, method if sampled else None)
 
 
 def is_with_a_person(ticket: TicketState) -> bool:
@@ -69,13 +70,18 @@ def is_with_a_person(ticket: TicketState) -> bool:
 def _objection(ticket: TicketState) -> Handoff | None:
     """What no confidence outweighs, the one most useful to a reviewer first."""
     context = ticket.context
-    draft, arbitration = context.draft, context.arbitration
+    draft, arbitration, claim = context.draft, context.arbitration, context.claim
     assert draft
     assert arbitration
     source = arbitration.scores[0].source
     intent = None if source is Source.ORDER else context.intent
     cited_before = {citation for answer in ticket.answers for citation in answer.citations}
     return _first(
+        (
+            ticket.doubts(draft.action),
+            HandoffReason.ACTION_UNKNOWN,
+            f"The {draft.action} may have been made already. Look in the shop first.",
+        ),
         (
             bool(context.by_rules),
             HandoffReason.FALLBACK_USED,
@@ -87,7 +93,7 @@ def _objection(ticket: TicketState) -> Handoff | None:
             f"The draft is not wholly in the customer's language ({context.language}).",
         ),
         (
-            not (draft.action or cited_before.isdisjoint(draft.citations))
+            not cited_before.isdisjoint(draft.citations)
             or (intent is not None and intent.label in ticket.answered_intents),
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",
@@ -109,21 +115,26 @@ def _objection(ticket: TicketState) -> Handoff | None:
             "A person is already handling this conversation.",
         ),
         (
-            draft.action != (context.claim and context.claim.action),
+            draft.action != (claim and claim.action),
             HandoffReason.NEEDS_APPROVAL,
             "The draft's action is not the one that the after-sales policy grants.",
+        ),
+        (
+            claim is not None and claim.confidence < SURE and not claim.granted,
+            HandoffReason.LOW_CONFIDENCE,
+            "What the customer wants, or for which order, is a guess.",
         ),
     )
 
 
-def _approval(claim: Claim, policy: Policy, *, seen_by_a_person: bool) -> Handoff | None:
-    """Money goes out alone by the operator's limit, never by a proof."""
+def _approval(claim: Claim, policy: Policy, *, fresh: bool) -> Handoff | None:
+    """Money goes out alone by the operator's limit, not by a proof, and only as a first answer."""
     if claim.action is None:
         why = f"Deskhand cannot make this {claim.wish}. Decide, make it yourself, and say so."
-    elif seen_by_a_person or needs_approval(claim.action, claim.order, policy.after_sales):
+    elif claim.confidence < SURE:
+        why = f"Approving makes a {claim.action}. This is a guess: check that it is what they mean."
+    elif not fresh or needs_approval(claim.action, claim.order, policy.after_sales):
         why = f"Approving makes a {claim.action}."
-    elif claim.confidence < policy.min_confidence:
-        why = f"Approving makes a {claim.action}. Check that the customer means this."
     elif policy.autonomy is Autonomy.OFF:
         why = f"Approving makes a {claim.action}. Automatic answers are off."
     else:

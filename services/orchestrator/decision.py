@@ -7,6 +7,7 @@ from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import DraftScored, ReviewEnded, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Source, Stage
+from deskhand.language.promises import says_done
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.turn import Turn
 
@@ -36,7 +37,7 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
         turn.ask_the_customer(decided.reply, context.question.options)
     else:
         action = context.draft.action if context.draft and decided.act else None
-        delivery.send(decided.reply, action, approval=decided.round)
+        delivery.send(decided.reply, action, decided.act)
 
 
 def score(turn: Turn, *, right: bool, sample: str) -> None:
@@ -46,6 +47,7 @@ def score(turn: Turn, *, right: bool, sample: str) -> None:
         confidence=context.confidence,
         agent=context.winner.agent,
         method=context.sampled_for,
+        by_a_person=turn.ticket.expect is None,
         at=turn.now,
     )
     turn.say(DraftScored(sample=sample, verdict=verdict), to=ORCHESTRATOR)
@@ -73,13 +75,14 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
             articles = articles or (evidence.id,)
         elif evidence.source is Source.HISTORY and decided.decision == "approve":
             resolution = evidence.passages[evidence.best].text
+    personal = context.claim or context.question or says_done(resolution)
     return PastTicket(
         id=f"reviewed:{ticket.id}:{ticket.round}",
         body=ticket.inquiry.text,
         intent=label,
         out_of_scope=decided.intent is not None and label is None,
         articles=articles,
-        resolution=None if context.claim or context.question else resolution,
+        resolution=None if personal else resolution,
         customer_id=ticket.customer_id,
     )
 

@@ -7,7 +7,7 @@ from deskhand.contracts.facts import Draft, Reply
 from deskhand.contracts.ids import chance
 from deskhand.contracts.payloads import ActionSettled, DraftRejected, Payload, PerformAction
 from deskhand.contracts.ticket import HeldReply, PendingTask
-from deskhand.contracts.vocabulary import EFFECTS, EffectState, HandoffReason, Skill, Stage
+from deskhand.contracts.vocabulary import EFFECTS, EffectState, HandoffReason, Mandate, Skill, Stage
 from deskhand.services.orchestrator import skills
 from deskhand.services.orchestrator.roster import Roster
 from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PERSON, Turn
@@ -23,7 +23,8 @@ class Delivery:
         self._ticket = turn.ticket
         self._roster = roster
 
-    def send(self, reply: Reply, action: Action | None, *, approval: int | None = None) -> None:
+    def send(self, reply: Reply, action: Action | None, approval: Mandate | None = None) -> None:
+        """`approval` is a person's."""
         turn, ticket = self._turn, self._ticket
         if action is None:
             turn.complete(reply)
@@ -33,9 +34,10 @@ class Delivery:
         ticket.held = HeldReply(
             reply=reply,
             action=action,
-            approval=approval,
+            mandate=approval or Mandate.PERFORM,
+            approved_at=turn.now if approval else None,
             turn=ticket.turn,
-            asked_at=ticket.exchange[0].at,
+            asked_at=ticket.asked_at,
             until=turn.now + timedelta(seconds=turn.policy.budget),
         )
         self._note(Effect(action=action, state=EffectState.PENDING))
@@ -49,11 +51,13 @@ class Delivery:
             detail = "No confirmation came in time."
             self._settle(Effect(action=held.action, state=EffectState.UNKNOWN, detail=detail))
             return
+        overtaken = held.turn != self._ticket.turn and held.mandate is not Mandate.RECORD
         request = PerformAction(
             attempt=task.attempt + 1,
             action=held.action,
             asked_at=held.asked_at,
-            approval=held.approval,
+            approved_at=held.approved_at,
+            mandate=Mandate.WITHDRAW if overtaken else held.mandate,
         )
         patience = timedelta(seconds=SHOP_CALLS * turn.policy.shop.timeout)
         turn.ask(task, request, agent=EFFECTS, reply_by=min(turn.now + patience, held.until))
@@ -82,6 +86,13 @@ class Delivery:
         turn, held, action = self._turn, self._ticket.held, effect.action
         assert held
         self._note(effect)
+        if held.turn != self._ticket.turn:  # the new turn has no draft, so offer the held one
+            self._ticket.context.draft = Draft(
+                text=held.reply.text,
+                citations=held.reply.citations or (action.order_id,),
+                language=None,
+                action=None if effect.state is EffectState.DONE else action,
+            )
         if effect.state is EffectState.REFUSED:
             turn.hand_off(HandoffReason.ACTION_REFUSED, f"No {action} was made. {effect.detail}")
         elif effect.state is EffectState.UNKNOWN:
@@ -90,9 +101,6 @@ class Delivery:
         elif held.turn == self._ticket.turn:
             self.send(held.reply, None)
         else:
-            citations = held.reply.citations or (action.order_id,)
-            unsent = Draft(text=held.reply.text, citations=citations, language=None)
-            self._ticket.context.draft = unsent
             detail = f"The {action} was made. The customer wrote again before they were told."
             turn.hand_off(HandoffReason.ACTION_OVERTAKEN, detail)
 

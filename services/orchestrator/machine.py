@@ -25,7 +25,7 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Status
-from deskhand.services.orchestrator.autonomy import reason_to_hand_off
+from deskhand.services.orchestrator.autonomy import rule_on
 from deskhand.services.orchestrator.decision import decide, score
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.roster import Roster
@@ -117,11 +117,13 @@ def _take_answer(
 def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
     """Every step has ended. Send the draft, ask a person, or if this is a trial, score it."""
     ticket, context = turn.ticket, turn.ticket.context
-    draft, handoff = context.draft, reason_to_hand_off(ticket, turn.policy, earned, turn.now)
+    handoff, context.sampled_for = rule_on(ticket, turn.policy, earned, turn.now)
+    draft = context.draft
     assert draft
     if ticket.expect:
-        if (right := is_right(ticket.expect, context.intent, draft.citations)) is not None:
+        if (right := is_right(ticket.expect, context)) is not None:
             score(turn, right=right, sample=derive_id(ticket.opening, context.sampled_for))
+        context.handoff = handoff
         turn.complete(None)
     elif handoff:
         turn.hand_off(handoff.reason, handoff.detail)

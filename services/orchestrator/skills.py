@@ -73,7 +73,7 @@ def task(
                 attempt=attempt,
                 inquiry=inquiry,
                 language=context.language,
-                asked_at=ticket.exchange[0].at,
+                asked_at=ticket.asked_at,
                 offered=offered,
                 choice=choice if offered else None,
             )

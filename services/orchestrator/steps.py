@@ -186,8 +186,8 @@ class Steps:
                 )
         if answer:
             skills.record(ticket, agent, method, answer)
-        idle = isinstance(answer, OrderFound) and answer.claim is None
-        if answer and not (step.optional or idle):
+        bears = answer.claim if isinstance(answer, OrderFound) else answer and not step.optional
+        if bears:
             context.methods += ((agent, method or ""),)
 
     def _redraft(self, rejected: DraftRejected) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from deskhand.contracts.payloads import Failed, FindOrder, OrderFound
 from deskhand.contracts.vocabulary import ActionKind, ErrorCode
 from deskhand.services.orders.claims import Judge
-from deskhand.services.orders.wishes import Request, request_in
+from deskhand.services.orders.wishes import Request, is_only_a_choice, request_in
 from deskhand.shell import Agent, Job, Later, Runtime
 from deskhand.shop.journal import Journal
 from deskhand.shop.order_book import OrderBook, OrdersUnavailable
@@ -30,7 +30,7 @@ class OrdersAgent(Agent[FindOrder]):
         return [self._begin(job.task) for job in jobs]
 
     def _begin(self, task: FindOrder) -> OrderFound | Later:
-        customer_id, request = task.inquiry.customer_id, request_in(task.inquiry.text)
+        customer_id, request = task.inquiry.customer_id, _request(task)
         if not (customer_id and request):
             return OrderFound()
         if isinstance(request.wish, ActionKind) and not self._policy.terms(request.wish).offered:
@@ -49,3 +49,12 @@ class OrdersAgent(Agent[FindOrder]):
         kinds = [request.wish] if isinstance(request.wish, ActionKind) else []
         keys = [action_for(kind, order, self._policy).key for kind in kinds for order in orders]
         return self._judge.find(task, request, orders, await self._journal.find(keys))
+
+
+def _request(task: FindOrder) -> Request | None:
+    """Naming an order in answer to our question does not make the request less plain."""
+    text = task.inquiry.text
+    request = request_in(text)
+    if request and task.choice and is_only_a_choice(task.choice):
+        return request_in(text.removesuffix(task.choice)) or request
+    return request

@@ -4,22 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from deskhand.contracts.after_sales import Claim, Effect
+from deskhand.contracts.after_sales import GUESS, SURE, Claim, Effect
 from deskhand.contracts.documents import Order
 from deskhand.contracts.payloads import FindOrder, OrderFound
 from deskhand.contracts.vocabulary import ActionKind, EffectState
-from deskhand.services.orders.matching import Match, chosen, match
+from deskhand.services.orders.matching import Match, chosen, is_all_of, match
 from deskhand.services.orders.wishes import Request
 from deskhand.services.orders.wording import CHINESE, ENGLISH, Wording
 from deskhand.settings.after_sales import AfterSales
 from deskhand.shop.terms import Obstacle, action_for, last_day, obstacle
 
-SURE = 0.98
-GUESS = 0.45
-"""Below any cut that can be earned, so a person sees it."""
 OPTIONS = 10
 
 _UNDER_WAY = ("pending", "paid", "shipped")
+_UNDONE = ("cancelled", "refunded", "returned")
 _SUM = re.compile(r"[$€£¥￥]\s?(\d[\d.,]{0,14})|(\d[\d.,]{0,14})\s?(?:元|块|dollars|usd|eur)", re.I)
 
 
@@ -40,11 +38,11 @@ class Judge:
         if len(candidates) != 1:
             return OrderFound(question=wording.question((candidates or orders)[:OPTIONS]))
         [order] = candidates
-        sure = named and request.plain and not _names_another_sum(task.inquiry.text, order)
+        whole = is_all_of(request.thing, order) and not _names_another_sum(task.inquiry.text, order)
         claim = Claim(
             wish=request.wish,
             order=order,
-            confidence=SURE if sure and order.status in CHINESE.states else GUESS,
+            confidence=SURE if named and request.plain and whole else GUESS,
             granted=False,
             action=None,
             statement=wording.facts(order),
@@ -69,9 +67,13 @@ class Judge:
             verdict = wording.verdict(wording.had_already, earlier.action.kind)
         elif against is Obstacle.WRONG_STATE:
             verdict = wording.verdict(wording.wrong_state, kind)
+            if claim.order.status not in _UNDONE:  # it may be lost, or still to be cancelled
+                changes["confidence"] = GUESS
         elif against is Obstacle.TOO_LATE:
             ended = last_day(kind, claim.order, self._policy)
             verdict = wording.verdict(wording.too_late, kind, ended)
+            if claim.order.delivered_at is None:  # it may have come late
+                changes["confidence"] = GUESS
         else:
             verdict, changes = wording.verdict(wording.in_time, kind), {"granted": True}
             if self._can_act and against is None:
@@ -88,11 +90,8 @@ def _meant(task: FindOrder, orders: Sequence[Order]) -> Match:
     offered = [by_id.get(key) for key in task.offered]
     if order := chosen(task.choice, offered):
         return Match([order], named=True)
-    among_offered = match(task.choice, list(filter(None, offered)), today)
     among_all = match(task.choice, orders, today)
-    if among_all.named and len(among_all.orders) == 1:
-        return among_all
-    return among_offered
+    return among_all if among_all.named else match(task.choice, list(filter(None, offered)), today)
 
 
 def _names_another_sum(text: str, order: Order) -> bool:

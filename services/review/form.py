@@ -16,7 +16,7 @@ LONGEST_LOOK = 1_800
 
 class DecisionForm(BaseModel):
     form_token: str
-    turn: int
+    round: int
     opened_at: int = 0
     action: Literal["send", "act", "close"]
     reply: str = ""
@@ -33,22 +33,22 @@ class DecisionForm(BaseModel):
         draft, acts = ticket.context.draft, self.action == "act"
         seconds = min(max(0, time.time() - self.opened_at), LONGEST_LOOK) if self.opened_at else 0
         if self.action == "close":
-            return Close(decision="close", turn=self.turn, seconds=seconds)
+            return Close(decision="close", round=self.round, seconds=seconds)
         if not self.text:
             raise Conflict("Write a reply first, or close the ticket without one.")
         unchanged = draft is not None and draft.text == self.text
         if draft and unchanged and acts == bool(draft.action):
-            return Approve(decision="approve", turn=self.turn, seconds=seconds)
+            return Approve(decision="approve", round=self.round, seconds=seconds)
         if draft and draft.action and not acts and not self.by_hand and says_done(self.text):
             raise Conflict(
                 f"Your reply says that something was done, but no {draft.action.kind} would be "
-                "made. Change the reply, or tick that you have seen to it yourself."
+                "made. Change the reply, or tick that you have made it yourself."
             )
         return Edit(
             decision="edit",
-            turn=self.turn,
+            round=self.round,
             seconds=seconds,
             reply=self.text,
             minor=self.minor or unchanged,
-            action=acts,
+            action="by_hand" if self.by_hand and not acts else acts,
         )

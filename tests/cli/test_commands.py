@@ -114,7 +114,14 @@ async def test_every_accepted_ticket_is_answered_once_after_a_kill_in_mid_load(t
         (["up", "--port", 0, "--agent", "mine:Agent"], {}, "No module named 'mine'"),
         (
             ["up", "--port", 0],
-            {"DESKHAND_PLAN": '[{"name": "r", "skill": "draft_reply", "agent": "mine"}]'},
+            {
+                "DESKHAND_PLAN": json.dumps(
+                    [
+                        {"name": "r", "skill": "draft_reply", "agent": "mine"},
+                        {"name": "c", "skill": "check_draft", "needs": ["r"]},
+                    ]
+                )
+            },
             "Add it with --agent",
         ),
         (["import", "history", "absent.jsonl"], {}, "No such file"),

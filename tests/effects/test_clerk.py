@@ -1,4 +1,5 @@
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 
@@ -28,8 +29,8 @@ def settle(database, shop):
     """Asks as the orchestrator does, each time of a new replica, until there is an outcome."""
     policy = Policy(shop=shop.settings | {"timeout": 0.5})
 
-    async def settle(ticket="first", action=REFUND, approval=1):
-        task = PerformAction(action=action, asked_at=NOON, approval=approval)
+    async def settle(ticket="first", action=REFUND, approved_at=NOON, mandate="perform"):
+        task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, mandate=mandate)
         till = Till(Connection(policy.shop), shop.settings["actions_url"])
         clerk = Clerk(Journal(database), OrderBook(database, policy.shop), till, policy)
 
@@ -66,26 +67,40 @@ async def test_a_replica_that_dies_during_the_call_leaves_enough_to_reconcile(se
 async def test_what_cannot_be_reconciled_is_repeated_only_on_a_persons_word(settle, shop):
     shop.can_look_up = False
     shop.faults.append("drop after")
-    outcomes = [await settle(), await settle(), await settle("other", approval=5)]
+    outcomes = [
+        await settle(),
+        await settle(),
+        await settle("other", approved_at=datetime.now(UTC)),
+    ]
     assert ({effect.state for effect in outcomes}, len(shop.booked)) == ({"unknown"}, 1)
-    assert (await settle(approval=2)).state == "done"
-    assert len(set(shop.keys)) == 1
+    repeated = await settle("other", approved_at=datetime.now(UTC), mandate="repeat")
+    assert (repeated.state, len(shop.keys), len(set(shop.keys))) == ("done", 2, 1)
+
+
+async def test_what_was_done_by_hand_is_not_done_again(settle, shop):
+    assert (await settle(mandate="record")).state == "done"
+    assert ((await settle("other")).state, shop.booked) == ("refused", [])
+
+
+async def test_a_withdrawal_also_stops_an_earlier_request_that_comes_late(settle, shop):
+    outcomes = [await settle(mandate="withdraw"), await settle()]
+    assert ({effect.state for effect in outcomes}, shop.booked) == ({"refused"}, [])
 
 
 async def test_a_refusal_stands_until_a_person_approves_again(settle, shop):
     shop.faults.append("refuse")
     assert "Card expired" in (await settle()).detail
     assert ((await settle()).state, shop.booked) == ("refused", [])
-    assert (await settle(approval=2)).state == "done"
+    assert (await settle(approved_at=datetime.now(UTC))).state == "done"
 
 
 async def test_no_proposal_gets_past_the_policy(settle, shop):
     for action, approval, cause in [
         (REFUND, None, "approval"),
-        (refund(order(amount=790)), 1, "amount"),
-        (refund(order("OLD")), 1, "window"),
-        (refund(order("BOBS")), 1, "no such order"),
+        (refund(order(amount=790)), NOON, "amount"),
+        (refund(order("OLD")), NOON, "window"),
+        (refund(order("BOBS")), NOON, "no such order"),
     ]:
-        effect = await settle(action=action, approval=approval)
+        effect = await settle(action=action, approved_at=approval)
         assert (effect.state, cause in effect.detail) == ("refused", True)
     assert shop.booked == []

@@ -50,7 +50,7 @@ async def test_of_many_reviewers_at_once_one_is_heard_and_the_others_are_told(ap
 
 async def test_a_decision_on_a_turn_that_has_passed_is_refused(api, waiting):
     await api.write(waiting, "One more thing")
-    refused = await api.review(waiting, "approve", turn=waiting["turn"])
+    refused = await api.review(waiting, "approve", round=waiting["round"])
     assert (refused.status_code, "written again" in refused.text) == (409, True)
 
 
@@ -58,7 +58,7 @@ async def test_a_reviewer_who_races_the_customer_is_told_the_truth(api):
     async def race():
         ticket = await api.ask("I am unsure")
         _, response = await asyncio.gather(
-            api.write(ticket, "One more thing"), api.review(ticket, "edit", reply="Mine.", turn=1)
+            api.write(ticket, "One more thing"), api.review(ticket, "edit", reply="Mine.", round=1)
         )
         sent = "Mine." in str((await api.ticket(ticket, wait=30))["messages"])
         return response.status_code, sent

@@ -5,6 +5,7 @@ from datetime import timedelta
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Reply
+from deskhand.contracts.ids import new_id
 from deskhand.contracts.ticket import TicketState
 from deskhand.services.orchestrator.machine import Overdue, advance
 from deskhand.services.orchestrator.roster import Staff
@@ -16,14 +17,20 @@ ARTICLE = candidate()
 
 class Life:
     def __init__(
-        self, body="Where is my parcel?", subject=None, roster=None, customer=None, **policy
+        self,
+        body="Where is my parcel?",
+        subject=None,
+        roster=None,
+        customer=None,
+        id=None,
+        **policy,
     ):
         self.policy = Policy(**{"autonomy": "threshold", "inspection_share": 0, **policy})
         self.earned = Earned(self.policy.max_error)
         self.roster = {name: Staff(name, (name,)) for name in self.policy.playbook.steps}
         self.roster |= roster or {}
         self.now, self.said = NOON, []
-        self.first = envelope(wrote(body, subject, customer))
+        self.first = envelope(wrote(body, subject, customer), conversation_id=id or new_id())
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
@@ -55,7 +62,7 @@ class Life:
     def approval(self):
         draft = self.ticket.context.draft
         reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
-        return self.decision(decision="approve", reply=reply, act=bool(draft.action))
+        return self.decision(decision="approve", reply=reply, act=draft.action and "perform")
 
     def task(self, agent):
         return next(m for m in reversed(self.said) if m.receivers == (agent,) and m.reply_by)

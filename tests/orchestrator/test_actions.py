@@ -2,7 +2,10 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import WhichOrder
-from tests.builders import candidate, claimed, drafted, order, refund, settled
+from deskhand.desk import Conflict
+from deskhand.desk.decisions import interpret
+from deskhand.desk.requests import Approve
+from tests.builders import NOON, candidate, claimed, drafted, order, refund, settled
 from tests.orchestrator.life import Life
 
 LIMIT = {"refund": {"automatic_up_to": 100}}
@@ -72,7 +75,6 @@ def test_an_action_that_is_not_confirmed_goes_to_a_person_who_can_try_again(stat
     life.answer("effects", settled(state))
     assert (life.reason, life.ticket.context.reply) == (f"action_{state}", None)
     life.apply(life.approval())
-    assert life.task("effects").payload.approval == 2
     life.answer("effects", settled("done"))
     assert life.ticket.status == "resolved"
     assert sum(isinstance(m.payload, payloads.DraftScored) for m in life.said) == 1
@@ -94,6 +96,43 @@ def test_a_message_that_overtakes_an_action_waits_for_it_and_goes_to_a_person():
     assert life.waiting_for == {"effects"}
     life.answer("effects", settled("done"))
     assert (life.reason, life.ticket.context.draft.action) == ("action_overtaken", None)
+
+
+def test_an_action_that_is_overtaken_before_it_began_is_withdrawn_and_can_be_approved_again():
+    life = approved()
+    life.write("Never mind")
+    life.next_deadline()
+    assert life.task("effects").payload.mandate == "withdraw"
+    life.answer("effects", settled("refused"))
+    assert (life.reason, life.ticket.context.draft.action) == ("action_refused", refund(order()))
+
+
+def test_the_warning_of_an_unknown_outcome_outlives_the_next_message():
+    life = approved()
+    life.answer("effects", settled("unknown"))
+    life.write("Any news?")
+    assert life.run(order=claimed()).reason == "action_unknown"
+    with pytest.raises(Conflict, match="round"):
+        interpret(life.ticket, Approve(decision="approve"))
+    with pytest.raises(Conflict, match="Read the ticket"):
+        interpret(life.ticket, Approve(decision="approve", round=1))
+    assert interpret(life.ticket, Approve(decision="approve", round=3)).act == "repeat"
+
+
+def test_no_money_goes_out_alone_after_an_earlier_answer_or_on_a_guess():
+    life = Life(customer="ann", after_sales=LIMIT).run()
+    life.write("Got them, thanks!")
+    assert life.run(order=claimed()).waiting_for == {"review"}
+    guess = claiming(claimed(confidence=0.45), after_sales=LIMIT, min_confidence=0)
+    assert guess.reason == "needs_approval"
+
+
+def test_an_open_question_holds_the_window_open_for_a_week_and_no_longer():
+    for days, held in (6, True), (8, False):
+        life = Life(customer="ann").gather(order=WHICH)
+        life.wait(days * 86_400)
+        life.write("The first")
+        assert (life.gather().task("orders").payload.asked_at == NOON) == held
 
 
 def test_the_customer_is_asked_which_order_twice_at_most():

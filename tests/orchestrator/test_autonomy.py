@@ -2,8 +2,10 @@ from datetime import timedelta
 
 import pytest
 
+from deskhand.autonomy import is_right
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts import payloads
+from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import Intent
 from deskhand.services.orchestrator.decision import lesson
 from tests.builders import candidate, classified
@@ -100,3 +102,11 @@ def test_a_decision_teaches_only_what_the_reviewer_confirmed():
     assert lesson(life.ticket, life.decision(None).payload) is None
     unrelated = Life(autonomy="off").run(intent=classified("invoice"), article=STANDARD)
     assert lesson(unrelated.ticket, unrelated.approval().payload).intent is None
+
+
+def test_an_intent_alone_judges_only_an_article_that_names_its_intents():
+    def judged(article):
+        return is_right(Expectation(intent="delivery"), Life().run(article=article).ticket.context)
+
+    articles = STANDARD, candidate(intents=("invoice",)), candidate()
+    assert [judged(article) for article in articles] == [True, False, None]

@@ -142,6 +142,11 @@ def test_a_ticket_that_waits_for_a_person_stays_with_them_when_the_customer_adds
 
 def test_a_ticket_caught_by_a_change_of_plan_goes_to_a_person():
     life = Life()
-    life.policy = Policy(plan=[{"name": "write", "skill": "draft_reply"}])
+    life.policy = Policy(
+        plan=[
+            {"name": "write", "skill": "draft_reply"},
+            {"name": "check", "skill": "check_draft", "needs": ["write"]},
+        ]
+    )
     life.answer("intent", classified())
     assert life.reason == "step_failed"

@@ -60,7 +60,7 @@ class AnyOrder(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         automatic = {"refund": {"automatic_up_to": 100}}
-        self.life = Life(customer="ann", after_sales=automatic, inspection_share=0.5)
+        self.life = Life(id="a" * 32, customer="ann", after_sales=automatic, inspection_share=0.5)
         self.delivered = [self.life.first]
         self.progress = (1, 0)
 

@@ -9,11 +9,15 @@ from tests.orchestrator.life import ARTICLE, Life
 
 SEARCH = {"name": "articles", "skill": "search_articles"}
 WRITE = {"name": "write", "skill": "draft_reply", "needs": ["look"]}
+CHECK = {"name": "check", "skill": "check_draft", "needs": ["write"]}
 PLANS = {
     "lookups": {
         "steps": [SEARCH, {"name": "past", "skill": "find_similar", "needs": ["articles"]}]
     },
-    "billing": {"intents": ["invoice"], "steps": [{"name": "look", "plan": "lookups"}, WRITE]},
+    "billing": {
+        "intents": ["invoice"],
+        "steps": [{"name": "look", "plan": "lookups"}, WRITE, CHECK],
+    },
 }
 PLANNER = "suggested:plan"
 
@@ -37,7 +41,7 @@ def test_an_intents_plan_takes_over_and_runs_its_sub_plan_in_order():
         steps += [task.step for task in life.ticket.pending]
         life.answer("agent", answer)
     assert steps == ["billing/look.articles", "billing/look.past", "billing/write"]
-    assert life.ticket.status == "resolved"
+    assert life.ticket.pending[0].step == "billing/check"
 
 
 def test_other_intents_stay_in_the_main_plan():
@@ -52,6 +56,7 @@ def test_other_intents_stay_in_the_main_plan():
             {"billing": {"intents": ["a"], "steps": [{"name": "look", "plan": "no"}]}},
             "no plan 'no'",
         ),
+        ({"billing": {"intents": ["a"], "steps": PLANS["billing"]["steps"][:2]}}, "check_draft"),
         ({"twin": PLANS["billing"]}, "has a plan already"),
         (
             {"lookups": {"steps": [{"name": "again", "skill": "classify_intent"}]}},

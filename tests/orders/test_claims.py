@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deskhand.contracts.after_sales import GUESS, SURE
 from deskhand.contracts.payloads import FindOrder
-from deskhand.services.orders.claims import GUESS, SURE, Judge
+from deskhand.services.orders.claims import Judge
 from deskhand.services.orders.wishes import Request, request_in
 from deskhand.settings.after_sales import AfterSales
 from tests.builders import NOON, inquiry, order, refund, settled
@@ -29,8 +30,8 @@ def find(text, orders=ALL, *, choice=None, made=None, can_act=True, request=None
     [
         ("Refund a1042 please", ARIA),
         ("请给订单Ａ－９７７退款", STRIDE),
-        ("I want a refund for order #30", PRINTER),
-        ("I want a refund for the Stride earbuds, after 30 tries", STRIDE),
+        ("What is the status of order #30", PRINTER),
+        ("After 30 tries, I want a refund for the Stride earbuds", STRIDE),
         ("I want a refund for the earbuds from last week", ARIA),
         ("Where is my parcel?", PRINTER),
     ],
@@ -48,6 +49,21 @@ def test_an_unclear_order_is_asked_about_and_the_answer_settles_it(choice):
     assert find(text).question.options == ("A-1042", "A-977")
     assert find(text, choice=choice).claim.order == STRIDE
     assert find(text, choice="the broken ones").question
+
+
+@pytest.mark.parametrize(
+    ("text", "choice"),
+    [
+        ("Order A-1042 is fine. I want a refund for the Stride earbuds", None),
+        ("The Quill printer is great. I want a refund for the Stride earbuds", None),
+        ("I want a refund for the cable of the Stride earbuds", None),
+        ("I want a refund for my earbuds", "Not A-1042, the other one"),
+        ("I want a refund for my earbuds", "不是 A-1042"),
+    ],
+)
+def test_a_text_that_could_mean_something_else_is_never_sure(text, choice):
+    found = find(text, choice=choice)
+    assert found.question or found.claim.confidence == GUESS
 
 
 def test_a_number_that_is_not_the_customers_is_never_taken_for_their_only_order():

@@ -12,29 +12,37 @@ from deskhand.services.orders.wishes import request_in
         ("My earbuds will not pair and I want a refund", "refund"),
         ("They don't work, please refund order A-1042", "refund"),
         ("REFUND ME", "refund"),
-        ("I'd like a full refund for the $79.00 earbuds.", "refund"),
-        ("I don't want a refund, just send a replacement", "replacement"),
-        ("Please replace them instead of a refund", "replacement"),
-        ("Please give me a voucher for the trouble", "coupon"),
+        ("Refund request\nI reset them twice, so I'd like a full refund. Thank you", "refund"),
+        ("They are dead. Please send a replacement.", "replacement"),
+        ("Please give me a voucher", "coupon"),
         ("Where is my order?", "status"),
         ("what is the status of order A-1042", "status"),
         ("上周买的耳机连不上手机，我要退款", "refund"),
-        ("耳机配对不了想退款", "refund"),
-        ("我不要退款，给我换货", "replacement"),
+        ("耳机重启了两次还是连不上，请帮我退款，谢谢", "refund"),
+        ("耳机坏了，给我换货", "replacement"),
         ("我的订单到哪了", "status"),
     ],
 )
 def test_a_plain_request_is_understood(text, wish):
-    assert request_in(text) == (wish, True)
+    assert request_in(text)[:2] == (wish, True)
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Can I get a refund?",
+        "Please don't, whatever happens, refund the earbuds.",
+        "All fine now.\n-----Original Message-----\nI want a refund.",
         "If this cannot be fixed I want my money back",
         "I want a refund or a replacement",
         "I want to return my earbuds",
+        "Fix them by Friday. Failing that, I want a refund.",
+        "I want a refund. Actually I shall think about it.",
+        "I'd like to buy a replacement cable",
+        "I don't want a refund, just send a replacement",
+        "The earbuds do not work I want a refund",
+        "耳机再连不上，我就要退款了",
+        "耳机质量特别差请退款",
         "请问可以退款吗",
         "耳机不好用，想退货",
     ],
@@ -49,6 +57,8 @@ def test_a_tentative_one_is_left_to_a_person(text):
         "My earbuds will not pair",
         "I do not want a refund, I want them to work",
         "Where is my refund?",
+        "I didn't request a refund for my earbuds.",
+        "我没有要求退款，只想把耳机修好",
         "I would like to read your refund policy",
         "I was charged twice, please refund one payment",
         "I want a refund\nno wait, they work now",

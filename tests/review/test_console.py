@@ -69,7 +69,7 @@ async def test_a_reviewer_who_was_too_late_is_told_and_keeps_their_text(page, ap
     await page.get_by_label("Draft reply").fill(MARKUP)
     await api.review(ticket, "approve")
     await page.get_by_role("button", name="Approve and send").click()
-    await expect(page.get_by_role("alert")).to_contain_text("not waiting for review")
+    await expect(page.get_by_role("alert")).to_contain_text("someone has decided")
     await expect(page.get_by_label("which was not sent")).to_have_value(MARKUP)
     assert await page.locator("b, script").count() == 0
     assert len((await api.ticket(ticket))["messages"]) == 2

@@ -5,6 +5,7 @@ import pytest
 from deskhand.settings import SetupError, load_settings
 
 REPLY = {"name": "reply", "skill": "draft_reply", "agent": "reply", "needs": ["find"]}
+CHECK = {"name": "check", "skill": "check_draft", "needs": ["reply"]}
 FIND = {"name": "find", "skill": "search_articles", "agent": "knowledge"}
 
 
@@ -47,10 +48,11 @@ def test_a_mistake_in_the_file_is_named(text, named):
         ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.step\.skill"),
         ([FIND | {"needs": ["reply"]}, REPLY], "wait for each other"),
         ([FIND, FIND, REPLY], "name of its own"),
+        ([FIND, REPLY], "a check_draft step"),
         ([FIND], "needs one draft_reply step"),
-        ([FIND, FIND | {"name": "loose"}, REPLY], "'loose' must come before 'reply'"),
+        ([FIND, FIND | {"name": "loose"}, REPLY, CHECK], "'loose' must come before 'reply'"),
         ([FIND, REPLY, {"name": "check", "skill": "check_draft"}], "must come after 'reply'"),
-        ([FIND | {"timeout": 301}, REPLY], "longer than the budget of 300 s"),
+        ([FIND | {"timeout": 301}, REPLY, CHECK], "longer than the budget of 300 s"),
         ([FIND | {"retries": 4}, REPLY], "retries"),
     ],
 )

@@ -64,7 +64,7 @@ async def test_the_console_in_its_own_process_decides_what_the_gateway_shows(sta
     async with httpx.AsyncClient(base_url=stack.url("review"), timeout=30) as console:
         await console.post("/console/login", data={"key": client.key})
         token = re.search(r'name="form_token" value="(\w+)"', (await console.get(path)).text)[1]
-        form = {"form_token": token, "turn": 1, "action": "send", "reply": "We sell no food."}
+        form = {"form_token": token, "round": 1, "action": "send", "reply": "We sell no food."}
         assert (await console.post(path, data=form)).status_code == 303
     assert (await client.ticket(ticket, wait=30))["reply"]["text"] == "We sell no food."
 

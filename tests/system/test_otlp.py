@@ -37,7 +37,7 @@ async def test_a_tickets_whole_life_is_one_tree_with_none_of_its_text(deployment
     assert {span.trace_id.hex() for span in spans} == {ticket["trace_id"]}
     assert {span.parent_span_id for span in spans} - {span.span_id for span in spans} == {b""}
     assert [span.name for span in spans if not span.parent_span_id] == ["accept customer_wrote"]
-    assert len({service for service, _ in received}) == len(EVERYONE)
+    assert len({service for service, _ in received}) == len(EVERYONE) - len({"orders", "effects"})
     assert "secret" not in str(spans)
 
 

@@ -1,0 +1,65 @@
+"""Checks a reviewer's request against the ticket, and says exactly what it means."""
+
+from functools import partial
+
+from deskhand.contracts.facts import Intent, Reply
+from deskhand.contracts.payloads import ReviewerDecided
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Mandate, Stage
+from deskhand.desk.refusals import Conflict
+from deskhand.desk.requests import Approve, Decision, Edit
+from deskhand.language.promises import says_done
+
+CHANGED = "The customer has written again, or someone has decided. Read the ticket first."
+
+
+def interpret(ticket: TicketState, request: Decision) -> ReviewerDecided:
+    """Raises Conflict."""
+    if request.round not in (None, ticket.round):
+        raise Conflict(CHANGED)
+    if ticket.stage is not Stage.NEEDS_HUMAN:
+        raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
+    draft = ticket.context.draft
+    decided = partial(
+        ReviewerDecided, round=ticket.round, decision=request.decision, seconds=request.seconds
+    )
+    if isinstance(request, Approve):
+        if draft is None:
+            raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
+        reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
+        return decided(reply=reply, minor=False, intent=None, act=_mandate(ticket, request))
+    if isinstance(request, Edit):
+        citations = draft.citations if draft and request.minor else ()
+        corrects = "intent" in request.model_fields_set
+        return decided(
+            reply=Reply(text=request.reply, citations=citations, automatic=False),
+            minor=request.minor,
+            intent=Intent(label=request.intent, confidence=1) if corrects else None,
+            articles=request.articles,
+            act=_mandate(ticket, request),
+        )
+    return decided(reply=None, minor=False, intent=None)
+
+
+def _mandate(ticket: TicketState, request: Approve | Edit) -> Mandate | None:
+    """What is to become of the draft's action."""
+    action = ticket.context.draft.action if ticket.context.draft else None
+    wanted = request.action if isinstance(request, Edit) else True
+    if action is None:
+        if isinstance(request, Edit) and wanted:
+            raise Conflict("This ticket's draft has no action.")
+        return None
+    if isinstance(request, Edit) and wanted is None:
+        wanted = request.minor
+        if not wanted and says_done(request.reply):
+            raise Conflict(
+                f'Your reply says that something was done. Add "action": true for the {action}, '
+                '"by_hand" if you have made it yourself, or false.'
+            )
+    if wanted is not True:
+        return Mandate.RECORD if wanted else None
+    if ticket.doubts(action) and request.round is None:
+        raise Conflict(
+            f'The {action} may have been made. To repeat it, send the ticket\'s "round".'
+        )
+    return Mandate.REPEAT if ticket.doubts(action) else Mandate.PERFORM
