@@ -73,8 +73,7 @@ class LearningAgent(Agent[T]):
         await _outlasting(EndpointDown, self.catch_up)
 
     def loops(self) -> Sequence[Loop]:
-        polls = (partial(_outlasting, EndpointFailed, feed.catch_up) for feed in self._feeds)
-        return [*super().loops(), *(repeat(poll, every=POLL_SECONDS) for poll in polls)]
+        return [*super().loops(), *(poll(feed.catch_up) for feed in self._feeds)]
 
     async def execute(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
         """An outage fails the whole batch, so that it is not waited out once for each job."""
@@ -84,6 +83,11 @@ class LearningAgent(Agent[T]):
             if len(jobs) > 1 and not isinstance(error, EndpointDown):
                 raise  # one text may be the cause
             return [Failed(code=ErrorCode.AGENT_ERROR, detail=str(error))] * len(jobs)
+
+
+def poll(work: Callable[[], Awaitable[None]]) -> Loop:
+    """Do `work` again and again, through any failure of the embeddings server."""
+    return repeat(partial(_outlasting, EndpointFailed, work), every=POLL_SECONDS)
 
 
 async def _outlasting(failure: type[Exception], work: Callable[[], Awaitable[Result]]) -> Result:

@@ -18,13 +18,12 @@ class Embedder:
     def __init__(self, settings: EmbeddingSettings) -> None:
         """Raises SetupError, which says what to change."""
         self._model = Endpoint(settings) if settings.base_url else LocalModel(settings)
-        self._length = settings.max_characters
         self.dimensions = self._model.dimensions
-        self.identity = derive_id(self._model.identity, self._length)[:16]
+        self.identity = derive_id(self._model.identity, settings.max_characters)[:16]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector per text. Raises EndpointFailed, and never gives a stand-in for a vector."""
-        return self._model.embed([text[: self._length] for text in texts])
+        return self._model.embed(texts)
 
     def pack(self, vector: Vectors) -> Embedding:
         return Embedding(model=self.identity, vector=vector.astype("<f2").tobytes())

@@ -58,10 +58,12 @@ class Endpoint:
         self.identity = f"{self._server} {settings.model} {self.dimensions}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """Personal details are masked before a text leaves."""
+        """Personal details are masked before a text is cut, since half of one is not recognised."""
         batches = [np.zeros((0, self.dimensions), np.float32)]
         for batch in chunks(texts, self._settings.batch_size):
-            batches.append(self._request([mask(text) for text in batch]))
+            batches.append(
+                self._request([mask(text)[: self._settings.max_characters] for text in batch])
+            )
             if (length := batches[-1].shape[1]) != self.dimensions:
                 problem = f"now gives {length} dimensions, not {self.dimensions}. Restart Deskhand."
                 raise EndpointFailed(self._about(problem))

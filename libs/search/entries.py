@@ -22,6 +22,11 @@ class Entry(NamedTuple, Generic[D]):
     vectors: Vectors
 
 
+def by_age(document_id: str) -> tuple[int, str]:
+    """A sort key. Past tickets have no dates, so the highest id is taken for the latest."""
+    return len(document_id), document_id
+
+
 async def embed_documents(
     collection: Collection[D], embedder: Embedder, documents: Sequence[D]
 ) -> AsyncIterator[Entry[D]]:

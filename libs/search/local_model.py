@@ -32,6 +32,7 @@ class LocalModel:
             raise SetupError(_advice(settings, error)) from None
         tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
+        self._length = settings.max_characters
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         self._inputs = [node.name for node in self._session.get_inputs()]
         self.dimensions: int = self._run([self._tokenizer.encode("a").ids]).shape[1]
@@ -44,7 +45,7 @@ class LocalModel:
         An English model puts all Chinese texts close together; zeros make search and
         classification rely on the words instead.
         """
-        encodings = self._tokenizer.encode_batch(list(texts))
+        encodings = self._tokenizer.encode_batch([text[: self._length] for text in texts])
         tokens = {row: ids for row, e in enumerate(encodings) if self._readable(ids := e.ids)}
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
         for rows in _runs_of_like_length(tokens):

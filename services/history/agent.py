@@ -12,6 +12,7 @@ from deskhand.contracts.payloads import (
     SimilarFound,
 )
 from deskhand.search.agent import LearningAgent
+from deskhand.search.entries import by_age
 from deskhand.search.index import Index
 from deskhand.services.history.archive import Archive
 from deskhand.shell import Job
@@ -48,17 +49,14 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
         return self.archive.view.search(texts, vectors, [task.language for task in tasks])
 
     async def _recall(self, customer_id: str, *, before: str) -> CustomerRecalled:
-        """The customer's tickets in Deskhand come first: imported ones are older.
-
-        Those have no dates, so the highest id is taken for the latest.
-        """
+        """The customer's tickets in Deskhand come first: imported ones are older."""
         database, theirs = self.runtime.database, TicketFilter(customer_id=customer_id)
         ids = await find_tickets(database, theirs, before=before, limit=RECALLED)
         live = await load_tickets(database, ids)
         texts = [(key, live[key].state.opening) for key in ids]
         seen = {text for _, text in texts}  # a reviewed ticket is in both places
         past = await Collection(database, PastTicket).owned_by(customer_id)
-        past.sort(key=lambda ticket: (len(ticket.id), ticket.id), reverse=True)
+        past.sort(key=lambda ticket: by_age(ticket.id), reverse=True)
         texts += [(ticket.id, ticket.text) for ticket in past if ticket.text not in seen]
         return CustomerRecalled(
             tickets=tuple(

@@ -9,13 +9,13 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.payloads import ClassifyIntent, Failed, IntentClassified
 from deskhand.language.detect import language_of
 from deskhand.llm import Llm, OverBudget
-from deskhand.search.agent import POLL_SECONDS, LearningAgent
+from deskhand.search.agent import LearningAgent, poll
 from deskhand.search.feed import in_thread
 from deskhand.services.intent.classifier import Verdict
 from deskhand.services.intent.fit import is_example
 from deskhand.services.intent.learnt import Learnt
 from deskhand.services.intent.second_opinion import SecondOpinion
-from deskhand.shell import Job, Runtime, repeat
+from deskhand.shell import Job, Runtime
 from deskhand.shell.jobs import Later
 from deskhand.shell.service import Loop
 
@@ -47,7 +47,7 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
         self.learnt = self.follow(PastTicket, Learnt(), Learnt.updated, is_example)
 
     def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), repeat(self._refit_if_due, every=POLL_SECONDS)]
+        return [*super().loops(), poll(self._refit_if_due)]
 
     async def catch_up(self) -> None:
         """Also waits for the refit that a large change calls for, with no rest before it."""
@@ -61,7 +61,7 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
             if not self._is_due(rested):
                 return
             started, generation = time.monotonic(), self.learnt.generation
-            fit = await in_thread(self.learnt.view.new_fit)
+            fit = await in_thread(partial(self.learnt.view.new_fit, self.embedder))
             await self.learnt.revise(lambda latest: Learnt(latest.examples, fit))
             self._fitted_generation, self._fitted_at = generation, time.monotonic()
             self._rested_at = self._fitted_at + REST * (self._fitted_at - started)

@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, logsumexp, softmax
 
+from deskhand.services.intent.held_out import UNKNOWN
 from deskhand.services.intent.linear import Labels
 from deskhand.services.intent.model import Signals
 
@@ -21,9 +22,12 @@ class Calibration(NamedTuple):
     """The weights of the chosen label's signals, and a bias, in judging whether the inquiry has
     any of the labels."""
 
-    def chances(self, signals: Signals, possible: NDArray[np.bool_]) -> Numbers:
-        """Of each label being right. What a row lacks of 1 is the chance that none is."""
-        logits = np.where(possible, np.stack(signals, axis=-1) @ self.blend, -np.inf)
+    def chances(self, signals: Signals, priors: Numbers) -> Numbers:
+        """Of each label being right. What a row lacks of 1 is the chance that none is.
+
+        `priors` are logarithms, one for each label.
+        """
+        logits = np.stack(signals, axis=-1) @ self.blend + priors
         familiar = expit(_about(logits.argmax(axis=1), signals) @ self.familiarity)
         chances: Numbers = softmax(logits, axis=1) * familiar[:, None]
         return chances
@@ -32,26 +36,22 @@ class Calibration(NamedTuple):
         """Move these weights as far as the held-out examples justify.
 
         Unfamiliar tickets are by nature not among the examples. Half of them are stood in for by
-        the examples, judged again with their true label taken away, and half by a text with no
-        signal at all.
+        the examples of withheld labels, and half by a text with no signal at all.
         """
-        rows, stacked = np.arange(len(truth)), np.stack(signals, axis=-1).astype(float)
+        known, stacked = truth != UNKNOWN, np.stack(signals, axis=-1).astype(float)
+        choices, right = stacked[known], stacked[known, truth[known]].sum(axis=0)
 
         def blend_loss(weights: Numbers) -> tuple[float, Numbers]:
-            logs = log_softmax(stacked @ weights, axis=1)
-            slope = np.tensordot(np.exp(logs), stacked) - stacked[rows, truth].sum(axis=0)
-            return -logs[rows, truth].sum(), slope
+            logits = choices @ weights
+            slope = np.tensordot(softmax(logits, axis=1), choices) - right
+            return logsumexp(logits, axis=1).sum() - right @ weights, slope
 
         blend = _minimise(blend_loss, self.blend, [(0, None)] * len(signals))
-        logits = stacked @ blend
-        known = _about(logits.argmax(axis=1), signals)
-        logits[rows, truth] = -np.inf
-        unknown = _about(logits.argmax(axis=1), signals)
-        nothing = np.zeros_like(known)
-        nothing[:, -1] = 1
-        against = np.vstack([-known, unknown, nothing])
-        share = _unknown_share(examples)
-        shares = np.repeat([1 - share, share / 2, share / 2], len(truth))
+        about = _about((stacked @ blend).argmax(axis=1), signals)
+        against = np.vstack([-about[known], about[~known], np.eye(about.shape[1])[-1]])
+        share, sizes = _unknown_share(examples), np.array([known.sum(), (~known).sum(), 1])
+        totals = len(truth) * np.array([1 - share, share / 2, share / 2])
+        shares = np.repeat(totals / sizes.clip(min=1), sizes)
 
         def familiarity_loss(weights: Numbers) -> tuple[float, Numbers]:
             errors = against @ weights
@@ -64,7 +64,7 @@ class Calibration(NamedTuple):
 
 # Where there are too few examples to hold any out, these stand as they are.
 WITH_VECTORS = Calibration(blend=(1.5, 3.0, 8.0, 2.0), familiarity=(0.5, 1.5, 8.0, 2.0, -4.2))
-WORDS_ALONE = Calibration(blend=(7.0, 0.0, 3.0, 2.0), familiarity=(10.0, 0.0, 4.0, 2.0, -3.0))
+WORDS_ALONE = Calibration(blend=(12.0, 0.0, 3.0, 2.0), familiarity=(10.0, 0.0, 4.0, 2.0, -3.0))
 PULL = 0.05
 """How firmly learnt weights are held to those."""
 

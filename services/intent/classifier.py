@@ -16,8 +16,8 @@ from deskhand.services.intent.model import Signals
 from deskhand.services.intent.neighbours import neighbourhood
 
 SHORTLIST = 5
-HOPELESS = 0.05
-"""Below this product of its own chance and that of any known label, an intent is not even offered.
+UNFAMILIAR = 0.2
+"""Below this chance of having any known label, an inquiry is not even given a doubtful one.
 It is low because a low confidence already stops an answer, and a guess helps the reviewer."""
 SAME_QUESTION = 0.9
 SAME_QUESTION_SHARPNESS = 50
@@ -48,6 +48,8 @@ class Classifier:
         self._first_fresh = sum(stays)
         self._labels = np.array([columns[e.document.intent] for e in self._examples], np.intp)
         self._counts = np.bincount(self._labels, minlength=len(self._names))
+        trend = np.pad(fit.trend, (0, len(self._names) - len(fit.trend)))
+        self._priors = np.where(self._counts > 0, trend, -np.inf)
         self._points = fit.points if all(stays) else fit.points[stays]
         if fresh:
             new = fit.wording.of(*texts_and_vectors(fresh)).points
@@ -62,7 +64,7 @@ class Classifier:
         verdicts = []
         for row, is_read in enumerate(readable(vectors)):
             ours = Signals(*(signal[row : row + 1] for signal in signals))
-            chances = self._fit.calibrations[bool(is_read)].chances(ours, self._counts > 0)[0]
+            chances = self._fit.calibrations[bool(is_read)].chances(ours, self._priors)[0]
             is_fresh = (around.closest[row] >= self._first_fresh) & (self._counts > 0)
             chances = _corrected(chances, around.nearest[row], is_fresh)
             shortlist = {
@@ -75,7 +77,7 @@ class Classifier:
 
     def _intent(self, chances: Numbers) -> Intent:
         choice = int(chances.argmax())
-        if (label := self._names[choice]) and chances[choice] * chances.sum() >= HOPELESS:
+        if (label := self._names[choice]) and chances.sum() >= UNFAMILIAR:
             squared = self._counts[choice] ** 2  # a few examples cannot justify certainty
             confidence = chances[choice] * squared / (squared + 2)
         else:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from deskhand.contracts.documents import PastTicket
+from deskhand.search.embedder import Embedder
 from deskhand.search.feed import Update
 from deskhand.search.vectors import Vectors
 from deskhand.services.intent.classifier import UNTRAINED, Classifier, Verdict
@@ -37,11 +38,11 @@ class Learnt:
         kept = {key: example for key, example in self.examples.items() if key not in update.changed}
         return Learnt(kept | {entry.document.id: entry for entry in update.entries}, self._fit)
 
-    def new_fit(self) -> Fit | None:
+    def new_fit(self, embedder: Embedder) -> Fit | None:
         """This blocks."""
         if not self.has_changed:
             return self._fit
-        return Fit(self.examples) if self.examples else None
+        return Fit(self.examples, embedder) if self.examples else None
 
     def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
         if self._classifier is None:

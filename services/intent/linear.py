@@ -17,16 +17,21 @@ warnings.filterwarnings("ignore", "The number of unique classes")  # one example
 
 
 class Linear:
-    def __init__(self, features: sparse.csr_matrix | Vectors, labels: Labels) -> None:
-        """`labels` must have every number from zero to its highest."""
+    def __init__(self, features: sparse.csr_matrix | Vectors, labels: Labels, width: int) -> None:
+        """`width` is the number of labels. One that has no example gets margins of zero."""
         # An empty example with a label of its own. It makes a text that is like nothing score
         # low for every label, and lets a single one be learnt.
         nothing = sparse.csr_matrix((1, features.shape[1]), dtype=np.float32)
-        svm = LinearSVC(dual=True, tol=0.1, max_iter=30, random_state=0)
+        closeness = float(
+            np.clip(3_000 / len(labels), 1, 3)
+        )  # few examples are fitted more closely
+        svm = LinearSVC(C=closeness, dual=True, tol=0.1, max_iter=30, random_state=0)
         svm.fit(sparse.vstack([sparse.csr_matrix(features), nothing]), np.append(labels, -1))
         real = slice(1 - len(svm.classes_), None)
-        self._weights = np.ascontiguousarray(svm.coef_[real].T, np.float32)
-        self._bias = (svm.intercept_[real] - svm.intercept_[real].mean()).astype(np.float32)
+        self._weights = np.zeros((features.shape[1], width), np.float32)
+        self._bias = np.zeros(width, np.float32)
+        self._weights[:, svm.classes_[real]] = svm.coef_[real].T
+        self._bias[svm.classes_[real]] = svm.intercept_[real] - svm.intercept_[real].mean()
 
     def margins(self, features: sparse.csr_matrix | Vectors) -> Vectors:
         """A column per label. They are about zero for a text that is like no example."""

@@ -22,9 +22,9 @@ class Signals(NamedTuple):
 class Model:
     """Two linear models, one on wording and one on meaning."""
 
-    def __init__(self, examples: Features, labels: Labels) -> None:
-        self._wording = Linear(examples.wording, labels)
-        self._meaning = Linear(examples.vectors, labels)
+    def __init__(self, examples: Features, labels: Labels, width: int) -> None:
+        self._wording = Linear(examples.wording, labels, width)
+        self._meaning = Linear(examples.vectors, labels, width)
 
     def signals(self, inquiries: Features, around: Neighbourhood) -> Signals:
         """Labels that are newer than this model have only their neighbourhood to speak for them."""

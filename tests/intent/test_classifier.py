@@ -36,7 +36,7 @@ def tickets(examples):
 
 def fitted(embedder, examples):
     learnt = Learnt().updated(update(embedder, tickets(examples)))
-    return Learnt(learnt.examples, learnt.new_fit())
+    return Learnt(learnt.examples, learnt.new_fit(embedder))
 
 
 def intents(embedder, learnt, *texts):
@@ -84,7 +84,7 @@ def test_with_no_example_of_any_intent_there_is_nothing_to_judge_by(embedder):
 @pytest.mark.parametrize("label", ["printer", "refund", "ink", None])
 def test_a_review_counts_before_the_next_fit_and_after_it(embedder, text, label):
     reviewed = fitted(embedder, EXAMPLES).updated(update(embedder, tickets({label: [text]})))
-    for learnt in (reviewed, Learnt(reviewed.examples, reviewed.new_fit())):
+    for learnt in (reviewed, Learnt(reviewed.examples, reviewed.new_fit(embedder))):
         assert intents(embedder, learnt, text)[0].label == label
         assert intents(embedder, learnt, "My printer is offline")[0].label == "printer"
 
@@ -104,3 +104,8 @@ def test_a_fit_is_outgrown_by_many_changes_and_not_by_one(embedder):
         (True, False),
         (True, True),
     ]
+
+
+def test_an_intents_name_counts_as_an_example(embedder):
+    examples = {"GIFT_CARD": ["Is my balance used up?"], "OPENING_HOURS": ["Can I come at six?"]}
+    assert labels(embedder, examples, "Can I buy a gift card?") == ["GIFT_CARD"]

@@ -6,12 +6,10 @@ import threading
 import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.contracts.facts import Inquiry
-from deskhand.contracts.payloads import ClassifyIntent, FindSimilar, SearchArticles
 from deskhand.services.intent.learnt import Learnt
-from deskhand.shell import Job
 from deskhand.store.documents import Collection
 from tests.harness import eventually
+from tests.search.tasks import ask
 
 PUDDLE = "There is a puddle on my floor"
 
@@ -20,17 +18,6 @@ def past(intent, count=10):
     return [
         PastTicket(id=f"{intent}{n}", body=f"{intent} {n}", intent=intent) for n in range(count)
     ]
-
-
-async def ask(agent, text):
-    inquiry = Inquiry(text=text, customer_id=None)
-    search = {"intent": None, "language": "en"}
-    kind, more = {
-        "intent": (ClassifyIntent, {}),
-        "knowledge": (SearchArticles, search),
-        "history": (FindSimilar, search),
-    }[agent.name]
-    return (await agent.execute([Job("c", kind(attempt=1, inquiry=inquiry, **more))]))[0]
 
 
 async def trickle(database, *tickets):
@@ -75,10 +62,10 @@ async def test_a_refit_holds_up_neither_answers_nor_the_next_review(agents, data
         Learnt.new_fit,
     )
 
-    def slow_fit(view):
+    def slow_fit(view, embedder):
         started.set()
         release.wait(30)
-        return new_fit(view)
+        return new_fit(view, embedder)
 
     async def has_learnt():
         return (await ask(intent, PUDDLE)).intent.label == "leak"

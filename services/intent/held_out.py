@@ -1,0 +1,54 @@
+"""Tries models on examples, and on whole labels, that they have not learnt from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from deskhand.services.intent.features import Features
+from deskhand.services.intent.linear import Labels
+from deskhand.services.intent.model import Model, Signals
+from deskhand.services.intent.neighbours import neighbourhood
+
+FOLDS = 5
+ENOUGH = 1_000
+MOST = 3_000
+UNKNOWN = -1
+
+
+class Trial(NamedTuple):
+    rows: Labels
+    signals: Signals
+    truth: Labels
+    """UNKNOWN where the model had no example of the label."""
+
+
+def hold_out(features: Features, labels: Labels, tickets: int) -> Trial | None:
+    """Only the first `tickets` rows are judged. None if there are too few to spare any."""
+    folds, width = _folds(labels[:tickets]), labels.max() + 1
+    folds = np.pad(folds, (0, len(labels) - tickets), constant_values=-1)
+    trials: list[Trial] = []
+    for fold in np.unique(folds[folds >= 0]) if width > 1 else ():
+        withheld = labels % FOLDS == FOLDS - 1 - fold
+        learnt = (folds != fold) & ~withheld
+        rows = np.flatnonzero(folds == fold)
+        rows = rows[:: 1 + len(rows) // MOST]
+        judged, rest = features.rows(rows), features.rows(learnt)
+        around = neighbourhood(judged.points, rest.points, labels[learnt], width)
+        signals = Model(rest, labels[learnt], width).signals(judged, around)
+        trials.append(Trial(rows, signals, np.where(withheld, UNKNOWN, labels)[rows]))
+        if sum(len(trial.rows) for trial in trials) >= ENOUGH:
+            break
+    if not trials:
+        return None
+    all_rows, all_signals, truth = zip(*trials, strict=True)
+    stacked = Signals(*map(np.vstack, zip(*all_signals, strict=True)))
+    return Trial(np.concatenate(all_rows), stacked, np.concatenate(truth))
+
+
+def _folds(labels: Labels) -> Labels:
+    """Each label's examples are dealt round the folds. One that has a single example keeps it."""
+    order = np.lexsort((np.random.default_rng(0).random(len(labels)), labels))
+    folds = np.empty_like(labels)
+    folds[order] = np.arange(len(labels)) % FOLDS
+    folds[np.bincount(labels)[labels] == 1] = -1
+    return folds

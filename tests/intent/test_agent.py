@@ -1,0 +1,28 @@
+from deskhand.contracts.documents import PastTicket
+from deskhand.store.documents import Collection
+from tests.llm.provider import Provider, data_of
+from tests.search.tasks import ask
+
+EXAMPLES = {
+    "printer": ["My printer is offline", "Cannot print today", "The printer will not connect"],
+    "refund": ["Where is my refund", "I want my money back", "The refund has not arrived"],
+}
+
+
+async def test_a_language_model_is_asked_only_about_a_doubtful_ticket(
+    deployment, database, embedder
+):
+    await Collection(database, PastTicket).put(
+        [PastTicket(id=text, body=text, intent=key) for key in EXAMPLES for text in EXAMPLES[key]]
+    )
+    async with (
+        Provider({"number": 2}) as provider,
+        deployment.running("intent", llm=provider.settings()) as client,
+    ):
+        [agent] = client.host.services
+        assert (await ask(agent, "The printer is offline")).intent.label == "printer"
+        doubtful = await (await ask(agent, "Any news on what I asked?")).finish()
+    [request] = provider.requests
+    assert [option["label"] for option in data_of(request)["intents"]] == list(EXAMPLES)
+    assert (doubtful.intent.label, doubtful.language) == ("refund", "en")
+    assert doubtful.embedding
