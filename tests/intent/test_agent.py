@@ -5,7 +5,7 @@ from tests.search.tasks import ask
 
 EXAMPLES = {
     "printer": ["My printer is offline", "Cannot print today", "The printer will not connect"],
-    "refund": ["Where is my refund", "I want my money back", "The refund has not arrived"],
+    "refund": ["Where is my refund"],
 }
 
 
@@ -21,7 +21,7 @@ async def test_a_language_model_is_asked_only_about_a_doubtful_ticket(
     ):
         [agent] = client.host.services
         assert (await ask(agent, "The printer is offline")).intent.label == "printer"
-        doubtful = await (await ask(agent, "Any news on what I asked?")).finish()
+        doubtful = await (await ask(agent, "Where is my refund?")).finish()
     [request] = provider.requests
     assert [option["label"] for option in data_of(request)["intents"]] == list(EXAMPLES)
     assert (doubtful.intent.label, doubtful.language) == ("refund", "en")

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from deskhand.contracts.documents import PastTicket
@@ -107,5 +109,6 @@ def test_a_fit_is_outgrown_by_many_changes_and_not_by_one(embedder):
 
 
 def test_an_intents_name_counts_as_an_example(embedder):
-    examples = {"GIFT_CARD": ["Is my balance used up?"], "OPENING_HOURS": ["Can I come at six?"]}
-    assert labels(embedder, examples, "Can I buy a gift card?") == ["GIFT_CARD"]
+    for name, other in permutations(["GIFT_CARD", "OPENING_HOURS"]):
+        examples = {name: ["I have a question"], other: ["I have a question!"]}
+        assert labels(embedder, examples, "A question on your gift card") == ["GIFT_CARD"]
