@@ -33,11 +33,7 @@ class Calibration(NamedTuple):
         return chances
 
     def fitted(self, signals: Signals, truth: Labels, examples: int) -> Self:
-        """Move these weights as far as the held-out examples justify.
-
-        Unfamiliar tickets are by nature not among the examples. Half of them are stood in for by
-        the examples of withheld labels, and half by a text with no signal at all.
-        """
+        """Move these weights as far as the held-out examples justify."""
         known, stacked = truth != UNKNOWN, np.stack(signals, axis=-1).astype(float)
         choices, right = stacked[known], stacked[known, truth[known]].sum(axis=0)
 
@@ -48,9 +44,9 @@ class Calibration(NamedTuple):
 
         blend = _minimise(blend_loss, self.blend, [(0, None)] * len(signals))
         about = _about((stacked @ blend).argmax(axis=1), signals)
-        against = np.vstack([-about[known], about[~known], np.eye(about.shape[1])[-1]])
-        share, sizes = _unknown_share(examples), np.array([known.sum(), (~known).sum(), 1])
-        totals = len(truth) * np.array([1 - share, share / 2, share / 2])
+        against = np.vstack([-about[known], about[~known]])
+        share, sizes = _unknown_share(examples), np.array([known.sum(), (~known).sum()])
+        totals = len(truth) * np.array([1 - share, share])
         shares = np.repeat(totals / sizes.clip(min=1), sizes)
 
         def familiarity_loss(weights: Numbers) -> tuple[float, Numbers]:

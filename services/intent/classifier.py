@@ -16,7 +16,7 @@ from deskhand.services.intent.model import Signals
 from deskhand.services.intent.neighbours import neighbourhood
 
 SHORTLIST = 5
-UNFAMILIAR = 0.2
+UNFAMILIAR = 0.15
 """Below this chance of having any known label, an inquiry is not even given a doubtful one.
 It is low because a low confidence already stops an answer, and a guess helps the reviewer."""
 SAME_QUESTION = 0.9

@@ -19,7 +19,7 @@ class Trial(NamedTuple):
     rows: Labels
     signals: Signals
     truth: Labels
-    """UNKNOWN where the model had no example of the label."""
+    """UNKNOWN where the model had no example of the label, or the example was scrambled."""
 
 
 def hold_out(features: Features, labels: Labels, tickets: int) -> Trial | None:
@@ -32,17 +32,27 @@ def hold_out(features: Features, labels: Labels, tickets: int) -> Trial | None:
         learnt = (folds != fold) & ~withheld
         rows = np.flatnonzero(folds == fold)
         rows = rows[:: 1 + len(rows) // MOST]
-        judged, rest = features.rows(rows), features.rows(learnt)
-        around = neighbourhood(judged.points, rest.points, labels[learnt], width)
-        signals = Model(rest, labels[learnt], width).signals(judged, around)
-        trials.append(Trial(rows, signals, np.where(withheld, UNKNOWN, labels)[rows]))
+        rest, few = features.rows(learnt), rows[::FOLDS]
+        model = Model(rest, labels[learnt], width)
+        for origin, judged, truth in (
+            (rows, features.rows(rows), np.where(withheld, UNKNOWN, labels)[rows]),
+            (few, _scrambled(features.rows(few)), np.full(len(few), UNKNOWN)),
+        ):
+            around = neighbourhood(judged.points, rest.points, labels[learnt], width)
+            trials.append(Trial(origin, model.signals(judged, around), truth))
         if sum(len(trial.rows) for trial in trials) >= ENOUGH:
             break
     if not trials:
         return None
-    all_rows, all_signals, truth = zip(*trials, strict=True)
+    all_rows, all_signals, truths = zip(*trials, strict=True)
     stacked = Signals(*map(np.vstack, zip(*all_signals, strict=True)))
-    return Trial(np.concatenate(all_rows), stacked, np.concatenate(truth))
+    return Trial(np.concatenate(all_rows), stacked, np.concatenate(truths))
+
+
+def _scrambled(features: Features) -> Features:
+    """Stand-ins for texts on another subject: no known word, and a vector that points elsewhere."""
+    wording, vectors, points = features
+    return Features(wording * 0, np.roll(vectors, 1, axis=1), np.roll(points, 1, axis=1))
 
 
 def _folds(labels: Labels) -> Labels:
