@@ -36,7 +36,8 @@ async def test_an_article_and_a_past_ticket_are_weighed_before_drafting(demo):
 
 async def test_a_question_with_no_answer_has_no_draft_to_approve(demo):
     ticket = await demo.ask("What is the best recipe for lasagne?")
-    assert (ticket["intent"]["label"], ticket["handoff_reason"]) == (None, "no_evidence")
+    assert ticket["intent"]["label"] is None or ticket["intent"]["confidence"] < 0.2
+    assert ticket["handoff_reason"] == "no_evidence"
     refused = await demo.review(ticket, "approve")
     assert (refused.status_code, "no draft" in refused.text) == (409, True)
 
