@@ -134,7 +134,7 @@ def _already_settled(entry: Entry, ticket_id: str, task: PerformAction) -> _Outc
     approved_since = task.approved_at is not None and task.approved_at > entry.tried_at
     match entry.state:
         case EffectState.DONE if not (ours or task.mandate is Mandate.RECORD):
-            return EffectState.REFUSED, f"Ticket {entry.ticket_id} had a {entry.action}."
+            return EffectState.REFUSED, f"A {entry.action} was made for ticket {entry.ticket_id}."
         case EffectState.DONE:
             stands = True
         case EffectState.UNKNOWN:

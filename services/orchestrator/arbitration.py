@@ -34,6 +34,8 @@ def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationRules) -> Arbitra
         reason = f"{_name(best)} {verb} {_name(rival)}, which says something else."
     elif others:
         reason = f"{_name(best)} wins, and {_name(others[0])} agrees with it."
+    elif best.source is Source.ORDER:
+        reason = "It is about the customer's own order, and the after-sales policy decides."
     else:
         reason = f"{_name(best)} is the only candidate."
     return Arbitration(scores=scores, close_conflict=close, reason=reason[0].upper() + reason[1:])

@@ -94,7 +94,7 @@ class Delivery:
                 action=None if effect.state is EffectState.DONE else action,
             )
         if effect.state is EffectState.REFUSED:
-            turn.hand_off(HandoffReason.ACTION_REFUSED, f"No {action} was made. {effect.detail}")
+            turn.hand_off(HandoffReason.ACTION_REFUSED, f"Nothing was done. {effect.detail}")
         elif effect.state is EffectState.UNKNOWN:
             detail = f"The {action} may or may not have been made. {effect.detail}"
             turn.hand_off(HandoffReason.ACTION_UNKNOWN, f"{detail} Look in the shop first.")

@@ -1,10 +1,15 @@
 """The console in Chromium, in front of the real services."""
 
+from datetime import UTC, datetime
+
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from deskhand.store.findings import Finding, Findings
+from tests.builders import NOON, order
 from tests.harness import KEY, eventually
 from tests.scripted import EVERYONE
+from tests.shop import Shop
 
 MARKUP = "unsure <b>bold</b></textarea><script>document.title = 'ran'</script>"
 
@@ -87,3 +92,39 @@ async def test_nothing_is_shown_or_decided_without_a_session_and_its_form_token(
     await page.goto(path)
     await sign_in(page, "wrong")
     await expect(page.get_by_role("alert")).to_have_text("That is not the API key.")
+
+
+async def test_a_refund_is_made_by_its_own_button_and_never_just_announced(browser, deployment):
+    async with Shop().running() as shop:
+        shop.orders = [order(item="<i>Earbuds</i>", today=datetime.now(UTC))]
+        shop.faults.append("refuse")
+        async with (
+            deployment.running(*EVERYONE, shop=shop.settings) as api,
+            await browser.new_context(base_url=str(api.base_url)) as context,
+        ):
+            page = await context.new_page()
+            await page.goto("/")
+            await sign_in(page, KEY)
+            ticket = await api.ask("Please refund my earbuds", customer_id="ann")
+            await open_from_queue(page, "Please refund")
+            await expect(page.get_by_text("<i>Earbuds</i>", exact=True)).to_be_visible()
+            await page.get_by_role("button", name="Send without it").click()
+            await expect(page.get_by_role("alert")).to_contain_text("no refund would be made")
+            refund = page.get_by_role("button", name="Make the refund of 79.00 USD and send")
+            await refund.click()
+            await expect(page.get_by_text("Action refused.")).to_be_visible()
+            await refund.click()
+            await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+            ticket = await api.ticket(ticket)
+    assert (len(shop.booked), ticket["status"]) == (1, "resolved")
+    assert ticket["cost"]["person_seconds"] > 0
+
+
+async def test_a_finding_is_shown_as_text_until_it_is_dismissed(page, api):
+    finding = Finding(id="1", ticket_id="a" * 32, summary="Hi", reasons=(MARKUP,), found_at=NOON)
+    await Findings(api.host.runtime.database).add([finding])
+    await page.goto("/console")
+    await expect(page.get_by_text(MARKUP)).to_be_visible()
+    await page.get_by_role("button", name="Dismiss").click()
+    await expect(page.get_by_text(MARKUP)).to_have_count(0)
+    assert (await api.json("GET", "/v1/findings"))["items"] == []
