@@ -23,7 +23,9 @@ class EmbeddingSettings(Contract):
     """Texts in one request."""
 
     @model_validator(mode="after")
-    def _key_has_a_server(self) -> Self:
+    def _key_can_be_sent(self) -> Self:
         if self.api_key and not self.base_url:
             raise ValueError("api_key needs a base_url")
+        if self.api_key and not self.api_key.get_secret_value().isascii():
+            raise ValueError("api_key has a character that no key has")
         return self

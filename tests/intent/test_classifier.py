@@ -1,6 +1,8 @@
 from itertools import permutations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import Intent
@@ -112,3 +114,19 @@ def test_an_intents_name_counts_as_an_example(embedder):
     for name, other in permutations(["GIFT_CARD", "OPENING_HOURS"]):
         examples = {name: ["I have a question"], other: ["I have a question!"]}
         assert labels(embedder, examples, "A question on your gift card") == ["GIFT_CARD"]
+
+
+TEXTS = ["My printer is offline", "Where is my refund", "退款还没到账", "打印机", "???", "ok"]
+LABELLED = st.dictionaries(st.sampled_from(TEXTS), st.sampled_from(["a", "_", "退款", None]))
+
+
+@settings(max_examples=25)
+@given(LABELLED, LABELLED, st.sets(st.sampled_from(TEXTS)))
+def test_only_an_intent_that_has_an_example_now_is_ever_given(embedder, first, later, deleted):
+    def by_intent(labelled):
+        return {name: [t for t in labelled if labelled[t] == name] for name in labelled.values()}
+
+    learnt = fitted(embedder, by_intent(first)).updated(update(embedder, tickets(by_intent(later))))
+    learnt = learnt.updated(Update(dict.fromkeys(deleted), []))
+    left = {name for text, name in (first | later).items() if text not in deleted}
+    assert {intent.label for intent in intents(embedder, learnt, *TEXTS)} <= {None, *left}
