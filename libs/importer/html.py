@@ -1,8 +1,12 @@
 """The main content of an HTML page, as Markdown."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from copy import copy
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 MAX_ELEMENTS = 30_000
 
@@ -12,6 +16,8 @@ _FURNITURE = (
     ".breadcrumb, .breadcrumbs, a.headerlink"
 )
 _AROUND_CONTENT = "header, footer, aside, #header, #footer, #sidebar, #nav, #menu, .navbar"
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements. Split it"
 
 
 class Content(NamedTuple):
@@ -30,7 +36,7 @@ def main_content(html: str) -> Content:
 
     page = BeautifulSoup(html, "lxml")
     if len(page.find_all()) > MAX_ELEMENTS:
-        raise ValueError(f"it has more than the limit of {MAX_ELEMENTS:,} elements. Split it")
+        raise ValueError(_TOO_MANY)
     title = page.title.get_text(strip=True) if page.title else None
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
@@ -48,9 +54,8 @@ def main_content(html: str) -> Content:
                 element.extract()
     if heading := content.select_one("h1") or heading:
         title = " ".join(heading.get_text().split())
-    for link in content.select("a[href]") if url else ():
-        with suppress(ValueError):
-            link["href"] = urljoin(url or "", str(link["href"]))
+    _simplify(content, url)
+    _repeat_merged_cells(content)
 
     converter = MarkdownConverter(
         heading_style="atx",
@@ -58,8 +63,52 @@ def main_content(html: str) -> Content:
         escape_asterisks=False,
         escape_underscores=False,
         table_infer_header=True,
+        wrap=True,
+        wrap_width=None,
     )
     try:
         return Content(converter.convert_soup(content).strip(), title, url)
     except RecursionError:
         raise ValueError("its elements are nested too deeply") from None
+
+
+def _simplify(content: "Tag", url: str | None) -> None:
+    """Rewrite what would be misread as Markdown."""
+    for link in content.select("a[href]"):
+        link.attrs.pop("title", None)
+        with suppress(ValueError):
+            link["href"] = urljoin(url or "", str(link["href"]))
+    for raised in content.select("sup"):  # or £9 with a footnote would be £91
+        raised.string = raised.get_text().translate(_RAISED)
+    for summary in content.select("summary"):
+        summary.name = "div"
+
+
+def _repeat_merged_cells(content: "Tag") -> None:
+    """Put a cell in each row that it spans, so that the others stay under their headings."""
+    room = MAX_ELEMENTS
+    for table in content.select("table:has([rowspan])"):
+        above: dict[int, tuple[Tag, int]] = {}
+        for row in (row for row in table.select("tr") if row.find_parent("table") is table):
+            own = iter(row.find_all(["td", "th"], recursive=False))
+            column = 0
+            while True:
+                if column in above:
+                    spanning, rows = above.pop(column)
+                    cell = copy(spanning)
+                    room -= 1 + len(cell.find_all())
+                elif following := next(own, None):
+                    cell, rows = following, _span(following, "rowspan")
+                else:
+                    break
+                if room < 0:
+                    raise ValueError(_TOO_MANY)
+                row.append(cell)
+                if rows > 1:
+                    above[column] = cell, rows - 1
+                column += _span(cell, "colspan")
+
+
+def _span(cell: "Tag", attribute: str) -> int:
+    written = str(cell.get(attribute, ""))
+    return max(1, int(written[:4])) if written.isdecimal() else 1

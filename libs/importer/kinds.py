@@ -20,11 +20,7 @@ def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> 
     if drafts := len(records) - len(published):
         notes.append(f"Left out, as they are marked as drafts: {drafts:,}.")
     for record in published:
-        if _HTML.fullmatch(body := record.fields.get("body", "")):
-            try:
-                record.fields["body"] = main_content(body).markdown
-            except ValueError as error:
-                record.refuse(f"body: {error}")
+        _without_html(record, "body")
     return published
 
 
@@ -32,12 +28,14 @@ def _history(records: Sequence[Record], options: Options, notes: list[str]) -> S
     _spell_intents_alike(records, notes)
     for record in records:
         fields = record.fields
+        _without_html(record, "body")
         _subject_as_body(record)
         if fields.get("intent") == "":
             fields["out_of_scope"] = True
         if (comments := fields.pop("comments", None)) and "resolution" not in fields:
             customer, body = fields.get("customer_id"), fields.get("body")
             fields["resolution"] = last_answer(comments, customer=customer, body=body)
+        _without_html(record, "resolution")
     return records
 
 
@@ -46,6 +44,7 @@ def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Seq
     _spell_intents_alike(records, notes)
     for record in records:
         fields = record.fields
+        _without_html(record, "body")
         _subject_as_body(record)
         judged = {
             name: fields.pop(name) for name in ("intent", "articles", "similar") if name in fields
@@ -66,6 +65,16 @@ def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
         fields["intent"] = spelling[fields["intent"]]
     if changed := [f"{old} as {new}" for old, new in spelling.items() if old != new]:
         notes.append(f"Intents spelled like the file's others: {listed(changed)}")
+
+
+def _without_html(record: Record, field: str) -> None:
+    """A field that is HTML from end to end becomes Markdown, or goes if it has no text."""
+    if _HTML.fullmatch(record.fields.get(field) or ""):
+        try:
+            if markdown := main_content(record.fields.pop(field)).markdown:
+                record.fields[field] = markdown
+        except ValueError as error:
+            record.refuse(f"{field}: {error}")
 
 
 def _subject_as_body(record: Record) -> None:

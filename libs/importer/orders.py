@@ -43,6 +43,11 @@ def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) 
     per_line = _amounts_are_per_line(orders)
     if per_line:
         notes.append("The amounts differ between the rows of an order, so they were added up.")
+    elif any(sum("amount" in line.fields for line in lines) > 1 for lines in orders):
+        notes.append(
+            "An amount that is repeated on the rows of an order was taken as its total. "
+            "To add them up, use --map line_total=COLUMN."
+        )
     return [_merge(lines, per_line) for lines in orders]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from deskhand.importer.files import open_bytes, open_text
 from deskhand.importer.html import main_content
+from deskhand.importer.prose import tidy_markdown, unwrapped
 from deskhand.importer.rows import BadFile, Options, Row, listed
 
 MAX_MEGABYTES = 10
@@ -22,6 +23,7 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL 
 _TOP_HEADING = re.compile(r"\s*+(?:#[ \t]+(.+)|(.+)\n=+[ \t]*$)", re.MULTILINE)
 _TITLE_LINE = re.compile(r"\s*+(.{0,79}[^\s.,;:。，；：])[ \t]*\n\s*\S")
 _WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030"}
 
 
 def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
@@ -67,7 +69,7 @@ def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
         text = file.read()
     if not (match := _FRONT_MATTER.match(text)):
-        return _titled(text)
+        return _titled(tidy_markdown(text))
     try:
         # The base loader leaves every value a string, so that an id such as 007 survives.
         front = (
@@ -78,15 +80,15 @@ def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
             f"{path}: the front matter is not valid: {' '.join(str(error).split())}"
         ) from None
     if not isinstance(front, dict | None):
-        return _titled(text)
-    page = _titled(text[match.end() :])
+        return _titled(tidy_markdown(text))
+    page = _titled(tidy_markdown(text[match.end() :]))
     given = {key.casefold(): value for key, value in (front or {}).items() if value}
     return page | given | {"body": page["body"]}
 
 
 def _text(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
-        return _plain(file.read())
+        return _plain(unwrapped(file.read()))
 
 
 def _html(path: Path, options: Options, notes: list[str]) -> Fields:
@@ -94,7 +96,8 @@ def _html(path: Path, options: Options, notes: list[str]) -> Fields:
 
     with open_bytes(path, megabytes=MAX_MEGABYTES) as start:
         declared = EncodingDetector.find_declared_encoding(start.read(2048), is_html=True)
-    with open_text(path, options.encoding or declared, megabytes=MAX_MEGABYTES) as file:
+    encoding = options.encoding or _AS_BROWSERS_READ.get(declared or "", declared)
+    with open_text(path, encoding, megabytes=MAX_MEGABYTES) as file:
         content = main_content(file.read())
     page = _titled(content.markdown)
     return {"title": content.title, "url": content.url} | page
@@ -129,7 +132,7 @@ def _pdf(path: Path, options: Options, notes: list[str]) -> Fields:
     if blank := [str(number) for number, text in enumerate(texts, 1) if not text]:
         notes.append(f"{path} has no text on page {listed(blank)}. Scanned pages need OCR.")
     # PDFium marks a hyphen at the end of a line with U+FFFE.
-    return _plain("\n\n".join(texts).replace("\r\n", "\n").replace("\ufffe", ""))
+    return _plain(unwrapped("\n".join(texts).replace("\r\n", "\n").replace("\ufffe", "")))
 
 
 def _titled(markdown: str) -> Fields:

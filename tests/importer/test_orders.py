@@ -184,3 +184,10 @@ def test_every_form_of_one_order_reads_alike(read, workbook):
     assert read(merged_cells, Order, "a.xlsx").documents == [order]
     assert read(shopify, Order).documents == [order]
     assert read(json.dumps(nested | {"amount": 1.234}), Order, "a.json").documents == [order]
+
+
+def test_taking_a_repeated_amount_as_the_total_is_told(read):
+    rows = "".join(f"1,ann,{item},10,paid,2026-12-01\n" for item in ("Mug", "Cup"))
+    reading = read(f"id,customer,item,amount,status,date\n{rows}", Order)
+    assert reading.documents[0].amount == 10
+    assert "--map line_total" in reading.notes[-1]

@@ -127,3 +127,65 @@ def test_a_folder_is_read_by_path_and_one_scan_does_not_hold_up_the_rest(tmp_pat
     ]
     assert len(reading.skipped) == 1
     assert (".png" in reading.notes[0], "drafts: 1" in reading.notes[1]) == (True, True)
+
+
+WRAPPED = (
+    "Spray the leaves with soapy water every 3 days. Do not",
+    "spray in the sun. We refund no plant that pests damage after",
+    "14 days.",
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.pdf", pdf(*WRAPPED)),
+        *((name, "\n".join(WRAPPED)) for name in ("a.md", "a.txt", "a.html")),
+    ],
+)
+def test_a_sentence_that_was_broken_at_the_margin_is_whole(read, name, content):
+    assert read(content, Article, name).documents[0].body == " ".join(WRAPPED)
+
+
+def test_a_chinese_sentence_is_joined_without_a_space(read):
+    lines = ("每三天用肥皂水喷洒一次叶片，喷洒之后保持通风，同时请注意不要", "在阳光下喷洒。")
+    assert read("\n".join(lines), Article, "a.txt").documents[0].body == "".join(lines)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sudo apt-get install printer-driver-all cups\nsudo reboot",
+        "1. Open the settings of the printer that you use\n2. Choose Reset.",
+        "## A heading that is long enough to fill a line\niPhones need no driver.",
+        "Type `<!-- this -->`:\n```\n<!-- a line of code that is long enough -->\nends here.\n```",
+    ],
+)
+def test_commands_lists_headings_and_code_keep_their_lines(read, text):
+    assert read(text, Article, "a.md").documents[0].body == text
+
+
+def test_a_comment_in_markdown_is_not_for_customers(read):
+    text = "<!-- Internal:\n# give 20% off -->\n# Returns\nYou have 30 days.<!-- or 60 -->"
+    assert read(text, Article, "a.md").documents == [
+        Article(id="a", title="Returns", body="You have 30 days.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("html", "seen"),
+    [
+        (
+            "<table><tr><th>To<th>By<th>Fee<tr><td rowspan=2>UK<td>Post<td rowspan=3>£3"
+            "<tr><td>Van<tr><td colspan=2>EU</table>",
+            "| UK | Post | £3 |\n| UK | Van | £3 |\n| EU | | £3 |",
+        ),
+        ("It costs £9<sup>1</sup>.", "£9¹."),
+        ("<details><summary>Soil?</summary>No.</details>", "Soil?\n\nNo."),
+        ('<a href="https://a.example" title="Home">us</a>', "[us](https://a.example)"),
+        ('<meta charset="ISO-8859-1">€20'.encode("cp1252"), "€20"),
+        ('<meta charset="gb2312">陶喆'.encode("gbk"), "陶喆"),
+    ],
+)
+def test_html_says_what_a_browser_shows(read, html, seen):
+    assert read(html, Article, "a.html").documents[0].body.endswith(seen)

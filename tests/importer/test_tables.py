@@ -176,3 +176,9 @@ def test_what_is_too_large_or_no_spreadsheet_is_refused(refusal, workbook, monke
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 100_000)
     assert "limit of 500 MB" in refusal(bomb.getvalue(), name="a.xlsx")
+
+
+def test_a_helpdesks_html_becomes_text(read):
+    content = "Subject,Description,Answer\nPot,<div>It broke&amp;leaks</div>,<p>Glue it.</p>\n"
+    first, second = read(content + "Photo,<p><img src=a></p>,\n").documents
+    assert (first.body, first.resolution, second.body) == ("It broke&leaks", "Glue it.", "Photo")
