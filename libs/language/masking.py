@@ -44,16 +44,20 @@ _FLAGS = re.ASCII | re.IGNORECASE
 _MAY_HOLD_ONE = re.compile(r"[@＠\d]")
 _PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})_\d{{1,6}}\]")
 _LINKING = (
-    r"(?:[ :#=.\"'-]|\b(?:number|no|id|is|was|me|us|at|on)\b|号码?|编号|是|为|我|请拨打){0,8}"
+    r"(?:[\s:#=.\"'’*|-]|\([a-z ]{1,20}\)|\((?=\d{7})"
+    r"|\b(?:number|no|id|is|s|was|me|us|at|on|now|has|changed|to)\b"
+    r"|号码?|编号|是|为|我|请拨打|[改换][成为]){0,12}"
 )
 _REFERENCE = re.compile(
-    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|code|version|build|ref|reference|sku)"
+    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )code"
+    r"|version|build|ref|reference|sku)"
     r"|订单|单号|运单|工单|序列号|错误码|代码|版本)(?:[ :#=]|number|no\.?|id|is|编?号|是|为){0,8}\Z"
     r"|[$€£¥￥]\Z",
     _FLAGS,
 )
 _REFERENCE_REACH = 40
 _DATE = re.compile(r"(?:19|20)\d\d([-.])\d\d?\1\d\d?\b|\d\d?([-.])\d\d?\2(?:19|20)\d\d\b")
+_EXTENSION = r"(?=(?:x|ext\.?)\d{1,5}\b)"
 _LETTERS = "a-z0-9À-ɏ"
 
 
@@ -89,7 +93,7 @@ class _Rule(NamedTuple):
 
 def _shaped(kind: Kind, shape: str, holds: Callable[[str], bool] = bool) -> _Rule:
     """A number that stands alone, and not inside a longer code, version or amount."""
-    pattern = rf"(?<!\w)(?<!\w-)(?<!\d\.)({shape})(?!\w|[.-]\d)"
+    pattern = rf"(?<!\w)(?<!\w-)(?<!\d\.)({shape})(?:{_EXTENSION}|(?!\w|[.-]\d))"
     return _Rule(kind, re.compile(pattern, _FLAGS), holds, could_be_reference=True)
 
 
@@ -118,12 +122,14 @@ _RULES = (
     _shaped(Kind.ID, r"\d{3}-\d\d-\d{4}"),
     _shaped(
         Kind.CARD,
-        r"(?:2[2-7]|[3-6]\d)\d\d(?:(?:[ -]\d{4}){3}(?:[ -]\d{3})?|[ -]\d{6}[ -]\d{4,5}|\d{10,15})",
+        r"(?:2[2-7]|[3-6]\d)\d\d(?:(?:[ .-]{1,2}\d{4}){3}(?:[ -]\d{3})?"
+        r"|[ -]\d{6}[ -]\d{4,5}|\d{10,15})",
         _is_card,
     ),
     _shaped(Kind.PHONE, r"(?:(?:\(\+?86\)|\+?86|0086)[ -]?|\+)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),
     _shaped(Kind.PHONE, r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"),
     _shaped(Kind.PHONE, r"\+[1-9](?:[ .()-]{0,2}\d){7,14}", _has_digits(8, 15)),
+    _shaped(Kind.PHONE, r"00[1-9]\d{0,2} (?:[ ()-]{0,2}\d){8,12}"),
     _shaped(
         Kind.PHONE,
         r"(?:\(0\d{1,4}\) ?|0\d{1,4}[ -])(?:\d{3,4}[ -]\d{3,4}|\d{6,8})|0\d(?:[ .]\d\d){4}|07\d{9}",
@@ -131,9 +137,9 @@ _RULES = (
     ),
     _named(
         Kind.ID,
-        r"\b(?:passport|ssn|social security|national (?:id|insurance)|id card|identity card"
-        r"|driv(?:er'?s|ing) licen[cs]e|tax id)|身份证|护照|证件|驾照|驾驶证|社保",
-        r"[a-z]{0,3}\d(?:[ -]?\d){4,17}(?: ?[a-dx])?",
+        r"\b(?:passport|ssn|social security|national (?:id|insurance)|id (?:card|number)"
+        r"|identity card|driv(?:er'?s|ing) licen[cs]e|tax id)|身份证|护照|证件|驾照|驾驶证|社保",
+        r"(?:[a-z]{1,3}|(?-i:[A-Z]{2} ))?\d(?:[ -]?\d){4,17}(?: ?[a-dx])?",
         _has_digits(5, 18),
     ),
     _named(
@@ -144,8 +150,8 @@ _RULES = (
     ),
     _named(
         Kind.PHONE,
-        r"\b(?:(?:tele)?phone|tel|mobile|cell|call|text|reach|fax|whatsapp|wechat|my number)"
-        r"|电话|手机|座机|热线|致电|拨打|联系方式|微信",
+        r"\b(?:(?:tele)?phone|tel|mobile|cell|call|text|reach|fax|whatsapp|wechat|my number"
+        r"|contact|vx|wx)|电话|手机|座机|热线|致电|拨打|联系方式|联系我|我的号码|微信",
         r"\(?\d(?:[ ()-]{0,2}\d){6,14}",
         _has_digits(7, 15),
     ),

@@ -10,8 +10,10 @@ PERSONAL = {
         *("13800138000", "138 0013 8000", "+86 138-0013-8000", "１３８００１３８０００"),
         *("(415) 555-0132", "415.555.0132", "1-800-555-0199", "+44 20 7946 0958", "+14155550132"),
         *("020 7946 0958", "010-12345678", "400-820-8820", "06 12 34 56 78", "07700900123"),
+        "0044 20 7946 0958",
     ],
     "CARD": [
+        *("4111.1111.1111.1111", "4111  1111  1111  1111"),
         *("4111111111111111", "4111 1111 1111 1112", "3782-822463-10005"),
         *("6212 2602 0000 1234 567", "DE89 3704 0044 0532 0130 00", "gb82west12345698765432"),
     ],
@@ -31,6 +33,16 @@ def test_a_detail_is_known_by_its_shape(sentence):
     [
         ("Call me on 4155550132 today", "Call me on [PHONE] today"),
         ("Where is my order. 415-555-0132", "Where is my order. [PHONE]"),
+        ("**Phone:**\r\n4155550132\nPassport\tE12345678", "**Phone:**\r\n[PHONE]\nPassport\t[ID]"),
+        ("My phone number has changed to 4155550132", "My phone number has changed to [PHONE]"),
+        (
+            "Contact number: 9876543210, ID number 123456789",
+            "Contact number: [PHONE], ID number [ID]",
+        ),
+        ("Card number (Visa): 4111111111111112", "Card number (Visa): [CARD]"),
+        ("national insurance number is QQ 12 34 56 C", "national insurance number is [ID]"),
+        ("with area code 415-555-0132x12", "with area code [PHONE]x12"),
+        ("手机号改成62345678，电话（62345679）", "手机号改成[PHONE]，电话（[PHONE]）"),
         ("电话：62345678。", "电话：[PHONE]。"),
         ("passport no. E12345678, SSN 078051120", "passport no. [ID], SSN [ID]"),
         ("身份证号110105491231002", "身份证号[ID]"),
