@@ -10,6 +10,7 @@ from deskhand.services.compliance.courtesy import is_courtesy
 from deskhand.services.compliance.evidence import Evidence, Fact
 from deskhand.services.compliance.twists import twist
 from deskhand.services.compliance.wording import (
+    COURTESY,
     PIVOTS,
     TIMES,
     Kind,
@@ -83,7 +84,8 @@ class Grounding:
         if absent and (promised := promise(statement.text)):
             return f"makes a promise (“{promised}”) that the evidence does not make in these terms"
         if len(new) > self._own_words * len(statement.terms):
-            return f"says what the evidence does not: {listed(new)}"
+            telling = [term for term in new if term.meaning not in COURTESY]
+            return f"says what the evidence does not: {listed(telling or new)}"
         bound = PIVOTS | fact.elsewhere | statement.figures
         if pivots := [term for term in absent if term.meaning in bound]:
             return f"uses {listed(pivots)} where the evidence does not"

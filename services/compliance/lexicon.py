@@ -27,11 +27,12 @@ touch reply respond message email know ask question concern issue problem matter
 anything else other additional much very really truly cause experience face article full guide
 information detail details read see find below similar work fix solve resolve persist continue
 remain troubleshoot link few luck
+wonderful lovely confusion unclear attention look_forward good_news no_problem
 您好 你好 亲 亲爱 尊敬 客户 用户 顾客 感谢 谢谢 多谢 来信 联系 咨询 反馈 抱歉 对不起 非常 很 十分
 深表 歉意 带来 造成 困扰 理解 心情 耐心 支持 希望 帮助 帮 协助 解决 问题 疑问 其他 任何 更多 进一步
 随时 欢迎 回复 消息 邮件 告诉 告知 祝 祝好 愉快 生活 顺利 此致 敬礼 客服 团队 内容 来自 文章 完整
 详情 详细 信息 参考 参见 查看 类似 曾 以上 这些 关于 听到 得知 高兴 乐意 服务 排查 说明 详见 处理
-有所
+有所 敬请 谅解 竭诚 不好的体验 不清楚的地方 再次
 """
 
 OUTCOMES = "fix work 解决 处理"

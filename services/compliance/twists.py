@@ -1,5 +1,6 @@
 """The ways to say something false with only the words of a true sentence."""
 
+import re
 from collections.abc import Callable
 
 from deskhand.language.promises import promise
@@ -7,6 +8,9 @@ from deskhand.services.compliance.wording import PIVOTS, SUPPOSES, TIMES, Kind, 
 
 CONDITIONS_KEPT = 0.6
 """The share of a promise's words that a paraphrase of it must keep."""
+
+_REFUSES = re.compile(r"\b(?:cannot|can't|(?:is|are)(?: not|n't))\b|不[能可支予]", re.IGNORECASE)
+_ALLOWS = re.compile(r"\bcan\b(?!'t)|(?<![不即])可", re.IGNORECASE)
 
 
 def twist(
@@ -20,6 +24,8 @@ def twist(
         or _spliced(statement, fact)
         or _presumed(statement, fact)
         or _exchanged(statement, fact, in_evidence)
+        or _widened(statement, fact)
+        or _unlimited(statement, sentence, fact)
         or _overpromised(statement, sentence, fact)
     )
 
@@ -92,6 +98,28 @@ def _exchanged(statement: Wording, fact: Wording, in_evidence: Callable[[str], b
         put = [word for word in sorted(words - TIMES) if word not in fact.terms]
         if dropped and (known := [statement.terms[word] for word in put if in_evidence(word)]):
             return f"has {listed(known)} where the evidence has another word"
+    return None
+
+
+def _widened(statement: Wording, fact: Wording) -> str | None:
+    """Such as "software cannot be returned", where only activated software cannot."""
+    if not _REFUSES.search(statement.text) or SUPPOSES.match(statement.text):
+        return None
+    for subject in statement.terms.keys() - statement.denied:
+        for side in ("left", "right"):
+            beside = fact.neighbours.get((subject, side), set())
+            if beside and beside.isdisjoint(statement.terms):
+                return "rules out more than the evidence does"
+    return None
+
+
+def _unlimited(statement: Wording, sentence: Wording, fact: Wording) -> str | None:
+    """What is allowed within some time is not allowed without it."""
+    if not _ALLOWS.search(statement.text):
+        return None
+    limited = (c for c in fact.meanings if c & TIMES and c & fact.figures - sentence.figures)
+    if any(clause & statement.terms.keys() for clause in limited):
+        return "leaves out the time limit that the evidence sets"
     return None
 
 

@@ -126,6 +126,9 @@ def test_a_statement_can_be_its_own_evidence():
         ("return-request", f"{QUOTE} We can repair it.", "“repair”"),
         ("return-request", f"{QUOTE} Your issue has been resolved.", "was done"),
         ("return-request", "Gift cards can be returned.", "affirms"),
+        ("return-request", "Items cannot be returned.", "negation"),
+        ("return-request", "Software cannot be returned.", "rules out more"),
+        ("return-request", "You can return an item.", "time limit"),
         ("return-request", "A sturdy box is not fine.", "negation"),
         ("return-request", "Your order has been cancelled.", "was done"),
         ("return-request-zh", "礼品卡支持退换。", "affirms"),
@@ -154,12 +157,28 @@ def test_the_customers_words_may_be_echoed_but_prove_nothing():
         "Please follow these steps:",
         "I hope this solves the problem!",
         "If that does not work, feel free to contact us.",
+        "We will be happy to assist you.",
+        "If the problem persists, reply to this message and we'll help you further.",
+        "We apologise for any confusion. Have a wonderful day!",
+        "给您带来不便，敬请谅解。我们将竭诚为您服务。",
         "请按以下步骤操作：",
         "如有其他问题，欢迎随时联系我们。",
     ],
 )
 def test_courtesy_needs_no_evidence(courtesy):
     assert not reasons(f"{courtesy}\n{QUOTE}", language=None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("You can.", "可以的。", "是的。", "I see your order is lost."),
+        *("Support will email you.", "We contacted the team.", "客服会联系您。"),
+        *("We will be happy to refund you.", "We will help you fix it."),
+    ],
+)
+def test_an_answer_or_a_commitment_in_polite_words_is_no_courtesy(text):
+    assert reasons(f"{text}\n{QUOTE}", asked="Is my order lost?", language=None)
 
 
 def test_instructions_pass_no_check():
@@ -222,3 +241,7 @@ def test_any_text_gets_a_verdict_that_can_be_sent(text, other):
         checked = task(written, candidate(text=evidence), asked=other)
         if found := reasons_against(checked, ComplianceSettings()):
             assert DraftRejected(reasons=found)
+
+
+def test_one_of_several_exclusions_may_be_given_alone():
+    assert not reasons("Gift cards cannot be returned. Activated software cannot be returned.")
