@@ -8,6 +8,7 @@ from deskhand.contracts.facts import Passage
 from deskhand.contracts.payloads import DraftReply
 from deskhand.services.reply.drafts import from_template
 from deskhand.services.reply.excerpt import excerpt
+from deskhand.services.reply.plain import plain_lines
 from tests.builders import candidate, inquiry
 
 SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."
@@ -113,3 +114,10 @@ def test_a_quotation_is_never_empty_and_invents_no_character(text):
     quoted = quote(text)
     assert quoted
     assert set(quoted) <= set(text + "-:, https://a.example/help/x")
+
+
+def test_emphasis_and_the_brackets_of_a_link_go_but_wildcards_stay():
+    [line] = plain_lines(
+        "Keep it *dry*, *包邮*. See <https://a.example>, *.tmp, a*b*c or 2 * 3 * 4."
+    )
+    assert line.text == "Keep it dry, 包邮. See https://a.example, *.tmp, a*b*c or 2 * 3 * 4."
