@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import typer
@@ -37,10 +37,10 @@ async def evaluate(
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise SetupError(f"Cannot write {path}: {path.parent} is not a writable folder.")
     services = staff(settings, agents)
-    for warning in dataset.warnings():
-        print(f"Warning: {warning}", file=sys.stderr)
+    _warn(dataset.warnings())
     with rehearsing() as progress:
         run = await run_cases(dataset, procedure, settings, services, progress)
+    _warn(run.warnings())
     report = Report.of(dataset, procedure, run, thresholds)
     if html:
         _write(html, page.render(report))
@@ -55,6 +55,11 @@ async def evaluate(
     if missed := [f"{check.option} {check.limit:g}" for check in report.checks if not check.passed]:
         print(f"Missed: {', '.join(missed)}", file=sys.stderr)
         raise typer.Exit(MISSED)
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
 
 
 def _write(path: Path, text: str) -> None:

@@ -29,11 +29,15 @@ class Dataset:
     def warnings(self) -> Iterator[str]:
         """What would make the figures look better or worse than they are."""
         seen = {_wording(ticket) for ticket in self.history}
+        first = {_wording(case): case for case in reversed(self.cases)}
         articles, history = {a.id for a in self.articles}, {t.id for t in self.history}
         intents = {None, *(ticket.intent for ticket in self.history)}
         doubts = {
             "Cases whose text is also in the history, which flatters the figures": [
                 case for case in self.cases if _wording(case) in seen
+            ],
+            "Cases that repeat another, whose review can give their answer away": [
+                case for case in self.cases if first[_wording(case)] is not case
             ],
             "Cases that expect an intent which no past ticket has": [
                 case for case in self.cases if case.expect.intent not in intents

@@ -17,6 +17,7 @@ from deskhand.desk.requests import Approve, Close, Decision, Edit, NewMessage, N
 from deskhand.evaluation.recording import ALONE, Step, Turn, turns_of
 from deskhand.evaluation.scratch import UNTIL_AT_REST, scratch_system
 from deskhand.evaluation.snapshot import copy_actions, copy_knowledge, copy_tickets
+from deskhand.language.masking import mask
 from deskhand.services.history.agent import RECALLED
 from deskhand.settings import Settings
 from deskhand.shell import Runtime, Service
@@ -171,7 +172,7 @@ async def _rerun(desk: Desk, recording: Recording) -> Replayed:
             await desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
     return Replayed(
         id=recording.id,
-        summary=summarise(first.subject, first.body),
+        summary=summarise(None, mask(first.subject or first.body)),
         turn=number,
         first_change=changes[0].step if changes else None,
         changes=changes,

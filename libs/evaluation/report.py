@@ -45,7 +45,7 @@ class Report(Contract):
             cases=len(results),
             procedure=procedure,
             reviews=run.reviews,
-            warnings=list(dataset.warnings()),
+            warnings=[*dataset.warnings(), *run.warnings()],
             intent=measures.Intents.of(results),
             articles=measures.Recall.of(results, "articles"),
             similar=measures.Recall.of(results, "similar"),

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -40,6 +40,13 @@ class Run(NamedTuple):
     reviews: int
     standing: Standing
     gaps: Gaps
+
+    def warnings(self) -> Iterator[str]:
+        if unjudged := sum(result.alone and result.right is None for result in self.results):
+            yield (
+                "Cases that were answered alone but cannot be judged, and so are left out of the "
+                f"error: {unjudged:,}. Give them `articles` to expect."
+            )
 
 
 async def run_cases(

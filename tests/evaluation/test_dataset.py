@@ -20,6 +20,12 @@ def test_leaked_cases_and_expectations_that_nothing_could_meet_are_named(folder)
     assert article.endswith("'c2'.")
 
 
+def test_a_case_that_repeats_another_is_named(folder):
+    cases = [case(number, GNOME, articles=["gnomes"]) for number in (1, 2)]
+    [repeat] = read_dataset(folder(articles=[GNOMES], cases=cases)).warnings()
+    assert repeat.endswith("1 of 2, such as 'c2'.")
+
+
 @pytest.mark.parametrize(
     ("files", "cause"),
     [

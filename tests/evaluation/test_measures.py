@@ -9,6 +9,7 @@ from deskhand.evaluation import measures
 from deskhand.evaluation.gate import Thresholds
 from deskhand.evaluation.rates import Rate
 from deskhand.evaluation.results import Result
+from deskhand.evaluation.run import Run
 from deskhand.settings import SetupError
 
 
@@ -101,3 +102,9 @@ def test_a_threshold_that_the_cases_cannot_measure_is_refused(name):
     Thresholds(min_similar_recall=0.5).refuse_unmeasurable(cases)
     with pytest.raises(SetupError, match="cannot be checked"):
         Thresholds(**{name: 0}).refuse_unmeasurable(cases)
+
+
+def test_answers_that_the_error_leaves_out_are_warned_of():
+    results = [result(alone=True), result(alone=True, right=True), result()]
+    [warning] = Run(results, 0, None, None).warnings()
+    assert "error: 1." in warning

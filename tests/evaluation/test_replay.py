@@ -61,6 +61,16 @@ async def test_with_nothing_changed_no_ticket_changes_or_meets_its_own_review(re
     assert [(ticket.changes, ticket.turn) for ticket in replayed] == [([], 1), ([], 1), ([], 2)]
 
 
+async def test_a_summary_has_no_personal_details(recorded, services, progress):
+    settings = recorded[0].settings(**SETTINGS)
+    async with existing(settings) as database:
+        [recording] = await load_recordings(database, recorded[1][:1])
+        turn = recording.turns[0]
+        turn.wrote = turn.wrote.model_copy(update={"subject": "Write to ann@example.com"})
+        [replayed] = await replay(database, [recording], settings, services, progress)
+    assert replayed.summary == "Write to [EMAIL]"
+
+
 async def test_a_changed_setting_shows_at_its_own_step(recorded, rerun):
     (gnome,) = await rerun(recorded[1][2:], autonomy="off")
     assert [dict(change) for change in gnome.changes] == [
