@@ -24,8 +24,10 @@ def play(results: Sequence[Result], random: Random) -> list[bool | None]:
         if result.confidence is None:
             continue
         if proof.cut is None or random.random() < proof.audit_share(POLICY.audit_share):
-            proof.add(result.confidence, bool(result.right))
-        elif result.confidence >= proof.cut:
+            proof.add(result.confidence, bool(result.right), drawn=True)
+        elif result.confidence < proof.cut:
+            proof.add(result.confidence, bool(result.right), drawn=False)
+        else:
             answers[-1] = bool(result.right)
     return answers
 

@@ -42,9 +42,9 @@ class Earned:
         claims.came_true = MEMORY * claims.came_true + verdict.right
         if verdict.method:
             proof = self.proof(verdict.method, verdict.at) or Proof(self._max_error)
-            stood = proof.cut is not None
-            proof.add(verdict.confidence, verdict.right)
-            if stood and proof.cut is None and verdict.by_a_person:
+            stood = verdict.by_a_person and verdict.drawn and proof.cut is not None
+            proof.add(verdict.confidence, verdict.right, drawn=verdict.drawn)
+            if stood and proof.cut is None:
                 self.last_retreat = verdict.at
             self._proofs[verdict.method], self.last_verified[verdict.method] = proof, verdict.at
 

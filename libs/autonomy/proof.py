@@ -1,122 +1,152 @@
 """The confidence above which verified outcomes bound the error rate. No I/O.
 
-For each cut, a gambler bets that drafts above it are wrong less often than `max_error`. If they are
-not, the game is at best fair, and by Ville's inequality the stake ever grows twentyfold with a
-probability of 5% at most. So the proof may be looked at after every outcome.
+The cuts divide drafts into bands. Those that were *drawn* for review, whatever their confidence,
+show how the traffic is spread over the bands. A band below the cut in force has many more outcomes
+than those, since a person sees all its drafts.
 
-Three things are added, and none can make that probability higher:
+Say that a band has the error rate r, and `wrong` of its `verified` outcomes are wrong. Then for any
+stake s below 1 that does not depend on them,
 
-- The cuts share the 5%. One that is proved passes its share on to the next wider one (the fallback
-  procedure, a form of Learn then Test).
-- A part of the stake is kept back and paid in bit by bit, so that a bad start can be outlived.
-- Winnings are capped, so that a few errors undo a proof however long it has stood.
+    E[(1 - s * drawn / verified) ** wrong]  <=  exp(-s * drawn * r)
+
+Multiplying over the bands above a cut, Markov's inequality bounds the error rate of them together.
+
+Taking the widest cut that passes would overstate the confidence. So this is Learn then Test: from a
+first cut that is chosen without looking at any outcome, widen until one fails.
 """
 
 import math
+from collections import deque
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 RISK = 0.05
-CUTS = {
-    0.99: 0.2,
-    0.98: 0.25,
-    0.97: 0.05,
-    0.95: 0.25,
-    0.93: 0,
-    0.9: 0.1,
-    0.85: 0,
-    0.8: 0.05,
-    0.75: 0,
-    0.7: 0.05,
-    0.6: 0,
-    0.5: 0.05,
-}
-"""Each with its share of the risk, the narrowest first."""
-BETS = (0.2, 0.45)
-"""The error rates that are bet on, as shares of `max_error`."""
-KEPT_BACK = 0.15
-HALF_PAID_AFTER = 500
-CAP = 33 / RISK
-ALERT = 10
-"""After an error above the cut, audits are more frequent until this many outcomes have come in."""
-ALERT_AUDIT_SHARE = 0.3
+CUTS = (0.99, 0.98, 0.97, 0.95, 0.93, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
+MAX_STAKE = 0.85
+SECOND_CHANCE = 0.1
+"""The share of the risk for a second, narrower start, in case the agents are overconfident."""
+
+WINDOW = 600
+"""Outcomes are forgotten once this many drafts have been drawn since."""
+BURST = 4
+"""This many errors, among as many audits as may hold one, mean that the traffic has changed."""
+ALERT_AUDITS, ALERT_AUDIT_SHARE = 10, 0.3
+
+
+class Bound(NamedTuple):
+    cut: float
+    error: float
+    verified: int
+    wrong: int
+
+
+class _Outcome(NamedTuple):
+    band: int
+    confidence: float
+    right: bool
+    drawn: bool
 
 
 @dataclass
-class Tally:
-    """The outcomes at or above one cut."""
-
+class _Band:
     verified: int = 0
     wrong: int = 0
-    stakes: list[float] = field(default_factory=lambda: [1 - KEPT_BACK] * len(BETS))
+    drawn: int = 0
+    doubt: float = 0
+    """How many of the drawn would be wrong, going by their confidence."""
 
-    def add(self, right: bool, max_error: float) -> None:
-        paid = HALF_PAID_AFTER + self.verified
-        instalment = KEPT_BACK * HALF_PAID_AFTER / (paid * (paid + 1))
-        for number, bet in enumerate(BETS):
-            payout = (1 - bet * max_error) / (1 - max_error) if right else bet
-            self.stakes[number] = min((self.stakes[number] + instalment) * payout, CAP)
-        self.verified += 1
-        self.wrong += not right
-
-    @property
-    def wealth(self) -> float:
-        return sum(self.stakes) / len(BETS)
+    def count(self, outcome: _Outcome, times: int) -> None:
+        self.verified += times
+        self.wrong += times * (not outcome.right)
+        self.drawn += times * outcome.drawn
+        self.doubt += times * outcome.drawn * (1 - outcome.confidence)
 
 
 class Proof:
-    """Outcomes must be a fair sample: whether one is verified may not depend on its confidence."""
-
     def __init__(self, max_error: float) -> None:
-        self.max_error = max_error
-        self.tallies = {cut: Tally() for cut in CUTS}
-        self.cut: float | None = None
-        """The widest that is proved."""
-        self.alert = 0
+        self._max_error = max_error
+        self._window = max(WINDOW, round(WINDOW * 0.05 / max_error))
+        self._forget_all()
 
-    def add(self, confidence: float, right: bool) -> None:
-        if self.cut is not None and confidence >= self.cut:
-            self.alert = max(0, self.alert - 1) if right else ALERT
-        self.cut, share = None, 0.0
-        for cut, tally in self.tallies.items():
-            if confidence >= cut:
-                tally.add(right, self.max_error)
-            share += CUTS[cut]
-            if tally.wealth * share * RISK >= 1:
-                self.cut = cut
-            else:
-                share = 0
+    def add(self, confidence: float, right: bool, *, drawn: bool) -> None:
+        band = next((number for number, cut in enumerate(CUTS) if confidence >= cut), None)
+        if band is None:
+            return
+        if drawn and self.cut is not None and confidence >= self.cut:
+            self._audits.append(right)
+        self._outcomes.append(outcome := _Outcome(band, confidence, right, drawn))
+        self._bands[band].count(outcome, 1)
+        while sum(band.drawn for band in self._bands) > self._window:
+            oldest = self._outcomes.popleft()
+            self._bands[oldest.band].count(oldest, -1)
+        if self._audits.count(False) >= BURST:
+            self._forget_all()
+        self.__dict__.pop("bound", None)
+
+    @cached_property
+    def bound(self) -> Bound:
+        """At the widest cut that is proved, or else at the first one tried."""
+        first, narrower = self._starts()
+        tried = [
+            self._widen(first, RISK * (1 - SECOND_CHANCE)),
+            self._widen(narrower, RISK * SECOND_CHANCE),
+        ]
+        proved = (bound for bound in tried if bound.error <= self._max_error)
+        return min(proved, default=tried[0])
+
+    @property
+    def cut(self) -> float | None:
+        return self.bound.cut if self.bound.error <= self._max_error else None
 
     def audit_share(self, usual: float) -> float:
-        """It depends on the past alone, so the sample stays fair."""
-        return max(usual, ALERT_AUDIT_SHARE) if self.alert else usual
+        """More after an error. It depends on the past alone, so the draw stays fair."""
+        alert = not all(list(self._audits)[-ALERT_AUDITS:])
+        return max(usual, ALERT_AUDIT_SHARE) if alert else usual
 
     def reviews_needed(self) -> int:
         """At the least: if every one of them is of a sure draft, and finds it right."""
         future, reviews = deepcopy(self), 0
         while future.cut is None:
-            future.add(1, right=True)
+            future.add(1, right=True, drawn=True)
             reviews += 1
         return reviews
 
-    def error_bound(self) -> float:
-        """With 95% confidence, at the cut in force. With none, the least that any cut can show."""
-        if self.cut is not None:
-            return self.max_error
-        bounds = (
-            _bound(tally, RISK * CUTS[cut]) for cut, tally in self.tallies.items() if CUTS[cut]
-        )
-        return min(bounds)
+    def _starts(self) -> tuple[int, int]:
+        """The widest cut that the agents expect to pass with ease, and one with a tenth of the
+        drafts. Both go by confidences alone."""
+        drawn = list(accumulate(band.drawn for band in self._bands))
+        doubt = accumulate(band.doubt for band in self._bands)
+        easy = sum(d <= n * self._max_error / 3 + 1e-9 for d, n in zip(doubt, drawn, strict=True))
 
+        def holding(share: float) -> int:
+            return next(number for number, n in enumerate(drawn) if n >= share * drawn[-1])
 
-def _bound(tally: Tally, risk: float) -> float:
-    """The lowest error rate, in steps of 0.1%, against which the bets would have won."""
-    right = tally.verified - tally.wrong
-    for rate in (step / 1000 for step in range(1, 1000)):
-        gains = (
-            right * math.log((1 - bet * rate) / (1 - rate)) + tally.wrong * math.log(bet)
-            for bet in BETS
+        return max(easy - 1, holding(0.25)), holding(0.1)
+
+    def _widen(self, start: int, risk: float) -> Bound:
+        bound = self._bound(start, risk)
+        for number in range(start + 1, len(CUTS)):
+            wider = self._bound(number, risk)
+            if max(bound.error, wider.error) > self._max_error:
+                break
+            bound = wider if self._bands[number].drawn else bound
+        return bound
+
+    def _bound(self, number: int, risk: float) -> Bound:
+        bands = [band for band in self._bands[: number + 1] if band.drawn]
+        error = 1.0
+        if drawn := sum(band.drawn for band in bands):
+            stake = min(MAX_STAKE, math.sqrt(8 / (drawn * self._max_error)))
+            lost = -sum(b.wrong * math.log1p(-stake * b.drawn / b.verified) for b in bands)
+            error = min(1, (lost - math.log(risk)) / (stake * drawn))
+        return Bound(
+            CUTS[number], error, sum(b.verified for b in bands), sum(b.wrong for b in bands)
         )
-        if max(gains) >= math.log(len(BETS) / risk / (1 - KEPT_BACK)):
-            return rate
-    return 1
+
+    def _forget_all(self) -> None:
+        self._outcomes: deque[_Outcome] = deque()
+        self._bands = [_Band() for _ in CUTS]
+        self._audits: deque[bool] = deque(maxlen=max(2 * BURST, round(1 / self._max_error)))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pydantic import AwareDatetime
 from sqlalchemy import select
 
-from deskhand.autonomy.proof import CUTS, RISK, Proof
+from deskhand.autonomy.proof import RISK, Proof
 from deskhand.autonomy.record import Record
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.model import Contract
@@ -24,7 +24,7 @@ class ProofStanding(Contract):
     cut: float | None
     """Drafts with this confidence or more qualify. Null: none does."""
     verified: int
-    """Outcomes above the cut, or above the widest there is."""
+    """Outcomes above the cut, or with none, above the first that is tried."""
     wrong: int
     error_bound: float
     reviews_needed: int
@@ -75,13 +75,12 @@ async def standing(database: Database, policy: Policy, record: Record | None = N
 
 
 def _describe(method: str, last: datetime, proof: Proof) -> ProofStanding:
-    tally = proof.tallies[proof.cut or min(CUTS)]
     return ProofStanding(
         method=method,
         last_verified_at=last,
         cut=proof.cut,
-        verified=tally.verified,
-        wrong=tally.wrong,
-        error_bound=proof.error_bound(),
+        verified=proof.bound.verified,
+        wrong=proof.bound.wrong,
+        error_bound=round(proof.bound.error, 4),
         reviews_needed=proof.reviews_needed(),
     )

@@ -34,7 +34,7 @@ def headline(now: Standing) -> str:
         return f"Drafts wait for review. Answering alone needs {now.reviews_needed} more at least."
     return (
         f"Drafts from confidence {now.proofs[0].cut} are sent alone: "
-        f"at most {now.max_error:.1%} are wrong."
+        f"at most {now.proofs[0].error_bound:.1%} are wrong."
     )
 
 

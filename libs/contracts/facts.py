@@ -154,6 +154,8 @@ class Verdict(Contract):
     agent: str
     """Whose evidence it was written from."""
     method: str | None
-    """The proof that this counts towards. Null if the draft was no fair sample for one."""
+    """The proof that this counts towards. Null if no confidence would have let it through."""
+    drawn: bool
+    """It went to review at random or like all others, not because of its confidence."""
     by_a_person: bool
     at: AwareDatetime

@@ -68,6 +68,13 @@ class Proposal(Contract):
     method: str | None = None
 
 
+class Sample(Contract):
+    """How a verdict on a draft will count. See `Verdict`."""
+
+    method: str
+    drawn: bool
+
+
 class HeldReply(Contract):
     """A reply that waits for its action to be confirmed."""
 
@@ -103,8 +110,7 @@ class Context(BaseModel):
     arbitration: Arbitration | None = None
     draft: Draft | None = None
     rejections: tuple[Rejection, ...] = ()
-    sampled_for: str | None = None
-    """The method whose proof a verdict on this draft will count towards."""
+    sample: Sample | None = None
     handoff: Handoff | None = None
     reply: Reply | None = None
     findings: tuple[str, ...] = ()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from deskhand.importer.files import open_bytes, open_text
 from deskhand.importer.html import main_content
-from deskhand.importer.prose import tidy_markdown, unwrapped
 from deskhand.importer.rows import BadFile, Options, Row, listed
+from deskhand.language.prose import tidy_markdown, unwrapped
 
 MAX_MEGABYTES = 10
 MAX_WORD_MEGABYTES = 30

@@ -49,7 +49,7 @@ _LINKING = (
     r"|号码?|编号|是|为|我|请拨打|[改换][成为]){0,12}"
 )
 _REFERENCE = re.compile(
-    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )code"
+    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )(?<!security )code"
     r"|version|build|ref|reference|sku)"
     r"|订单|单号|运单|工单|序列号|错误码|代码|版本)(?:[ :#=]|number|no\.?|id|is|编?号|是|为){0,8}\Z"
     r"|[$€£¥￥]\Z",
@@ -123,7 +123,7 @@ _RULES = (
     _shaped(
         Kind.CARD,
         r"(?:2[2-7]|[3-6]\d)\d\d(?:(?:[ .-]{1,2}\d{4}){3}(?:[ -]\d{3})?"
-        r"|[ -]\d{6}[ -]\d{4,5}|\d{10,15})",
+        r"|[ -]\d{6}[ -]\d{4,5}|\d{15}-\d{3}|\d{12}-\d{3,4}|\d{10,15})",
         _is_card,
     ),
     _shaped(Kind.PHONE, r"(?:(?:\(\+?86\)|\+?86|0086)[ -]?|\+)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),

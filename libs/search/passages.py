@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from deskhand.contracts.documents import Article, Document, PastTicket
 from deskhand.contracts.facts import INQUIRY_LIMIT, Passage
+from deskhand.language.prose import tidy_markdown
 from deskhand.language.terms import length
 
 PASSAGE_WORDS = 100
@@ -24,7 +25,7 @@ def sections(article: Article) -> list[Passage]:
     """
     found = [
         Passage(heading=heading, text=text)
-        for heading, lines in _under_headings(article.body)
+        for heading, lines in _under_headings(tidy_markdown(article.body))
         if not _LINK_LIST.fullmatch(heading or "")
         for text in _pack(lines, SECTION_WORDS)
     ]

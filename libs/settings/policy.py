@@ -58,6 +58,8 @@ class Policy(BaseModel):
     """Of the drafts that have earned autonomy, this share still goes to a person."""
     min_confidence: Confidence = 0.7
     """The fixed cut, where none is earned. Below it, a draft goes to a person."""
+    try_cases_with_models: bool = False
+    """Labelled cases are tried even if that means calls to a language model, which cost money."""
     learn_from_reviews: bool = True
     inspection_share: Confidence = 0.02
     """Of the replies that were sent, this share is checked once more."""

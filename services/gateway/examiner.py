@@ -24,6 +24,7 @@ WAVE = 64
 """Trials under way at once. Customers' tickets never queue behind more."""
 WAVE_SECONDS = 60
 ATTEMPTS = 3
+UNTRIED = "labelled cases are not tried, as each would call the model: set try_cases_with_models"
 _FAULTS = (HandoffReason.STEP_FAILED, HandoffReason.OUT_OF_TIME, HandoffReason.FALLBACK_USED)
 
 log = structlog.get_logger()
@@ -48,6 +49,10 @@ class Examiner:
             )
             self._cases |= changed
             if not self._cases or self._settings.autonomy is Autonomy.THRESHOLD:
+                return
+            if self._settings.llm.model and not self._settings.try_cases_with_models:
+                if changed:
+                    log.warning(UNTRIED, cases=len(self._cases))
                 return
             line_up = await self._line_up()
             if line_up and (self._revision, line_up) != self._examined:

@@ -7,7 +7,7 @@ from deskhand.autonomy.earned import Earned
 from deskhand.contracts.after_sales import SURE, Claim
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ids import chance
-from deskhand.contracts.ticket import Context, TicketState
+from deskhand.contracts.ticket import Context, Sample, TicketState
 from deskhand.contracts.vocabulary import HandoffReason, Source
 from deskhand.settings import ArbitrationRules, Autonomy, Policy
 from deskhand.shop.terms import needs_approval
@@ -17,9 +17,8 @@ _DEFAULT_RULES = ArbitrationRules()
 
 class Ruling(NamedTuple):
     handoff: Handoff | None
-    sampled_for: str | None = None
-    """The draft's method, if a verdict on it would be a fair sample: that is, if it would go to a
-    person whatever its confidence."""
+    sample: Sample | None = None
+    """Set if a verdict on the draft can count towards a proof."""
 
 
 def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) -> Ruling:
@@ -37,10 +36,13 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
             detail = (
                 f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
             )
-            return Ruling(Handoff(reason=HandoffReason.NOT_PROVED, detail=detail), method)
+            return Ruling(
+                Handoff(reason=HandoffReason.NOT_PROVED, detail=detail),
+                Sample(method=method, drawn=True),
+            )
         share = proof.audit_share(policy.audit_share)
         cut, audited = proof.cut, chance(ticket.id, ticket.turn, "audit") < share
-    sampled = audited or ticket.expect or policy.autonomy is Autonomy.OFF
+    drawn = audited or ticket.expect is not None or policy.autonomy is Autonomy.OFF
     handoff = _first(
         (
             context.confidence < cut,
@@ -58,7 +60,8 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
             "It was drawn at random. Your decision keeps the error bound current.",
         ),
     )
-    return Ruling(handoff, method if sampled else None)
+    counts = drawn or (handoff and policy.autonomy is Autonomy.EARNED)
+    return Ruling(handoff, Sample(method=method, drawn=drawn) if counts else None)
 
 
 def is_with_a_person(ticket: TicketState) -> bool:

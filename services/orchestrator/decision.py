@@ -46,7 +46,8 @@ def score(turn: Turn, *, right: bool, sample: str) -> None:
         right=right,
         confidence=context.confidence,
         agent=context.winner.agent,
-        method=context.sampled_for,
+        method=context.sample.method if context.sample else None,
+        drawn=bool(context.sample and context.sample.drawn),
         by_a_person=turn.ticket.expect is None,
         at=turn.now,
     )

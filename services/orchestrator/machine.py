@@ -117,12 +117,12 @@ def _take_answer(
 def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
     """Every step has ended. Send the draft, ask a person, or if this is a trial, score it."""
     ticket, context = turn.ticket, turn.ticket.context
-    handoff, context.sampled_for = rule_on(ticket, turn.policy, earned, turn.now)
+    handoff, context.sample = rule_on(ticket, turn.policy, earned, turn.now)
     draft = context.draft
     assert draft
     if ticket.expect:
         if (right := is_right(ticket.expect, context)) is not None:
-            score(turn, right=right, sample=derive_id(ticket.opening, context.sampled_for))
+            score(turn, right=right, sample=derive_id(ticket.opening, context.sample))
         context.handoff = handoff
         turn.complete(None)
     elif handoff:

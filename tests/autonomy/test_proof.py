@@ -2,56 +2,83 @@
 
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.autonomy.proof import CUTS, Proof
 
 
-def test_a_rate_just_above_the_limit_is_hardly_ever_proved_however_often_one_looks():
-    def is_ever_proved(random):
-        proof = Proof(0.05)
-        for _ in range(400):
-            proof.add(random.choice([*CUTS, 1, 1, 1]), right=random.random() >= 0.051)
-            if proof.cut:
-                return True
-        return False
+def live(proof, random, traffic, tickets):
+    """`traffic` has a share, a confidence and an error rate. Returns the wrong answers sent."""
+    sent_wrong = 0
+    for _, confidence, error in random.choices(traffic, [row[0] for row in traffic], k=tickets):
+        right = random.random() >= error
+        drawn = proof.cut is None or random.random() < proof.audit_share(0.05)
+        if drawn or confidence < proof.cut:
+            proof.add(confidence, right, drawn=drawn)
+        else:
+            sent_wrong += not right
+    return sent_wrong
 
-    assert sum(is_ever_proved(Random(seed)) for seed in range(200)) <= 10
+
+GOOD = [(0.7, 0.995, 0.002), (0.15, 0.9, 0.06), (0.15, 0.6, 0.5)]
 
 
-def test_the_cut_widens_as_far_as_the_error_allows():
-    random, proof = Random(1), Proof(0.05)
-    for _ in range(2_000):
-        confidence, error = random.choice([(0.995, 0.002), (0.995, 0.002), (0.9, 0.02), (0.6, 0.5)])
-        proof.add(confidence, right=random.random() >= error)
-    assert 0.6 < proof.cut <= 0.9
+@pytest.mark.parametrize(
+    "traffic",
+    [[(1, 0.995, 0.051)], [(0.75, 0.995, 0.002), (0.25, 0.8, 0.2)]],
+    ids=["overconfident", "a bad band"],
+)
+def test_a_cut_whose_error_is_just_over_the_limit_is_hardly_ever_in_force(traffic):
+    def is_wrongly_proved(seed):
+        live(proof := Proof(0.05), Random(seed), traffic, 400)
+        return proof.cut == max(cut for cut in CUTS if cut <= traffic[-1][1])
+
+    assert sum(map(is_wrongly_proved, range(120))) <= 6
+
+
+def test_the_cut_widens_as_far_as_the_error_allows_and_retreats_when_the_traffic_shifts():
+    for seed in range(10):
+        live(proof := Proof(0.05), random := Random(seed), GOOD, 1_500)
+        assert proof.cut == 0.9
+        sent_wrong = live(proof, random, [(1, 0.995, 0.3)], 1_500)
+        assert (proof.cut, sent_wrong < 100) == (None, True)
+
+
+def test_agents_that_are_better_than_they_claim_earn_it_too():
+    live(proof := Proof(0.05), Random(1), [(1, 0.72, 0.005)], 400)
+    assert proof.cut == 0.7
 
 
 def test_a_few_errors_undo_a_proof_however_long_it_has_stood():
-    proof = Proof(0.05)
-    for _ in range(5_000):
-        proof.add(1, right=True)
-    proof.add(1, right=False)
-    assert (bool(proof.cut), bool(proof.alert)) == (True, True)
-    for _ in range(4):
-        proof.add(1, right=False)
+    live(proof := Proof(0.05), Random(1), [(1, 1, 0)], 20_000)
+    proof.add(1, right=False, drawn=True)
+    assert (bool(proof.cut), proof.audit_share(0.05)) == (True, 0.3)
+    for _ in range(3):
+        proof.add(1, right=False, drawn=True)
     assert proof.cut is None
 
 
-def test_a_bad_start_can_be_outlived():
-    proof = Proof(0.05)
-    for _ in range(300):
-        proof.add(1, right=False)
-    assert 100 < proof.reviews_needed() < 300
+def test_a_bad_start_is_outlived():
+    live(proof := Proof(0.05), random := Random(1), [(1, 0.995, 0.5)], 1_000)
+    live(proof, random, GOOD, 700)
+    assert proof.cut
 
 
-@given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), max_size=30), st.integers(0, 130))
-def test_the_reviews_that_it_asks_for_are_just_enough(outcomes, clean):
+def test_drafts_that_were_not_drawn_prove_nothing_by_themselves():
     proof = Proof(0.05)
-    for confidence, right in [*outcomes, *[(1, True)] * clean]:
-        proof.add(confidence, right)
+    for _ in range(500):
+        proof.add(0.8, right=True, drawn=False)
+    assert proof.cut is None
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.booleans(), st.booleans()), max_size=8))
+def test_the_reviews_that_it_asks_for_are_just_enough(outcomes):
+    proof = Proof(0.05)
+    for confidence, right, drawn in outcomes:
+        proof.add(confidence, right, drawn=drawn)
     for _ in range(proof.reviews_needed()):
         assert proof.cut is None
-        proof.add(1, right=True)
-    assert (bool(proof.cut), proof.error_bound()) == (True, 0.05)
+        proof.add(1, right=True, drawn=True)
+    assert proof.bound.error <= 0.05

@@ -40,12 +40,11 @@ def test_approvals_earn_autonomy_above_their_confidence_and_a_share_is_still_aud
     assert ticket(proved, candidate(confidence=0.3)).reason == "low_confidence"
 
 
-def test_once_autonomy_is_earned_only_random_audits_count_towards_it(proved):
-    weak = candidate(confidence=0.3)
+def test_a_draft_that_is_reviewed_for_its_low_confidence_is_not_taken_for_a_random_one(proved):
+    weak = candidate(confidence=0.6)
     audited = ticket(proved, weak, audit_share=1)
-    assert verdicts(audited.apply(audited.approval()))[0].method
-    sampled = sum(bool(ticket(proved, weak).ticket.context.sampled_for) for _ in range(60))
-    assert sampled < 20
+    assert verdicts(audited.apply(audited.approval()))[0].drawn
+    assert sum(ticket(proved, weak).ticket.context.sample.drawn for _ in range(60)) < 20
 
 
 def test_another_version_of_an_agent_inherits_nothing(proved):

@@ -117,3 +117,9 @@ def test_passages_are_bounded_and_together_hold_the_whole_text(runs):
     passages = [text.removeprefix("Title\n") for _, text in article_passages(article(body))]
     assert "".join("".join(passages).split()) == "".join(body.split())
     assert max(map(len, passages)) <= 1300
+
+
+def test_a_sentence_that_was_wrapped_at_the_margin_is_quoted_whole():
+    body = "Water the plant once a week in the growing season. Do not\nspray it in direct sun."
+    [section] = sections(Article(id="a", title="Care", body=body))
+    assert "Do not spray it" in section.text

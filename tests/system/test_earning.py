@@ -27,7 +27,8 @@ async def test_cases_earn_autonomy_and_wrong_answers_in_audits_take_it_away(depl
             return proofs and proofs[0]["verified"] >= 179 and proofs[0]
 
         proof = await eventually(all_are_tried)
-        assert (proof["verified"], proof["error_bound"], proof["reviews_needed"]) == (179, 0.05, 0)
+        assert (proof["verified"], proof["reviews_needed"]) == (179, 0)
+        assert 0 < proof["error_bound"] < 0.05
         assert (await client.json("GET", "/v1/tickets"))["items"] == []
         assert (await client.ask_past_audits("Hello"))["reply"]["automatic"]
 

@@ -1,4 +1,4 @@
-"""Makes a file's text what its reader sees: sentences in one piece, and no comments."""
+"""Makes a text what its reader sees: sentences in one piece, and no comments."""
 
 import re
 
