@@ -8,7 +8,7 @@ run: .venv/runtime.installed  ## Start the demo in one process
 
 test: lint  ## Lint, then run every test whose services can be installed
 	-$(BIN)/python -m deploy.native install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check

@@ -29,10 +29,15 @@ MAX_STAKE = 0.85
 SECOND_CHANCE = 0.1
 """The share of the risk for a second, narrower start, in case the agents are overconfident."""
 
+FIRST_TRIES = 300
+"""Looking again and again would pass by luck in the end, so after this many the risk shrinks."""
+
 WINDOW = 600
 """Outcomes are forgotten once this many drafts have been drawn since."""
-BURST = 4
-"""This many errors, among as many audits as may hold one, mean that the traffic has changed."""
+SHIFT_ODDS, SHIFT_EVIDENCE = 4, 7
+"""A CUSUM test looks for a rise in the odds of an error by this factor, in all bands at once."""
+PRIOR_OUTCOMES = 10
+"""A band's rate starts as if this many drafts had been as right as they claimed."""
 ALERT_AUDITS, ALERT_AUDIT_SHARE = 10, 0.3
 
 
@@ -64,25 +69,34 @@ class _Band:
         self.drawn += times * outcome.drawn
         self.doubt += times * outcome.drawn * (1 - outcome.confidence)
 
+    def surprise(self, outcome: _Outcome) -> float:
+        """The log of how much likelier it is after a shift than at the band's rate so far."""
+        prior = PRIOR_OUTCOMES * (1 - outcome.confidence)
+        rate = (self.wrong + prior) / (self.verified + PRIOR_OUTCOMES)
+        return math.log((1 if outcome.right else SHIFT_ODDS) / (1 + rate * (SHIFT_ODDS - 1)))
+
 
 class Proof:
     def __init__(self, max_error: float) -> None:
         self._max_error = max_error
         self._window = max(WINDOW, round(WINDOW * 0.05 / max_error))
+        self._tries = 0
         self._forget_all()
 
     def add(self, confidence: float, right: bool, *, drawn: bool) -> None:
-        band = next((number for number, cut in enumerate(CUTS) if confidence >= cut), None)
-        if band is None:
-            return
-        if drawn and self.cut is not None and confidence >= self.cut:
-            self._audits.append(right)
-        self._outcomes.append(outcome := _Outcome(band, confidence, right, drawn))
-        self._bands[band].count(outcome, 1)
-        while sum(band.drawn for band in self._bands) > self._window:
+        outcome = _Outcome(sum(confidence < cut for cut in CUTS), confidence, right, drawn)
+        band, cut = self._bands[outcome.band], self.cut
+        if cut is not None and confidence >= cut:
+            self._alert = max(0, self._alert - 1) if right else ALERT_AUDITS
+        self._shift = max(0, self._shift + band.surprise(outcome)) if cut else 0
+        if drawn and confidence >= CUTS[-1]:
+            self._tries = max(0, self._tries - 1) if cut else self._tries + 1
+        self._outcomes.append(outcome)
+        band.count(outcome, 1)
+        while self._is_overfull():
             oldest = self._outcomes.popleft()
             self._bands[oldest.band].count(oldest, -1)
-        if self._audits.count(False) >= BURST:
+        if self._shift > SHIFT_EVIDENCE:
             self._forget_all()
         self.__dict__.pop("bound", None)
 
@@ -90,9 +104,10 @@ class Proof:
     def bound(self) -> Bound:
         """At the widest cut that is proved, or else at the first one tried."""
         first, narrower = self._starts()
+        risk = RISK * (FIRST_TRIES / max(FIRST_TRIES, self._tries)) ** 2
         tried = [
-            self._widen(first, RISK * (1 - SECOND_CHANCE)),
-            self._widen(narrower, RISK * SECOND_CHANCE),
+            self._widen(first, risk * (1 - SECOND_CHANCE)),
+            self._widen(narrower, risk * SECOND_CHANCE),
         ]
         proved = (bound for bound in tried if bound.error <= self._max_error)
         return min(proved, default=tried[0])
@@ -103,8 +118,7 @@ class Proof:
 
     def audit_share(self, usual: float) -> float:
         """More after an error. It depends on the past alone, so the draw stays fair."""
-        alert = not all(list(self._audits)[-ALERT_AUDITS:])
-        return max(usual, ALERT_AUDIT_SHARE) if alert else usual
+        return max(usual, ALERT_AUDIT_SHARE) if self._alert else usual
 
     def reviews_needed(self) -> int:
         """At the least: if every one of them is of a sure draft, and finds it right."""
@@ -117,8 +131,8 @@ class Proof:
     def _starts(self) -> tuple[int, int]:
         """The widest cut that the agents expect to pass with ease, and one with a tenth of the
         drafts. Both go by confidences alone."""
-        drawn = list(accumulate(band.drawn for band in self._bands))
-        doubt = accumulate(band.doubt for band in self._bands)
+        drawn = list(accumulate(band.drawn for band in self._bands[:-1]))
+        doubt = accumulate(band.doubt for band in self._bands[:-1])
         easy = sum(d <= n * self._max_error / 3 + 1e-9 for d, n in zip(doubt, drawn, strict=True))
 
         def holding(share: float) -> int:
@@ -146,7 +160,11 @@ class Proof:
             CUTS[number], error, sum(b.verified for b in bands), sum(b.wrong for b in bands)
         )
 
+    def _is_overfull(self) -> bool:
+        drawn = sum(band.drawn for band in self._bands[:-1])
+        return drawn > self._window or len(self._outcomes) > 50 * self._window
+
     def _forget_all(self) -> None:
         self._outcomes: deque[_Outcome] = deque()
-        self._bands = [_Band() for _ in CUTS]
-        self._audits: deque[bool] = deque(maxlen=max(2 * BURST, round(1 / self._max_error)))
+        self._bands = [_Band() for _ in range(len(CUTS) + 1)]  # the last is below every cut
+        self._alert, self._shift = 0, 0.0

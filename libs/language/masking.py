@@ -49,8 +49,8 @@ _LINKING = (
     r"|号码?|编号|是|为|我|请拨打|[改换][成为]){0,12}"
 )
 _REFERENCE = re.compile(
-    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )(?<!security )code"
-    r"|version|build|ref|reference|sku)"
+    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )"
+    r"(?<!security )code|version|build|ref|reference|sku)"
     r"|订单|单号|运单|工单|序列号|错误码|代码|版本)(?:[ :#=]|number|no\.?|id|is|编?号|是|为){0,8}\Z"
     r"|[$€£¥￥]\Z",
     _FLAGS,

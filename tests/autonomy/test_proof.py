@@ -55,14 +55,21 @@ def test_a_few_errors_undo_a_proof_however_long_it_has_stood():
     live(proof := Proof(0.05), Random(1), [(1, 1, 0)], 20_000)
     proof.add(1, right=False, drawn=True)
     assert (bool(proof.cut), proof.audit_share(0.05)) == (True, 0.3)
-    for _ in range(3):
+    for _ in range(5):
         proof.add(1, right=False, drawn=True)
+    assert proof.cut is None
+
+
+def test_a_shift_is_seen_in_the_drafts_below_the_cut_before_any_audit_shows_it():
+    live(proof := Proof(0.05), Random(1), GOOD, 1_500)
+    for _ in range(25):
+        proof.add(0.6, right=False, drawn=False)
     assert proof.cut is None
 
 
 def test_a_bad_start_is_outlived():
     live(proof := Proof(0.05), random := Random(1), [(1, 0.995, 0.5)], 1_000)
-    live(proof, random, GOOD, 700)
+    live(proof, random, GOOD, 1_000)
     assert proof.cut
 
 
