@@ -167,4 +167,5 @@ class Proof:
     def _forget_all(self) -> None:
         self._outcomes: deque[_Outcome] = deque()
         self._bands = [_Band() for _ in range(len(CUTS) + 1)]  # the last is below every cut
-        self._alert, self._shift = 0, 0.0
+        self._alert: int = 0
+        self._shift: float = 0
