@@ -16,28 +16,22 @@ first cut that is chosen without looking at any outcome, widen until one fails.
 """
 
 import math
-from collections import deque
 from copy import deepcopy
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from deskhand.autonomy.bands import CUTS, Bands, Outcome
+
 RISK = 0.05
-CUTS = (0.99, 0.98, 0.97, 0.95, 0.93, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6, 0.5)
 MAX_STAKE = 0.85
 SECOND_CHANCE = 0.1
 """The share of the risk for a second, narrower start, in case the agents are overconfident."""
-
 FIRST_TRIES = 300
 """Looking again and again would pass by luck in the end, so after this many the risk shrinks."""
-
 WINDOW = 600
-"""Outcomes are forgotten once this many drafts have been drawn since."""
-SHIFT_ODDS, SHIFT_EVIDENCE = 4, 7
-"""A CUSUM test looks for a rise in the odds of an error by this factor, in all bands at once."""
-PRIOR_OUTCOMES = 10
-"""A band's rate starts as if this many drafts had been as right as they claimed."""
+SHIFT_EVIDENCE = 7
+"""When a CUSUM of surprises passes this, the traffic has changed, and all is forgotten."""
 ALERT_AUDITS, ALERT_AUDIT_SHARE = 10, 0.3
 
 
@@ -48,57 +42,25 @@ class Bound(NamedTuple):
     wrong: int
 
 
-class _Outcome(NamedTuple):
-    band: int
-    confidence: float
-    right: bool
-    drawn: bool
-
-
-@dataclass
-class _Band:
-    verified: int = 0
-    wrong: int = 0
-    drawn: int = 0
-    doubt: float = 0
-    """How many of the drawn would be wrong, going by their confidence."""
-
-    def count(self, outcome: _Outcome, times: int) -> None:
-        self.verified += times
-        self.wrong += times * (not outcome.right)
-        self.drawn += times * outcome.drawn
-        self.doubt += times * outcome.drawn * (1 - outcome.confidence)
-
-    def surprise(self, outcome: _Outcome) -> float:
-        """The log of how much likelier it is after a shift than at the band's rate so far."""
-        prior = PRIOR_OUTCOMES * (1 - outcome.confidence)
-        rate = (self.wrong + prior) / (self.verified + PRIOR_OUTCOMES)
-        return math.log((1 if outcome.right else SHIFT_ODDS) / (1 + rate * (SHIFT_ODDS - 1)))
-
-
 class Proof:
     def __init__(self, max_error: float) -> None:
         self._max_error = max_error
         self._window = max(WINDOW, round(WINDOW * 0.05 / max_error))
-        self._tries = 0
-        self._forget_all()
+        self._bands = Bands(self._window)
+        self._tries = self._alert = 0
+        self._shift = 0.0
 
     def add(self, confidence: float, right: bool, *, drawn: bool) -> None:
-        outcome = _Outcome(sum(confidence < cut for cut in CUTS), confidence, right, drawn)
-        band, cut = self._bands[outcome.band], self.cut
-        if cut is not None and confidence >= cut:
+        outcome, cut = Outcome(confidence, right, drawn), self.cut
+        if cut and confidence >= cut:
             self._alert = max(0, self._alert - 1) if right else ALERT_AUDITS
-        self._shift = max(0, self._shift + band.surprise(outcome)) if cut else 0
         if drawn and confidence >= CUTS[-1]:
             self._tries = max(0, self._tries - 1) if cut else self._tries + 1
-        self._outcomes.append(outcome)
-        band.count(outcome, 1)
-        while self._is_overfull():
-            oldest = self._outcomes.popleft()
-            self._bands[oldest.band].count(oldest, -1)
+        self._shift = max(0, self._shift + self._bands.surprise(outcome)) if cut else 0
+        self._bands.add(outcome)
         if self._shift > SHIFT_EVIDENCE:
-            self._forget_all()
-        self.__dict__.pop("bound", None)
+            self._bands, self._alert = Bands(self._window), 0
+        del self.bound
 
     @cached_property
     def bound(self) -> Bound:
@@ -131,8 +93,8 @@ class Proof:
     def _starts(self) -> tuple[int, int]:
         """The widest cut that the agents expect to pass with ease, and one with a tenth of the
         drafts. Both go by confidences alone."""
-        drawn = list(accumulate(band.drawn for band in self._bands[:-1]))
-        doubt = accumulate(band.doubt for band in self._bands[:-1])
+        drawn = list(accumulate(band.drawn for band in self._bands.by_cut))
+        doubt = accumulate(band.doubt for band in self._bands.by_cut)
         easy = sum(d <= n * self._max_error / 3 + 1e-9 for d, n in zip(doubt, drawn, strict=True))
 
         def holding(share: float) -> int:
@@ -146,11 +108,11 @@ class Proof:
             wider = self._bound(number, risk)
             if max(bound.error, wider.error) > self._max_error:
                 break
-            bound = wider if self._bands[number].drawn else bound
+            bound = wider if self._bands.by_cut[number].drawn else bound
         return bound
 
     def _bound(self, number: int, risk: float) -> Bound:
-        bands = [band for band in self._bands[: number + 1] if band.drawn]
+        bands = [band for band in self._bands.by_cut[: number + 1] if band.drawn]
         error = 1.0
         if drawn := sum(band.drawn for band in bands):
             stake = min(MAX_STAKE, math.sqrt(8 / (drawn * self._max_error)))
@@ -159,13 +121,3 @@ class Proof:
         return Bound(
             CUTS[number], error, sum(b.verified for b in bands), sum(b.wrong for b in bands)
         )
-
-    def _is_overfull(self) -> bool:
-        drawn = sum(band.drawn for band in self._bands[:-1])
-        return drawn > self._window or len(self._outcomes) > 50 * self._window
-
-    def _forget_all(self) -> None:
-        self._outcomes: deque[_Outcome] = deque()
-        self._bands = [_Band() for _ in range(len(CUTS) + 1)]  # the last is below every cut
-        self._alert: int = 0
-        self._shift: float = 0

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.autonomy.proof import CUTS, Proof
+from deskhand.autonomy.bands import CUTS
+from deskhand.autonomy.proof import Proof
 
 
 def live(proof, random, traffic, tickets):
