@@ -41,7 +41,10 @@ async def test_a_ticket_is_answered_and_is_one_connected_trace_in_jaeger(stack, 
     async def whole_trace():
         async with httpx.AsyncClient() as jaeger:
             found = await jaeger.get(f"{stack.url('jaeger')}/api/traces/{ticket['trace_id']}")
-        return found.is_success and len(found.json()["data"][0]["spans"]) >= 20 and found.json()
+        spans = found.json()["data"][0]["spans"] if found.is_success else []
+        parents = {reference["spanID"] for span in spans for reference in span["references"]}
+        answers = sum(span["operationName"] == "process deskhand.orchestrator" for span in spans)
+        return answers >= 5 and parents <= {span["spanID"] for span in spans} and found.json()
 
     [trace] = (await eventually(whole_trace))["data"]
     spans = {span["spanID"]: span for span in trace["spans"]}

@@ -62,10 +62,10 @@ async def test_a_bulk_submission_to_a_slow_agent_causes_no_timeout_and_sheds_onl
 ):
     class Slow(scripted.Intent):
         async def execute(self, jobs):
-            await asyncio.sleep(0.02 * len(jobs))
+            await asyncio.sleep(0.03 * len(jobs))
             return await super().execute(jobs)
 
-    load = {"queue_wait": 3, "heartbeat": 0.5}
+    load = {"queue_wait": 6, "heartbeat": 1}
     everyone = instead_of(scripted.Intent, Slow)
     async with deployment.running(*everyone, autonomy="threshold", load=load) as client:
         await client.ask("Wake everyone")
