@@ -33,6 +33,7 @@ def drill(
     environment = {
         **shop.environment,
         "DESKHAND_API_KEY": secrets.token_hex(),
+        "DESKHAND_AUTONOMY": "threshold",  # its reviewers decide at random, and would earn nothing
         "OTEL_TRACES_EXPORTER": "none",
         "PYTHONPATH": str(REPOSITORY),
     }

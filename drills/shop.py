@@ -61,7 +61,10 @@ class Shop:
         return web.json_response([order])
 
     async def _perform(self, request: web.Request) -> web.Response:
-        action = await request.json()
+        try:
+            action = await request.json()
+        except ConnectionResetError:  # the caller was killed in mid-sentence
+            raise web.HTTPBadRequest from None
 
         def book() -> web.Response:
             self.refunds[action["order_id"]] += 1
