@@ -26,6 +26,7 @@ def _as_list(value: object) -> object:
 Labels = Annotated[tuple[Label, ...], Field(max_length=100), BeforeValidator(_as_list)]
 Money = Annotated[Decimal, Field(ge=0, max_digits=15, decimal_places=3)]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+OrderStatus = Annotated[Label, BeforeValidator(lambda text: str(text).casefold())]
 
 
 class Document(Contract):
@@ -117,6 +118,6 @@ class Order(Document):
     amount: Money
     """What was paid for the whole order."""
     currency: Currency | None = None
-    status: Annotated[Label, BeforeValidator(lambda text: str(text).casefold())]
+    status: OrderStatus
     ordered_at: date
     delivered_at: date | None = None

@@ -17,6 +17,16 @@ def trial_id(*parts: object) -> str:
     return "00" + derive_id(*parts)[2:]
 
 
+def lesson_id(ticket_id: str, round: int) -> str:
+    """Of the past ticket that a review leaves in the history."""
+    return f"reviewed:{ticket_id}:{round}"
+
+
+def order_citation(order_id: str) -> str:
+    """What a draft cites an order as, to tell it from an article."""
+    return f"order:{order_id}"
+
+
 def chance(*parts: object) -> float:
     """From 0 to 1, as if drawn at random, but the same for the same parts."""
     return int(derive_id(*parts)[:8], 16) / 2**32

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rich.progress import Progress
 
 from deskhand.contracts.documents import Order, PastTicket
+from deskhand.contracts.ids import lesson_id
 from deskhand.contracts.model import Contract
 from deskhand.contracts.ticket import summarise
 from deskhand.contracts.vocabulary import Mandate, Stage
@@ -116,7 +117,7 @@ async def _lessons(source: Database, recording: Recording) -> list[_Lesson]:
         _Lesson(at, taught)
         for turn in recording.turns
         for at, review in turn.reviews
-        if (taught := await history.get(f"reviewed:{recording.id}:{review.round}"))
+        if (taught := await history.get(lesson_id(recording.id, review.round)))
     ]
 
 

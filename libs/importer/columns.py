@@ -1,13 +1,13 @@
 """Decides which column holds which field."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from deskhand.importer.column_names import EXPORTS, NAMES, NEEDED, NOT_BY_OWN_NAME, Export
 from deskhand.importer.rows import BadFile, listed
+from deskhand.language.terms import fold
 
 Layout = dict[str, list[int]]
 """The positions of each field's columns. There are several where a name is repeated."""
@@ -124,4 +124,4 @@ def _keys(names: str) -> list[str]:
 
 def _key(name: str) -> str:
     """The same for "Customer ID", "customer_id", "customerId" and "customer.id"."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold()) or name
+    return re.sub(r"[\W_]+", "", fold(name[:200])) or name

@@ -1,7 +1,6 @@
 """What each kind of document needs done to its records before they are validated."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -10,6 +9,7 @@ from deskhand.importer.html import main_content
 from deskhand.importer.notation import settle_dates
 from deskhand.importer.orders import merge_orders
 from deskhand.importer.rows import Options, Record, listed
+from deskhand.language.terms import fold
 
 _HTML = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|html)[\s>].*>", re.I | re.DOTALL)
 
@@ -59,7 +59,7 @@ def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
     commonest: dict[str, str] = {}
     spelling: dict[str, str] = {}
     for label, _ in Counter(fields["intent"] for fields in labelled).most_common():
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".。")
+        key = fold(label).rstrip(".。")
         spelling[label] = commonest.setdefault(key, label)
     for fields in labelled:
         fields["intent"] = spelling[fields["intent"]]

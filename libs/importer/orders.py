@@ -56,14 +56,17 @@ def _is_sum(record: Record) -> bool:
     return "ordered_at" not in record.fields and any(map(_SUM.fullmatch, labels))
 
 
-def _group(records: Sequence[Record]) -> list[list[Record]]:
+def continues_an_order(record: Record) -> bool:
     """A row with items but neither id nor status goes on from the last, as under merged cells."""
+    return "items" in record.fields and record.fields.keys().isdisjoint(("id", "status"))
+
+
+def _group(records: Sequence[Record]) -> list[list[Record]]:
     orders: dict[object, list[Record]] = {}
     key: object = None
     for number, record in enumerate(records):
-        fields = record.fields
-        if "id" in fields or "status" in fields or "items" not in fields:
-            key = fields.get("id", number)
+        if not continues_an_order(record):
+            key = record.fields.get("id", number)
         orders.setdefault(key, []).append(record)
     return list(orders.values())
 

@@ -14,6 +14,7 @@ from deskhand.importer import pages
 from deskhand.importer.columns import Columns
 from deskhand.importer.json_rows import json_rows
 from deskhand.importer.kinds import IDENTITY, PREPARE
+from deskhand.importer.orders import continues_an_order
 from deskhand.importer.rows import BadFile, Options, Record, Row, listed
 from deskhand.importer.tables import csv_rows, sheet_rows
 from deskhand.importer.values import read_record
@@ -103,9 +104,8 @@ def _without_repeats(records: Sequence[Record], notes: list[str]) -> list[Record
     """A row with neither id nor status may be a line of the order above it, and is always kept."""
     distinct: dict[object, Record] = {}
     for record in records:
-        fields = record.fields
-        continues = "items" in fields and "id" not in fields and "status" not in fields
-        key = id(record) if record.fault or continues else derive_id(sorted(fields.items()))
+        kept = record.fault or continues_an_order(record)
+        key = id(record) if kept else derive_id(sorted(record.fields.items()))
         distinct.setdefault(key, record)
     if repeats := len(records) - len(distinct):
         notes.append(f"Counted once, as they repeat an earlier row: {repeats:,}.")

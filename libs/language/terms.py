@@ -27,7 +27,7 @@ _HAN_FILLER = re.compile(
 def tokens(text: str) -> list[str]:
     """Every word stem, and every Chinese character, in order."""
     found: list[str] = []
-    for han, word in _RUNS.findall(_fold(text)):
+    for han, word in _RUNS.findall(fold(text)):
         found.extend(han or (_stem(word),))
     return found
 
@@ -35,7 +35,7 @@ def tokens(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """The terms that carry meaning. Pairs of neighbouring characters stand for Chinese words."""
     found: list[str] = []
-    for han, word in _RUNS.findall(_HAN_FILLER.sub(" ", _fold(text))):
+    for han, word in _RUNS.findall(_HAN_FILLER.sub(" ", fold(text))):
         if han:
             found.extend(map("".join, pairwise(han)) if len(han) > 1 else han)
         elif word not in _FILLER:
@@ -58,7 +58,8 @@ def _is_han(character: str) -> bool:
     return HAN[0] <= character <= HAN[-1]
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
+    """The same in whichever width or letter case it is written."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 

@@ -13,7 +13,6 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sqlalchemy import select
 
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.ticket import TicketState, summarise
@@ -79,8 +78,8 @@ async def find_gaps(database: Database, embedder: Embedder, *, last: int, top: i
     questions: list[Question] = []
     read, before = 0, None
     while limit := min(PAGE, last - read, MAX_QUESTIONS - len(questions)):
-        found = await find_tickets(database, TicketFilter(), before=before, limit=limit)
-        if not (ids := [key for key in found if key > AFTER_TRIALS]):
+        ids = await find_tickets(database, TicketFilter(), before=before, limit=limit)
+        if not ids:
             break
         stored = await load_tickets(database, ids)
         lacking = {key for key, (ticket, _) in stored.items() if _lacks_article(ticket)}

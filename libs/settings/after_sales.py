@@ -3,14 +3,11 @@
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, HttpUrl, SecretStr
+from pydantic import Field, HttpUrl, SecretStr
 
-from deskhand.contracts.documents import Currency, Money
+from deskhand.contracts.documents import Currency, Money, OrderStatus
 from deskhand.contracts.model import Contract
-from deskhand.contracts.text import Label
 from deskhand.contracts.vocabulary import ActionKind
-
-_State = Annotated[Label, BeforeValidator(lambda text: str(text).casefold())]
 
 
 class ShopSettings(Contract):
@@ -28,7 +25,7 @@ class Terms(Contract):
     offered: bool = True
     window_days: Annotated[int, Field(ge=0, le=36_500)] = 30
     """From delivery, or from the order if it has no delivery date."""
-    states: tuple[_State, ...] = ("delivered",)
+    states: tuple[OrderStatus, ...] = ("delivered",)
     max_amount: Money | None = None
     """Above this, nothing is proposed and a person decides."""
     automatic_up_to: Money | None = None

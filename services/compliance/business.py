@@ -1,11 +1,11 @@
 """The operator's phrases, and what the after-sales policy has decided."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from deskhand.contracts.after_sales import Claim
 from deskhand.contracts.payloads import CheckDraft
+from deskhand.language.terms import fold
 from deskhand.settings.compliance import ComplianceSettings
 
 _REMEDY = re.compile(
@@ -48,7 +48,7 @@ def verdict(claim: Claim, text: str, own: Sequence[str]) -> Iterator[str]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return " ".join(fold(text).replace("’", "'").split())
 
 
 def _as_words(phrase: str) -> str:

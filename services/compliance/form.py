@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import CheckDraft
 from deskhand.language.detect import language_of
 from deskhand.language.terms import length
@@ -40,7 +41,7 @@ def loops(sentences: Sequence[str], own: Sequence[str], evidence: Evidence) -> I
 
 
 def citations(task: CheckDraft) -> Iterator[str]:
-    known = {task.evidence.id, task.claim and f"order:{task.claim.order.id}"}
+    known = {task.evidence.id, task.claim and order_citation(task.claim.order.id)}
     for citation in task.draft.citations:
         if citation not in known:
             yield f"The draft cites “{citation}”, but its evidence is “{task.evidence.id}”."

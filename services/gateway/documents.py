@@ -1,14 +1,14 @@
 """The calls that add, change and delete the documents of a collection."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Response
 from pydantic import create_model
 
 from deskhand.contracts.documents import Document
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import Label, OptionalLabel
-from deskhand.services.gateway.views import Page, page_of
+from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
 from deskhand.store.documents import Collection
 
@@ -33,9 +33,7 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
         return await store(request, request.id or new_id(), response)
 
     @router.get("", name=f"list_{name}", response_model=page)
-    async def list_(
-        limit: Annotated[int, Query(ge=1, le=200)] = 50, cursor: OptionalLabel = None
-    ) -> Page[Document]:
+    async def list_(limit: Limit = 50, cursor: OptionalLabel = None) -> Page[Document]:
         """In order of id."""
         return page_of(await collection.page(after=cursor, limit=limit + 1), limit)
 

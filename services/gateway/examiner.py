@@ -72,6 +72,8 @@ class Examiner:
                 await asyncio.gather(*(self._try(id, cases[trials[id]]) for id in sorted(new)))
                 reasons = await handoff_reasons(self._database, trials)
                 keys = [trials[id] for id, reason in reasons.items() if reason in _FAULTS]
+                if not keys:
+                    break
         return True
 
     async def _try(self, ticket_id: str, case: Case) -> None:

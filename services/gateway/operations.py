@@ -1,14 +1,13 @@
 """The calls for operators: the registry of agents, and the dead letters."""
 
 from datetime import UTC, datetime
-from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException
 from pydantic import AwareDatetime
 
 from deskhand.contracts.model import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
-from deskhand.services.gateway.views import Page, page_of
+from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
 from deskhand.store.dead_letters import DeadLetters
 from deskhand.store.registry import Registry
@@ -54,7 +53,7 @@ def operation_routes(database: Database) -> APIRouter:
 
     @router.get("/dead-letters")
     async def list_dead_letters(
-        limit: Annotated[int, Query(ge=1, le=200)] = 50, cursor: Identifier | None = None
+        limit: Limit = 50, cursor: Identifier | None = None
     ) -> Page[Letter]:
         """The messages that could not be handled, in order of id."""
         found = await letters.page(after=cursor, limit=limit + 1)

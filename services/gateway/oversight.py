@@ -1,19 +1,15 @@
 """The calls that show what Deskhand does alone: autonomy, actions, and the findings on replies."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
 from deskhand.autonomy.record import Record
 from deskhand.autonomy.standing import Standing, standing
 from deskhand.contracts.text import OptionalLabel
-from deskhand.services.gateway.views import Page, page_of
+from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.settings import Policy
 from deskhand.shop.journal import Entry, Journal
 from deskhand.store import Database
 from deskhand.store.findings import Finding, Findings
-
-Limit = Annotated[int, Query(ge=1, le=200)]
 
 
 def oversight_routes(database: Database, policy: Policy, record: Record) -> APIRouter:

@@ -1,8 +1,9 @@
 """What the API shows of a ticket. Outside programs rely on these shapes."""
 
 from collections.abc import Sequence
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Annotated, Generic, Protocol, Self, TypeVar
 
+from fastapi import Query
 from pydantic import AwareDatetime
 
 from deskhand.contracts.after_sales import Claim, Effect
@@ -20,6 +21,7 @@ class _HasId(Protocol):
     def id(self) -> str: ...
 
 
+Limit = Annotated[int, Query(ge=1, le=200)]
 Item = TypeVar("Item")
 Keyed = TypeVar("Keyed", bound=_HasId)
 

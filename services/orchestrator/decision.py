@@ -3,7 +3,7 @@
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Verdict
-from deskhand.contracts.ids import derive_id
+from deskhand.contracts.ids import derive_id, lesson_id
 from deskhand.contracts.payloads import DraftScored, ReviewEnded, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Source, Stage
@@ -78,7 +78,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
             resolution = evidence.passages[evidence.best].text
     personal = context.claim or context.question or says_done(resolution)
     return PastTicket(
-        id=f"reviewed:{ticket.id}:{ticket.round}",
+        id=lesson_id(ticket.id, ticket.round),
         body=ticket.inquiry.text,
         intent=label,
         out_of_scope=decided.intent is not None and label is None,

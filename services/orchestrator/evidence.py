@@ -3,6 +3,7 @@
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts.after_sales import WhichOrder
 from deskhand.contracts.facts import Arbitration, Draft, Reply
+from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import Arbitrated
 from deskhand.contracts.ticket import Context
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Source, Stage
@@ -63,7 +64,7 @@ def _ask_which_order(turn: Turn, question: WhichOrder) -> None:
             Reply(text=question.text, citations=(), automatic=True), question.options
         )
         return
-    citations = tuple(f"order:{option}" for option in question.options)
+    citations = tuple(order_citation(option) for option in question.options)
     ticket.context.draft = Draft(
         text=question.text, citations=citations, language=question.language
     )

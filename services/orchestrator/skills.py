@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from deskhand.contracts.after_sales import Claim
 from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Draft, Embedding, Hit, Passage
+from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import (
     ArticlesFound,
     CheckDraft,
@@ -143,7 +144,7 @@ def record(ticket: TicketState, agent: str, method: str | None, answer: Payload)
 def _as_candidate(claim: Claim) -> Candidate:
     return Candidate(
         source=Source.ORDER,
-        id=f"order:{claim.order.id}"[:255],
+        id=order_citation(claim.order.id)[:255],
         title=claim.order.id,
         url=None,
         language=claim.language,

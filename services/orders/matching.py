@@ -1,13 +1,12 @@
 """Which of a customer's orders a text is about."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 from deskhand.contracts.documents import Order
-from deskhand.language.terms import words
+from deskhand.language.terms import fold, words
 
 _LABEL = r"(?:\border|订单号?)\s*(?:number|no\.?|id)?\s*(?:is|[:#是为])?\s*"
 _SOME_NUMBER = re.compile(_LABEL + r"(?!\d{4}-\d\d-\d\d)[a-z]{0,6}-?\d[a-z\d-]{2,}", re.ASCII)
@@ -31,7 +30,7 @@ class Match(NamedTuple):
 
 def match(text: str, orders: Sequence[Order], today: date) -> Match:
     """No orders if it gives a number that is none of these, whoever's it may be."""
-    text = _fold(text)
+    text = fold(text)
     said = _terms(text)
     overlaps = {order.id: said & _terms(" ".join(order.items)) for order in orders}
     numbered = [order for order in orders if _gives_number(text, order.id)]
@@ -57,7 +56,7 @@ def is_all_of(thing: str, order: Order) -> bool:
 
 def chosen(answer: str, offered: Sequence[Order | None]) -> Order | None:
     """The order that a short answer picks by its place in the list."""
-    answer = _fold(answer).strip()
+    answer = fold(answer).strip()
     for place, order in enumerate(offered[: len(_ORDINALS)]):
         number = f"(?:{place + 1}|{_NUMERALS[place]})"
         ordinal = f"(?:{_ORDINALS[place]}|{place + 1}(?:st|nd|rd|th))"
@@ -83,7 +82,7 @@ def _terms(text: str) -> set[str]:
 
 def _gives_number(text: str, order_id: str) -> bool:
     """A short number counts only where it is called one: "30" may be days."""
-    parts = re.findall(r"[^\W\d_]+|\d+", _fold(order_id))
+    parts = re.findall(r"[^\W\d_]+|\d+", fold(order_id))
     number = r"[\s_./-]?".join(parts) + r"(?![a-z\d]|-\d)"
     if len("".join(parts)) < (5 if order_id.isdigit() else 3):
         return bool(parts and (re.search(f"(?:{_LABEL}|#){number}", text) or text == order_id))
@@ -92,7 +91,3 @@ def _gives_number(text: str, order_id: str) -> bool:
 
 def _ages(order: Order, today: date) -> set[int]:
     return {(today - day).days for day in (order.ordered_at, order.delivered_at) if day}
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

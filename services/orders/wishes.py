@@ -5,11 +5,11 @@ only a few whole sentences count as plain. A person reads the rest.
 """
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from deskhand.contracts.after_sales import Wish
 from deskhand.contracts.vocabulary import ActionKind
+from deskhand.language.terms import fold
 
 
 def _pattern(*choices: str) -> re.Pattern[str]:
@@ -109,7 +109,7 @@ class Request(NamedTuple):
 
 def request_in(text: str) -> Request | None:
     """The last wish that is not taken back. Quoted lines are not the customer's own words."""
-    lines = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").splitlines()
+    lines = fold(text).replace("’", "'").splitlines()
     own = "\n".join(line for line in lines if not line.lstrip().startswith(">"))
     if not any(name.search(own) for name in _NAMES.values()):
         return Request("status", plain=True) if _STATUS.search(own) else None

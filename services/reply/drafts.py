@@ -1,6 +1,7 @@
 """Makes drafts. Whoever wrote the words, the verdict, action and citations are put in here."""
 
 from deskhand.contracts.facts import Draft
+from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import DraftReply
 from deskhand.contracts.vocabulary import Source
 from deskhand.services.reply.excerpt import excerpt
@@ -33,7 +34,7 @@ def _draft(task: DraftReply, text: str) -> Draft:
     evidence, claim = task.evidence, task.claim
     citations, languages = [evidence.id], {letter_for(task).language, evidence.language}
     if claim:
-        citations.append(f"order:{claim.order.id}")
+        citations.append(order_citation(claim.order.id))
         languages.add(claim.language)
     return Draft(
         text=text,
