@@ -42,7 +42,7 @@ class Earned:
         claims.came_true = MEMORY * claims.came_true + verdict.right
         if verdict.method:
             proof = self.proof(verdict.method, verdict.at) or Proof(self._max_error)
-            stood = verdict.by_a_person and verdict.drawn and proof.cut is not None
+            stood = verdict.by_a_person and proof.cut is not None
             proof.add(verdict.confidence, verdict.right, drawn=verdict.drawn)
             if stood and proof.cut is None:
                 self.last_retreat = verdict.at

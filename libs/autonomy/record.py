@@ -11,7 +11,7 @@ from deskhand.contracts.facts import Verdict
 from deskhand.contracts.payloads import DraftScored
 from deskhand.store import Database
 from deskhand.store.documents import next_revision
-from deskhand.store.tables import outcomes
+from deskhand.store.tables.orchestrator import outcomes
 
 
 class Record:

@@ -12,7 +12,7 @@ from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import Stage
 from deskhand.settings import Autonomy, Policy
 from deskhand.store import Database
-from deskhand.store.tables import tickets
+from deskhand.store.tables.orchestrator import tickets
 
 LATEST_TICKETS = 1_000
 

@@ -15,6 +15,8 @@ from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode, Performative
 BROADCAST = "broadcast"
 INTAKE = "intake"
 """Customers' messages wait here, apart from agents' answers, until there is room for them."""
+SHADOWS = "shadows"
+"""What is said for a shadow comes here in place of the orchestrator, and so reaches no ticket."""
 
 MAX_HOPS = 10
 MAX_ROUNDS = 5
@@ -53,6 +55,8 @@ class Envelope(Contract):
     """What the sender has spent on them, for this message."""
     method: Annotated[str, Field(max_length=1_000)] | None = None
     """The agent's version and the models behind an answer. Autonomy is earned per method."""
+    shadow: bool = False
+    """A copy of a task for an agent on probation, or what that leads to. It is only compared."""
     schema_version: Literal[1] = 1
 
     @model_validator(mode="after")
@@ -73,6 +77,8 @@ class Envelope(Contract):
         receivers = set(self.receivers or [BROADCAST])
         if self.sender == ORCHESTRATOR:
             return receivers - {ORCHESTRATOR}
+        if self.shadow:
+            return receivers - {ORCHESTRATOR} or {SHADOWS}
         return receivers | {ORCHESTRATOR}
 
     @property
@@ -119,6 +125,7 @@ class Envelope(Contract):
             timestamp=after(self.timestamp, now),
             hops=self.hops + 1,
             rounds=self.rounds | {sender: self.rounds.get(sender, 0) + 1},
+            shadow=self.shadow,
             **chain,
         )
 

@@ -103,6 +103,8 @@ class Context(BaseModel):
     proposals: tuple[Proposal, ...] = ()
     methods: tuple[tuple[str, str], ...] = ()
     """Each agent whose answer the draft rests on, with its method."""
+    answered: dict[str, str] = {}
+    """By step: the agent whose answer was taken."""
     calls: int = 0
     """Tasks given out, and calls to models."""
     by_rules: tuple[str, ...] = ()

@@ -134,6 +134,7 @@ class HandoffReason(StrEnum):
     PAST_TICKET_TEXT = auto()
     ALREADY_IN_REVIEW = auto()
     AUTONOMY_OFF = auto()
+    ALWAYS_ASK = auto()
     NOT_PROVED = auto()
     AUDIT = auto()
     ACTION_REFUSED = auto()

@@ -15,7 +15,8 @@ from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.contracts.envelope import Envelope
 from deskhand.desk.batcher import Batcher
 from deskhand.store import Database
-from deskhand.store.tables import intake, receipts, trail
+from deskhand.store.tables.desk import intake, receipts
+from deskhand.store.tables.orchestrator import trail
 
 RESEND_AFTER = timedelta(seconds=30)
 RESEND_PAGE = 256

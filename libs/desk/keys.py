@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from deskhand.settings import Settings
 from deskhand.store import Database
-from deskhand.store.tables import api_keys
+from deskhand.store.tables.accounts import api_keys
 
 KEY_FILE = "api-key"
 

@@ -22,7 +22,7 @@ from deskhand.desk.batcher import Batcher
 from deskhand.desk.intake import unheard, unheard_tickets
 from deskhand.desk.refusals import UnknownTicket
 from deskhand.store import Database
-from deskhand.store.tables import intake
+from deskhand.store.tables.desk import intake
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets, load_trails
 
 RECHECK_SECONDS = 2

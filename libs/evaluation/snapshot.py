@@ -7,7 +7,9 @@ from sqlalchemy import ColumnElement, Table, insert, select, true, tuple_
 from deskhand.contracts.documents import Case
 from deskhand.shop.journal import Journal
 from deskhand.store import Database
-from deskhand.store.tables import collections, documents, effects, outcomes, tickets, vectors
+from deskhand.store.tables.actions import effects
+from deskhand.store.tables.content import collections, documents, vectors
+from deskhand.store.tables.orchestrator import outcomes, tickets
 
 PAGE = 500
 

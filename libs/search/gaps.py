@@ -22,7 +22,7 @@ from deskhand.language.terms import HAN, search_terms, words
 from deskhand.search.embedder import Embedder
 from deskhand.search.vectors import Vectors, readable
 from deskhand.store import Database
-from deskhand.store.tables import trail
+from deskhand.store.tables.orchestrator import trail
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets
 
 MAX_QUESTIONS = 2_000

@@ -14,9 +14,12 @@ from pydantic_settings import (
 )
 
 from deskhand.contracts.model import Contract, describe
+from deskhand.settings.care import RetentionSettings
 from deskhand.settings.compliance import ComplianceSettings
+from deskhand.settings.console import ConsoleSettings
 from deskhand.settings.embedding import EmbeddingSettings
 from deskhand.settings.llm import LlmSettings
+from deskhand.settings.outside import HelpdeskSettings, WebhookSettings
 from deskhand.settings.policy import Policy
 
 
@@ -29,6 +32,8 @@ class KafkaSettings(Contract):
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] = "deskhand"
     partitions: Annotated[int, Field(ge=1)] = 4
     replication: Annotated[int, Field(ge=1)] = 1
+    retention_hours: Annotated[float, Field(ge=1, le=8_760)] = 24
+    """How long Kafka keeps messages, and with them customers' text, also after an erasure."""
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     ca_file: FilePath | None = None
     """Without it, the system's certificates are trusted."""
@@ -79,6 +84,10 @@ class Settings(BaseSettings, Policy):
     llm: LlmSettings = LlmSettings()
     compliance: ComplianceSettings = ComplianceSettings()
     load: LoadSettings = LoadSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    webhooks: WebhookSettings = WebhookSettings()
+    helpdesks: HelpdeskSettings = HelpdeskSettings()
+    retention: RetentionSettings = RetentionSettings()
     demo: bool = False
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())

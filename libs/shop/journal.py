@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 
 from deskhand.contracts.after_sales import Effect
 from deskhand.store import Database
-from deskhand.store.tables import effects
+from deskhand.store.tables.actions import effects
 
 
 class Entry(Effect):

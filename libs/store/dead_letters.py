@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select, true, update
 
 from deskhand.store.database import Database
-from deskhand.store.tables import dead_letters
+from deskhand.store.tables.operations import dead_letters
 
 
 class DeadLetter(NamedTuple):

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Document
 from deskhand.store.database import Database
-from deskhand.store.tables import collections, documents, vectors
+from deskhand.store.tables.content import collections, documents, vectors
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")

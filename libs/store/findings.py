@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 
 from deskhand.contracts.model import Contract
 from deskhand.store.database import Database
-from deskhand.store.tables import findings
+from deskhand.store.tables.review import findings
 
 
 class Finding(Contract):

@@ -3,7 +3,7 @@
 from sqlalchemy import case
 
 from deskhand.store.database import Database
-from deskhand.store.tables import rate_limits
+from deskhand.store.tables.operations import rate_limits
 
 
 class RateLimits:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
 from deskhand.store.database import Database
-from deskhand.store.tables import agents
+from deskhand.store.tables.operations import agents
 
 REMEMBERED = timedelta(hours=1)
 """How long a dead replica stays listed."""

@@ -12,7 +12,7 @@ from deskhand.contracts.text import OptionalLabel
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import HandoffReason, Stage, Status
 from deskhand.store.database import Database
-from deskhand.store.tables import tickets, trail
+from deskhand.store.tables.orchestrator import tickets, trail
 
 
 class Versioned(NamedTuple):

@@ -14,8 +14,11 @@ from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
 from deskhand.desk import ApiKeys, Desk, Refusal
+from deskhand.services.gateway.care import Caretaker
+from deskhand.services.gateway.controls import control_routes
 from deskhand.services.gateway.documents import document_routes
 from deskhand.services.gateway.examiner import Examiner
+from deskhand.services.gateway.helpdesks import delivery_routes, hook_routes
 from deskhand.services.gateway.operations import operation_routes
 from deskhand.services.gateway.oversight import oversight_routes
 from deskhand.services.gateway.tickets import ticket_routes
@@ -37,6 +40,7 @@ class Gateway(Service):
         self._keys = ApiKeys(runtime.database, runtime.settings)
         self._desk = Desk(runtime, service=self.name)
         self._undertaker = Undertaker(runtime)
+        self._caretaker = Caretaker(runtime)
         self._record = Record(runtime.database, runtime.settings.max_error)
         self._examiner = Examiner(runtime, self._desk, self._record)
         Gauge(
@@ -56,7 +60,11 @@ class Gateway(Service):
         api.include_router(
             oversight_routes(self.runtime.database, self.runtime.settings, self._record)
         )
+        api.include_router(control_routes(self.runtime))
+        api.include_router(delivery_routes(self.runtime))
+        api.include_router(self._caretaker.routes())
         app.include_router(api)
+        app.include_router(hook_routes(self.runtime, self._desk))
 
         @app.exception_handler(Refusal)
         async def refused(_: Request, refusal: Refusal) -> Response:
@@ -79,7 +87,7 @@ class Gateway(Service):
 
     def loops(self) -> Sequence[Loop]:
         examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
-        return [*self._desk.loops(), *self._undertaker.loops(), examining]
+        return [*self._desk.loops(), *self._undertaker.loops(), *self._caretaker.loops(), examining]
 
     async def _authenticate(self, bearer: _Bearer) -> None:
         if bearer and await self._keys.accepts(bearer.credentials):

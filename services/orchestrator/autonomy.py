@@ -25,6 +25,8 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
     context = ticket.context
     if objection := _objection(ticket):
         return Ruling(objection)
+    if switch := switched_to_a_person(ticket, policy):
+        return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
         return Ruling(
             _approval(context.claim, policy, fresh=not (ticket.decided or ticket.answers))
@@ -62,6 +64,16 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
     )
     counts = drawn or (handoff and policy.autonomy is Autonomy.EARNED)
     return Ruling(handoff, Sample(method=method, drawn=drawn) if counts else None)
+
+
+def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
+    """Says which "always ask a person" switch holds for this ticket, if one does."""
+    intent = ticket.context.intent
+    if intent and intent.label in policy.ask_on_intents:
+        return f"A person is always asked about the intent “{intent.label}”."
+    if steps := policy.ask_on_steps.intersection(ticket.context.answered):
+        return f"A person is always asked after the {min(steps)} step."
+    return None
 
 
 def is_with_a_person(ticket: TicketState) -> bool:

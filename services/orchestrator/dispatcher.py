@@ -20,7 +20,7 @@ from deskhand.services.orchestrator.roster import (
 from deskhand.settings import Settings
 from deskhand.store import Database, StoreUnavailable
 from deskhand.store.registry import Registry
-from deskhand.store.tables import tickets
+from deskhand.store.tables.orchestrator import tickets
 
 VACANCY_SECONDS = 0.1
 """How soon the registry is read again while a step has nobody."""

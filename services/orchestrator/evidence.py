@@ -8,7 +8,7 @@ from deskhand.contracts.payloads import Arbitrated
 from deskhand.contracts.ticket import Context
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Source, Stage
 from deskhand.services.orchestrator.arbitration import arbitrate
-from deskhand.services.orchestrator.autonomy import is_with_a_person
+from deskhand.services.orchestrator.autonomy import is_with_a_person, switched_to_a_person
 from deskhand.services.orchestrator.turn import Turn
 from deskhand.settings import Autonomy, Policy
 
@@ -57,7 +57,11 @@ def _ask_which_order(turn: Turn, question: WhichOrder) -> None:
     asked = sum(bool(message.options) for message in ticket.exchange)
     if ticket.expect or asked >= MAX_QUESTIONS:
         why = f"It is unclear which order is meant, after {asked} questions."
-    elif turn.policy.autonomy is Autonomy.OFF or is_with_a_person(ticket):
+    elif (
+        turn.policy.autonomy is Autonomy.OFF
+        or is_with_a_person(ticket)
+        or switched_to_a_person(ticket, turn.policy)
+    ):
         why = "It is unclear which order is meant. The draft asks."
     else:
         turn.ask_the_customer(

@@ -6,10 +6,12 @@ only afterwards, and again from the outbox if that is not confirmed.
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
 from pydantic import TypeAdapter
 from sqlalchemy import case, delete, insert, select
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.autonomy.record import Record
 from deskhand.bus import Bus, Delivery
@@ -18,9 +20,10 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
+from deskhand.services.orchestrator.change import Change
 from deskhand.store import Database
 from deskhand.store.documents import Collection
-from deskhand.store.tables import outbox, tickets, trail
+from deskhand.store.tables.orchestrator import outbox, tickets, trail
 from deskhand.store.tickets import Versioned, filter_values, load_trails
 
 RESEND_AFTER = timedelta(seconds=3)
@@ -34,8 +37,17 @@ class Overtaken(Exception):
     """Another writer changed one of the tickets since it was read. Nothing was committed."""
 
 
+class Book(Protocol):
+    """Keeps rows of its own that follow from tickets' changes, and commit with them."""
+
+    async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None: ...
+
+
 class Ledger:
-    def __init__(self, database: Database, bus: Bus, record: Record) -> None:
+    def __init__(
+        self, database: Database, bus: Bus, record: Record, books: Sequence[Book] = ()
+    ) -> None:
+        self._books = books
         self._record = record
         self._history = Collection(database, PastTicket)
         self._database = database
@@ -60,6 +72,7 @@ class Ledger:
         heard: Sequence[Envelope],
         said: Sequence[Delivery],
         lessons: Sequence[PastTicket] = (),
+        changes: Sequence[Change] = (),
     ) -> None:
         """`changed` has the versions that were read. Raises Overtaken if one is out of date."""
         states = [
@@ -81,6 +94,8 @@ class Ledger:
                     await self._record.write(connection, scored)
                 if lessons:
                     await self._history.write(connection, lessons)
+                for book in self._books:
+                    await book.write(connection, changes)
         except IntegrityError:
             raise Overtaken from None
         if outgoing:
@@ -119,6 +134,7 @@ def _ticket_row(ticket: TicketState, version: int) -> dict[str, object]:
         "id": ticket.id,
         "version": version + 1,
         "due_at": ticket.due_at,
+        "updated_at": ticket.updated_at,
         "state": ticket.model_dump_json(),
         **filter_values(ticket),
     }

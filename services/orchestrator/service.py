@@ -22,12 +22,15 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
+from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.dispatcher import Dispatcher
+from deskhand.services.orchestrator.events import Events
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
 from deskhand.services.orchestrator.metrics import Metrics
 from deskhand.services.orchestrator.roster import Roster
+from deskhand.services.orchestrator.tallies import Tallies
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
@@ -48,19 +51,17 @@ class _Stimulus(NamedTuple):
     traceparent: str = ""
 
 
-class _Change(NamedTuple):
-    before: TicketState
-    event: Event
-    outcome: Outcome
-
-
 class Orchestrator(Service):
     name = ORCHESTRATOR
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._record = Record(runtime.database, runtime.settings.max_error)
-        self._ledger = Ledger(runtime.database, runtime.bus, self._record)
+        books = (
+            Tallies(runtime.database, runtime.settings),
+            Events(runtime.database, runtime.settings),
+        )
+        self._ledger = Ledger(runtime.database, runtime.bus, self._record, books)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
         self._one_batch_at_a_time = asyncio.Lock()
@@ -106,7 +107,7 @@ class Orchestrator(Service):
         for change in changes:
             self._measure(change)
 
-    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[_Change]:
+    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[Change]:
         roster = await self._dispatcher.roster()
         stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
         changed: dict[str, Versioned] = {}
@@ -118,29 +119,32 @@ class Orchestrator(Service):
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = outcome = self._advance(current.state, event, roster)
+            ticket, messages = self._advance(current.state, event, roster)
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
-                changes.append(_Change(current.state, event, outcome))
+                cause = event if isinstance(event, Envelope) else None
+                changes.append(Change(current.state, cause, ticket, messages))
             elif isinstance(event, Envelope) and ORCHESTRATOR in event.receivers:
                 work.error_code = "late_or_duplicate"
             if isinstance(event, Envelope):
                 heard.append(event)
             # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
             said += (work.send(message, under=ticket.traceparent) for message in messages)
-        await self._ledger.commit(list(changed.values()), heard, said, self._lessons(changes))
+        await self._ledger.commit(
+            list(changed.values()), heard, said, self._lessons(changes), changes
+        )
         if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
             with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
                 await self._record.catch_up()
         return changes
 
-    def _lessons(self, changes: Sequence[_Change]) -> list[PastTicket]:
+    def _lessons(self, changes: Sequence[Change]) -> list[PastTicket]:
         lessons = (
             lesson(before, event.payload)
-            for before, event, outcome in changes
+            for before, event, after, _ in changes
             if isinstance(event, Envelope)
             and isinstance(event.payload, ReviewerDecided)
-            and outcome.ticket.decided != before.decided
+            and after.decided != before.decided
         )
         return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
@@ -154,8 +158,8 @@ class Orchestrator(Service):
             log.exception("deadline could not be kept", conversation_id=ticket.id)
             return abandon(ticket, now, self.runtime.settings, type(error).__name__)
 
-    def _measure(self, change: _Change) -> None:
-        before, event, (ticket, messages) = change
+    def _measure(self, change: Change) -> None:
+        before, event, ticket, messages = change
         failed = False
         for message in messages:
             self._metrics.count(message, ticket)

@@ -186,6 +186,7 @@ class Steps:
                 )
         if answer:
             skills.record(ticket, agent, method, answer)
+            context.answered = context.answered | {step.name: agent}
         bears = answer.claim if isinstance(answer, OrderFound) else answer and not step.optional
         if bears:
             context.methods += ((agent, method or ""),)

@@ -9,7 +9,8 @@ from sqlalchemy import bindparam, delete, func, select
 from deskhand.contracts.payloads import ReviewTicket
 from deskhand.contracts.vocabulary import Stage
 from deskhand.store import Database
-from deskhand.store.tables import review_queue, tickets
+from deskhand.store.tables.orchestrator import tickets
+from deskhand.store.tables.review import review_queue
 
 # The orchestrator has the last word on who waits, so a late or lost message shows no stale entry.
 _WAITING = review_queue.join(

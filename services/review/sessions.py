@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, insert, select
 
 from deskhand.desk.keys import ApiKeys, digest
 from deskhand.store import Database
-from deskhand.store.tables import sessions
+from deskhand.store.tables.accounts import sessions
 
 LIFETIME = timedelta(hours=12)
 

@@ -6,7 +6,7 @@ from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.bus.memory import MemoryTransport
 from deskhand.services.orchestrator import ledger
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
-from deskhand.store.tables import outbox
+from deskhand.store.tables.orchestrator import outbox
 from deskhand.store.tickets import Versioned, load_tickets, load_trails
 from tests.builders import TRACEPARENT
 from tests.harness import background, eventually

@@ -8,7 +8,7 @@ from sqlalchemy import insert
 from deskhand.cli import dead_letters
 from deskhand.contracts import payloads
 from deskhand.services.orchestrator import service
-from deskhand.store.tables import agents
+from deskhand.store.tables.operations import agents
 from tests import scripted
 from tests.builders import NOON, candidate, classified, found
 from tests.harness import Client, eventually, kinds

@@ -1,0 +1,1 @@
+"""Users, sessions, API keys, and the record of who did what."""

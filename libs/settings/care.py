@@ -1,0 +1,7 @@
+"""How long personal data is kept."""
+
+from deskhand.contracts.model import Contract
+
+
+class RetentionSettings(Contract):
+    pass

@@ -1,0 +1,7 @@
+"""The review console."""
+
+from deskhand.contracts.model import Contract
+
+
+class ConsoleSettings(Contract):
+    pass

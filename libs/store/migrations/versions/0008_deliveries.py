@@ -1,0 +1,8 @@
+"""Events for webhooks and helpdesks."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,13 @@
+"""Written by the effects service."""
+
+from sqlalchemy import Column, Integer, Table, Text
+
+from deskhand.store.tables.columns import Key, metadata
+
+effects = Table(
+    "effects",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("entry", Text, nullable=False),
+)

@@ -1,0 +1,38 @@
+"""What the tables are made of."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    DateTime,
+    Dialect,
+    Index,
+    MetaData,
+    String,
+    TypeDecorator,
+    text,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC, also on SQLite, which keeps no zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+# Compared bytewise, so that both databases order keys alike.
+Key = String().with_variant(String(collation="C"), "postgresql")
+
+metadata = MetaData()
+
+
+def index_where_set(name: str, column: str, *others: str) -> Index:
+    is_set = text(f"{column} IS NOT NULL")
+    return Index(name, column, *others, postgresql_where=is_set, sqlite_where=is_set)

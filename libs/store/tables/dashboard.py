@@ -1,0 +1,1 @@
+"""Running totals, so that the dashboard reads no tickets."""

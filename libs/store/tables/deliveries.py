@@ -1,0 +1,1 @@
+"""Events for outside systems, and what came of sending them."""

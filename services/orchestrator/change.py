@@ -1,0 +1,14 @@
+"""What one event did to one ticket."""
+
+from typing import NamedTuple
+
+from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.ticket import TicketState
+
+
+class Change(NamedTuple):
+    before: TicketState
+    heard: Envelope | None
+    """None if it was the passing of time."""
+    after: TicketState
+    said: list[Envelope]

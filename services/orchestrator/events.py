@@ -1,0 +1,18 @@
+"""Puts what outside systems must hear of in their outbox."""
+
+from collections.abc import Sequence
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.services.orchestrator.change import Change
+from deskhand.settings import Settings
+from deskhand.store import Database
+
+
+class Events:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+
+    async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None:
+        """Within the transaction that commits `changes`, so exactly once."""
