@@ -1,19 +1,20 @@
-"""Puts the API's routes behind the API key."""
+"""Puts the API's routes behind the API keys."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from prometheus_client import Gauge
 
+from deskhand.accounts import AccountRefusal, ApiKeys
 from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
-from deskhand.desk import ApiKeys, Desk, Refusal
+from deskhand.desk import Desk, Refusal
+from deskhand.services.gateway.access import Guard
+from deskhand.services.gateway.accounts import account_routes
 from deskhand.services.gateway.care import Caretaker
 from deskhand.services.gateway.controls import control_routes
 from deskhand.services.gateway.documents import document_routes
@@ -28,8 +29,6 @@ from deskhand.shell.problems import PROBLEM_RESPONSES, problem
 from deskhand.shell.service import Loop
 
 WARM_UP_SECONDS = 20
-
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 class Gateway(Service):
@@ -51,7 +50,7 @@ class Gateway(Service):
 
     def mount(self, app: FastAPI) -> None:
         api = APIRouter(
-            prefix="/v1", dependencies=[Depends(self._authenticate)], responses=PROBLEM_RESPONSES
+            prefix="/v1", dependencies=[Depends(Guard(self._keys))], responses=PROBLEM_RESPONSES
         )
         api.include_router(ticket_routes(self._desk))
         for kind in (Article, PastTicket, Case, Order):
@@ -60,6 +59,7 @@ class Gateway(Service):
         api.include_router(
             oversight_routes(self.runtime.database, self.runtime.settings, self._record)
         )
+        api.include_router(account_routes(self.runtime.database, self._keys))
         api.include_router(control_routes(self.runtime))
         api.include_router(delivery_routes(self.runtime))
         api.include_router(self._caretaker.routes())
@@ -67,7 +67,8 @@ class Gateway(Service):
         app.include_router(hook_routes(self.runtime, self._desk))
 
         @app.exception_handler(Refusal)
-        async def refused(_: Request, refusal: Refusal) -> Response:
+        @app.exception_handler(AccountRefusal)
+        async def refused(_: Request, refusal: Refusal | AccountRefusal) -> Response:
             return problem(refusal.status, str(refusal), refusal.headers)
 
     async def prepare(self) -> None:
@@ -88,9 +89,3 @@ class Gateway(Service):
     def loops(self) -> Sequence[Loop]:
         examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
         return [*self._desk.loops(), *self._undertaker.loops(), *self._caretaker.loops(), examining]
-
-    async def _authenticate(self, bearer: _Bearer) -> None:
-        if bearer and await self._keys.accepts(bearer.credentials):
-            return
-        detail = "The API key is wrong." if bearer else "Send the header Authorization: Bearer KEY."
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})

@@ -1,0 +1,64 @@
+"""Why a request about accounts is turned down. Nothing has changed when one of these is raised."""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+
+class AccountRefusal(Exception):
+    status: ClassVar[int]
+    message: ClassVar[str]
+    """Written for the caller."""
+
+    def __str__(self) -> str:
+        return self.message
+
+    @property
+    def headers(self) -> Mapping[str, str]:
+        return {}
+
+
+class WrongPassword(AccountRefusal):
+    """Also for a user who is unknown or disabled, so that nobody learns which names exist."""
+
+    status, message = 401, "The name or the password is wrong."
+
+
+class NotAnAdminKey(AccountRefusal):
+    status, message = 401, "That is not an admin API key."
+
+
+class UnknownUser(AccountRefusal):
+    status, message = 404, "There is no user with this name."
+
+
+class UnknownKey(AccountRefusal):
+    status, message = 404, "There is no key with this id."
+
+
+class NameTaken(AccountRefusal):
+    status, message = 409, "There is already a user with this name."
+
+
+class AlreadySetUp(AccountRefusal):
+    status, message = 409, "There is already an admin. Sign in, or ask them for an account."
+
+
+class LastAdmin(AccountRefusal):
+    status, message = 409, "This is the last admin. Make another user an admin first."
+
+
+class TooManyKeys(AccountRefusal):
+    limit = 1_000
+    status, message = 409, f"There are {limit:,} keys, which is the limit. Revoke one first."
+
+
+class Throttled(AccountRefusal):
+    status, message = 429, "Too many attempts to sign in have failed. Try again in a minute."
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = math.ceil(seconds)
+
+    @property
+    def headers(self) -> Mapping[str, str]:
+        return {"Retry-After": str(self.seconds)}
