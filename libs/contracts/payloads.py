@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
+from deskhand.contracts.conversation import Feedback
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import (
     Arbitration,
@@ -27,10 +28,12 @@ from deskhand.contracts.facts import (
     Reply,
     SuggestedStep,
     Text,
+    Title,
     Verdict,
 )
 from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import (
+    Cue,
     ErrorCode,
     Mandate,
     Performative,
@@ -92,6 +95,25 @@ class CustomerWrote(Statement):
     customer_id: str | None
     expect: Expectation | None = None
     """Makes the ticket a trial: its draft is scored against this, and goes to nobody."""
+    cleaned: Text | None = None
+    """What agents read, if that is not `body`."""
+    cues: tuple[Cue, ...] = ()
+    settle: Annotated[float, Field(ge=0)] = 0
+    """Seconds to wait for more of the message, before work on it begins."""
+
+
+class CustomerRated(Statement):
+    kind: Literal["customer_rated"] = "customer_rated"
+
+    feedback: Feedback
+
+
+class PersonTookOver(Statement):
+    """Somebody answers this ticket in the helpdesk. Nothing more is sent from here."""
+
+    kind: Literal["person_took_over"] = "person_took_over"
+
+    by: Title
 
 
 class ReviewerDecided(Statement):
@@ -101,7 +123,8 @@ class ReviewerDecided(Statement):
 
     round: int
     """The review that the person saw. A decision on an earlier one has no effect."""
-    decision: Literal["approve", "edit", "close"]
+    decision: Literal["approve", "edit", "ask", "close"]
+    by: Title | None = None
     reply: Reply | None
     """What to send. Null closes the ticket without a reply."""
     minor: bool
@@ -343,6 +366,7 @@ class ReviewTicket(Task):
 
     round: int
     summary: Text
+    intent: Title | None = None
     handoff: Handoff
     waiting_since: AwareDatetime
 
@@ -359,7 +383,7 @@ class ReviewFinding(Task):
 
 
 class ReviewEnded(Statement):
-    """A person has decided."""
+    """A person has decided, or has taken the ticket over."""
 
     kind: Literal["review_ended"] = "review_ended"
 
@@ -425,6 +449,12 @@ class TicketRested(Statement):
     handoff: Handoff | None
 
 
+class TicketNoted(Statement):
+    """Broadcast when a ticket takes note of something that needs no work: feedback, or thanks."""
+
+    kind: Literal["ticket_noted"] = "ticket_noted"
+
+
 # From anyone
 
 
@@ -440,6 +470,8 @@ class Failed(Statement):
 
 Payload = Annotated[
     CustomerWrote
+    | CustomerRated
+    | PersonTookOver
     | ReviewerDecided
     | ClassifyIntent
     | IntentClassified
@@ -471,6 +503,7 @@ Payload = Annotated[
     | StepRemedied
     | DraftScored
     | TicketRested
+    | TicketNoted
     | Failed,
     Field(discriminator="kind"),
 ]

@@ -41,10 +41,13 @@ _NEEDS_ROLE = {
     payloads.StepRemedied: Role.COORDINATOR,
     payloads.DraftScored: Role.COORDINATOR,
     payloads.TicketRested: Role.COORDINATOR,
+    payloads.TicketNoted: Role.COORDINATOR,
 }
 _SPEAKS_FOR_THE_OUTSIDE = {
     payloads.ActionSettled: {EFFECTS},
-    payloads.CustomerWrote: {GATEWAY},
+    payloads.CustomerWrote: {GATEWAY, REVIEW},
+    payloads.CustomerRated: {GATEWAY},
+    payloads.PersonTookOver: {GATEWAY},
     payloads.ReviewerDecided: {GATEWAY, REVIEW},
 }
 

@@ -8,6 +8,8 @@ from typing import Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
+from deskhand.contracts.conversation import Feedback
+from deskhand.contracts.conversation import Message as Message
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.envelope import Envelope
@@ -26,23 +28,12 @@ from deskhand.contracts.facts import (
 )
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
-from deskhand.contracts.vocabulary import Author, EffectState, Mandate, Stage, Status
+from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Stage, Status
 
 SUMMARY_LENGTH = 140
 STANDS_ALONE = 80
 """A follow-up with fewer characters is read together with the ticket's first message."""
 GRACE = timedelta(days=7)
-
-
-class Message(Contract):
-    """One entry in the conversation with the customer."""
-
-    author: Author
-    text: str
-    citations: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()
-    """If this is a question and no answer: the orders that the customer is to choose from."""
-    at: AwareDatetime
 
 
 class PendingTask(Contract):
@@ -82,6 +73,7 @@ class HeldReply(Contract):
     action: Action
     mandate: Mandate
     approved_at: AwareDatetime | None
+    approved_by: str | None = None
     turn: int
     asked_at: AwareDatetime
     until: AwareDatetime
@@ -150,6 +142,10 @@ class TicketState(BaseModel):
     stage: Stage = Stage.RECEIVED
     turn: int = 0
     messages: tuple[Message, ...] = ()
+    """As stored, a long conversation lacks its middle: see `sent` and `sent_since`. The desk's
+    `Lookup` gives it whole."""
+    sent: int = 0
+    """How many messages have gone to the customer. It numbers the latest of them."""
     heard: tuple[str, ...] = ()
     """Ids of the customer messages, decisions and costs that have been dealt with."""
     decided: tuple[str, ...] = ()
@@ -165,6 +161,12 @@ class TicketState(BaseModel):
     held: HeldReply | None = None
     """While this is set, nothing else happens, even if the customer writes again."""
     effects: tuple[Effect, ...] = ()
+    feedback: Feedback | None = None
+    verdict_of_customer: bool | None = None
+    """On the latest answer: confirmed by feedback or thanks, or said not to have helped. It is
+    null while the customer is silent, and so again after each new answer."""
+    taken_over_by: str | None = None
+    """Who has the ticket in the helpdesk. From then on, nothing is sent."""
     cost: Cost = Cost()
     expect: Expectation | None = None
     """Set on a trial."""
@@ -186,17 +188,45 @@ class TicketState(BaseModel):
         """A copy that can be changed without changing this one."""
         return self.model_copy(update={"context": self.context.model_copy()})
 
-    def begin_turn(self, envelope: Envelope, wrote: CustomerWrote) -> None:
-        """Add a customer's message, and drop the work that was done without it."""
-        message = Message(author=Author.CUSTOMER, text=wrote.body, at=envelope.timestamp)
-        latest = self.latest
-        settled = self.messages[: len(self.messages) - len(latest)]
-        self.messages = (*settled, *sorted((*latest, message), key=lambda m: m.at))
+    def hear(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
+        """Add a customer's message, and say whether it needs an answer.
+
+        If it does, a turn begins, and the work that was done without it is dropped.
+        """
+        aside = self._needs_no_answer(wrote.cues)
+        message = Message(
+            author=Author.CUSTOMER,
+            text=wrote.body,
+            cleaned=wrote.cleaned,
+            cues=wrote.cues,
+            aside=aside,
+            at=envelope.timestamp,
+        )
+        theirs = _last(self.messages, lambda message: message.author is Author.CUSTOMER)
+        settled = self.messages[: len(self.messages) - len(theirs)]
+        self.messages = (*settled, *sorted((*theirs, message), key=lambda m: m.at))
         self.heard += (envelope.msg_id,)
+        if aside:
+            self.context.reply = None  # or a caller would take it for the reply to this message
+            return False
         self.turn += 1
         self.status, self.stage = Status.OPEN, Stage.RECEIVED
         self.context, self.done = Context(), ()
         self.pending = self.pending if self.held else ()
+        return True
+
+    def _needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
+        """After a person's "Shall I refund it?", thanks are a yes."""
+        if self.taken_over_by or Cue.AUTOMATIC in cues:
+            return True
+        if Cue.THANKS not in cues or self.stage is not Stage.COMPLETED or not self.answers:
+            return False
+        last = self.answers[-1]
+        return bool(last.citations) or not ("?" in last.text or "？" in last.text)
+
+    def sent_since(self, before: Self) -> Message | None:
+        """What went to the customer in the one event that made this state out of `before`."""
+        return self.messages[-1] if self.sent > before.sent else None
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
         """The task that `answer` replies to, unless it comes too late."""
@@ -210,16 +240,18 @@ class TicketState(BaseModel):
     @property
     def latest(self) -> tuple[Message, ...]:
         """The customer's messages since anything was last sent to them."""
-        return _last(self.messages, lambda message: message.author is Author.CUSTOMER)
+        theirs = _last(self.messages, lambda message: message.author is Author.CUSTOMER)
+        return tuple(message for message in theirs if not message.aside)
 
     @property
     def exchange(self) -> tuple[Message, ...]:
         """All since the last answer: the customer's messages, and the questions put to them."""
-        return _last(self.messages, lambda m: m.author is Author.CUSTOMER or bool(m.options))
+        since = _last(self.messages, lambda m: m.author is Author.CUSTOMER or m.asks)
+        return tuple(message for message in since if not message.aside)
 
     @property
     def answers(self) -> list[Message]:
-        return [m for m in self.messages if m.author is not Author.CUSTOMER and not m.options]
+        return [m for m in self.messages if m.author is not Author.CUSTOMER and not m.asks]
 
     @property
     def asked_at(self) -> datetime:
@@ -241,7 +273,7 @@ class TicketState(BaseModel):
         and not if an action has settled it.
         """
         exchange = self.exchange
-        texts = [message.text for message in exchange if not message.options]
+        texts = [message.wording for message in exchange if not message.asks]
         short = sum(map(len, texts)) < STANDS_ALONE
         settled = any(effect.state is EffectState.DONE for effect in self.effects)
         if self.subject and len(exchange) == len(self.messages):
@@ -255,11 +287,11 @@ class TicketState(BaseModel):
     @property
     def opening(self) -> str:
         """The subject and the first message."""
-        return "\n".join(filter(None, (self.subject, self.messages[0].text)))
+        return "\n".join(filter(None, (self.subject, self.messages[0].wording)))
 
     @property
     def summary(self) -> str:
-        return summarise(self.subject, self.messages[0].text)
+        return summarise(self.subject, self.messages[0].wording)
 
     @property
     def due_at(self) -> datetime | None:

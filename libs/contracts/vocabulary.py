@@ -114,8 +114,20 @@ class Author(StrEnum):
     REVIEWER = auto()
 
 
+class Cue(StrEnum):
+    """What a customer's message says about the conversation itself."""
+
+    AUTOMATIC = auto()
+    """A machine wrote it: an out-of-office notice, a bounce."""
+    THANKS = auto()
+    """It thanks, or says that all is well, and asks nothing."""
+    COMPLAINT = auto()
+    """It says that an answer did not help. That means nothing before there is an answer."""
+    WANTS_PERSON = auto()
+
+
 class HandoffReason(StrEnum):
-    """Why a ticket waits for a person."""
+    """Why a ticket waits for a person. The last two say why it was closed without one of ours."""
 
     STEP_FAILED = auto()
     OUT_OF_TIME = auto()
@@ -140,6 +152,11 @@ class HandoffReason(StrEnum):
     ACTION_REFUSED = auto()
     ACTION_UNKNOWN = auto()
     ACTION_OVERTAKEN = auto()
+    ASKED_FOR_PERSON = auto()
+    DID_NOT_HELP = auto()
+    TOO_MANY_REPLIES = auto()
+    TAKEN_OVER = auto()
+    AUTORESPONDER = auto()
 
 
 class ErrorCode(StrEnum):

@@ -7,22 +7,31 @@ from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Mandate, Stage
 from deskhand.desk.refusals import Conflict
-from deskhand.desk.requests import Approve, Decision, Edit
+from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.language.promises import says_done
 
 CHANGED = "The customer has written again, or someone has decided. Read the ticket first."
 
 
-def interpret(ticket: TicketState, request: Decision) -> ReviewerDecided:
+def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> ReviewerDecided:
     """Raises Conflict."""
     if request.round not in (None, ticket.round):
         raise Conflict(CHANGED)
     if ticket.stage is not Stage.NEEDS_HUMAN:
         raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
+    if ticket.taken_over_by and not isinstance(request, Close):
+        raise Conflict(f"{ticket.taken_over_by} has this ticket in the helpdesk. Close it here.")
     draft = ticket.context.draft
     decided = partial(
-        ReviewerDecided, round=ticket.round, decision=request.decision, seconds=request.seconds
+        ReviewerDecided,
+        round=ticket.round,
+        decision=request.decision,
+        by=by,
+        seconds=request.seconds,
     )
+    if isinstance(request, Ask):
+        question = Reply(text=request.reply, citations=(), automatic=False)
+        return decided(reply=question, minor=False, intent=None)
     if isinstance(request, Approve):
         if draft is None:
             raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')

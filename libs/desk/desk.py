@@ -1,29 +1,38 @@
 """Takes what people send, checks it against the ticket, and accepts it durably."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from deskhand.bus import Delivery
 from deskhand.contracts.documents import Case
-from deskhand.contracts.envelope import BROADCAST, Envelope, after
+from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope, after
 from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.ids import derive_id, new_id
-from deskhand.contracts.payloads import CustomerWrote, ReviewerDecided
+from deskhand.contracts.payloads import (
+    CustomerRated,
+    CustomerWrote,
+    PersonTookOver,
+    ReviewerDecided,
+)
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Status
 from deskhand.desk.decisions import interpret
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
+from deskhand.desk.reading import read
 from deskhand.desk.refusals import Backlogged, Conflict, KeyReused
-from deskhand.desk.requests import Decision, NewMessage, NewTicket
+from deskhand.desk.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
 
 MAX_TURNS = 200
+MAX_HEARD = 2_000
 SWEEP_SECONDS = 1
 ALREADY_DECIDED = "Someone has already decided on this ticket."
+TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
 WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
 
 
@@ -45,17 +54,32 @@ class Desk:
 
     async def open(self, request: NewTicket, *, key: str | None, wait: float) -> TicketState:
         """Make a ticket, or find the one that `key` made before."""
-        wrote = CustomerWrote(**dict(request))
-        delivery, earlier = await self._submit(wrote, None, key=key and f"request:{key}")
-        if earlier:
-            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
-        if wait:
-            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
-                ticket_id = delivery.envelope.conversation_id
-                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
-        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
-        ticket.begin_turn(delivery.envelope, wrote)
-        return ticket
+        wrote = await read(request, request.subject, request.customer_id)
+        key = key and f"request:{key}"
+        await self._check_room(1, key)
+        return await self._open(wrote, key=key, wait=wait)
+
+    async def open_many(
+        self, requests: Sequence[NewTicket], *, key: str | None, wait: float = 0
+    ) -> list[TicketState]:
+        """Make a ticket of each, in order. A refusal holds for them all.
+
+        If the database fails half-way, the same call with the same `key` makes the rest.
+        """
+        if not requests:
+            return []
+        keys = [key and f"bulk:{place}:{key}" for place in range(len(requests))]
+        await self._check_room(len(requests), keys[0])
+        written = [await read(each, each.subject, each.customer_id) for each in requests]
+        if key:  # the first receipt stands for the whole, so that other requests store nothing
+            whole = derive_id(*(each.model_dump_json() for each in requests))
+            await self._submit(written[0], None, key=keys[0], fingerprint=whole)
+        return await asyncio.gather(
+            *(
+                self._open(wrote, key=own, wait=wait, fingerprint=key and whole)
+                for wrote, own in zip(written, keys, strict=True)
+            )
+        )
 
     async def try_out(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
@@ -63,6 +87,7 @@ class Desk:
         wrote = CustomerWrote(
             body=text, subject=case.subject, customer_id=case.customer_id, expect=case.expect
         )
+        await self._check_room(1, f"trial:{ticket_id}")
         with suppress(KeyReused):
             await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
 
@@ -73,16 +98,35 @@ class Desk:
         ticket = await self.lookup.ticket(ticket_id)
         if ticket.expect:
             raise Conflict("This is the trial of a labelled case, and has no customer.")
-        if ticket.turn >= MAX_TURNS:
+        if sum(message.author is Author.CUSTOMER for message in ticket.messages) >= MAX_TURNS:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
-        wrote = CustomerWrote(
-            body=request.body, subject=ticket.subject, customer_id=ticket.customer_id
-        )
-        await self._submit(wrote, ticket, key=key and f"request:{key}")
+        wrote = await read(request, None, ticket.customer_id)
+        key = key and f"request:{key}"
+        await self._check_room(1, key)
+        await self._submit(wrote, ticket, key=key)
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def rate(self, ticket_id: str, feedback: Feedback, *, wait: float = 0) -> TicketState:
+        """Record what the customer thinks of the latest answer. A later opinion replaces it."""
+        ticket = await self.lookup.ticket(ticket_id)
+        if not ticket.answers:
+            raise Conflict("This ticket has had no answer yet, so there is nothing to rate.")
+        if (ticket.feedback, ticket.verdict_of_customer) == (feedback, feedback.helpful):
+            return ticket
+        if len(ticket.heard) >= MAX_HEARD:
+            raise Conflict("This ticket has been rated too often.")
+        await self._submit(CustomerRated(feedback=feedback), ticket, key=None)
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def take_over(self, ticket_id: str, *, by: str, wait: float = 0) -> TicketState:
+        """A person has it in the helpdesk. Work on it is dropped, and nothing more is sent."""
+        ticket = await self.lookup.ticket(ticket_id)
+        if not ticket.taken_over_by:
+            await self._submit(PersonTookOver(by=by[:255] or "Somebody"), ticket, key=None)
         return await self.lookup.ticket(ticket_id, wait=wait)
 
     async def decide(
-        self, ticket_id: str, request: Decision, *, wait: float
+        self, ticket_id: str, request: Decision, *, by: str | None = None, wait: float
     ) -> tuple[TicketState, bool]:
         """Pass on a reviewer's decision, and say whether it is known to have taken effect.
 
@@ -90,7 +134,7 @@ class Desk:
         the customer overtakes.
         """
         ticket = await self.lookup.ticket(ticket_id)
-        decided = interpret(ticket, request)
+        decided = interpret(ticket, request, by)
         try:
             sent, earlier = await self._submit(
                 decided, ticket, key=f"review:{ticket.id}:{ticket.round}"
@@ -102,35 +146,55 @@ class Desk:
         ticket = await self.lookup.ticket(ticket_id, wait=wait)
         in_effect = sent.envelope.msg_id in ticket.decided
         if sent.envelope.msg_id in ticket.heard and not in_effect:
-            raise Conflict(WRITTEN_AGAIN)
+            raise Conflict(TAKEN_OVER if ticket.taken_over_by else WRITTEN_AGAIN)
         return ticket, in_effect
+
+    async def _open(
+        self, wrote: CustomerWrote, *, key: str | None, wait: float, fingerprint: str | None = None
+    ) -> TicketState:
+        delivery, earlier = await self._submit(wrote, None, key=key, fingerprint=fingerprint)
+        if earlier:
+            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
+        if wait:
+            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
+                ticket_id = delivery.envelope.conversation_id
+                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
+        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
+        ticket.hear(delivery.envelope, wrote)
+        return ticket
+
+    async def _check_room(self, messages: int, key: str | None) -> None:
+        """A repeated request is let through, to learn what became of the first."""
+        limit = self._runtime.settings.load.max_backlog
+        full = self.intake.backlog + messages > limit
+        if full and not (key and await self.intake.has_receipt(key)):
+            raise Backlogged(limit)
 
     async def _submit(
         self,
-        payload: CustomerWrote | ReviewerDecided,
+        payload: CustomerWrote | CustomerRated | PersonTookOver | ReviewerDecided,
         ticket: TicketState | None,
         *,
         key: str | None,
         ticket_id: str | None = None,
+        fingerprint: str | None = None,
     ) -> tuple[Delivery, Receipt | None]:
         """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
-        limit = self._runtime.settings.load.max_backlog
-        full = isinstance(payload, CustomerWrote) and self.intake.backlog >= limit
-        if full and not (key and await self.intake.has_receipt(key)):
-            raise Backlogged(limit)
         now = datetime.now(UTC)
+        # If it overtook the ticket's first message it would find no ticket, so it also follows it.
+        early = isinstance(payload, PersonTookOver) and ticket and ticket.status is Status.OPEN
         envelope = Envelope(
             msg_id=new_id(),
             conversation_id=ticket.id if ticket else ticket_id or new_id(),
             sender=self._service,
-            receivers=(ORCHESTRATOR,),
+            receivers=(ORCHESTRATOR, INTAKE) if early else (ORCHESTRATOR,),
             performative=payload.performative,
             payload=payload,
             timestamp=after(ticket.updated_at, now) if ticket else now,
         )
         receipt = None
         if key:
-            fingerprint = derive_id(ticket and ticket.id, payload.model_dump_json())
+            fingerprint = fingerprint or derive_id(ticket and ticket.id, payload.model_dump_json())
             receipt = Receipt(key, fingerprint, envelope.msg_id, envelope.conversation_id)
         with self._runtime.observer.batch(self._service) as batch:
             parent = ticket.traceparent if ticket else ""

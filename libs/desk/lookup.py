@@ -7,8 +7,8 @@ trail, so in that order a message can be seen twice, but never missed.
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from sqlalchemy import true
@@ -16,7 +16,7 @@ from sqlalchemy import true
 from deskhand.bus import Delivery
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import AFTER_TRIALS
-from deskhand.contracts.payloads import CustomerWrote, TicketRested
+from deskhand.contracts.payloads import CustomerWrote, PersonTookOver, TicketNoted, TicketRested
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk.batcher import Batcher
 from deskhand.desk.intake import unheard, unheard_tickets
@@ -27,6 +27,7 @@ from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets, loa
 
 RECHECK_SECONDS = 2
 """A broadcast can be missed, so a waiting caller also looks for itself this often."""
+PROGRESS_SECONDS = 0.25
 
 _TICKET_ID = re.compile("[0-9a-f]{32}")
 
@@ -49,28 +50,31 @@ class Lookup:
 
         `busy` saves the first look, when the caller has only just given the ticket work.
         """
-        if not _TICKET_ID.fullmatch(ticket_id):
-            raise UnknownTicket
         clock = asyncio.get_running_loop().time
         deadline = clock() + wait
-        self._watchers[ticket_id].add(rested := asyncio.Event())
-        try:
+        with self._watching(ticket_id) as news:
             while True:
-                if busy and not self._closing:
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(min(deadline, clock() + RECHECK_SECONDS)):
-                            await rested.wait()
-                    rested.clear()
-                sighting = await self._sight(ticket_id)
-                if sighting is None:
-                    raise UnknownTicket
+                if busy:
+                    await self._pause(news, min(deadline - clock(), RECHECK_SECONDS))
+                sighting = await self._look(ticket_id)
                 if sighting.at_rest or self._closing or clock() >= deadline:
                     return sighting.ticket
                 busy = True
-        finally:
-            self._watchers[ticket_id].remove(rested)
-            if not self._watchers[ticket_id]:
-                del self._watchers[ticket_id]
+
+    async def watch(self, ticket_id: str) -> AsyncGenerator[TicketState]:
+        """The ticket now, and again whenever it has changed, until the service closes.
+
+        States that follow each other quickly are skipped. Raises UnknownTicket.
+        """
+        shown = None
+        with self._watching(ticket_id) as news:
+            while True:
+                ticket, at_rest = await self._look(ticket_id)
+                if ticket != shown:
+                    yield (shown := ticket)
+                if self._closing:
+                    return
+                await self._pause(news, RECHECK_SECONDS if at_rest else PROGRESS_SECONDS)
 
     def stop_waiting(self) -> None:
         """From now on, callers get their ticket as it is."""
@@ -81,7 +85,7 @@ class Lookup:
 
     async def hear(self, broadcasts: Sequence[Delivery]) -> None:
         for envelope, _ in broadcasts:
-            if isinstance(envelope.payload, TicketRested):
+            if isinstance(envelope.payload, TicketRested | TicketNoted):
                 for rested in self._watchers.get(envelope.conversation_id, ()):
                     rested.set()
 
@@ -106,6 +110,30 @@ class Lookup:
         tickets = [s.ticket for s in sightings if s and wanted.matches(s.ticket)]
         return tickets, ids[limit - 1] if len(ids) > limit else None
 
+    @contextmanager
+    def _watching(self, ticket_id: str) -> Iterator[asyncio.Event]:
+        if not _TICKET_ID.fullmatch(ticket_id):
+            raise UnknownTicket
+        self._watchers[ticket_id].add(news := asyncio.Event())
+        try:
+            yield news
+        finally:
+            self._watchers[ticket_id].remove(news)
+            if not self._watchers[ticket_id]:
+                del self._watchers[ticket_id]
+
+    async def _pause(self, news: asyncio.Event, seconds: float) -> None:
+        if not self._closing:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await news.wait()
+            news.clear()
+
+    async def _look(self, ticket_id: str) -> Sighting:
+        if (sighting := await self._sight(ticket_id)) is None:
+            raise UnknownTicket
+        return sighting
+
     async def _sight_batch(self, ids: Sequence[str]) -> list[Sighting | None]:
         accepted = await unheard(
             self._database, self._database.among(intake.c.conversation_id, ids)
@@ -120,7 +148,9 @@ class Lookup:
             moving.add(key)
             if isinstance(payload, CustomerWrote):
                 ticket = tickets.setdefault(key, TicketState.blank(envelope, payload, traceparent))
-                ticket.begin_turn(envelope, payload)
+                ticket.hear(envelope, payload)
+            elif isinstance(payload, PersonTookOver) and key in tickets:
+                tickets[key].taken_over_by = tickets[key].taken_over_by or payload.by
         return [
             Sighting(tickets[key], tickets[key].stage.at_rest and key not in moving)
             if key in tickets

@@ -4,24 +4,31 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
+from deskhand.contracts.conversation import Feedback as Feedback
+from deskhand.contracts.conversation import Format
 from deskhand.contracts.documents import Labels
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import Body, OptionalLabel, OptionalLine
 
 
-class NewTicket(Contract):
+class NewMessage(Contract):
+    body: Body
+    format: Format = "text"
+    """Only a body that is declared as HTML is read as HTML."""
+    automatic: bool = False
+    """A machine wrote it, as a mail's `Auto-Submitted` header says. It gets no reply."""
+    settle: Annotated[float, Field(ge=0, le=60)] = 0
+    """Seconds to wait for more, where people write in fragments. They all get one reply."""
+
+
+class NewTicket(NewMessage):
     model_config = ConfigDict(
         coerce_numbers_to_str=True,
         json_schema_extra={"examples": [{"body": "My printer will not connect: 0x80004005"}]},
     )
 
-    body: Body
     subject: OptionalLine = None
     customer_id: OptionalLabel = None
-
-
-class NewMessage(Contract):
-    body: Body
 
 
 class _Decision(Contract):
@@ -53,10 +60,17 @@ class Edit(_Decision):
     edit performs it, and another does not."""
 
 
+class Ask(_Decision):
+    """Put this question to the customer, and wait for their answer."""
+
+    decision: Literal["ask"]
+    reply: Body
+
+
 class Close(_Decision):
     """Close the ticket without a reply."""
 
     decision: Literal["close"]
 
 
-Decision = Annotated[Approve | Edit | Close, Field(discriminator="decision")]
+Decision = Annotated[Approve | Edit | Close | Ask, Field(discriminator="decision")]

@@ -31,13 +31,15 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
     context.intent = decided.intent or context.intent
     ticket.in_review_since = None
     ticket.decided += (event.msg_id,)
-    if decided.reply is None:
+    if decided.reply is None or ticket.taken_over_by:
         turn.complete(None)
+    elif decided.decision == "ask":
+        turn.ask_the_customer(decided.reply, (), decided.by)
     elif context.question and _upholds(decided):
-        turn.ask_the_customer(decided.reply, context.question.options)
+        turn.ask_the_customer(decided.reply, context.question.options, decided.by)
     else:
         action = context.draft.action if context.draft and decided.act else None
-        delivery.send(decided.reply, action, decided.act)
+        delivery.send(decided.reply, action, decided.act, decided.by)
 
 
 def score(turn: Turn, *, right: bool, sample: str) -> None:
@@ -62,6 +64,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
     context, reply = ticket.context, decided.reply
     if (
         reply is None
+        or decided.decision == "ask"
         or ticket.answers
         or (context.handoff and context.handoff.reason in _ABOUT_THE_ACTION)
     ):

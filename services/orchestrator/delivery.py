@@ -23,11 +23,17 @@ class Delivery:
         self._ticket = turn.ticket
         self._roster = roster
 
-    def send(self, reply: Reply, action: Action | None, approval: Mandate | None = None) -> None:
-        """`approval` is a person's."""
+    def send(
+        self,
+        reply: Reply,
+        action: Action | None,
+        approval: Mandate | None = None,
+        by: str | None = None,
+    ) -> None:
+        """`approval` is that of the person `by`."""
         turn, ticket = self._turn, self._ticket
         if action is None:
-            turn.complete(reply)
+            turn.complete(reply, by)
             self._inspect(reply)
             return
         ticket.stage, ticket.pending = Stage.ACTING, ()
@@ -36,6 +42,7 @@ class Delivery:
             action=action,
             mandate=approval or Mandate.PERFORM,
             approved_at=turn.now if approval else None,
+            approved_by=by,
             turn=ticket.turn,
             asked_at=ticket.asked_at,
             until=turn.now + timedelta(seconds=turn.policy.budget),
@@ -51,13 +58,14 @@ class Delivery:
             detail = "No confirmation came in time."
             self._settle(Effect(action=held.action, state=EffectState.UNKNOWN, detail=detail))
             return
-        overtaken = held.turn != self._ticket.turn and held.mandate is not Mandate.RECORD
+        overtaken = held.turn != self._ticket.turn or self._ticket.taken_over_by
+        withdrawn = overtaken and held.mandate is not Mandate.RECORD
         request = PerformAction(
             attempt=task.attempt + 1,
             action=held.action,
             asked_at=held.asked_at,
             approved_at=held.approved_at,
-            mandate=Mandate.WITHDRAW if overtaken else held.mandate,
+            mandate=Mandate.WITHDRAW if withdrawn else held.mandate,
         )
         patience = timedelta(seconds=SHOP_CALLS * turn.policy.shop.timeout)
         turn.ask(task, request, agent=EFFECTS, reply_by=min(turn.now + patience, held.until))
@@ -86,6 +94,9 @@ class Delivery:
         turn, held, action = self._turn, self._ticket.held, effect.action
         assert held
         self._note(effect)
+        if self._ticket.taken_over_by:
+            self._leave(effect)
+            return
         if held.turn != self._ticket.turn:  # the new turn has no draft, so offer the held one
             self._ticket.context.draft = Draft(
                 text=held.reply.text,
@@ -99,10 +110,24 @@ class Delivery:
             detail = f"The {action} may or may not have been made. {effect.detail}"
             turn.hand_off(HandoffReason.ACTION_UNKNOWN, f"{detail} Look in the shop first.")
         elif held.turn == self._ticket.turn:
-            self.send(held.reply, None)
+            self.send(held.reply, None, by=held.approved_by)
         else:
             detail = f"The {action} was made. The customer wrote again before they were told."
             turn.hand_off(HandoffReason.ACTION_OVERTAKEN, detail)
+
+    def _leave(self, effect: Effect) -> None:
+        """Whoever took over must learn of money that has moved, or they might pay again."""
+        turn, person = self._turn, self._ticket.taken_over_by
+        if effect.state is EffectState.REFUSED:
+            turn.step_back(HandoffReason.TAKEN_OVER, f"{person} has it in the helpdesk.")
+            return
+        self._ticket.context.draft = None
+        done = effect.state is EffectState.DONE
+        turn.hand_off(
+            HandoffReason.ACTION_OVERTAKEN if done else HandoffReason.ACTION_UNKNOWN,
+            f"The {effect.action} {'was' if done else 'may have been'} made as {person} took over "
+            "in the helpdesk. Tell them, and close this.",
+        )
 
     def _note(self, effect: Effect) -> None:
         others = (known for known in self._ticket.effects if known.action != effect.action)

@@ -5,7 +5,7 @@ is what makes at-least-once delivery take effect exactly once.
 """
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from deskhand.autonomy.earned import Earned
@@ -15,17 +15,20 @@ from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import (
     ActionSettled,
+    CustomerRated,
     CustomerWrote,
     Failed,
     IntentProposed,
+    PersonTookOver,
     ProposalAccepted,
     ProposalRejected,
     ReviewerDecided,
     ReviewQueued,
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason
 from deskhand.services.orchestrator.autonomy import rule_on
+from deskhand.services.orchestrator.conversation import give_way, hear_customer, hear_feedback
 from deskhand.services.orchestrator.decision import decide, score
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.roster import Roster
@@ -79,17 +82,17 @@ def _hear(turn: Turn, steps: Steps, delivery: Delivery, event: Envelope) -> None
     ticket = turn.ticket
     match event.payload:
         case CustomerWrote() as wrote:
-            ticket.begin_turn(event, wrote)
-            ticket.status = Status.PROCESSING
-            ticket.deadline = turn.now + timedelta(seconds=turn.policy.budget)
-            if not ticket.held:
-                steps.proceed()
+            hear_customer(turn, steps, event, wrote)
         case ReviewerDecided() as decided:
             decide(turn, delivery, event, decided)
         case _ if task := ticket.waiting_for(event):
             _take_answer(turn, steps, delivery, task, event)
         case ActionSettled() as late:
             delivery.hear_of_action(None, late)
+        case CustomerRated() as rated:
+            hear_feedback(turn, event, rated)
+        case PersonTookOver() as taken:
+            give_way(turn, delivery, event, taken)
 
 
 def _take_answer(

@@ -69,7 +69,7 @@ def task(
             )
         case Skill.FIND_ORDER:
             offered = next((m.options for m in reversed(ticket.exchange) if m.options), ())
-            choice = "\n".join(message.text for message in ticket.latest)[:INQUIRY_LIMIT]
+            choice = "\n".join(message.wording for message in ticket.latest)[:INQUIRY_LIMIT]
             return FindOrder(
                 attempt=attempt,
                 inquiry=inquiry,

@@ -2,12 +2,19 @@
 
 from datetime import datetime, timedelta
 
+from deskhand.contracts.conversation import Message
 from deskhand.contracts.cost import Allowance
 from deskhand.contracts.envelope import Envelope, after
 from deskhand.contracts.facts import Handoff, Reply
 from deskhand.contracts.ids import derive_id
-from deskhand.contracts.payloads import Payload, ReviewFinding, ReviewTicket, TicketRested
-from deskhand.contracts.ticket import Message, PendingTask, TicketState
+from deskhand.contracts.payloads import (
+    Payload,
+    ReviewEnded,
+    ReviewFinding,
+    ReviewTicket,
+    TicketRested,
+)
+from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
 from deskhand.settings import Policy
 
@@ -103,24 +110,41 @@ class Turn:
                 attempt=attempt,
                 round=ticket.round,
                 summary=ticket.summary,
+                intent=ticket.context.intent.label if ticket.context.intent else None,
                 handoff=ticket.context.handoff,
                 waiting_since=ticket.in_review_since,
             )
         reply_by = self.now + REVIEW_TIMEOUT * 2 ** min(task.attempt, 5)
         self.ask(task, request, agent=REVIEW, reply_by=reply_by)
 
-    def complete(self, reply: Reply | None) -> None:
+    def complete(self, reply: Reply | None, by: str | None = None) -> None:
         ticket = self.ticket
-        self._send(reply)
+        self._send(reply, by)
+        if reply:
+            ticket.verdict_of_customer = None
         if reply and (intent := ticket.context.intent) and intent.label:
             ticket.answered_intents += (intent.label,)
         self._rest(Stage.COMPLETED, Status.RESOLVED if reply else Status.CLOSED)
 
-    def ask_the_customer(self, reply: Reply, options: tuple[str, ...]) -> None:
-        self._send(reply, options)
+    def step_back(self, reason: HandoffReason, detail: str) -> None:
+        """Close the ticket with no reply and no review."""
+        ticket = self.ticket
+        if ticket.in_review_since:
+            self.say(ReviewEnded(round=ticket.round), to=REVIEW)
+        ticket.in_review_since = ticket.context.draft = None
+        ticket.context.handoff = Handoff(reason=reason, detail=detail)
+        self.complete(None)
+
+    def ask_the_customer(
+        self, reply: Reply, options: tuple[str, ...], by: str | None = None
+    ) -> None:
+        self._send(reply, by, options)
         self._rest(Stage.WAITING_CUSTOMER, Status.PROCESSING)
 
-    def _send(self, reply: Reply | None, options: tuple[str, ...] = ()) -> None:
+    def _send(
+        self, reply: Reply | None, by: str | None, options: tuple[str, ...] | None = None
+    ) -> None:
+        """With `options`, even none, it is a question."""
         ticket = self.ticket
         ticket.context.reply, ticket.pending, ticket.held = reply, (), None
         if reply:
@@ -128,10 +152,13 @@ class Turn:
                 author=Author.DESKHAND if reply.automatic else Author.REVIEWER,
                 text=reply.text,
                 citations=reply.citations,
-                options=options,
+                by=by,
+                asks=options is not None,
+                options=options or (),
                 at=self.now,
             )
             ticket.messages += (sent,)
+            ticket.sent += 1
 
     def _rest(self, stage: Stage, status: Status, *, asking: PendingTask | None = None) -> None:
         self.ticket.stage, self.ticket.status = stage, status
