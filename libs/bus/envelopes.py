@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 import structlog
 from pydantic import ValidationError
 
+from deskhand.bus.stopping import heed_cancellation
 from deskhand.bus.transport import FINISH_SECONDS, BusUnavailable, Record, RecordHandler, Transport
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
@@ -99,6 +100,7 @@ class Bus:
                 return await work(batch)
             except self._outages as error:
                 log.warning("waiting for an outage to end", error=repr(error))
+                heed_cancellation()
                 await asyncio.sleep(RETRY_SECONDS)
 
 

@@ -16,13 +16,13 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
+from deskhand.bus.stopping import finish_first, heed_cancellation
 from deskhand.bus.transport import (
     FINISH_SECONDS,
     MAX_BATCH,
     BusUnavailable,
     Record,
     RecordHandler,
-    finish_first,
 )
 from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import KafkaSettings, SetupError
@@ -95,6 +95,7 @@ class KafkaTransport:
             finally:
                 await _attempt(reader.commit())
                 await _attempt(consumer.stop())
+            heed_cancellation()
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def lag(self, address: str) -> int:
@@ -184,6 +185,7 @@ class _Reader:
     async def run(self, handle: RecordHandler, grace: float) -> NoReturn:
         committed_at = time.monotonic()
         while True:
+            heed_cancellation()
             if fetched := await self._consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH):
                 await finish_first(self._hand_over(fetched, handle), grace)
             else:
@@ -208,7 +210,8 @@ class _Reader:
 async def _attempt(call: Any) -> None:
     """For commits and stops, whose failure only means that records are delivered again."""
     with suppress(KafkaError, OSError):
-        await asyncio.wait_for(call, STOP_SECONDS)
+        async with asyncio.timeout(STOP_SECONDS):
+            await call
 
 
 def _record(address: str, item: Any) -> Record:

@@ -5,7 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NoReturn
 
-from deskhand.bus.transport import FINISH_SECONDS, MAX_BATCH, Record, RecordHandler, finish_first
+from deskhand.bus.stopping import finish_first
+from deskhand.bus.transport import FINISH_SECONDS, MAX_BATCH, Record, RecordHandler
 from deskhand.contracts.envelope import BROADCAST
 
 

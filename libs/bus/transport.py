@@ -1,8 +1,6 @@
 """The contract that the in-process queues and Kafka both keep."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple, NoReturn, Protocol
 
 MAX_BATCH = 256
@@ -47,14 +45,3 @@ class Transport(Protocol):
         """How many records are known to wait for this process's consumer of `address`."""
 
     async def close(self) -> None: ...
-
-
-async def finish_first(work: Coroutine[None, None, None], grace: float) -> None:
-    """Run `work`. If this is cancelled, first give it `grace` seconds to finish."""
-    task = asyncio.create_task(work)
-    try:
-        await asyncio.shield(task)
-    except asyncio.CancelledError:
-        with suppress(Exception):
-            await asyncio.wait_for(task, grace)
-        raise

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, cast
 import structlog
 from pydantic import ValidationError
 
+from deskhand.bus.stopping import being_cancelled
 from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
 from deskhand.contracts.payloads import Failed, Payload, Task
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.shell.jobs import Consult, Job, Later, Outcome, Propose
-from deskhand.shell.service import being_cancelled
 from deskhand.store import StoreUnavailable
 
 if TYPE_CHECKING:

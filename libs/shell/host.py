@@ -11,11 +11,12 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
 from deskhand import __version__
+from deskhand.bus.stopping import being_cancelled
 from deskhand.contracts.envelope import BROADCAST
 from deskhand.settings import SetupError
 from deskhand.shell.problems import problem, report_problems
 from deskhand.shell.runtime import Runtime
-from deskhand.shell.service import Loop, Service, being_cancelled
+from deskhand.shell.service import Loop, Service
 from deskhand.store import StoreUnavailable
 from deskhand.store.migrations import migrate
 

@@ -9,6 +9,7 @@ import structlog
 from fastapi import FastAPI
 
 from deskhand.bus import BusUnavailable
+from deskhand.bus.stopping import heed_cancellation
 from deskhand.shell.runtime import Runtime
 from deskhand.store import StoreUnavailable
 
@@ -54,10 +55,5 @@ async def repeat(work: Callable[[], Awaitable[object]], *, every: float) -> NoRe
             await work()
         except (BusUnavailable, StoreUnavailable) as error:
             log.warning("periodic work waits for an outage", error=repr(error))
+        heed_cancellation()
         await asyncio.sleep(every)
-
-
-def being_cancelled() -> bool:
-    """Tells a real cancellation from a CancelledError that leaked out of some other task."""
-    task = asyncio.current_task()
-    return bool(task and task.cancelling())

@@ -122,4 +122,5 @@ def _configure_sqlite(connection: Any, _: object) -> None:
     with suppress(sqlite3.OperationalError):  # another process is making this lasting switch
         cursor.execute("PRAGMA journal_mode = WAL")
     cursor.execute("PRAGMA synchronous = FULL")
+    cursor.execute("PRAGMA secure_delete = ON")  # what is erased must not linger in free pages
     cursor.close()

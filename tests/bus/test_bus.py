@@ -1,12 +1,14 @@
 """One contract, for the in-process queues and for Kafka."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
+from aiokafka import AIOKafkaConsumer
 
 from deskhand.bus import DEAD_LETTERS, Delivery, Record
 from deskhand.contracts.envelope import BROADCAST, INTAKE
-from deskhand.shell import Runtime
+from deskhand.shell import Runtime, repeat
 from deskhand.store import StoreUnavailable
 from tests.builders import TRACEPARENT, envelope, wrote
 from tests.harness import background, eventually
@@ -127,3 +129,20 @@ async def test_stopping_finishes_the_batch_in_hand_and_leaves_the_rest_counted(b
     async with background(bus.transport.consume("box", done)):
         await eventually(lambda: len(done) >= 300)
     assert [int(record.value) for record in done] == list(range(300))
+
+
+async def test_a_consumer_stops_even_if_a_library_swallows_its_cancellation(bus, monkeypatch):
+    async def swallow(*_, **__):
+        waiting.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(0.1)
+
+    waiting = asyncio.Event()
+    monkeypatch.setattr(AIOKafkaConsumer, "getmany", swallow)
+    loop = (
+        bus.transport.consume("box", Inbox()) if bus.transport.durable else repeat(swallow, every=0)
+    )
+    task = asyncio.create_task(loop)
+    await waiting.wait()
+    task.cancel()
+    assert await eventually(task.done, within=10)
