@@ -49,7 +49,7 @@ class Client(httpx.AsyncClient):
         """One more service on the same bus, for a while."""
         runtime = self.host.runtime
         service = service_class(runtime)
-        runtime.observer.register(service.name)
+        runtime.observer.register(service.address)
         await service.join()
         async with AsyncExitStack() as loops:
             for loop in service.loops():

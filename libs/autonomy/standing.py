@@ -12,6 +12,7 @@ from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import Stage
 from deskhand.settings import Autonomy, Policy
 from deskhand.store import Database
+from deskhand.store.controls import in_force, load_switches
 from deskhand.store.tables.orchestrator import tickets
 
 LATEST_TICKETS = 1_000
@@ -49,7 +50,7 @@ class Standing(Contract):
 async def standing(database: Database, policy: Policy, record: Record | None = None) -> Standing:
     """A `record` that is kept between calls reads only what is new."""
     earned = await (record or Record(database, policy.max_error)).catch_up()
-    now = datetime.now(UTC)
+    now, policy = datetime.now(UTC), in_force(policy, await load_switches(database))
     proofs = [
         _describe(method, last, proof)
         for method, last in earned.last_verified.items()

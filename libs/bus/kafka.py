@@ -42,6 +42,13 @@ class KafkaTransport:
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
         self._connection = _connection(settings)
+        # Kafka deletes whole segments, so they must be short for the retention to hold.
+        retention = int(settings.retention_hours * 3_600_000)
+        self._topic_settings = {
+            "max.message.bytes": str(MAX_RECORD_BYTES),
+            "retention.ms": str(retention),
+            "segment.ms": str(retention // 24),
+        }
         self._created: set[str] = set()
         self._readers: dict[str, _Reader] = {}
         self._producer: AIOKafkaProducer | None = None
@@ -131,7 +138,7 @@ class KafkaTransport:
                 self.topic(address),
                 self._settings.partitions,
                 self._settings.replication,
-                topic_configs={"max.message.bytes": str(MAX_RECORD_BYTES)},
+                topic_configs=self._topic_settings,
             )
             for address in missing
         ]

@@ -11,6 +11,8 @@ from deskhand.contracts.vocabulary import Skill
 class Announcement(Contract):
     name: Name
     version: str
+    replaces: Name | None = None
+    """Set on a candidate, which gets tasks only as its rollout says."""
     skills: tuple[Skill, ...]
     fit: Confidence
     promised_latency: Annotated[float, Field(gt=0)]

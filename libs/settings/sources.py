@@ -88,6 +88,8 @@ class Settings(BaseSettings, Policy):
     webhooks: WebhookSettings = WebhookSettings()
     helpdesks: HelpdeskSettings = HelpdeskSettings()
     retention: RetentionSettings = RetentionSettings()
+    candidate: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,19}$")] | None = None
+    """Runs this process's agent as a new version under that label, for a rollout."""
     demo: bool = False
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())

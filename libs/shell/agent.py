@@ -20,6 +20,8 @@ class Agent(Service, Generic[T]):
 
     tasks: ClassVar[tuple[type[Task], ...]]
     version: ClassVar[str] = __version__
+    candidate: ClassVar[str | None] = None
+    """A label that makes this a new version of the agent `name`, to be rolled out beside it."""
     fit: ClassVar[float] = 1.0
     """How good it is at its tasks, from 0 to 1. Routing prefers a better fit."""
     promised_latency: ClassVar[float] = 0.1
@@ -28,6 +30,11 @@ class Agent(Service, Generic[T]):
     batch_size: ClassVar[int] = 256
     """The most in one call of `execute`. If it is below `concurrency`, calls overlap. A task that
     is asked again always gets an overlapping call of its own."""
+
+    @property
+    def address(self) -> str:
+        label = self.candidate or self.runtime.settings.candidate
+        return f"{self.name}-{label}" if label else self.name
 
     @property
     def method(self) -> str:

@@ -70,7 +70,7 @@ class Host:
         except StoreUnavailable as error:
             raise SetupError(f"Cannot use the database: {error}") from None
         for service in self.services:
-            self.runtime.observer.register(service.name)
+            self.runtime.observer.register(service.address)
             await service.prepare()
 
     async def _work(self) -> None:

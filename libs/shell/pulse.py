@@ -70,9 +70,12 @@ def _announcement(agent: "Agent[Any]", lanes: int) -> Announcement:
     duties = {skill: duty for skill, duty in DUTIES.items() if duty.task in agent.tasks}
     if len({duty.role for duty in duties.values()}) > 1:
         raise SetupError(f"The agent {agent.name} cannot both do work and check it.")
+    if (is_candidate := agent.address != agent.name) and not duties:
+        raise SetupError(f"{agent.name} has no skill that plans use, so it cannot be a candidate.")
     try:
         return Announcement(
-            name=agent.name,
+            name=agent.address,
+            replaces=agent.name if is_candidate else None,
             version=agent.version,
             skills=tuple(duties),
             fit=agent.fit,

@@ -20,10 +20,14 @@ log = structlog.get_logger()
 
 class Service(ABC):
     name: ClassVar[str]
-    """Also its address on the bus."""
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
+
+    @property
+    def address(self) -> str:
+        """What it is called on the bus, and in the trail."""
+        return self.name
 
     def mount(self, app: FastAPI) -> None:  # noqa: B027
         """Add routes, beyond the health checks and metrics that every service has."""

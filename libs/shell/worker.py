@@ -45,6 +45,7 @@ class Worker:
         load = agent.runtime.settings.load
         concurrency = load.concurrency.get(agent.name, agent.concurrency)
         self._agent = agent
+        self._address = agent.address
         self._concurrency = concurrency
         self._registry = Registry(agent.runtime.database)
         self._bus = agent.runtime.bus
@@ -57,7 +58,7 @@ class Worker:
 
     @property
     def queued(self) -> int:
-        return self._in_hand + self._bus.transport.lag(self._agent.name)
+        return self._in_hand + self._bus.transport.lag(self._address)
 
     @property
     def rate(self) -> float | None:
@@ -66,7 +67,7 @@ class Worker:
 
     async def run(self) -> NoReturn:
         try:
-            await self._bus.receive(self._agent.name, self._receive)
+            await self._bus.receive(self._address, self._receive)
         finally:
             if self._running:
                 await asyncio.wait(self._running, timeout=FINISH_SECONDS)
@@ -88,7 +89,7 @@ class Worker:
             batch, size = [waiting.popleft()], min(free, self._batch_size)
             while waiting and len(batch) < size and not _is_retry(waiting[0]):
                 batch.append(waiting.popleft())
-            work = self._bus.deliver(self._agent.name, batch, self._handle)
+            work = self._bus.deliver(self._address, batch, self._handle)
             if self.lanes == 1 and not _is_retry(batch[0]):
                 await work
             else:
@@ -96,7 +97,7 @@ class Worker:
         self._in_hand = 0
 
     async def _handle(self, deliveries: Sequence[Delivery]) -> None:
-        name, now = self._agent.name, datetime.now(UTC)
+        name, now = self._address, datetime.now(UTC)
         with self._agent.runtime.observer.batch(name) as batch:
             notices, rounds, works, outgoing = [], [], [], []
             for delivery in deliveries:
@@ -118,7 +119,7 @@ class Worker:
             await self._bus.send(outgoing)
 
     def _refusal(self, request: Envelope, message: Envelope, now: datetime) -> Envelope | None:
-        name = self._agent.name
+        name = self._address
         if limit := message.limit_passed(name):
             detail = f"{name} dropped a message from {message.sender} at hop {message.hops}"
             alert = Failed(code=limit, detail=detail)
@@ -152,7 +153,7 @@ class Worker:
         return outgoing
 
     async def _finish(self, round: _Round, later: Later, traceparent: str) -> None:
-        started, name = time.perf_counter(), self._agent.name
+        started, name = time.perf_counter(), self._address
         with self._agent.runtime.observer.batch(name) as batch:
             kind = round.request.payload.kind
             work = batch.originate(f"finish {kind}", round.job.conversation_id, traceparent)
@@ -166,7 +167,7 @@ class Worker:
             await self._bus.deliver(name, outgoing, self._bus.send)
 
     def _replies(self, round: _Round, outcome: Outcome) -> list[Envelope]:
-        *others, last = replies(self._agent.name, round.request, round.last, outcome)
+        *others, last = replies(self._address, round.request, round.last, outcome)
         return [*others, signed(last, self._agent.method, round.job.meter.calls)]
 
     def _leave_running(self, work: Coroutine[None, None, None], *, size: int) -> None:
@@ -182,7 +183,7 @@ class Worker:
         if not isinstance(message.payload, Task) or message.receivers[0] in alive:
             return message
         failure = Failed(code=ErrorCode.NO_AGENT, detail=f"{message.receivers[0]} is not alive")
-        return message.answer(failure, sender=self._agent.name, now=datetime.now(UTC))
+        return message.answer(failure, sender=self._address, now=datetime.now(UTC))
 
 
 def _until(deadline: datetime | None) -> asyncio.Timeout:

@@ -16,6 +16,7 @@ from deskhand.desk import Desk, Refusal
 from deskhand.language.terms import tokens
 from deskhand.settings import Autonomy
 from deskhand.shell import Runtime
+from deskhand.store.controls import load_rollouts
 from deskhand.store.documents import Collection, chunks
 from deskhand.store.registry import Registry
 from deskhand.store.tickets import handoff_reasons
@@ -98,13 +99,21 @@ class Examiner:
         """Stands for the live agents and their methods. None while a step has nobody."""
         now, settings = datetime.now(UTC), self._settings
         beats = await Registry(self._database).heartbeats()
-        alive = [beat for beat in beats if beat.expires_at > now and beat.announcement.skills]
+        serving = {r.agent: r.phase for r in await load_rollouts(self._database) if r.phase.serves}
+        alive = [
+            beat
+            for beat in beats
+            if beat.expires_at > now
+            and (agent := beat.announcement).skills
+            and (not agent.replaces or agent.name in serving)
+        ]
         skills = {skill for beat in alive for skill in beat.announcement.skills}
         if any(not (step.optional or step.skill in skills) for step in settings.playbook.main):
             return None
         methods = sorted({(beat.announcement.name, beat.method) for beat in alive})
         models = [(name, [m.model for m in settings.llm.models_for(name)]) for name, _ in methods]
-        return derive_id(methods, models, settings.plan, settings.plans, settings.arbitration)
+        plans = settings.plan, settings.plans
+        return derive_id(methods, models, serving, plans, settings.arbitration)
 
 
 def _wordings(questions: Sequence[Question]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Keeps the roster fresh, and lets new tickets in only as fast as the agents can take them.
+"""Keeps the roster and the controls fresh, and lets tickets in as fast as agents can take them.
 
 The rest wait on the bus with no deadline running, so a bulk submission causes no timeouts.
 """
@@ -6,9 +6,11 @@ The rest wait on the bus with no deadline running, so a bulk submission causes n
 import asyncio
 import time
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
+from deskhand.contracts.controls import Phase, Rollout
 from deskhand.contracts.vocabulary import Stage
 from deskhand.services.orchestrator.roster import (
     DROP_SHARE,
@@ -17,8 +19,9 @@ from deskhand.services.orchestrator.roster import (
     TrackRecord,
     draw_up,
 )
-from deskhand.settings import Settings
+from deskhand.settings import Policy, Settings
 from deskhand.store import Database, StoreUnavailable
+from deskhand.store.controls import in_force, load_rollouts, load_switches
 from deskhand.store.registry import Registry
 from deskhand.store.tables.orchestrator import tickets
 
@@ -33,33 +36,54 @@ _IN_FLIGHT = select(func.count()).where(
 )
 
 
+class Briefing(NamedTuple):
+    """How tickets are to be handled just now."""
+
+    policy: Policy
+    roster: Roster
+    shadows: tuple[Rollout, ...] = ()
+    withdrawn: frozenset[str] = frozenset()
+    """The candidates that may have served before, and must not now."""
+
+
 class Dispatcher:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._registry = Registry(database)
         self._settings = settings
         self._records: dict[str, TrackRecord] = {}
-        self._roster: Roster = {}
+        self._briefing = Briefing(settings, {})
         self._watching_since: datetime | None = None
         self._fresh_until = self._backlogged_until = 0.0
         self._room = 0
 
-    async def roster(self) -> Roster:
+    async def briefing(self) -> Briefing:
         if time.monotonic() < self._fresh_until:
-            return self._roster
+            return self._briefing
         try:
             heartbeats = await self._registry.heartbeats()
+            switches = await load_switches(self._database)
+            rollouts = await load_rollouts(self._database)
         except StoreUnavailable:
             self._watching_since = None  # nor could the agents send heartbeats
             raise
         now, load = datetime.now(UTC), self._settings.load
         self._watching_since = self._watching_since or now
         backlogged = time.monotonic() < self._backlogged_until
-        situation = Situation(heartbeats, now, self._watching_since, backlogged, self._records)
-        self._roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
-        staffed = all(staff.first for staff in self._roster.values())
+        situation = Situation(
+            heartbeats, now, self._watching_since, backlogged, self._records, rollouts
+        )
+        roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
+        alive = {beat.announcement.name for beat in heartbeats if beat.expires_at > now}
+        self._briefing = Briefing(
+            in_force(self._settings, switches),
+            roster,
+            tuple(r for r in rollouts if r.phase is Phase.SHADOW and r.agent in alive),
+            frozenset(rollout.agent for rollout in rollouts if not rollout.phase.serves),
+        )
+        staffed = all(staff.first for staff in roster.values())
         self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
-        return self._roster
+        return self._briefing
 
     def record(self, agent: str, seconds: float | None) -> None:
         """An answer after that long, or a failure."""
@@ -70,7 +94,8 @@ class Dispatcher:
         """Wait for room, and return how many of `wanted` tickets may begin: at least one."""
         load = self._settings.load
         while True:
-            limit = int(min(load.max_in_flight, *(s.room for s in (await self.roster()).values())))
+            roster = (await self.briefing()).roster
+            limit = int(min(load.max_in_flight, *(staff.room for staff in roster.values())))
             self._room = min(self._room, limit)
             if self._room < wanted:  # until then, count down from the last look
                 async with self._database.read() as connection:

@@ -20,6 +20,7 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Status
 from deskhand.services.orchestrator.change import Change
 from deskhand.store import Database
 from deskhand.store.documents import Collection
@@ -112,7 +113,11 @@ class Ledger:
                 entries = _ENTRIES.validate_json(row.entries)
                 recorded = await load_trails(self._database, {entry[0] for entry in entries})
                 by_id = {envelope.msg_id: envelope for envelope in recorded}
-                await self._bus.send(Delivery(by_id[key], parent) for _, key, parent in entries)
+                await self._bus.send(
+                    Delivery(by_id[key], parent)
+                    for _, key, parent in entries
+                    if key in by_id  # or it was erased
+                )
                 self._published.append(row.id)
         if published := self._published[:]:
             async with self._database.transaction() as connection:
@@ -127,6 +132,14 @@ class Ledger:
             return list(
                 await connection.scalars(select(tickets.c.id).where(tickets.c.due_at <= by))
             )
+
+    async def resolved(self, *, before: datetime, limit: int) -> list[str]:
+        """The ids of resolved tickets that have not changed since then."""
+        query = select(tickets.c.id).where(
+            tickets.c.status == Status.RESOLVED.value, tickets.c.updated_at <= before
+        )
+        async with self._database.read() as connection:
+            return list(await connection.scalars(query.limit(limit)))
 
 
 def _ticket_row(ticket: TicketState, version: int) -> dict[str, object]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from deskhand.contracts.controls import Rollout
+from deskhand.contracts.ids import chance
 from deskhand.contracts.registry import Heartbeat
 from deskhand.settings import LoadSettings, Step
 
@@ -27,6 +29,16 @@ class Staff(NamedTuple):
     dropped: bool = False
     room: float = float("inf")
     """How many tickets can be in flight before this step's queue grows too long."""
+    canary: "tuple[Rollout, Staff] | None" = None
+    """A rollout, and the staff for the conversations that are in it."""
+
+    def for_ticket(self, ticket_id: str) -> "Staff":
+        """A conversation stays on its side, and a wider canary keeps those that it had."""
+        if self.canary:
+            rollout, staff = self.canary
+            if 100 * chance(ticket_id, rollout.agent) < rollout.percent:
+                return staff
+        return self
 
 
 Roster = Mapping[str, Staff]
@@ -62,6 +74,7 @@ class Situation:
     """No agent counts as missing from before the registry could be read."""
     backlogged: bool = False
     records: Mapping[str, TrackRecord] = field(default_factory=dict)
+    rollouts: Sequence[Rollout] = ()
 
 
 def draw_up(plan: Sequence[Step], load: LoadSettings, situation: Situation) -> Roster:
@@ -70,15 +83,35 @@ def draw_up(plan: Sequence[Step], load: LoadSettings, situation: Situation) -> R
 
 
 def _staff(step: Step, reserved: set[str | None], load: LoadSettings, at: Situation) -> Staff:
+    def post(beat: Heartbeat) -> str:
+        return beat.announcement.replaces or beat.announcement.name
+
+    able = [
+        beat
+        for beat in at.heartbeats
+        if step.skill in beat.announcement.skills
+        and (post(beat) == step.agent or post(beat) not in reserved)
+    ]
+    usual = _rank(step, [beat for beat in able if not beat.announcement.replaces], load, at)
+    for rollout in at.rollouts:
+        beats = [b for b in able if b.announcement.name == rollout.agent and b.expires_at > at.now]
+        its_turn = (usual.first or step.agent) in (None, rollout.replaces)
+        if rollout.phase.serves and beats and its_turn:
+            staff = _rank(step.model_copy(update={"agent": rollout.agent}), beats, load, at)
+            staff = staff._replace(agents=(rollout.agent, *usual.agents))
+            return staff if rollout.percent == 100 else usual._replace(canary=(rollout, staff))
+    return usual
+
+
+def _rank(step: Step, able: Sequence[Heartbeat], load: LoadSettings, at: Situation) -> Staff:
     alive: defaultdict[str, list[Heartbeat]] = defaultdict(list)
     last_seen = at.watching_since
-    for beat in at.heartbeats:
+    for beat in able:
         name = beat.announcement.name
-        if step.skill in beat.announcement.skills and (name == step.agent or name not in reserved):
-            if beat.expires_at > at.now:
-                alive[name].append(beat)
-            elif step.agent in (None, name):
-                last_seen = max(last_seen, beat.expires_at)
+        if beat.expires_at > at.now:
+            alive[name].append(beat)
+        elif step.agent in (None, name):
+            last_seen = max(last_seen, beat.expires_at)
     ranked = sorted(alive, key=lambda name: (name != step.agent, -_merit(alive[name], at), name))
     first = next((name for name in ranked if step.agent in (None, name)), None)
     awaited = not first and at.now < last_seen + timedelta(seconds=load.queue_wait)

@@ -24,13 +24,14 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
 from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.decision import lesson
-from deskhand.services.orchestrator.dispatcher import Dispatcher
+from deskhand.services.orchestrator.dispatcher import Briefing, Dispatcher
 from deskhand.services.orchestrator.events import Events
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
 from deskhand.services.orchestrator.metrics import Metrics
-from deskhand.services.orchestrator.roster import Roster
+from deskhand.services.orchestrator.shadows import Shadows
 from deskhand.services.orchestrator.tallies import Tallies
+from deskhand.services.orchestrator.upkeep import close, recall, silent_since
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
@@ -40,6 +41,7 @@ from deskhand.telemetry import Batch, Work
 
 RELAY_SECONDS = 1
 DEADLINE_SECONDS = 0.25
+CLOSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 log = structlog.get_logger()
@@ -64,6 +66,8 @@ class Orchestrator(Service):
         self._ledger = Ledger(runtime.database, runtime.bus, self._record, books)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
+        self._shadows = Shadows(runtime.database, runtime.bus)
+        self._recalled: frozenset[str] = frozenset()
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
         self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
@@ -77,6 +81,8 @@ class Orchestrator(Service):
             self.runtime.bus.receive(self.name, self._hear),
             repeat(self._ledger.relay, every=RELAY_SECONDS),
             repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
+            repeat(self._close_the_silent, every=CLOSE_SECONDS),
+            *self._shadows.loops(),
         ]
 
     async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
@@ -90,13 +96,22 @@ class Orchestrator(Service):
         await self._apply([_Stimulus(d.envelope.conversation_id, *d) for d in deliveries])
 
     async def _keep_deadlines(self) -> None:
-        await self._dispatcher.roster()  # also while idle, to know since when an agent is missing
+        # Also while idle, to know since when an agent is missing.
+        withdrawn = (await self._dispatcher.briefing()).withdrawn
         await self._record.catch_up()  # what other replicas have recorded
         event = Overdue(self._lost_before)
-        ids = await self._ledger.overdue(END_OF_TIME if self._lost_before else datetime.now(UTC))
+        everyone = self._lost_before or withdrawn - self._recalled
+        ids = await self._ledger.overdue(END_OF_TIME if everyone else datetime.now(UTC))
         for chunk in chunks(ids, MAX_BATCH):
             await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
-        self._lost_before = None
+        self._lost_before, self._recalled = None, withdrawn
+
+    async def _close_the_silent(self) -> None:
+        since = silent_since(datetime.now(UTC), self.runtime.settings)
+        while ids := await self._ledger.resolved(before=since, limit=MAX_BATCH):
+            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+            if len(ids) < MAX_BATCH:
+                break
 
     async def _apply(self, stimuli: Sequence[_Stimulus]) -> None:
         async with self._one_batch_at_a_time:
@@ -108,7 +123,7 @@ class Orchestrator(Service):
             self._measure(change)
 
     async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[Change]:
-        roster = await self._dispatcher.roster()
+        briefing = await self._dispatcher.briefing()
         stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
         changed: dict[str, Versioned] = {}
         changes, heard, said = [], [], list[Delivery]()
@@ -119,7 +134,7 @@ class Orchestrator(Service):
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = self._advance(current.state, event, roster)
+            ticket, messages = self._advance(current.state, event, briefing)
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
                 cause = event if isinstance(event, Envelope) else None
@@ -133,6 +148,7 @@ class Orchestrator(Service):
         await self._ledger.commit(
             list(changed.values()), heard, said, self._lessons(changes), changes
         )
+        self._shadows.follow(briefing.shadows, heard, said)
         if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
             with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
                 await self._record.catch_up()
@@ -148,10 +164,16 @@ class Orchestrator(Service):
         )
         return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
-    def _advance(self, ticket: TicketState, event: Event, roster: Roster) -> Outcome:
-        now = datetime.now(UTC)
+    def _advance(self, ticket: TicketState, event: Event, briefing: Briefing) -> Outcome:
+        now, (policy, roster, _, withdrawn) = datetime.now(UTC), briefing
+        earned = self._record.earned
         try:
-            return advance(ticket, event, now, self.runtime.settings, roster, self._record.earned)
+            ticket, before = recall(ticket, withdrawn, now, policy, roster, earned)
+            ticket, said = advance(ticket, event, now, policy, roster, earned)
+            ticket, after = (
+                close(ticket, now, policy) if isinstance(event, Overdue) else (ticket, [])
+            )
+            return Outcome(ticket, before + said + after)
         except Exception as error:
             if isinstance(event, Envelope):
                 raise  # it becomes a dead letter, and the ticket still has its deadline

@@ -93,7 +93,7 @@ class Steps:
 
     def _dispatch(self, step: Step, task: PendingTask) -> None:
         """Ask the agent that this step is with, or else the best, or wait a little for one."""
-        staff = self._roster[step.name]
+        staff = self._roster[step.name].for_ticket(self._ticket.id)
         if staff.dropped or self._is_too_late(step):
             self._skip(step, task, ErrorCode.OVERLOADED if staff.dropped else ErrorCode.TIMEOUT)
         elif task.agent and task.agent in staff.agents:
@@ -117,7 +117,7 @@ class Steps:
 
     def _recover(self, step: Step, task: PendingTask, failure: Failed) -> None:
         """The same agent again, then the step's fallbacks in order, then skip or a person."""
-        staff = self._roster[step.name]
+        staff = self._roster[step.name].for_ticket(self._ticket.id)
         if failure.code is ErrorCode.OVER_BUDGET:
             self._stop_spending(task)
             return

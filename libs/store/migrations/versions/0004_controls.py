@@ -1,7 +1,7 @@
-"""When each ticket last changed."""
+"""When each ticket last changed, switches, and rollouts."""
 
 from alembic import op
-from sqlalchemy import Column, DateTime, String
+from sqlalchemy import Column, DateTime, Double, String, Text
 
 revision = "0004"
 down_revision = "0003"
@@ -15,3 +15,21 @@ def upgrade() -> None:
     with op.batch_alter_table("tickets") as tickets:
         tickets.alter_column("updated_at", nullable=False)
     op.create_index("ix_tickets_updated_at", "tickets", ["status", "updated_at"])
+    op.create_table(
+        "switches", Column("kind", Key, primary_key=True), Column("name", Key, primary_key=True)
+    )
+    op.create_table(
+        "rollouts", Column("agent", Key, primary_key=True), Column("rollout", Text, nullable=False)
+    )
+    op.create_table(
+        "observations",
+        Column("task_id", Key, primary_key=True),
+        Column("agent", Key, primary_key=True),
+        Column("kind", Key, primary_key=True),
+        Column("at", DateTime(timezone=True), nullable=False),
+        Column("due_at", DateTime(timezone=True)),
+        Column("gist", Key),
+        Column("confidence", Double),
+    )
+    op.create_index("ix_observations_asked", "observations", ["agent", "kind", "at"])
+    op.create_index("ix_observations_at", "observations", ["at"])

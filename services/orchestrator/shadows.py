@@ -1,0 +1,106 @@
+"""Copies tasks to the agents on probation, and notes how their answers compare.
+
+All of it happens after the tickets' transaction, in a loop of its own, and is dropped rather than
+waited for. So no shadow, however slow or broken, holds a ticket up.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from deskhand.bus import Bus, Delivery
+from deskhand.contracts import payloads
+from deskhand.contracts.controls import Rollout
+from deskhand.contracts.envelope import SHADOWS, Envelope
+from deskhand.contracts.ids import AFTER_TRIALS, derive_id
+from deskhand.contracts.vocabulary import ORCHESTRATOR
+from deskhand.controls.comparison import Observation, Observations
+from deskhand.shell import repeat
+from deskhand.shell.service import Loop
+from deskhand.store import Database
+
+BUFFER = 10_000
+COPY_SECONDS = 0.1
+TIDY_SECONDS = 3_600
+
+
+class Shadows:
+    def __init__(self, database: Database, bus: Bus) -> None:
+        self._bus = bus
+        self._observations = Observations(database)
+        self._tasks: deque[tuple[Delivery, str]] = deque(maxlen=BUFFER)
+        self._answers: deque[Envelope] = deque(maxlen=BUFFER)
+
+    def loops(self) -> Sequence[Loop]:
+        return [
+            self._bus.receive(SHADOWS, self._hear),
+            repeat(self._pass_on, every=COPY_SECONDS),
+            repeat(self._observations.forget_the_old, every=TIDY_SECONDS),
+        ]
+
+    def follow(
+        self, shadows: Iterable[Rollout], heard: Sequence[Envelope], said: Sequence[Delivery]
+    ) -> None:
+        for shadow in shadows:
+            self._answers += (message for message in heard if message.sender == shadow.replaces)
+            self._tasks += (
+                (task, shadow.agent)
+                for task in said
+                if task.envelope.receivers == (shadow.replaces,)
+                and task.envelope.expires_at
+                and task.envelope.conversation_id > AFTER_TRIALS
+            )
+
+    async def _pass_on(self) -> None:
+        tasks, answers = list(self._tasks), list(self._answers)
+        self._tasks.clear()
+        self._answers.clear()
+        seen = _observe(answers)
+        copies = []
+        for (task, parent), agent in tasks:
+            copy = task.model_copy(update={"receivers": (agent,), "shadow": True})
+            copies.append(Delivery(copy, parent))
+            seen.append(Observation(task.msg_id, agent, "task", task.timestamp, task.reply_by))
+        await self._bus.send(copies)
+        if seen:
+            await self._observations.add(seen)
+
+    async def _hear(self, deliveries: Sequence[Delivery]) -> None:
+        if seen := _observe(delivery.envelope for delivery in deliveries):
+            await self._observations.add(seen)
+
+
+def _observe(messages: Iterable[Envelope]) -> list[Observation]:
+    """Of the answers to the orchestrator's tasks."""
+    return [
+        Observation(
+            message.in_reply_to,
+            message.sender,
+            "answer",
+            message.timestamp,
+            gist=_gist(message.payload),
+            confidence=message.payload.confidence,
+        )
+        for message in messages
+        if message.in_reply_to
+        and message.receivers == (ORCHESTRATOR,)
+        and not isinstance(message.payload, payloads.IntentProposed)
+    ]
+
+
+def _gist(answer: payloads.Payload) -> str | None:
+    """The same for two answers that would take a ticket the same way."""
+    match answer:
+        case payloads.Failed():
+            return None
+        case payloads.IntentClassified(intent=intent):
+            return derive_id(intent.label)
+        case payloads.Evidence(candidate=candidate):
+            return derive_id(candidate and candidate.id)
+        case payloads.OrderFound(claim=claim, question=question):
+            verdict = claim and (claim.order.id, claim.wish, claim.granted, claim.action)
+            return derive_id(verdict, question and question.options)
+        case payloads.ReplyDrafted(draft=draft):
+            return derive_id(draft.text.split(), draft.citations, draft.action)
+        case payloads.PlanSuggested(steps=steps):
+            return derive_id(steps)
+    return derive_id(answer.kind)
