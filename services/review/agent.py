@@ -9,10 +9,9 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import ReviewEnded, ReviewFinding, ReviewQueued, ReviewTicket
 from deskhand.contracts.vocabulary import REVIEW
-from deskhand.desk import ApiKeys, Desk
+from deskhand.desk import Desk
 from deskhand.services.review.console import Console
 from deskhand.services.review.queue import ReviewQueue
-from deskhand.services.review.sessions import Sessions
 from deskhand.shell import Agent, Job, Runtime
 from deskhand.shell.service import Loop
 from deskhand.store.findings import Finding, Findings
@@ -29,9 +28,7 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
         self._desk = Desk(runtime, service=self.name)
 
     def mount(self, app: FastAPI) -> None:
-        database = self.runtime.database
-        sessions = Sessions(database, ApiKeys(database, self.runtime.settings))
-        Console(self._desk, self._queue, self._findings, sessions).mount(app)
+        Console(self.runtime, self._desk, self._queue, self._findings).mount(app)
 
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()

@@ -1,95 +1,68 @@
-"""The console's routes: sign in, see the queue, decide on a ticket."""
+"""Puts the console's pages together."""
 
-import secrets
 import time
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import (
-    APIRouter,
-    Cookie,
-    Depends,
-    FastAPI,
-    Form,
-    HTTPException,
-    Query,
-    Request,
-    Response,
-)
+from fastapi import APIRouter, Depends, FastAPI, Form, Query, Response
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
+from deskhand.accounts import ApiKeys, Sessions, Users
 from deskhand.contracts.model import describe
 from deskhand.contracts.text import Label
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
 from deskhand.desk import Desk, Refusal, UnknownTicket
+from deskhand.services.review import operations
+from deskhand.services.review.access import SignedIn, signed_in
 from deskhand.services.review.form import DecisionForm
-from deskhand.services.review.pages import page
+from deskhand.services.review.pages import ROOT, Page
+from deskhand.services.review.problems import as_pages, show_problems
 from deskhand.services.review.queue import ReviewQueue
-from deskhand.services.review.sessions import Sessions, form_token
+from deskhand.services.review.sign_in import sign_in_routes
+from deskhand.shell import Runtime
 from deskhand.store.findings import Findings
 
-COOKIE = "deskhand_session"
 PAGE_SIZE = 50
 FINDINGS_SHOWN = 5
 DECISION_SECONDS = 5
 
-Token = Annotated[str, Cookie(alias=COOKIE)]
-
 
 class Console:
     def __init__(
-        self, desk: Desk, queue: ReviewQueue, findings: Findings, sessions: Sessions
+        self, runtime: Runtime, desk: Desk, queue: ReviewQueue, findings: Findings
     ) -> None:
+        self._runtime = runtime
         self._desk = desk
         self._queue = queue
         self._findings = findings
-        self._sessions = sessions
 
     def mount(self, app: FastAPI) -> None:
-        work = APIRouter(prefix="/console", dependencies=[Depends(self._require_session)])
-        work.get("")(self._show_queue)
+        database = self._runtime.database
+        app.state.sessions = sessions = Sessions(database)
+        keys = ApiKeys(database, self._runtime.settings)
+        work = APIRouter(dependencies=[Depends(signed_in)])
+        work.get("/queue")(self._show_queue)
         work.get("/tickets/{ticket_id}")(self._show_ticket)
         work.post("/tickets/{ticket_id}")(self._decide)
         work.post("/findings/{finding_id}")(self._dismiss)
-        work.post("/logout")(self._sign_out)
-        router = APIRouter(include_in_schema=False)
-        router.get("/")(lambda: _go("/console"))
-        router.get("/console/login")(lambda: page("login"))
-        router.post("/console/login")(self._sign_in)
-        router.include_router(work)
-        app.include_router(router)
-        app.mount("/console/static", StaticFiles(directory=Path(__file__).with_name("static")))
-
-    async def _sign_in(self, request: Request, key: Annotated[str, Form()] = "") -> Response:
-        token = await self._sessions.begin(key.strip())
-        if token is None:
-            return page("login", status=401, error="That is not the API key.")
-        response = _go("/console")
-        secure = request.url.scheme == "https"
-        response.set_cookie(COOKIE, token, path="/console", httponly=True, secure=secure)
-        return response
-
-    async def _sign_out(self, token: Token) -> Response:
-        await self._sessions.end(token)
-        return _go("/console/login")
-
-    async def _require_session(self, request: Request, token: Token = "") -> None:
-        valid = await self._sessions.is_open(token)
-        if valid and request.method == "POST":
-            sent = str((await request.form()).get("form_token"))
-            valid = secrets.compare_digest(sent.encode(), form_token(token).encode())
-        if not valid:
-            raise HTTPException(303, "Sign in first.", {"Location": "/console/login"})
+        work.include_router(operations.routes(self._runtime, self._desk))
+        console = APIRouter(prefix=ROOT, dependencies=[Depends(as_pages)], include_in_schema=False)
+        console.get("")(self._show_queue)
+        console.include_router(sign_in_routes(sessions, Users(database), keys))
+        console.include_router(work)
+        app.include_router(console)
+        app.get("/", include_in_schema=False)(lambda: _go(ROOT))
+        app.mount(f"{ROOT}/static", StaticFiles(directory=Path(__file__).with_name("static")))
+        show_problems(app)
 
     async def _show_queue(
-        self, token: Token, skip: Annotated[int, Query(ge=0, le=10**9)] = 0
+        self, page: SignedIn, skip: Annotated[int, Query(ge=0, le=10**9)] = 0
     ) -> Response:
-        return page(
+        return page.render(
             "queue",
-            form_token=form_token(token),
             entries=await self._queue.page(skip=skip, limit=PAGE_SIZE),
             total=await self._queue.size(),
             findings=await self._findings.page(after=None, limit=FINDINGS_SHOWN),
@@ -102,36 +75,35 @@ class Console:
         await self._findings.dismiss(finding_id)
         return _go("/console")
 
-    async def _show_ticket(self, ticket_id: str, token: Token) -> Response:
-        return await self._ticket_page(ticket_id, token)
+    async def _show_ticket(self, ticket_id: str, page: SignedIn) -> Response:
+        return await self._ticket_page(ticket_id, page)
 
     async def _decide(
-        self, ticket_id: str, token: Token, form: Annotated[DecisionForm, Form()]
+        self, ticket_id: str, page: SignedIn, form: Annotated[DecisionForm, Form()]
     ) -> Response:
         try:
             decision = form.decision(await self._desk.lookup.ticket(ticket_id))
             ticket, in_effect = await self._desk.decide(ticket_id, decision, wait=DECISION_SECONDS)
         except Refusal as refusal:
-            return await self._ticket_page(ticket_id, token, form, str(refusal))
+            return await self._ticket_page(ticket_id, page, form, str(refusal))
         except ValidationError as error:
-            return await self._ticket_page(ticket_id, token, form, describe(error.errors()))
+            return await self._ticket_page(ticket_id, page, form, describe(error.errors()))
         if not in_effect:
             pending = "Your decision is stored, but not yet in effect. Reload this page shortly."
-            return await self._ticket_page(ticket_id, token, form, pending)
+            return await self._ticket_page(ticket_id, page, form, pending)
         return _go(f"/console/tickets/{ticket.id}" if _is_unfinished(ticket) else "/console")
 
     async def _ticket_page(
-        self, ticket_id: str, token: str, form: DecisionForm | None = None, error: str | None = None
+        self, ticket_id: str, page: Page, form: DecisionForm | None = None, error: str | None = None
     ) -> Response:
         """After a refusal, `form` keeps what the reviewer typed."""
         try:
             ticket = await self._desk.lookup.ticket(ticket_id, wait=DECISION_SECONDS)
         except UnknownTicket as refusal:
-            return page("base", status=404, form_token=form_token(token), error=str(refusal))
-        return page(
+            return page.render("base", status=404, error=str(refusal))
+        return page.render(
             "ticket",
             status=409 if error else 200,
-            form_token=form_token(token),
             ticket=ticket,
             form=form,
             opened_at=form.opened_at if form else int(time.time()),

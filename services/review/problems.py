@@ -1,0 +1,60 @@
+"""Errors as pages, where the API would answer with a problem document."""
+
+from collections.abc import AsyncIterator
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from starlette.exceptions import HTTPException
+
+from deskhand.accounts import AccountRefusal
+from deskhand.contracts.model import describe
+from deskhand.desk import Refusal
+from deskhand.services.review.pages import Page
+from deskhand.services.review.translation import N_
+from deskhand.store import StoreUnavailable
+
+_TITLES = {403: N_("Not allowed"), 404: N_("Not found"), 503: N_("Please try again")}
+
+
+class PageProblem(Exception):
+    """Shown in place of the page. `text` is translated if a catalog has it."""
+
+    def __init__(self, status: int, text: str) -> None:
+        self.status = status
+        self.text = text
+
+
+class Detour(Exception):
+    """The visitor must go elsewhere first."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+async def as_pages() -> AsyncIterator[None]:
+    """A dependency that takes its routes' errors before the API's handlers do."""
+    try:
+        yield
+    except (Refusal, AccountRefusal) as refusal:
+        raise PageProblem(refusal.status, str(refusal)) from None
+    except HTTPException as error:
+        raise PageProblem(error.status_code, error.detail) from None
+    except RequestValidationError as error:
+        fields = ({**item, "loc": item["loc"][1:]} for item in error.errors())
+        raise PageProblem(422, describe(fields)) from None
+    except StoreUnavailable:
+        raise PageProblem(503, N_("The database is unavailable.")) from None
+
+
+def show_problems(app: FastAPI) -> None:
+    @app.exception_handler(PageProblem)
+    async def show(request: Request, problem: PageProblem) -> Response:
+        page: Page = getattr(request.state, "page", None) or Page(request)
+        title = _TITLES.get(problem.status, N_("That did not work"))
+        text = page.gettext(problem.text)
+        return page.render("problem", status=problem.status, title=page.gettext(title), text=text)
+
+    @app.exception_handler(Detour)
+    async def send_on(_: Request, detour: Detour) -> Response:
+        return RedirectResponse(detour.path, status_code=303)

@@ -1,0 +1,68 @@
+"""What the console calls the words of the vocabulary."""
+
+from deskhand.contracts.vocabulary import (
+    ActionKind,
+    Author,
+    EffectState,
+    HandoffReason,
+    Source,
+    Stage,
+    Status,
+)
+from deskhand.services.review.translation import N_
+
+NAMES: dict[str, str] = {
+    Status.OPEN: N_("Open"),
+    Status.PROCESSING: N_("Processing"),
+    Status.RESOLVED: N_("Resolved"),
+    Status.CLOSED: N_("Closed"),
+    Stage.RECEIVED: N_("Received"),
+    Stage.INTENT_CLASSIFIED: N_("Intent classified"),
+    Stage.EVIDENCE_GATHERED: N_("Evidence gathered"),
+    Stage.PLAN_GENERATED: N_("Drafted"),
+    Stage.COMPLIANCE_CHECKED: N_("Checked"),
+    Stage.ACTING: N_("Action under way"),
+    Stage.COMPLETED: N_("Completed"),
+    Stage.NEEDS_HUMAN: N_("Needs a person"),
+    Stage.WAITING_CUSTOMER: N_("Waiting for the customer"),
+    Author.CUSTOMER: N_("Customer"),
+    Author.DESKHAND: N_("Deskhand"),
+    Author.REVIEWER: N_("Reviewer"),
+    Source.ARTICLE: N_("Article"),
+    Source.HISTORY: N_("Past ticket"),
+    Source.ORDER: N_("Order"),
+    ActionKind.REFUND: N_("Refund"),
+    ActionKind.REPLACEMENT: N_("Replacement"),
+    ActionKind.COUPON: N_("Coupon"),
+    EffectState.PENDING: N_("Pending"),
+    EffectState.DONE: N_("Done"),
+    EffectState.REFUSED: N_("Refused"),
+    EffectState.UNKNOWN: N_("Unknown"),
+    HandoffReason.STEP_FAILED: N_("Step failed"),
+    HandoffReason.OUT_OF_TIME: N_("Out of time"),
+    HandoffReason.OVER_BUDGET: N_("Over budget"),
+    HandoffReason.MESSAGE_STORM: N_("Message storm"),
+    HandoffReason.UNCLEAR_ORDER: N_("Unclear order"),
+    HandoffReason.NO_EVIDENCE: N_("No evidence"),
+    HandoffReason.DRAFT_REJECTED: N_("Draft rejected"),
+    HandoffReason.FALLBACK_USED: N_("Fallback used"),
+    HandoffReason.WRONG_LANGUAGE: N_("Wrong language"),
+    HandoffReason.ALREADY_ANSWERED: N_("Already answered"),
+    HandoffReason.CLOSE_CONFLICT: N_("Close conflict"),
+    HandoffReason.NEEDS_APPROVAL: N_("Needs approval"),
+    HandoffReason.LOW_CONFIDENCE: N_("Low confidence"),
+    HandoffReason.UNKNOWN_INTENT: N_("Unknown intent"),
+    HandoffReason.PAST_TICKET_TEXT: N_("Text of a past ticket"),
+    HandoffReason.ALREADY_IN_REVIEW: N_("Already in review"),
+    HandoffReason.AUTONOMY_OFF: N_("Autonomy off"),
+    HandoffReason.ALWAYS_ASK: N_("Always ask"),
+    HandoffReason.NOT_PROVED: N_("Not yet proved"),
+    HandoffReason.AUDIT: N_("Random audit"),
+    HandoffReason.ACTION_REFUSED: N_("Action refused"),
+    HandoffReason.ACTION_UNKNOWN: N_("Action's outcome unknown"),
+    HandoffReason.ACTION_OVERTAKEN: N_("Action overtaken"),
+}
+
+
+def name(code: str) -> str:
+    return NAMES.get(code) or code.replace("_", " ").capitalize()

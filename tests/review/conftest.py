@@ -1,0 +1,33 @@
+import pytest
+from playwright.async_api import async_playwright
+
+from tests.review.browsing import Visitors
+from tests.scripted import EVERYONE
+
+
+@pytest.fixture(scope="session")
+async def browser(chromium):
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+async def visitors(browser):
+    """A test fails if a page of its broke the content security policy, or a script failed."""
+    async with Visitors(browser) as visitors:
+        yield visitors
+    assert visitors.errors == []
+
+
+@pytest.fixture(scope="module")
+async def api(new_deployment):
+    """A system of scripted agents, shared by a module's tests."""
+    async with (await new_deployment()).running(*EVERYONE) as client:
+        yield client
+
+
+@pytest.fixture
+async def page(visitors, api):
+    """Blank, and signed in as the admin "ada"."""
+    return await visitors.open(api)
