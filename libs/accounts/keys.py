@@ -142,7 +142,7 @@ class ApiKeys:
                 self._callers = {row.digest: _key(row).caller for row in await self._rows()}
                 self._read_at = began
 
-    async def _rows(self) -> list[Row[Any]]:
+    async def _rows(self) -> list[Row[*tuple[Any, ...]]]:
         query = select(api_keys).where(self._in_force).order_by(api_keys.c.created_at)
         async with self._database.read() as connection:
             return list(await connection.execute(query))
@@ -161,6 +161,6 @@ def _mint(request: NewKey, key_id: str, by: str) -> IssuedKey:
     )
 
 
-def _key(row: Row[Any]) -> ApiKey:
+def _key(row: Row[*tuple[Any, ...]]) -> ApiKey:
     fields = {name: getattr(row, name) for name in ApiKey.model_fields}
     return ApiKey(**{**fields, "scopes": row.scopes.split()})

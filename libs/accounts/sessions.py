@@ -81,7 +81,7 @@ class Sessions:
         await Users(self._database).change(session.name, change, by=session.name)
         return await self.sign_in(session.name, new, address=address)
 
-    async def _check(self, name: str, password: str, address: str) -> Row[Any]:
+    async def _check(self, name: str, password: str, address: str) -> Row[*tuple[Any, ...]]:
         query = select(users).where(named(name), ~users.c.disabled)
         async with self._throttle.attempt(name, address):
             async with self._database.read() as connection:
@@ -92,6 +92,6 @@ class Sessions:
         return user
 
 
-def _session(user: Row[Any], token: str) -> Session:
+def _session(user: Row[*tuple[Any, ...]], token: str) -> Session:
     role = UserRole(user.role)
     return Session(user.name, role.scopes, role, token)

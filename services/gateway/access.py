@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from deskhand.accounts import ApiKeys, Caller, Scope
@@ -24,7 +25,7 @@ class Guard(HTTPBearer):
         super().__init__(scheme_name="ApiKey", description=about, auto_error=False)
         self._keys = keys
 
-    async def __call__(self, request: Request) -> None:
+    async def __call__(self, request: HTTPConnection) -> None:
         bearer = await super().__call__(request)
         if bearer is None:
             raise HTTPException(401, "Send the header Authorization: Bearer KEY.", _CHALLENGE)
