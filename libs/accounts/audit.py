@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 
 from pydantic import AwareDatetime
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.ids import new_id
@@ -12,6 +12,7 @@ from deskhand.contracts.model import Contract
 from deskhand.contracts.text import clean
 from deskhand.store import Database
 from deskhand.store.tables.accounts import audit_log
+from deskhand.store.walks import newest_first
 
 SUBJECT_LENGTH = 255
 DETAIL_LENGTH = 2_000
@@ -65,12 +66,10 @@ class AuditLog:
         subject: str | None = None,
     ) -> list[AuditEntry]:
         """The newest first, from before the entry with the id `before`."""
-        query = select(audit_log).order_by(audit_log.c.id.desc()).limit(limit)
-        if before:
-            query = query.where(audit_log.c.id < before)
-        if by:
-            query = query.where(audit_log.c.by == by)
-        if subject:
-            query = query.where(audit_log.c.subject == subject)
+        having = ("subject", subject) if subject else ("by", by) if by else None
+        query = newest_first(audit_log.c.id, having, before=before).with_only_columns(audit_log)
+        if by and subject:  # in a form that no index serves, as a subject has the fewer entries
+            query = query.where(audit_log.c.by + "" == by)
         async with self._database.read() as connection:
-            return [AuditEntry(**row) for row in (await connection.execute(query)).mappings()]
+            rows = await connection.execute(query.limit(limit))
+        return [AuditEntry(**row) for row in rows.mappings()]

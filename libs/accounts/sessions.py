@@ -48,7 +48,7 @@ class Sessions:
         """`address` is where the visitor connects from. Raises WrongPassword or Throttled."""
         user = await self._check(name, password, address)
         token, now = secrets.token_urlsafe(32), datetime.now(UTC)
-        row = {"digest": digest(token), "key_digest": user.stamp, "expires_at": now + LIFETIME}
+        row = {"digest": digest(token), "stamp": user.stamp, "expires_at": now + LIFETIME}
         async with self._database.transaction() as connection:
             await connection.execute(delete(sessions).where(sessions.c.expires_at < now))
             await connection.execute(insert(sessions), row)
@@ -58,7 +58,7 @@ class Sessions:
         """With the role that the user has now."""
         query = (
             select(users.c.name, users.c.role)
-            .join(sessions, sessions.c.key_digest == users.c.stamp)
+            .join(sessions, sessions.c.stamp == users.c.stamp)
             .where(sessions.c.digest == digest(token), sessions.c.expires_at > datetime.now(UTC))
         )
         async with self._database.read() as connection:

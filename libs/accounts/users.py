@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, Field, SecretStr
+from pydantic import AfterValidator, AwareDatetime, Field, SecretStr
 from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -26,8 +26,21 @@ from deskhand.store.documents import next_revision
 from deskhand.store.tables.accounts import users
 
 SHORTEST_PASSWORD = 12
+LONGEST_PASSWORD = 256
 
-Password = Annotated[SecretStr, Field(min_length=SHORTEST_PASSWORD, max_length=256)]
+
+def _of_good_length(password: SecretStr) -> SecretStr:
+    """Pydantic's own message for a secret speaks of items."""
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise ValueError(f"use from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+    return password
+
+
+Password = Annotated[
+    SecretStr,
+    AfterValidator(_of_good_length),
+    Field(json_schema_extra={"minLength": SHORTEST_PASSWORD, "maxLength": LONGEST_PASSWORD}),
+]
 
 
 class NewUser(Contract):

@@ -1,9 +1,10 @@
 """Reading tickets and their trails. Only the orchestrator writes them."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import Select, and_, select, tuple_
+from sqlalchemy import and_, select
 
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import AFTER_TRIALS
@@ -13,10 +14,10 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import HandoffReason, Stage, Status
 from deskhand.store.database import Database
 from deskhand.store.tables.orchestrator import tickets, trail
+from deskhand.store.walks import newest_first
 
 REACH = 500
 """How many tickets one search with several filters looks at."""
-_AFTER_ALL = "g"
 
 
 class Versioned(NamedTuple):
@@ -76,11 +77,12 @@ async def find_tickets(
     early, and then fills up with the ids at which it stopped: check them with `wanted.matches`.
     """
     values = {name: str(value) for name, value in wanted if value is not None}
+    newest = partial(newest_first, tickets.c.id, before=before, after=AFTER_TRIALS)
     async with database.read() as connection:
         if len(values) < 2:
-            return list(await connection.scalars(_newest(before, *values.items()).limit(limit)))
+            return list(await connection.scalars(newest(*values.items()).limit(limit)))
         reach = max(REACH, limit)
-        walks = [_newest(before, value) for value in values.items()]
+        walks = [newest(value) for value in values.items()]
         ends = select(*(walk.offset(reach).limit(1).scalar_subquery() for walk in walks))
         depths = [end or "" for end in (await connection.execute(ends)).one()]
         rarest = walks[depths.index(min(depths))]
@@ -89,24 +91,6 @@ async def find_tickets(
     found = [key for key, is_match in rows if is_match]
     passed = [key for key, is_match in rows if not is_match] if len(rows) == reach else []
     return sorted((found + passed[::-1])[:limit], reverse=True)
-
-
-def _newest(before: str | None, having: tuple[str, str] | None = None) -> Select[str]:
-    """A walk along one index: of the ids, or of the column that `having` gives a value for.
-
-    It is a range and no equality, or Postgres would walk all ids for a value that it takes for
-    common, however long ago that was last seen.
-    """
-    key, before = tickets.c.id, before or _AFTER_ALL
-    if having is None:
-        return select(key).where(key > AFTER_TRIALS, key < before).order_by(key.desc())
-    column, value = tickets.c[having[0]], having[1]
-    place = tuple_(column, key)
-    return (
-        select(key)
-        .where(column.is_not(None), place > (value, AFTER_TRIALS), place < (value, before))
-        .order_by(column.desc(), key.desc())
-    )
 
 
 async def load_trails(database: Database, ids: Collection[str]) -> list[Envelope]:

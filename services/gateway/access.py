@@ -1,5 +1,7 @@
 """Who is calling, and whether they may. A call needs the scope `admin` unless it names others."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
@@ -10,6 +12,8 @@ from deskhand.accounts import ApiKeys, Caller, Scope
 
 SCOPES = "x-scopes"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
+
+_Identify = Callable[[], Awaitable[Caller | None]]
 
 
 def open_to(*scopes: Scope) -> dict[str, Any]:
@@ -36,6 +40,7 @@ class Guard(HTTPBearer):
         if not any(map(caller.may, scopes)):
             raise HTTPException(403, f"This call needs a key with the scope {' or '.join(scopes)}.")
         request.state.caller = caller
+        request.state.identify = partial(self._keys.identify, bearer.credentials)
 
 
 async def _caller(request: Request) -> Caller:
@@ -47,6 +52,13 @@ async def _name(request: Request) -> str:
     return (await _caller(request)).name
 
 
+async def _identify(request: Request) -> _Identify:
+    identify: _Identify = request.state.identify
+    return identify
+
+
 Calling = Annotated[Caller, Depends(_caller)]
 By = Annotated[str, Depends(_name)]
 """The caller's name, for the record of who did what."""
+Recheck = Annotated[_Identify, Depends(_identify)]
+"""For a call that goes on: gives the caller again, or None once the key is revoked."""

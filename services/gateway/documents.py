@@ -5,9 +5,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import create_model
 
-from deskhand.contracts.documents import Document
+from deskhand.accounts import AuditLog, Scope
+from deskhand.contracts.documents import Article, Document
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import Label, OptionalLabel
+from deskhand.services.gateway.access import By, open_to
 from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
 from deskhand.store.documents import Collection
@@ -16,43 +18,58 @@ from deskhand.store.documents import Collection
 def document_routes(database: Database, kind: type[Document]) -> APIRouter:
     """The same five calls for each collection. Ids may contain slashes."""
     name = kind.collection
-    collection = Collection(database, kind)
+    collection, audit = Collection(database, kind), AuditLog(database)
+    writers = open_to(Scope.DOCUMENTS)
+    readers = open_to(Scope.DOCUMENTS, Scope.REVIEW) if kind is Article else writers
     router = APIRouter(prefix=f"/{name}", tags=[name])
     page: Any = Page.__class_getitem__(kind)
     content: Any = create_model(f"{kind.__name__}Content", __base__=kind, id=(OptionalLabel, None))
     not_found = f"There is nothing with this id in {name}."
 
-    async def store(document: Document, document_id: str, response: Response) -> Document:
+    async def store(document: Document, document_id: str, response: Response, by: str) -> Document:
         document = kind(**{**dict(document), "id": document_id})
-        response.status_code = 201 if (await collection.put([document])).added else 200
+        response.status_code = 201 if await _store(database, document, by) else 200
         return document
 
-    @router.post("", name=f"add_to_{name}", status_code=201, response_model=kind)
-    async def add(request: content, response: Response) -> Document:
+    @router.post(
+        "", name=f"add_to_{name}", status_code=201, response_model=kind, openapi_extra=writers
+    )
+    async def add(request: content, response: Response, by: By) -> Document:
         """Store under the given id, replacing what has it (200), or under a new one."""
-        return await store(request, request.id or new_id(), response)
+        return await store(request, request.id or new_id(), response, by)
 
-    @router.get("", name=f"list_{name}", response_model=page)
+    @router.get("", name=f"list_{name}", response_model=page, openapi_extra=readers)
     async def list_(limit: Limit = 50, cursor: OptionalLabel = None) -> Page[Document]:
         """In order of id."""
         return page_of(await collection.page(after=cursor, limit=limit + 1), limit)
 
-    @router.get("/{id:path}", name=f"get_from_{name}", response_model=kind)
+    @router.get("/{id:path}", name=f"get_from_{name}", response_model=kind, openapi_extra=readers)
     async def get(id: Label) -> Document:
         if document := await collection.get(id):
             return document
         raise HTTPException(404, not_found)
 
-    @router.put("/{id:path}", name=f"put_in_{name}", response_model=kind)
-    async def put(id: Label, request: content, response: Response) -> Document:
+    @router.put("/{id:path}", name=f"put_in_{name}", response_model=kind, openapi_extra=writers)
+    async def put(id: Label, request: content, response: Response, by: By) -> Document:
         """Add (201) or replace (200). Searches see the change within seconds."""
         if request.id not in (None, id):
             raise HTTPException(422, "id: differs from the id in the path")
-        return await store(request, id, response)
+        return await store(request, id, response, by)
 
-    @router.delete("/{id:path}", name=f"delete_from_{name}", status_code=204)
-    async def delete(id: Label) -> None:
+    @router.delete("/{id:path}", name=f"delete_from_{name}", status_code=204, openapi_extra=writers)
+    async def delete(id: Label, by: By) -> None:
         if not await collection.delete(id):
             raise HTTPException(404, not_found)
+        await audit.record(by, f"{name}.delete", id)
 
     return router
+
+
+async def _store(database: Database, document: Document, by: str) -> bool:
+    """Whether it is new. One that changes nothing leaves no entry in the audit log."""
+    async with database.transaction() as connection:
+        stored = await Collection(database, type(document)).write(connection, [document])
+        if not stored.unchanged:
+            action = f"{document.collection}.{'add' if stored.added else 'change'}"
+            await AuditLog(database).record(by, action, document.id, connection=connection)
+    return stored.added > 0

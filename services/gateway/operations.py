@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, HTTPException
 from pydantic import AwareDatetime
 
+from deskhand.accounts import AuditLog
 from deskhand.contracts.model import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
+from deskhand.services.gateway.access import By
 from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
 from deskhand.store.dead_letters import DeadLetters
@@ -36,7 +38,7 @@ class Letter(Contract):
 
 def operation_routes(database: Database) -> APIRouter:
     router = APIRouter(tags=["operations"])
-    registry, letters = Registry(database), DeadLetters(database)
+    registry, letters, audit = Registry(database), DeadLetters(database), AuditLog(database)
 
     @router.get("/agents")
     async def list_agents() -> Page[Replica]:
@@ -72,14 +74,16 @@ def operation_routes(database: Database) -> APIRouter:
         return page_of(items, limit)
 
     @router.post("/dead-letters/{id}/redrive", status_code=202)
-    async def redrive_dead_letter(id: Identifier) -> None:
+    async def redrive_dead_letter(id: Identifier, by: By) -> None:
         """Deliver it again. It leaves the list, and comes back if it fails again."""
         if not await letters.ask_to_redrive([id]):
             raise HTTPException(404, NO_SUCH_LETTER)
+        await audit.record(by, "dead_letter.redrive", id)
 
     @router.delete("/dead-letters/{id}", status_code=204)
-    async def delete_dead_letter(id: Identifier) -> None:
+    async def delete_dead_letter(id: Identifier, by: By) -> None:
         if not await letters.remove([id]):
             raise HTTPException(404, NO_SUCH_LETTER)
+        await audit.record(by, "dead_letter.delete", id)
 
     return router

@@ -2,9 +2,11 @@
 
 from fastapi import APIRouter
 
+from deskhand.accounts import Scope
 from deskhand.autonomy.record import Record
 from deskhand.autonomy.standing import Standing, standing
 from deskhand.contracts.text import OptionalLabel
+from deskhand.services.gateway.access import open_to
 from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.settings import Policy
 from deskhand.shop.journal import Entry, Journal
@@ -25,7 +27,7 @@ def oversight_routes(database: Database, policy: Policy, record: Record) -> APIR
         """Every action that was begun, and what came of it."""
         return page_of(await Journal(database).page(after=cursor, limit=limit + 1), limit)
 
-    @router.get("/findings")
+    @router.get("/findings", openapi_extra=open_to(Scope.REVIEW))
     async def list_findings(limit: Limit = 50, cursor: OptionalLabel = None) -> Page[Finding]:
         """What sampled checks held against replies that were sent, until it is dismissed."""
         return page_of(await Findings(database).page(after=cursor, limit=limit + 1), limit)

@@ -15,14 +15,16 @@ from deskhand.demo import load_demo
 from deskhand.desk import Desk, Refusal
 from deskhand.services.gateway.access import Guard
 from deskhand.services.gateway.accounts import account_routes
+from deskhand.services.gateway.bulk import bulk_routes
 from deskhand.services.gateway.care import Caretaker
 from deskhand.services.gateway.controls import control_routes
 from deskhand.services.gateway.documents import document_routes
+from deskhand.services.gateway.events import event_routes
 from deskhand.services.gateway.examiner import Examiner
 from deskhand.services.gateway.helpdesks import delivery_routes, hook_routes
 from deskhand.services.gateway.operations import operation_routes
 from deskhand.services.gateway.oversight import oversight_routes
-from deskhand.services.gateway.tickets import ticket_routes
+from deskhand.services.gateway.tickets import customer_routes, reviewer_routes
 from deskhand.services.gateway.undertaker import Undertaker
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.problems import PROBLEM_RESPONSES, problem
@@ -52,7 +54,8 @@ class Gateway(Service):
         api = APIRouter(
             prefix="/v1", dependencies=[Depends(Guard(self._keys))], responses=PROBLEM_RESPONSES
         )
-        api.include_router(ticket_routes(self._desk))
+        for routes in (customer_routes, bulk_routes, event_routes, reviewer_routes):
+            api.include_router(routes(self._desk))
         for kind in (Article, PastTicket, Case, Order):
             api.include_router(document_routes(self.runtime.database, kind))
         api.include_router(operation_routes(self.runtime.database))

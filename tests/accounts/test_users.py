@@ -117,7 +117,7 @@ async def test_changing_ones_password_needs_the_current_one_and_leaves_one_sessi
     sessions, old = Sessions(database), await sign_in(database)
     with pytest.raises(WrongPassword):
         await sessions.change_password(old, current="wrong", new="新的密码" * 3, address="here")
-    with pytest.raises(ValidationError, match="at least 12"):
+    with pytest.raises(ValidationError, match="from 12 to 256"):
         await sessions.change_password(old, current=PASSWORD, new="short", address="here")
     now = await sessions.change_password(old, current=PASSWORD, new="新的密码" * 3, address="here")
     assert [await sessions.look_up(s.token) for s in (old, now)] == [None, now]

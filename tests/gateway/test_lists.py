@@ -39,7 +39,9 @@ def history(size):
             "intent": draw.choice(["refund", "delivery", None]),
             "handoff_reason": draw.choice(["audit", "no_evidence", None]),
             "customer_id": f"c{draw.randrange(100)}",
-            **{"version": 1, "updated_at": now, "state": "{}"},
+            "version": 1,
+            "updated_at": now,
+            "state": "{}",
         }
 
 

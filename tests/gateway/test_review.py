@@ -69,3 +69,33 @@ async def test_a_reviewer_who_races_the_customer_is_told_the_truth(api):
 async def test_an_answered_ticket_takes_no_decision(api):
     refused = await api.review(await api.ask("Hello"), "edit", reply="Again")
     assert (refused.status_code, "not waiting for review" in refused.text) == (409, True)
+
+
+async def test_a_decision_names_who_made_it(api, waiting, client_with):
+    reviewer = await client_with("review", name="night-desk")
+    ticket = (await reviewer.review(waiting, "approve")).json()
+    payloads = [message["payload"] for message in await api.trail(ticket)]
+    [decided] = [payload for payload in payloads if payload["kind"] == "reviewer_decided"]
+    assert decided["by"] == ticket["messages"][-1]["by"] == "key:night-desk"
+
+
+async def test_a_reviewer_can_ask_the_customer(api, waiting):
+    ticket = (await api.review(waiting, "ask", reply="Which model?")).json()
+    assert (ticket["stage"], ticket["reply"]["text"]) == ("waiting_customer", "Which model?")
+
+
+async def test_a_ticket_that_is_taken_over_gets_nothing_more(api, waiting):
+    response = await api.post(f"/v1/tickets/{waiting['id']}/take-over?wait=30")
+    assert (response.status_code, response.json()["taken_over_by"]) == (200, "key:admin")
+    assert (await api.review(waiting, "approve")).status_code == 409
+    ticket = await api.write(waiting, "Hello?")
+    assert [message["author"] for message in ticket["messages"]] == ["customer"] * 2
+
+
+async def test_feedback_needs_an_answer_and_is_kept(api, waiting):
+    path, feedback = f"/v1/tickets/{waiting['id']}/feedback?wait=30", {"helpful": True}
+    assert (await api.post(path, json=feedback)).status_code == 409
+    await api.review(waiting, "approve")
+    ticket = await api.json("POST", path, json=feedback | {"comment": "Quick."})
+    assert ticket["feedback"] == {"helpful": True, "comment": "Quick."}
+    assert ticket["verdict_of_customer"] is True

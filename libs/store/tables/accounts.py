@@ -19,7 +19,7 @@ sessions = Table(
     "sessions",
     metadata,
     Column("digest", Key, primary_key=True),
-    Column("key_digest", Key, nullable=False),
+    Column("stamp", Key, nullable=False),
     Column("expires_at", Moment, nullable=False),
 )
 

@@ -20,6 +20,7 @@ def upgrade() -> None:
         Column("password_hash", Text, nullable=False),
         Column("stamp", Key, nullable=False, index=True),
     )
+    op.alter_column("sessions", "key_digest", new_column_name="stamp")
     op.drop_table("api_keys")  # the next start generates a new admin key
     op.create_table(
         "api_keys",
