@@ -1,5 +1,6 @@
 """Real services for the tests. One that is missing is a skip for a user, and a failure in CI."""
 
+import logging
 import os
 import shutil
 import uuid
@@ -16,6 +17,8 @@ from tests.harness import Deployment
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+logging.getLogger("deskhand.work").setLevel("INFO")  # shown when a test fails
 
 for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "OTEL_"))]:
     del os.environ[variable]

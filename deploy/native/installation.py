@@ -47,6 +47,11 @@ def install() -> None:
         _install_packages(programs.LLAMA, _LLAMA)
 
 
+def install_temporal() -> None:
+    """Raises InstallFailed."""
+    _install_packages(programs.TEMPORAL, {"temporalio-cli"})
+
+
 def _kafka_version() -> str:
     return compose.read()["kafka"].version
 

@@ -12,6 +12,8 @@ HOME = Path(_CACHES, "deskhand-native")
 CONDA = HOME / "conda"
 LLAMA = HOME / "llama"
 """llama.cpp, for the tests. It is apart so that the stack can do without it."""
+TEMPORAL = HOME / "temporal"
+"""For the benchmarks."""
 
 
 def kafka_jars(version: str) -> Path:

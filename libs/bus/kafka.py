@@ -7,14 +7,17 @@ while the broker is down. aiokafka retries for ever, so every call here has a de
 import asyncio
 import ssl
 import time
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import structlog
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.partitioner import murmur2
 
 from deskhand.bus.stopping import finish_first, heed_cancellation
 from deskhand.bus.transport import (
@@ -63,16 +66,7 @@ class KafkaTransport:
             async with asyncio.timeout(CALL_SECONDS):
                 await self._create_topics(record.address for record in records)
                 producer = await self._connected_producer()
-                receipts = [
-                    await producer.send(
-                        self.topic(record.address),
-                        key=record.key.encode(),
-                        value=record.value,
-                        headers=[(name, text.encode()) for name, text in record.headers.items()],
-                    )
-                    for record in records
-                ]
-                await asyncio.gather(*receipts)
+                await asyncio.gather(*await self._send(producer, records))
         except (KafkaError, OSError) as error:
             if producer is self._producer:
                 await self.close()
@@ -113,6 +107,24 @@ class KafkaTransport:
         if producer:
             await _attempt(producer.stop())
 
+    async def _send(self, producer: AIOKafkaProducer, records: Sequence[Record]) -> list[Any]:
+        """In whole batches, at a fraction of the cost of one by one. Returns their receipts."""
+        sizes: dict[str, int] = {}
+        queues: defaultdict[tuple[str, int], deque[Record]] = defaultdict(deque)
+        for record in records:
+            if (address := record.address) not in sizes:
+                sizes[address] = len(await producer.partitions_for(self.topic(address)))
+            queues[address, _hash(record.key) % sizes[address]].append(record)
+        receipts = []
+        for (address, partition), queue in queues.items():
+            while queue:
+                batch = producer.create_batch()
+                while queue and _append(batch, queue[0]):
+                    queue.popleft()
+                topic = self.topic(address)
+                receipts.append(await producer.send_batch(batch, topic, partition=partition))
+        return receipts
+
     async def _connected_producer(self) -> AIOKafkaProducer:
         async with self._connecting:
             if self._producer is None:
@@ -152,6 +164,19 @@ class KafkaTransport:
             if code not in (0, TopicAlreadyExistsError.errno):
                 raise for_code(code)(f"cannot create {topic}: {message}")
         self._created |= missing
+
+
+@lru_cache(maxsize=4096)
+def _hash(key: str) -> int:
+    """As in Kafka's own clients, so that any producer puts a ticket on the same partition."""
+    return int(murmur2(key.encode()) & 0x7FFFFFFF)
+
+
+def _append(batch: Any, record: Record) -> bool:
+    """False if the batch is full. An empty one takes a record of any size."""
+    headers = [(name, text.encode()) for name, text in record.headers.items()]
+    key = record.key.encode()
+    return batch.append(timestamp=None, key=key, value=record.value, headers=headers) is not None
 
 
 def _connection(settings: KafkaSettings) -> dict[str, Any]:

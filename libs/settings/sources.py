@@ -91,6 +91,8 @@ class Settings(BaseSettings, Policy):
     candidate: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,19}$")] | None = None
     """Runs this process's agent as a new version under that label, for a rollout."""
     demo: bool = False
+    traces_per_second: Annotated[float, Field(gt=0)] = 5
+    """The most new tickets that one gateway traces, on average."""
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())
     ] = "info"

@@ -20,7 +20,7 @@ class Runtime:
         self.settings = settings
         self.database = Database.from_settings(settings)
         self.bus = Bus(_transport(settings), outages=[StoreUnavailable])
-        self.observer = Observer(settings.kafka)
+        self.observer = Observer(settings)
         self._embedder: Embedder | None = None
         self._loading = asyncio.Lock()
 

@@ -2,6 +2,9 @@
 
 import logging
 import sys
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Literal
 
 import structlog
 from pydantic_core import to_json, to_jsonable_python
@@ -10,10 +13,15 @@ from structlog.typing import EventDict, Processor
 
 from deskhand.language.masking import map_texts, mask
 
+Level = Literal["debug", "info", "warning"]
+
+_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING}
 _OUR_OWN = frozenset({"service", "level", "timestamp", "trace_id", "conversation_id"})
+_WORK = logging.getLogger("deskhand.work")
 
 
 def configure_logs(level: str) -> None:
+    _WORK.setLevel(level.upper())
     shared: list[Processor] = [add_log_level, TimeStamper("iso"), format_exc_info, _without_details]
     render = JSONRenderer(lambda event, **_: to_json(event, fallback=repr).decode())
     structlog.configure(
@@ -32,6 +40,17 @@ def configure_logs(level: str) -> None:
     logging.captureWarnings(True)
     # aiokafka logs each failed attempt; the bus logs the outcome.
     logging.getLogger("aiokafka").setLevel(logging.INFO if level == "debug" else logging.CRITICAL)
+
+
+def log_work(lines: Iterable[tuple[Level, dict[str, object]]], **shared: object) -> None:
+    """A batch's lines, in one write. They hold only ids, codes and numbers, so need no masking."""
+    shared["timestamp"] = datetime.now(UTC)
+    wanted = {name for name, number in _LEVELS.items() if _WORK.isEnabledFor(number)}
+    texts = [
+        to_json({**line, **shared, "level": level}) for level, line in lines if level in wanted
+    ]
+    if texts:
+        sys.stderr.write(b"\n".join([*texts, b""]).decode())
 
 
 def _without_details(_logger: object, _method: str, event: EventDict) -> EventDict:

@@ -1,10 +1,10 @@
 """One span, one log line and one measurement for each message that a service handles."""
 
+import collections
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import structlog
 from opentelemetry.trace import Span, SpanKind, StatusCode
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
@@ -14,15 +14,24 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.payloads import Failed, StepRemedied
 from deskhand.contracts.vocabulary import ORCHESTRATOR
-from deskhand.settings import KafkaSettings
+from deskhand.settings import Settings
+from deskhand.telemetry.logs import Level, log_work
 from deskhand.telemetry.model_calls import ModelMetrics, trace_call
-from deskhand.telemetry.traces import Tracer, trace_id, traceparent_of, unsampled_traceparent
+from deskhand.telemetry.traces import (
+    TraceCap,
+    Tracer,
+    trace_id,
+    traceparent_of,
+    unsampled_traceparent,
+)
 
 
 class Observer:
     """Makes each service's `Batch`es, and keeps the metrics of a process."""
 
-    def __init__(self, kafka: KafkaSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
+        kafka = settings.kafka
+        self.traces = TraceCap(settings.traces_per_second)
         self.registry = CollectorRegistry()
         self.topic_prefix = kafka.topic_prefix
         self.system = "kafka" if kafka.bootstrap_servers else "in_process"
@@ -80,7 +89,8 @@ class Batch:
         Trials come by the hundred, and are not traced.
         """
         span = None
-        if self._tracer.records(parent) and conversation_id > AFTER_TRIALS:
+        wanted = self._tracer.records(parent) and conversation_id > AFTER_TRIALS
+        if wanted and (parent or self._observer.traces.allows_another()):
             tags = {"messaging.message.conversation_id": conversation_id}
             span = self._tracer.start(kind, SpanKind.INTERNAL, parent, tags)
         return self._begin(kind, conversation_id, parent, span)
@@ -110,12 +120,15 @@ class Batch:
     def end(self) -> None:
         seconds = time.perf_counter() - self._started
         self._observer.seconds.labels(self._service).observe(seconds)
-        log = structlog.get_logger().bind(
-            service=self._service, duration_ms=round(seconds * 1000, 2), batch=len(self.works)
+        counts = collections.Counter((work.kind, work.error_code or "") for work in self.works)
+        for labels, count in counts.items():
+            self._observer.handled.labels(self._service, *labels).inc(count)
+        log_work(
+            [work.end() for work in self.works],
+            service=self._service,
+            duration_ms=round(seconds * 1000, 2),
+            batch=len(self.works),
         )
-        for work in self.works:
-            self._observer.handled.labels(self._service, work.kind, work.error_code or "").inc()
-            work.end(log)
 
     def _begin(self, kind: str, conversation_id: str, parent: str, span: Span | None) -> "Work":
         traceparent = traceparent_of(span) if span else parent or unsampled_traceparent()
@@ -155,21 +168,22 @@ class Work:
             return Delivery(envelope, traceparent_of(span))
         return Delivery(envelope, parent)
 
-    def end(self, log: structlog.typing.FilteringBoundLogger) -> None:
+    def end(self) -> tuple[Level, dict[str, object]]:
+        """Returns its log line."""
         if self._span:
             if self._confidence is not None:
                 self._span.set_attribute("deskhand.confidence", self._confidence)
             if self.error_code:
                 self._span.set_status(StatusCode.ERROR, self.error_code)
             self._span.end()
-        routine = log.info if self._conversation_id > AFTER_TRIALS else log.debug
-        (log.warning if self.error_code else routine)(
-            self.kind,
-            trace_id=trace_id(self.traceparent),
-            conversation_id=self._conversation_id,
-            confidence=self._confidence,
-            error_code=self.error_code,
-        )
+        routine: Level = "info" if self._conversation_id > AFTER_TRIALS else "debug"
+        return "warning" if self.error_code else routine, {
+            "event": self.kind,
+            "trace_id": trace_id(self.traceparent),
+            "conversation_id": self._conversation_id,
+            "confidence": self._confidence,
+            "error_code": self.error_code,
+        }
 
 
 def _address(envelope: Envelope, preferred: str | None) -> str:

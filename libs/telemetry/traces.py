@@ -4,8 +4,10 @@ A batch mixes many tickets, so there is no current span. Passing strings also me
 which is not sampled costs nothing after its first span.
 """
 
+import math
 import os
 import secrets
+import time
 from importlib.metadata import entry_points
 
 from opentelemetry.context import Context
@@ -18,11 +20,28 @@ from opentelemetry.util.types import Attributes
 
 from deskhand.settings import SetupError
 
+BURST_SECONDS = 20
+"""The traces that went unused in this time may all begin at once."""
 _PROPAGATOR = TraceContextTextMapPropagator()
 
 
 def trace_id(traceparent: str) -> str:
     return traceparent[3:35]
+
+
+class TraceCap:
+    """Lets every ticket be traced at ordinary rates, and only some of a flood."""
+
+    def __init__(self, per_second: float) -> None:
+        self._spacing = 1 / per_second
+        self._next_at = -math.inf
+
+    def allows_another(self) -> bool:
+        now = time.monotonic()
+        if self._next_at > now:
+            return False
+        self._next_at = max(self._next_at, now - BURST_SECONDS) + self._spacing
+        return True
 
 
 class Tracer:

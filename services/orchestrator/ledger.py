@@ -9,8 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 from pydantic import TypeAdapter
-from sqlalchemy import case, delete, insert, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.autonomy.record import Record
@@ -23,6 +22,7 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Status
 from deskhand.services.orchestrator.change import Change
 from deskhand.store import Database
+from deskhand.store.bulk import Bulk
 from deskhand.store.documents import Collection
 from deskhand.store.tables.orchestrator import outbox, tickets, trail
 from deskhand.store.tickets import Versioned, filter_values, load_trails
@@ -32,10 +32,11 @@ RESEND_AFTER = timedelta(seconds=3)
 # An outbox row lists one commit's messages as (conversation_id, msg_id, traceparent). The trail
 # holds their text.
 _ENTRIES = TypeAdapter(list[tuple[str, str, str]])
+_ADD_TO_OUTBOX = insert(outbox)
 
 
 class Overtaken(Exception):
-    """Another writer changed one of the tickets since it was read. Nothing was committed."""
+    """Another writer changed or erased one ticket since it was read. Nothing was committed."""
 
 
 class Book(Protocol):
@@ -54,18 +55,9 @@ class Ledger:
         self._database = database
         self._bus = bus
         self._published: list[str] = []
-        self._add_to_trail = database.insert(trail).on_conflict_do_nothing()
-
-        # A version that does not follow the stored one becomes NULL, which the column refuses.
-        save = database.insert(tickets)
-        follows = tickets.c.version + 1 == save.excluded.version
-        self._save = save.on_conflict_do_update(
-            index_elements=tickets.primary_key,
-            set_={
-                **{column.name: column for column in save.excluded if column.name != "id"},
-                "version": case((follows, save.excluded.version)),
-            },
-        )
+        self._add_to_trail = Bulk.insert(database, trail)
+        self._add_tickets = Bulk.insert(database, tickets)
+        self._change_tickets = Bulk.update(database, tickets)
 
     async def commit(
         self,
@@ -76,29 +68,26 @@ class Ledger:
         changes: Sequence[Change] = (),
     ) -> None:
         """`changed` has the versions that were read. Raises Overtaken if one is out of date."""
-        states = [
-            _ticket_row(*versioned) for versioned in sorted(changed, key=lambda v: v.state.id)
-        ]
+        in_order = sorted(changed, key=lambda versioned: versioned.state.id)
+        new = [_ticket_row(ticket, version) for ticket, version in in_order if not version]
+        old = [_ticket_row(ticket, version) for ticket, version in in_order if version]
         messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
         outgoing = [delivery for delivery in said if delivery.envelope.addresses]
         scored = [d.envelope.payload for d in said if isinstance(d.envelope.payload, DraftScored)]
         row_id = new_id()
-        try:
-            async with self._database.transaction() as connection:
-                if states:
-                    await connection.execute(self._save, states)
-                if messages:
-                    await connection.execute(self._add_to_trail, messages)
-                if outgoing:
-                    await connection.execute(insert(outbox), _outbox_row(row_id, outgoing))
-                if scored:
-                    await self._record.write(connection, scored)
-                if lessons:
-                    await self._history.write(connection, lessons)
-                for book in self._books:
-                    await book.write(connection, changes)
-        except IntegrityError:
-            raise Overtaken from None
+        async with self._database.transaction() as connection:
+            added = await self._add_tickets(connection, new)
+            if added + await self._change_tickets(connection, old) < len(changed):
+                raise Overtaken
+            await self._add_to_trail(connection, messages)
+            if outgoing:
+                await connection.execute(_ADD_TO_OUTBOX, _outbox_row(row_id, outgoing))
+            if scored:
+                await self._record.write(connection, scored)
+            if lessons:
+                await self._history.write(connection, lessons)
+            for book in self._books:
+                await book.write(connection, changes)
         if outgoing:
             await self._bus.send(outgoing)
             self._published.append(row_id)

@@ -29,6 +29,7 @@ from deskhand.services.orchestrator.events import Events
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
 from deskhand.services.orchestrator.metrics import Metrics
+from deskhand.services.orchestrator.recent import Recent
 from deskhand.services.orchestrator.shadows import Shadows
 from deskhand.services.orchestrator.tallies import Tallies
 from deskhand.services.orchestrator.upkeep import close, recall, silent_since
@@ -66,6 +67,7 @@ class Orchestrator(Service):
         self._ledger = Ledger(runtime.database, runtime.bus, self._record, books)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
+        self._recent = Recent(limit=2 * runtime.settings.load.max_in_flight)
         self._shadows = Shadows(runtime.database, runtime.bus)
         self._recalled: frozenset[str] = frozenset()
         self._one_batch_at_a_time = asyncio.Lock()
@@ -124,8 +126,10 @@ class Orchestrator(Service):
 
     async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[Change]:
         briefing = await self._dispatcher.briefing()
-        stored = await load_tickets(self.runtime.database, {s.ticket_id for s in stimuli})
-        changed: dict[str, Versioned] = {}
+        ids = {stimulus.ticket_id for stimulus in stimuli}
+        changed = self._recent.take(ids)
+        unread = ids - changed.keys()
+        stored = await load_tickets(self.runtime.database, unread) if unread else {}
         changes, heard, said = [], [], list[Delivery]()
         for stimulus in stimuli:
             key, event, _ = stimulus
@@ -148,6 +152,7 @@ class Orchestrator(Service):
         await self._ledger.commit(
             list(changed.values()), heard, said, self._lessons(changes), changes
         )
+        self._recent.keep(changed.values())
         self._shadows.follow(briefing.shadows, heard, said)
         if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
             with suppress(StoreUnavailable):  # the batch is committed, and must not be done again

@@ -5,7 +5,7 @@ import sys
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from deskhand.contracts.cost import ModelCall
-from deskhand.settings import KafkaSettings
+from deskhand.settings import Settings
 from deskhand.telemetry import Observer, traces
 from tests.builders import NOON, drafted, envelope
 
@@ -38,7 +38,7 @@ def test_each_reported_call_is_a_span_and_is_counted(monkeypatch):
     exporter = InMemorySpanExporter()
     monkeypatch.setenv("OTEL_TRACES_EXPORTER", "memory")
     monkeypatch.setattr(traces, "_exporter", lambda name: exporter)
-    observer = Observer(KafkaSettings())
+    observer = Observer(Settings())
     observer.register("reply")
     calls = (CALL.model_copy(update={"error": "cut_off"}), CALL)
     with observer.batch("reply") as batch:

@@ -50,3 +50,9 @@ async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
     async with background(bus.receive("intent", receive)), database.read() as connection:
         assert await eventually(lambda: received) == [Delivery(life.said[0], TRACEPARENT)]
         assert await connection.scalar(select(func.count()).select_from(outbox)) == 0
+
+
+async def test_a_ticket_that_was_erased_does_not_come_back(database):
+    with pytest.raises(Overtaken):
+        await commit(database, MemoryTransport(), life := Life(), version=1)
+    assert await load_trails(database, [life.ticket.id]) == []

@@ -15,6 +15,9 @@ def upgrade() -> None:
     with op.batch_alter_table("tickets") as tickets:
         tickets.alter_column("updated_at", nullable=False)
     op.create_index("ix_tickets_updated_at", "tickets", ["status", "updated_at"])
+    if op.get_bind().dialect.name == "postgresql":
+        for table in ("tickets", "trail", "outbox"):  # compress only what would not fit a page
+            op.execute(f"ALTER TABLE {table} SET (toast_tuple_target = 8160)")
     op.create_table(
         "switches", Column("kind", Key, primary_key=True), Column("name", Key, primary_key=True)
     )
