@@ -32,7 +32,7 @@ TRUSTED_SECONDS = 1
 class NewKey(Contract):
     name: AccountName
     """Keys of one name are one caller, so that a key can be replaced without a gap."""
-    scopes: Annotated[tuple[Scope, ...], Field(min_length=1)]
+    scopes: Annotated[list[Scope], Field(min_length=1)]
 
     @property
     def caller(self) -> Caller:
@@ -52,7 +52,7 @@ class IssuedKey(ApiKey):
     """Shown this once. Only its digest is stored."""
 
 
-_ADMIN = NewKey(name="admin", scopes=(Scope.ADMIN,))
+_ADMIN = NewKey(name="admin", scopes=[Scope.ADMIN])
 
 
 class ApiKeys:
@@ -152,7 +152,7 @@ def _mint(request: NewKey, key_id: str, by: str) -> IssuedKey:
     key = PREFIX + secrets.token_urlsafe(32)
     return IssuedKey(
         name=request.name,
-        scopes=tuple(scope for scope in Scope if scope in request.scopes),
+        scopes=[scope for scope in Scope if scope in request.scopes],
         id=key_id,
         hint=key[-4:],
         created_at=datetime.now(UTC),

@@ -166,6 +166,19 @@ async def test_varying_the_name_or_the_address_is_throttled_too(
     assert await outcomes(*attempts) == ["Throttled", "WrongPassword", "WrongPassword"]
 
 
+async def test_the_addresses_of_one_ipv6_network_count_as_one(database):
+    attempts = (sign_in(database, password="wrong", address=f"2001:db8::{n}") for n in range(6))
+    assert await outcomes(*attempts) == ["Throttled"] + ["WrongPassword"] * 5
+
+
+async def test_a_rush_is_turned_away_and_not_queued(database, monkeypatch):
+    monkeypatch.setattr(throttle, "MAX_UNDER_WAY", 2)
+    sessions = Sessions(database)
+    for _ in range(2):
+        rush = (sessions.sign_in("day-shift", PASSWORD, address=f"{n}") for n in range(3))
+        assert await outcomes(*rush) == ["Session", "Session", "Throttled"]
+
+
 async def test_right_passwords_use_up_nothing(database):
     assert len({(await sign_in(database)).token for _ in range(7)}) == 7
 
