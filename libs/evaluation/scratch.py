@@ -1,4 +1,4 @@
-"""The real services, under the user's settings, cut off from the user's data and shop."""
+"""The real services, under the user's settings, cut off from their data and other systems."""
 
 import asyncio
 import secrets
@@ -17,6 +17,7 @@ from deskhand.search.agent import LearningAgent
 from deskhand.services.effects.clerk import Clerk
 from deskhand.services.effects.till import Till
 from deskhand.settings import KafkaSettings, LoadSettings, Settings
+from deskhand.settings.outside import HelpdeskSettings, WebhookSettings
 from deskhand.shell import Agent, Job, Runtime, Service
 from deskhand.shell.host import Host, listen
 from deskhand.shell.service import Loop
@@ -106,6 +107,8 @@ def _cut_off(settings: Settings, folder: Path) -> Settings:
             "kafka": KafkaSettings(),
             "api_key": SecretStr(secrets.token_hex()),
             "shop": settings.shop.model_copy(update={"orders_url": None, "api_key": None}),
+            "webhooks": WebhookSettings(),
+            "helpdesks": HelpdeskSettings(),
             "load": LoadSettings(concurrency=settings.load.concurrency),
         }
     )

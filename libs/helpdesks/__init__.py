@@ -1,1 +1,21 @@
-"""Connectors: one module for each helpdesk, behind one interface."""
+"""Connectors: one module for each helpdesk, behind the interface in `connector`.
+
+The gateway hears from a helpdesk through `inbox`. The effects service writes to it.
+"""
+
+from deskhand.helpdesks.chatwoot import Chatwoot
+from deskhand.helpdesks.connector import Connector
+from deskhand.helpdesks.zammad import Zammad
+from deskhand.settings.outside import HelpdeskSettings
+
+__all__ = ["Connector", "connectors"]
+
+
+def connectors(settings: HelpdeskSettings) -> list[Connector]:
+    """Those that are configured."""
+    found: list[Connector] = []
+    if settings.chatwoot:
+        found.append(Chatwoot(settings.chatwoot, settings.timeout))
+    if settings.zammad:
+        found.append(Zammad(settings.zammad, settings.timeout))
+    return found

@@ -8,8 +8,10 @@ from deskhand.contracts.payloads import ActionSettled, PerformAction
 from deskhand.contracts.vocabulary import EFFECTS, EffectState
 from deskhand.demo.shop import DEMO_SHOP_URL, demo_shop
 from deskhand.services.effects.clerk import Clerk
+from deskhand.services.effects.sending import sending_loops
 from deskhand.services.effects.till import Till
 from deskhand.shell import Agent, Job, Later, Runtime
+from deskhand.shell.service import Loop
 from deskhand.shop.connection import Connection
 from deskhand.shop.journal import Journal
 from deskhand.shop.order_book import OrderBook
@@ -25,6 +27,9 @@ class EffectsAgent(Agent[PerformAction]):
         settings, database = runtime.settings, runtime.database
         orders, till = OrderBook(database, settings.shop), _till(runtime)
         self._clerk = till and Clerk(Journal(database), orders, till, settings)
+
+    def loops(self) -> Sequence[Loop]:
+        return [*super().loops(), *sending_loops(self.runtime)]
 
     async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[Later]:
         return [Later(partial(self._settle, job)) for job in jobs]

@@ -45,6 +45,4 @@ helpdesk_links = Table(
     Column("reference", Key, primary_key=True),
     Column("generation", Integer, primary_key=True),
     Column("ticket_id", Key, nullable=False, index=True),
-    Column("contact", Key, nullable=False),
-    Column("silent", Boolean, nullable=False),
 )

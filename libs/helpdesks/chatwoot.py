@@ -1,0 +1,189 @@
+"""Chatwoot, as an agent bot. A conversation is the bot's while its status is "pending"."""
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from deskhand.helpdesks.api import Api
+from deskhand.helpdesks.connector import MARK, Heard, Letter, Sight, Stance, is_signed, letter
+from deskhand.settings.outside import ChatwootSettings
+
+TOLERANCE_SECONDS = 300
+
+_LIQUID = re.compile(r"\{(?=[{%])")
+_STATUSES = {
+    Stance.ASKED: "pending",
+    Stance.ANSWERED: "pending",
+    Stance.WITH_PEOPLE: "open",
+    Stance.CLOSED: "resolved",
+}
+
+
+class _Party(BaseModel):
+    id: int
+    type: str | None = None
+    name: str | None = None
+    email: str | None = None
+    identifier: str | None = None
+
+
+class _Message(BaseModel):
+    id: int
+    message_type: str | int
+    """A word in events, and a number in the API."""
+    private: bool
+    content: str | None = None
+    content_attributes: dict[str, Any] | None = None
+    additional_attributes: dict[str, Any] | None = None
+    sender: _Party | None = None
+
+    @property
+    def outgoing(self) -> bool:
+        return self.message_type in ("outgoing", 1)
+
+    @property
+    def mark(self) -> str | None:
+        mark = (self.content_attributes or {}).get(MARK)
+        return mark if self.outgoing and isinstance(mark, str) else None
+
+    @property
+    def person(self) -> str | None:
+        """The agent who wrote this to the customer. A campaign only borrows an agent's name."""
+        campaign = (self.additional_attributes or {}).get("campaign_id")
+        if self.private or self.mark or campaign or not self.outgoing:
+            return None
+        sender = self.sender
+        return (sender.name or "An agent") if sender and sender.type == "user" else None
+
+
+class _Meta(BaseModel):
+    sender: _Party
+    hmac_verified: bool | None = None
+
+
+class _Conversation(BaseModel):
+    id: int
+    status: str
+    meta: _Meta
+    channel: str | None = None
+    additional_attributes: dict[str, Any] | None = None
+    last_non_activity_message: _Message | None = None
+
+    @property
+    def attended(self) -> bool:
+        return self.status in ("open", "snoozed")
+
+    @property
+    def finished(self) -> bool:
+        return self.status == "resolved"
+
+
+class _Event(BaseModel):
+    event: str
+    account: _Party | None = None
+
+
+class _MessageCreated(_Message):
+    conversation: _Conversation
+
+
+class Chatwoot:
+    name = "chatwoot"
+    has_bot_queue = True
+
+    def __init__(self, settings: ChatwootSettings, timeout: float) -> None:
+        self._settings = settings
+        base = f"{str(settings.url).rstrip('/')}/api/v1/accounts/{settings.account_id}"
+        self._api = Api(base, {"api_access_token": settings.token.get_secret_value()}, timeout)
+
+    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool:
+        stamp = headers.get("X-Chatwoot-Timestamp", "")
+        if not stamp.isdecimal() or abs(time.time() - float(stamp)) > TOLERANCE_SECONDS:
+            return False
+        signature = headers.get("X-Chatwoot-Signature", "")
+        return is_signed(self._settings.secret, "sha256", f"{stamp}.".encode() + body, signature)
+
+    def read(self, body: bytes) -> Heard | None:
+        event = _Event.model_validate_json(body)
+        if event.account and event.account.id != self._settings.account_id:
+            raise ValueError("It is from another account than helpdesks.chatwoot.account_id.")
+        if event.event in ("conversation_opened", "conversation_resolved"):
+            return _heard(_Conversation.model_validate_json(body))
+        if event.event != "message_created":
+            return None
+        message = _MessageCreated.model_validate_json(body)
+        if message.message_type == "incoming" and not message.private:
+            return _heard(message.conversation)._replace(letter=self._letter(message))
+        return Heard(str(message.conversation.id), mark=message.mark, person=message.person)
+
+    async def look(self, reference: str) -> Sight:
+        """A bot may not list messages, but a conversation comes with its latest."""
+        conversation = await self._api.get(f"/conversations/{reference}", _Conversation)
+        latest = conversation.last_non_activity_message
+        return Sight(
+            reference,
+            person=latest.person if latest else None,
+            attended=conversation.attended,
+            finished=conversation.finished,
+            marks=frozenset([latest.mark] if latest and latest.mark else []),
+            whole=False,
+            latest=str(latest.id) if latest else "",
+        )
+
+    async def reply(self, sight: Sight, text: str, mark: str) -> None:
+        await self._post(sight, text, mark, private=False)
+
+    async def note(self, sight: Sight, text: str, mark: str) -> None:
+        await self._post(sight, text, mark, private=True)
+
+    async def settle(self, sight: Sight, stance: Stance, draft: str | None = None) -> None:
+        status = _STATUSES[stance]
+        if status != ("open" if sight.attended else "pending"):
+            path = f"/conversations/{sight.reference}/toggle_status"
+            await self._api.call("POST", path, {"status": status})
+
+    async def _post(self, sight: Sight, text: str, mark: str, *, private: bool) -> None:
+        message = {
+            "content": without_liquid(text),
+            "message_type": "outgoing",
+            "private": private,
+            "content_attributes": {MARK: mark},
+        }
+        await self._api.call("POST", f"/conversations/{sight.reference}/messages", message)
+
+    def _letter(self, message: _MessageCreated) -> Letter:
+        conversation = message.conversation
+        email = (message.content_attributes or {}).get("email") or {}
+        return letter(
+            message.id,
+            message.content,
+            (conversation.additional_attributes or {}).get("mail_subject"),
+            customer_id=self._identity(conversation, email.get("from") or []),
+            automatic=email.get("auto_reply") is True,
+            settle=0 if email else self._settings.settle,
+        )
+
+    def _identity(self, conversation: _Conversation, senders: list[str]) -> str:
+        """Anyone can type an address or claim an identifier in the widget. Only the site's
+        signature proves one. All others get an id that has no orders."""
+        contact = conversation.meta.sender
+        if conversation.meta.hmac_verified and contact.identifier:
+            return contact.identifier
+        trusted = self._settings.trust_email and conversation.channel == "Channel::Email"
+        if trusted and contact.email and senders == [contact.email]:
+            return contact.email
+        return f"chatwoot:{contact.id}"
+
+
+def without_liquid(text: str) -> str:
+    """Chatwoot renders what a bot sends as a template. Liquid's own escapes fail in backticks."""
+    return _LIQUID.sub("{ ", text)
+
+
+def _heard(conversation: _Conversation) -> Heard:
+    return Heard(
+        str(conversation.id), attended=conversation.attended, finished=conversation.finished
+    )

@@ -1,0 +1,97 @@
+"""What a helpdesk must be able to do. The rules for using it are the same for all."""
+
+import hmac
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
+
+from pydantic import SecretStr
+
+from deskhand.contracts.text import clean
+from deskhand.desk.requests import NewTicket
+
+MARK = "deskhand_delivery"
+"""The hidden attribute in which each of our messages carries its delivery's id."""
+NO_TEXT = "[no text]"
+
+
+class Letter(NamedTuple):
+    """A customer's message."""
+
+    id: str
+    content: NewTicket
+
+
+class Heard(NamedTuple):
+    """What a helpdesk's call says about one conversation."""
+
+    reference: str
+    letter: Letter | None = None
+    mark: str | None = None
+    """It reports a message of ours."""
+    person: str | None = None
+    """Who has taken the conversation over."""
+    attended: bool = False
+    """It is in the people's queue, where Deskhand may have put it."""
+    finished: bool = False
+
+
+class Sight(NamedTuple):
+    """A conversation as it is now."""
+
+    reference: str
+    person: str | None
+    attended: bool
+    finished: bool
+    marks: frozenset[str]
+    """Of those of our messages that can be seen."""
+    whole: bool
+    """All messages can be seen."""
+    latest: str
+    """The id of the latest message."""
+    address: str | None = None
+    """Where replies go, if the helpdesk must be told."""
+
+
+class Stance(Enum):
+    """Where a conversation should stand."""
+
+    ASKED = auto()
+    """The customer has been asked something."""
+    ANSWERED = auto()
+    WITH_PEOPLE = auto()
+    CLOSED = auto()
+
+
+class Connector(Protocol):
+    """Calls to the helpdesk raise the exceptions of `api`."""
+
+    name: str
+    has_bot_queue: bool
+    """Conversations are either the bot's or the people's, who can also give one back."""
+
+    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool: ...
+
+    def read(self, body: bytes) -> Heard | None:
+        """None if it is of no concern. Raises ValueError."""
+
+    async def look(self, reference: str) -> Sight: ...
+
+    async def reply(self, sight: Sight, text: str, mark: str) -> None:
+        """The only call that reaches the customer."""
+
+    async def note(self, sight: Sight, text: str, mark: str) -> None: ...
+
+    async def settle(self, sight: Sight, stance: Stance, draft: str | None = None) -> None:
+        """Safe to repeat. `draft` is offered for sending, if the helpdesk has a place for that."""
+
+
+def is_signed(secret: SecretStr, algorithm: str, content: bytes, signature: str) -> bool:
+    digest = hmac.new(secret.get_secret_value().encode(), content, algorithm).hexdigest()
+    return hmac.compare_digest(f"{algorithm}={digest}".encode(), signature.encode())
+
+
+def letter(id: int, body: str | None, subject: str | None, **fields: Any) -> Letter:
+    """A message is never refused for its length, or for being only an attachment."""
+    text = str(clean((body or "")[:300_000])) or NO_TEXT
+    return Letter(str(id), NewTicket(body=text, subject=subject and subject[:2_000], **fields))

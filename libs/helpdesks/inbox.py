@@ -1,0 +1,78 @@
+"""Turns what a helpdesk reports into tickets. Any report may come twice, late or never."""
+
+from contextlib import suppress
+
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Stage
+from deskhand.desk import Conflict, Desk, KeyReused, UnknownTicket
+from deskhand.desk.reading import read
+from deskhand.desk.requests import NewTicket
+from deskhand.helpdesks.connector import Connector, Heard, Letter
+from deskhand.store import Database
+from deskhand.store.deliveries import Outbox
+from deskhand.store.links import Link, Links
+
+SOMEBODY = "Somebody"
+
+
+class Inbox:
+    def __init__(self, connector: Connector, desk: Desk, database: Database) -> None:
+        self.connector = connector
+        self._desk = desk
+        self._links = Links(database, connector.name)
+        self._outbox = Outbox(database, connector.name)
+
+    async def hear(self, heard: Heard) -> None:
+        """Once this returns, what was heard is durable."""
+        if heard.mark:
+            await self._outbox.confirm(heard.mark)
+        if not (heard.letter or heard.person or heard.attended or heard.finished):
+            return
+        link, ticket, taken = None, None, False
+        for link in await self._links.of_conversation(heard.reference):
+            ticket = await self._ticket(link)
+            if taken := bool(ticket and _takes_over(heard, ticket)):
+                await self._desk.take_over(link.ticket_id, by=heard.person or SOMEBODY)
+        if heard.letter and not (taken or heard.person):
+            await self._take_in(heard, heard.letter, link, ticket)
+
+    async def _take_in(
+        self, heard: Heard, letter: Letter, link: Link | None, ticket: TicketState | None
+    ) -> None:
+        key = f"{self.connector.name} {heard.reference} {letter.id}"
+        ours = ticket and not ticket.taken_over_by
+        if not ours and (heard.attended or (ticket and not self.connector.has_bot_queue)):
+            return
+        if await self._desk.intake.has_receipt(f"request:{key}"):
+            return
+        with suppress(KeyReused):  # by a copy that came at the same time
+            if ticket and ours and ticket.customer_id == letter.content.customer_id:
+                with suppress(Conflict):  # it is full
+                    await self._desk.write(ticket.id, letter.content, key=key, wait=0)
+                    return
+            # The link comes first, so that no event of the ticket can be without it.
+            if ticket or not link:
+                link = await self._links.add(heard.reference, after=link)
+            await self._open(link.ticket_id, letter.content, key)
+
+    async def _open(self, ticket_id: str, request: NewTicket, key: str) -> None:
+        wrote = await read(request, request.subject, request.customer_id)
+        await self._desk._check_room(1, None)
+        await self._desk._submit(wrote, None, key=f"request:{key}", ticket_id=ticket_id)
+
+    async def _ticket(self, link: Link) -> TicketState | None:
+        try:
+            return await self._desk.lookup.ticket(link.ticket_id)
+        except UnknownTicket:
+            return None
+
+
+def _takes_over(heard: Heard, ticket: TicketState) -> bool:
+    """Once we have put a conversation in the people's queue, its being there proves nothing: the
+    report may be old. The check before each reply settles it."""
+    handed_off = ticket.in_review_since or ticket.decided
+    return bool(
+        heard.person
+        or (heard.attended and not handed_off)
+        or (heard.finished and not heard.letter and ticket.stage is Stage.NEEDS_HUMAN)
+    )

@@ -1,0 +1,189 @@
+"""Zammad, as an agent user that a trigger calls. Replies go out as e-mail."""
+
+import html
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, RootModel, field_validator
+
+from deskhand.helpdesks.api import Api, Refused
+from deskhand.helpdesks.connector import MARK, Heard, Letter, Sight, Stance, is_signed, letter
+from deskhand.settings.outside import ZammadSettings
+
+NOBODY = 1
+"""The id of the user who owns unassigned tickets."""
+STALE = timedelta(days=1)
+"""A trigger on a ticket's change may bring an old article along."""
+
+
+class _User(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    email: str | None = None
+
+
+class _Ticket(BaseModel):
+    id: int
+    customer_id: int
+    owner_id: int
+    state: str
+
+
+class _Article(BaseModel):
+    id: int
+    sender: str
+    type: str
+    internal: bool
+    body: str
+    content_type: str
+    created_at: AwareDatetime
+    created_by_id: int
+    preferences: dict[str, Any] | None = None
+
+    @property
+    def mark(self) -> str | None:
+        mark = (self.preferences or {}).get(MARK)
+        return mark if self.sender == "Agent" and isinstance(mark, str) else None
+
+    def is_letter(self, ticket: _Ticket) -> bool:
+        """The ticket's own customer wrote it, in a channel where an e-mail is the right answer."""
+        theirs = self.sender == "Customer" and self.created_by_id == ticket.customer_id
+        return theirs and self.type in ("email", "web") and not self.internal
+
+
+class _Reported(_Ticket):
+    title: str
+    customer: _User
+    preferences: dict[str, Any] | None = None
+
+
+class _Call(BaseModel):
+    ticket: _Reported
+    article: _Article | None = None
+
+    @field_validator("article", mode="before")
+    @classmethod
+    def _empty_is_none(cls, article: object) -> object:
+        return article or None
+
+
+class _SharedDraft(BaseModel):
+    assets: dict[str, dict[str, dict[str, Any]]] | None = None
+
+
+class Zammad:
+    name = "zammad"
+    has_bot_queue = False
+
+    def __init__(self, settings: ZammadSettings, timeout: float) -> None:
+        self._settings = settings
+        token = {"Authorization": f"Token token={settings.token.get_secret_value()}"}
+        self._api = Api(f"{str(settings.url).rstrip('/')}/api/v1", token, timeout)
+
+    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool:
+        return is_signed(self._settings.secret, "sha1", body, headers.get("X-Hub-Signature", ""))
+
+    def read(self, body: bytes) -> Heard | None:
+        call = _Call.model_validate_json(body)
+        ticket, article = call.ticket, call.article
+        heard = Heard(str(ticket.id), person=_person(ticket, [article] if article else []))
+        if article is None or article.created_at < datetime.now(UTC) - STALE:
+            return heard
+        if article.is_letter(ticket):
+            return heard._replace(letter=self._letter(ticket, article))
+        return heard._replace(mark=article.mark)
+
+    async def look(self, reference: str) -> Sight:
+        ticket = await self._api.get(f"/tickets/{reference}?expand=true", _Ticket)
+        customer = await self._api.get(f"/users/{ticket.customer_id}", _User)
+        path = f"/ticket_articles/by_ticket/{reference}"
+        articles = (await self._api.get(path, RootModel[list[_Article]])).root
+        return Sight(
+            reference,
+            person=_person(ticket, articles),
+            attended=False,
+            finished=False,
+            marks=frozenset(article.mark for article in articles if article.mark),
+            whole=True,
+            latest=str(max((article.id for article in articles), default="")),
+            address=customer.email,
+        )
+
+    async def reply(self, sight: Sight, text: str, mark: str) -> None:
+        """To the customer's own address, whatever a message's headers said."""
+        if not sight.address:
+            raise Refused("The customer has no e-mail address in Zammad.")
+        await self._post(sight, text, mark, type="email", internal=False, to=sight.address)
+
+    async def note(self, sight: Sight, text: str, mark: str) -> None:
+        """It is the type that keeps it in: Zammad sends an e-mail even if it is internal."""
+        await self._post(sight, text, mark, type="note", internal=True)
+
+    async def settle(self, sight: Sight, stance: Stance, draft: str | None = None) -> None:
+        settings, changes = self._settings, {}
+        if settings.shared_drafts:
+            with suppress(Refused):  # the group may not have them, and the note has the draft too
+                await self._share(sight, draft)
+        if stance is Stance.WITH_PEOPLE:
+            changes = {"state": "open"}
+            if settings.handoff_group:
+                changes["group"] = settings.handoff_group
+        elif stance is Stance.CLOSED or (stance is Stance.ANSWERED and settings.close_answered):
+            changes = {"state": "closed"}
+        if changes:
+            await self._api.call("PUT", f"/tickets/{sight.reference}", changes)
+
+    async def _post(self, sight: Sight, text: str, mark: str, **kind: object) -> None:
+        article = {
+            "ticket_id": int(sight.reference),
+            "sender": "Agent",
+            "body": text,
+            "content_type": "text/plain",
+            "preferences": {MARK: mark},
+        }
+        await self._api.call("POST", "/ticket_articles", article | kind)
+
+    async def _share(self, sight: Sight, draft: str | None) -> None:
+        """Replace or withdraw our draft. One that a person has saved is left alone."""
+        path = f"/tickets/{sight.reference}/shared_draft"
+        assets = (await self._api.get(path, _SharedDraft)).assets or {}
+        present = next(iter(assets.get("TicketSharedDraftZoom", {}).values()), None)
+        if present and MARK not in (present.get("new_article") or {}):
+            return
+        if draft:
+            body = html.escape(draft).replace("\n", "<br>")
+            article = {"type": "email", "to": sight.address, "internal": False, "body": body}
+            article |= {"content_type": "text/html", MARK: True}
+            await self._api.call("PUT", path, {"new_article": article, "ticket_attributes": {}})
+        elif present:
+            await self._api.call("DELETE", path)
+
+    def _letter(self, ticket: _Reported, article: _Article) -> Letter:
+        return letter(
+            article.id,
+            article.body,
+            ticket.title,
+            customer_id=self._identity(ticket),
+            format="html" if "html" in article.content_type else "text",
+            automatic=(article.preferences or {}).get("is-auto-response") is True,
+        )
+
+    def _identity(self, ticket: _Reported) -> str:
+        """The public form takes any address on trust, so its tickets get an id with no orders."""
+        field = self._settings.customer_field
+        known = field and "form" not in (ticket.preferences or {})
+        value = dict(ticket.customer).get(field or "") if known else None
+        return str(value or f"zammad:{ticket.customer_id}")
+
+
+def _person(ticket: _Ticket, articles: list[_Article]) -> str | None:
+    """A third party, a call or a text message also makes it a matter for people."""
+    if ticket.owner_id != NOBODY:
+        return f"Zammad user {ticket.owner_id}"
+    for article in articles:
+        unseen = article.internal and article.type == "note"
+        if not (unseen or article.mark or article.sender == "System" or article.is_letter(ticket)):
+            return f"Zammad user {article.created_by_id}"
+    return "A merge" if ticket.state == "merged" else None

@@ -1,0 +1,118 @@
+"""What the connectors make of a helpdesk's payloads, with no I/O."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskhand.helpdesks.chatwoot import Chatwoot, without_liquid
+from deskhand.helpdesks.zammad import Zammad
+from deskhand.settings.outside import ChatwootSettings, ZammadSettings
+from tests.helpdesks.fake import SECRET, TOKEN
+from tests.helpdesks.fake_chatwoot import AGENT, FakeChatwoot
+from tests.helpdesks.fake_zammad import FakeZammad
+
+ACCOUNT = {"url": "http://127.0.0.1", "token": TOKEN, "secret": SECRET}
+MAIL = {"email": {"from": ["ann@example.com"]}}
+
+
+def from_chatwoot(text="Hi", *, channel="WebWidget", settings=(), **fields):
+    fake = FakeChatwoot()
+    talk = fake.conversation("ann", verified=False)
+    event = fake.add(talk, "incoming", text, talk.customer, {}) | fields
+    event["conversation"]["channel"] = f"Channel::{channel}"
+    connector = Chatwoot(ChatwootSettings(**ACCOUNT, account_id=7, **dict(settings)), 1)
+    return connector.read(json.dumps(event).encode())
+
+
+def from_zammad(*, settings=(), **fields):
+    fake = FakeZammad()
+    talk = fake.conversation("ann")
+    article = {"body": "Hi", "sender": "Customer", "created_by_id": talk.id} | fields
+    connector = Zammad(ZammadSettings(**ACCOUNT, **dict(settings)), 1)
+    return connector.read(json.dumps(fake.add(talk, **article)).encode())
+
+
+@given(st.text("{}%` a"))
+def test_no_liquid_tag_can_open_and_only_spaces_are_added(text):
+    safe = without_liquid(text)
+    assert "{{" not in safe
+    assert "{%" not in safe
+    assert safe.replace(" ", "") == text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [(None, "[no text]"), ("a\0b", "ab"), ("x" * 400_000, "x" * 300_000)],
+    ids=["none", "nul", "long"],
+)
+def test_no_message_is_refused_for_its_text(text, body):
+    assert from_chatwoot(text).letter.content.body == body
+
+
+def test_chat_waits_for_fragments_and_mail_does_not():
+    assert from_chatwoot().letter.content.settle == 3
+    assert from_chatwoot(content_attributes=MAIL).letter.content.settle == 0
+
+
+@pytest.mark.parametrize(
+    ("channel", "trusted", "attributes", "customer"),
+    [
+        ("Email", True, MAIL, "ann@example.com"),
+        ("Email", False, MAIL, "chatwoot:100"),
+        ("WebWidget", True, MAIL, "chatwoot:100"),
+        ("Email", True, {"email": {"from": ["other@example.com"]}}, "chatwoot:100"),
+    ],
+)
+def test_an_address_is_an_identity_only_where_it_is_trusted(channel, trusted, attributes, customer):
+    settings = {"trust_email": trusted}
+    heard = from_chatwoot(channel=channel, settings=settings, content_attributes=attributes)
+    assert heard.letter.content.customer_id == customer
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"private": True}, {"additional_attributes": {"campaign_id": 3}}, {"sender": None}],
+    ids=["note", "campaign", "automation"],
+)
+def test_not_all_that_chatwoot_sends_is_a_person_taking_over(fields):
+    outgoing = {"message_type": "outgoing", "sender": AGENT}
+    assert from_chatwoot(**outgoing).person == AGENT["name"]
+    assert not any(from_chatwoot(**outgoing | fields)[1:])
+
+
+def test_a_customer_cannot_confirm_one_of_our_messages():
+    assert from_chatwoot(content_attributes={"deskhand_delivery": "1"}).mark is None
+    assert from_zammad(preferences={"deskhand_delivery": "1"}).mark is None
+
+
+def test_another_chatwoot_account_is_refused():
+    with pytest.raises(ValueError, match="another account"):
+        from_chatwoot(account={"id": 8})
+
+
+def test_zammad_gives_no_identity_unless_it_is_told_which():
+    assert from_zammad().letter.content.customer_id == "zammad:100"
+    assert from_zammad(settings={"customer_field": "login"}).letter.content.customer_id == "ann"
+
+
+def test_only_what_zammad_calls_html_is_read_as_html():
+    assert from_zammad(content_type="text/html").letter.content.format == "html"
+    assert from_zammad().letter.content.format == "text"
+
+
+@pytest.mark.parametrize(
+    ("fields", "for_people"),
+    [
+        ({"created_by_id": 55}, True),
+        ({"type": "phone"}, True),
+        ({"sender": "Agent", "internal": True}, True),
+        ({"sender": "System"}, False),
+        ({"created_at": "2020-01-01T00:00:00Z"}, False),
+    ],
+    ids=["third party", "call", "internal e-mail", "trigger's mail", "old article"],
+)
+def test_zammads_other_articles_are_not_answered(fields, for_people):
+    heard = from_zammad(**fields)
+    assert (heard.letter, bool(heard.person)) == (None, for_people)
