@@ -1,5 +1,6 @@
 """What the customer and we have said to each other."""
 
+import re
 from typing import Literal
 
 from pydantic import AwareDatetime
@@ -9,6 +10,13 @@ from deskhand.contracts.text import OptionalLine
 from deskhand.contracts.vocabulary import Author, Cue
 
 Format = Literal["text", "html"]
+
+STANDS_ALONE = 80
+"""A follow-up with fewer characters, unless it is a new question, leans on what went before."""
+
+_INVITES = re.compile(
+    r"[?？]|\bif you|\b(?:can|could|shall|confirm)\b|如果|如需|可以|吗|确认", re.I
+)
 
 
 class Message(Contract):
@@ -28,13 +36,55 @@ class Message(Contract):
     """The orders that such a question lets the customer choose from."""
     cues: tuple[Cue, ...] = ()
     aside: bool = False
-    """The customer's, and in need of no answer."""
+    """It needs no answer, or no longer: the ticket was closed on it."""
     at: AwareDatetime
 
     @property
     def wording(self) -> str:
         """What agents read."""
         return self.cleaned or self.text
+
+    @property
+    def is_answer(self) -> bool:
+        return self.author is not Author.CUSTOMER and not self.asks
+
+    @property
+    def raises_a_matter(self) -> bool:
+        """Whether it is the customer's, and makes sense by itself."""
+        if self.author is not Author.CUSTOMER or self.aside or Cue.COMPLAINT in self.cues:
+            return False
+        return Cue.NEW_QUESTION in self.cues or len(self.wording) >= STANDS_ALONE
+
+    def is_settled_by(self, cues: tuple[Cue, ...]) -> bool:
+        """Whether a response to this answer ends the matter. To an offer, "thanks" is a yes."""
+        if Cue.SOLVED in cues:
+            return True
+        polite = Cue.THANKS in cues or Cue.ACKNOWLEDGES in cues
+        return polite and bool(self.citations or not _INVITES.search(self.text))
+
+
+class Earlier(Contract):
+    """What was settled in the messages that have been moved from a ticket's state to its trail."""
+
+    records: tuple[str, ...] = ()
+    """The ids of the trail's messages that hold them, in order."""
+    citations: tuple[str, ...] = ()
+    """The articles and orders that the answers rested on, the latest last."""
+    question: str | None = None
+    """The last matter that the customer raised."""
+    answer: Message | None = None
+    """The last one, cut short."""
+
+
+class Basis(Contract):
+    """What the latest answer rests on, and so what the customer's verdict on it bears on."""
+
+    lesson: str | None = None
+    """The past ticket that its review left in the history."""
+    method: str | None = None
+    """If no person saw it: the proof that let it through, with its agent and its confidence."""
+    agent: str = ""
+    confidence: float = 0
 
 
 class Feedback(Contract):

@@ -146,7 +146,7 @@ class Handoff(Contract):
 
 
 class Verdict(Contract):
-    """Whether a draft was right, as a reviewer or a labelled case says."""
+    """Whether a draft was right, as a reviewer, a labelled case or a complaint says."""
 
     right: bool
     confidence: Confidence
@@ -158,4 +158,6 @@ class Verdict(Contract):
     drawn: bool
     """It went to review at random or like all others, not because of its confidence."""
     by_a_person: bool
+    complaint_about: str | None = None
+    """Set, in place of `method`, if it is the customer who says so. That is no random sample."""
     at: AwareDatetime

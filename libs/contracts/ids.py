@@ -5,6 +5,7 @@ import secrets
 import time
 
 AFTER_TRIALS = "01"
+_ORDER = "order:"
 
 
 def new_id() -> str:
@@ -24,7 +25,11 @@ def lesson_id(ticket_id: str, round: int) -> str:
 
 def order_citation(order_id: str) -> str:
     """What a draft cites an order as, to tell it from an article."""
-    return f"order:{order_id}"
+    return _ORDER + order_id
+
+
+def cited_order(citation: str) -> str | None:
+    return citation.removeprefix(_ORDER) if citation.startswith(_ORDER) else None
 
 
 def chance(*parts: object) -> float:

@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
-from deskhand.contracts.conversation import Feedback
+from deskhand.contracts.conversation import Feedback, Message
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import (
     Arbitration,
@@ -272,6 +272,8 @@ class FindOrder(Task):
     """The orders that the customer was asked to choose from."""
     choice: Text | None = None
     """What the customer wrote in answer to that."""
+    discussed: Title | None = None
+    """The order that an earlier answer in this conversation was about."""
 
 
 # Reply
@@ -439,6 +441,14 @@ class DraftScored(Statement):
     verdict: Verdict
 
 
+class ConversationCompacted(Statement):
+    """Messages that have left the ticket's state. For the trail, which keeps them whole."""
+
+    kind: Literal["conversation_compacted"] = "conversation_compacted"
+
+    messages: tuple[Message, ...]
+
+
 class TicketRested(Statement):
     """Broadcast when a ticket comes to rest."""
 
@@ -502,6 +512,7 @@ Payload = Annotated[
     | ProposalRejected
     | StepRemedied
     | DraftScored
+    | ConversationCompacted
     | TicketRested
     | TicketNoted
     | Failed,

@@ -40,6 +40,7 @@ _NEEDS_ROLE = {
     payloads.ProposalRejected: Role.COORDINATOR,
     payloads.StepRemedied: Role.COORDINATOR,
     payloads.DraftScored: Role.COORDINATOR,
+    payloads.ConversationCompacted: Role.COORDINATOR,
     payloads.TicketRested: Role.COORDINATOR,
     payloads.TicketNoted: Role.COORDINATOR,
 }

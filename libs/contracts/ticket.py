@@ -1,16 +1,15 @@
 """A ticket's state. The orchestrator writes it; the other services may read it."""
 
-from collections.abc import Callable
-from datetime import datetime, timedelta
-from itertools import takewhile
+from datetime import datetime
 from typing import Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
-from deskhand.contracts.conversation import Feedback
+from deskhand.contracts.conversation import Basis, Feedback
 from deskhand.contracts.conversation import Message as Message
 from deskhand.contracts.cost import Cost
+from deskhand.contracts.dialogue import Dialogue
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import (
@@ -31,9 +30,6 @@ from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Stage, Status
 
 SUMMARY_LENGTH = 140
-STANDS_ALONE = 80
-"""A follow-up with fewer characters is read together with the ticket's first message."""
-GRACE = timedelta(days=7)
 
 
 class PendingTask(Contract):
@@ -126,13 +122,10 @@ class Context(BaseModel):
         return min(self.winner.candidate.confidence, self.claim.confidence if self.claim else 1)
 
 
-class TicketState(BaseModel):
+class TicketState(Dialogue):
     """All that is known about a ticket. Each customer message starts a new turn."""
 
-    model_config = ConfigDict(extra="forbid")
-
     id: str
-    subject: str | None
     customer_id: str | None
     traceparent: str
     """The parent of later spans, which keeps a ticket's whole life in one trace."""
@@ -141,11 +134,6 @@ class TicketState(BaseModel):
     status: Status = Status.OPEN
     stage: Stage = Stage.RECEIVED
     turn: int = 0
-    messages: tuple[Message, ...] = ()
-    """As stored, a long conversation lacks its middle: see `sent` and `sent_since`. The desk's
-    `Lookup` gives it whole."""
-    sent: int = 0
-    """How many messages have gone to the customer. It numbers the latest of them."""
     heard: tuple[str, ...] = ()
     """Ids of the customer messages, decisions and costs that have been dealt with."""
     decided: tuple[str, ...] = ()
@@ -161,6 +149,7 @@ class TicketState(BaseModel):
     held: HeldReply | None = None
     """While this is set, nothing else happens, even if the customer writes again."""
     effects: tuple[Effect, ...] = ()
+    basis: Basis | None = None
     feedback: Feedback | None = None
     verdict_of_customer: bool | None = None
     """On the latest answer: confirmed by feedback or thanks, or said not to have helped. It is
@@ -193,7 +182,7 @@ class TicketState(BaseModel):
 
         If it does, a turn begins, and the work that was done without it is dropped.
         """
-        aside = self._needs_no_answer(wrote.cues)
+        aside = self.needs_no_answer(wrote.cues)
         message = Message(
             author=Author.CUSTOMER,
             text=wrote.body,
@@ -202,9 +191,9 @@ class TicketState(BaseModel):
             aside=aside,
             at=envelope.timestamp,
         )
-        theirs = _last(self.messages, lambda message: message.author is Author.CUSTOMER)
-        settled = self.messages[: len(self.messages) - len(theirs)]
-        self.messages = (*settled, *sorted((*theirs, message), key=lambda m: m.at))
+        if self.status is Status.CLOSED and not aside:
+            self.set_aside()
+        self.add(message)
         self.heard += (envelope.msg_id,)
         if aside:
             self.context.reply = None  # or a caller would take it for the reply to this message
@@ -215,18 +204,11 @@ class TicketState(BaseModel):
         self.pending = self.pending if self.held else ()
         return True
 
-    def _needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
-        """After a person's "Shall I refund it?", thanks are a yes."""
+    def needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
         if self.taken_over_by or Cue.AUTOMATIC in cues:
             return True
-        if Cue.THANKS not in cues or self.stage is not Stage.COMPLETED or not self.answers:
-            return False
-        last = self.answers[-1]
-        return bool(last.citations) or not ("?" in last.text or "？" in last.text)
-
-    def sent_since(self, before: Self) -> Message | None:
-        """What went to the customer in the one event that made this state out of `before`."""
-        return self.messages[-1] if self.sent > before.sent else None
+        answers = self.answers if self.stage is Stage.COMPLETED else None
+        return bool(answers and answers[-1].is_settled_by(cues))
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
         """The task that `answer` replies to, unless it comes too late."""
@@ -237,29 +219,6 @@ class TicketState(BaseModel):
         """Numbers the reviews. It rises with each customer message and each decision."""
         return self.turn + len(self.decided)
 
-    @property
-    def latest(self) -> tuple[Message, ...]:
-        """The customer's messages since anything was last sent to them."""
-        theirs = _last(self.messages, lambda message: message.author is Author.CUSTOMER)
-        return tuple(message for message in theirs if not message.aside)
-
-    @property
-    def exchange(self) -> tuple[Message, ...]:
-        """All since the last answer: the customer's messages, and the questions put to them."""
-        since = _last(self.messages, lambda m: m.author is Author.CUSTOMER or m.asks)
-        return tuple(message for message in since if not message.aside)
-
-    @property
-    def answers(self) -> list[Message]:
-        return [m for m in self.messages if m.author is not Author.CUSTOMER and not m.asks]
-
-    @property
-    def asked_at(self) -> datetime:
-        """When the customer raised the matter. Days spent on our questions are not held against
-        them, up to `GRACE`."""
-        written = [message.at for message in self.messages if message.author is Author.CUSTOMER]
-        return min(at for at in written if at >= written[-1] - GRACE)
-
     def doubts(self, action: Action | None) -> bool:
         """Whether this, or one that excludes it, was tried here with an unknown outcome."""
         unknown = (effect for effect in self.effects if effect.state is EffectState.UNKNOWN)
@@ -269,25 +228,13 @@ class TicketState(BaseModel):
     def inquiry(self) -> Inquiry:
         """The unanswered messages, each cut to its share of the limit.
 
-        After a reply, the first question comes along only with a message as short as "no luck",
-        and not if an action has settled it.
+        A question that an action has settled never comes along as context.
         """
-        exchange = self.exchange
-        texts = [message.wording for message in exchange if not message.asks]
-        short = sum(map(len, texts)) < STANDS_ALONE
         settled = any(effect.state is EffectState.DONE for effect in self.effects)
-        if self.subject and len(exchange) == len(self.messages):
-            texts.insert(0, self.subject)
-        elif len(exchange) < len(self.messages) and short and not settled:
-            texts.append(self.opening)
+        texts = self.unanswered(in_context=not settled)
         share = INQUIRY_LIMIT // len(texts) - 1
         text = "\n".join(text[:share] for text in texts)
         return Inquiry(text=text, customer_id=self.customer_id)
-
-    @property
-    def opening(self) -> str:
-        """The subject and the first message."""
-        return "\n".join(filter(None, (self.subject, self.messages[0].wording)))
 
     @property
     def summary(self) -> str:
@@ -297,10 +244,6 @@ class TicketState(BaseModel):
     def due_at(self) -> datetime | None:
         """The earliest deadline among the pending tasks."""
         return min((task.due_at for task in self.pending), default=None)
-
-
-def _last(messages: tuple[Message, ...], holds: Callable[[Message], bool]) -> tuple[Message, ...]:
-    return tuple(takewhile(holds, reversed(messages)))[::-1]
 
 
 def summarise(subject: str | None, body: str) -> str:

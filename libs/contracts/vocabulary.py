@@ -115,15 +115,27 @@ class Author(StrEnum):
 
 
 class Cue(StrEnum):
-    """What a customer's message says about the conversation itself."""
+    """What is noticed about a customer's message, apart from its subject matter."""
 
     AUTOMATIC = auto()
     """A machine wrote it: an out-of-office notice, a bounce."""
+    SOLVED = auto()
+    """It says that all is well, and nothing else."""
     THANKS = auto()
-    """It thanks, or says that all is well, and asks nothing."""
+    """It only thanks."""
+    ACKNOWLEDGES = auto()
+    """It only says "OK", or "I will try that"."""
     COMPLAINT = auto()
     """It says that an answer did not help. That means nothing before there is an answer."""
     WANTS_PERSON = auto()
+    NEW_QUESTION = auto()
+    """A follow-up that can be understood without what went before."""
+    ABRIDGED = auto()
+    """Agents read only a part of it."""
+    OVER_CAP = auto()
+    """The customer has had their share of automatic replies."""
+    OVERFLOW = auto()
+    """More is unanswered, up to this message, than agents can be shown."""
 
 
 class HandoffReason(StrEnum):

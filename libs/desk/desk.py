@@ -16,8 +16,10 @@ from deskhand.contracts.payloads import (
     PersonTookOver,
     ReviewerDecided,
 )
+from deskhand.contracts.text import clean
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Status
+from deskhand.desk.cap import ReplyCap
 from deskhand.desk.decisions import interpret
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
@@ -31,6 +33,7 @@ from deskhand.store import StoreUnavailable
 MAX_TURNS = 200
 MAX_HEARD = 2_000
 SWEEP_SECONDS = 1
+TIDY_SECONDS = 3_600
 ALREADY_DECIDED = "Someone has already decided on this ticket."
 TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
 WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
@@ -41,7 +44,8 @@ class Desk:
 
     def __init__(self, runtime: Runtime, *, service: str) -> None:
         self.lookup = Lookup(runtime.database)
-        self.intake = Intake(runtime.database, runtime.bus, sender=service)
+        self._cap = ReplyCap(runtime.database, runtime.settings.conversation.replies_per_day)
+        self.intake = Intake(runtime.database, runtime.bus, self._cap, sender=service)
         self._runtime = runtime
         self._service = service
 
@@ -49,12 +53,13 @@ class Desk:
         return [
             self.intake.relay(),
             repeat(self.intake.sweep, every=SWEEP_SECONDS),
+            repeat(self._cap.forget_the_quiet, every=TIDY_SECONDS),
             self._runtime.bus.receive(BROADCAST, self.lookup.hear),
         ]
 
     async def open(self, request: NewTicket, *, key: str | None, wait: float) -> TicketState:
         """Make a ticket, or find the one that `key` made before."""
-        wrote = await read(request, request.subject, request.customer_id)
+        wrote = await read(request)
         key = key and f"request:{key}"
         await self._check_room(1, key)
         return await self._open(wrote, key=key, wait=wait)
@@ -70,7 +75,7 @@ class Desk:
             return []
         keys = [key and f"bulk:{place}:{key}" for place in range(len(requests))]
         await self._check_room(len(requests), keys[0])
-        written = [await read(each, each.subject, each.customer_id) for each in requests]
+        written = [await read(each) for each in requests]
         if key:  # the first receipt stands for the whole, so that other requests store nothing
             whole = derive_id(*(each.model_dump_json() for each in requests))
             await self._submit(written[0], None, key=keys[0], fingerprint=whole)
@@ -84,9 +89,8 @@ class Desk:
     async def try_out(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
         text = case.body[:INQUIRY_LIMIT]
-        wrote = CustomerWrote(
-            body=text, subject=case.subject, customer_id=case.customer_id, expect=case.expect
-        )
+        request = NewTicket(body=text, subject=case.subject, customer_id=case.customer_id)
+        wrote = (await read(request)).model_copy(update={"expect": case.expect})
         await self._check_room(1, f"trial:{ticket_id}")
         with suppress(KeyReused):
             await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
@@ -98,9 +102,10 @@ class Desk:
         ticket = await self.lookup.ticket(ticket_id)
         if ticket.expect:
             raise Conflict("This is the trial of a labelled case, and has no customer.")
-        if sum(message.author is Author.CUSTOMER for message in ticket.messages) >= MAX_TURNS:
+        written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
+        if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
-        wrote = await read(request, None, ticket.customer_id)
+        wrote = await read(request, ticket)
         key = key and f"request:{key}"
         await self._check_room(1, key)
         await self._submit(wrote, ticket, key=key)
@@ -122,7 +127,9 @@ class Desk:
         """A person has it in the helpdesk. Work on it is dropped, and nothing more is sent."""
         ticket = await self.lookup.ticket(ticket_id)
         if not ticket.taken_over_by:
-            await self._submit(PersonTookOver(by=by[:255] or "Somebody"), ticket, key=None)
+            await self._submit(
+                PersonTookOver(by=str(clean(by))[:255] or "Somebody"), ticket, key=None
+            )
         return await self.lookup.ticket(ticket_id, wait=wait)
 
     async def decide(
@@ -192,6 +199,7 @@ class Desk:
             payload=payload,
             timestamp=after(ticket.updated_at, now) if ticket else now,
         )
+        asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
         receipt = None
         if key:
             fingerprint = fingerprint or derive_id(ticket and ticket.id, payload.model_dump_json())
@@ -200,7 +208,16 @@ class Desk:
             parent = ticket.traceparent if ticket else ""
             work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
             delivery = work.send(envelope)
-            earlier = await self.intake.accept(Submission(delivery, receipt))
+            earlier = await self.intake.accept(Submission(delivery, receipt, asker))
             if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
                 raise KeyReused
         return delivery, earlier
+
+
+def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
+    """A fragment shares the reply to the one before it, and so is not counted again."""
+    if wrote.expect or Cue.AUTOMATIC in wrote.cues:
+        return None
+    if ticket and (ticket.needs_no_answer(wrote.cues) or not ticket.stage.at_rest):
+        return None
+    return wrote.customer_id

@@ -13,7 +13,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.contracts.envelope import Envelope
+from deskhand.contracts.payloads import CustomerWrote
+from deskhand.contracts.vocabulary import Cue
 from deskhand.desk.batcher import Batcher
+from deskhand.desk.cap import ReplyCap
 from deskhand.store import Database
 from deskhand.store.tables.desk import intake, receipts
 from deskhand.store.tables.orchestrator import trail
@@ -38,10 +41,13 @@ class Receipt(NamedTuple):
 class Submission(NamedTuple):
     delivery: Delivery
     receipt: Receipt | None
+    asker: str | None = None
+    """The customer against whose cap it counts."""
 
 
 class Intake:
-    def __init__(self, database: Database, bus: Bus, *, sender: str) -> None:
+    def __init__(self, database: Database, bus: Bus, cap: ReplyCap, *, sender: str) -> None:
+        self._cap = cap
         self._database = database
         self._bus = bus
         self._ours = intake.c.sender == sender
@@ -126,9 +132,10 @@ class Intake:
             first = await self._claim(connection, [s.receipt for s in submissions if s.receipt])
             earlier = [
                 first[receipt.key] if receipt and first[receipt.key] != receipt else None
-                for _, receipt in submissions
+                for _, receipt, _ in submissions
             ]
-            fresh = [s.delivery for s, other in zip(submissions, earlier, strict=True) if not other]
+            new = [s for s, other in zip(submissions, earlier, strict=True) if not other]
+            fresh = await self._capped(connection, new)
             rows = [
                 {
                     "msg_id": envelope.msg_id,
@@ -147,6 +154,16 @@ class Intake:
         self._has_fresh.set()
         return earlier
 
+    async def _capped(
+        self, connection: AsyncConnection, submissions: Sequence[Submission]
+    ) -> list[Delivery]:
+        askers = [submission.asker for submission in submissions if submission.asker]
+        within = iter(await self._cap.admit(connection, askers) if askers else ())
+        return [
+            _over_cap(delivery) if asker and not next(within) else delivery
+            for delivery, _, asker in submissions
+        ]
+
     async def _claim(
         self, connection: AsyncConnection, claims: Sequence[Receipt]
     ) -> dict[str, Receipt]:
@@ -160,6 +177,13 @@ class Intake:
         keys = self._database.among(receipts.c.key, (claim.key for claim in claims))
         rows = await connection.execute(select(receipts).where(keys))
         return {row.key: Receipt(*row) for row in rows}
+
+
+def _over_cap(delivery: Delivery) -> Delivery:
+    wrote = delivery.envelope.payload
+    assert isinstance(wrote, CustomerWrote)
+    marked = wrote.model_copy(update={"cues": (*wrote.cues, Cue.OVER_CAP)})
+    return delivery._replace(envelope=delivery.envelope.model_copy(update={"payload": marked}))
 
 
 async def unheard(

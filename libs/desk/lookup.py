@@ -9,20 +9,28 @@ import re
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import NamedTuple
 
-from sqlalchemy import true
+from sqlalchemy import select, true
 
 from deskhand.bus import Delivery
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import AFTER_TRIALS
-from deskhand.contracts.payloads import CustomerWrote, PersonTookOver, TicketNoted, TicketRested
+from deskhand.contracts.payloads import (
+    ConversationCompacted,
+    CustomerWrote,
+    PersonTookOver,
+    TicketNoted,
+    TicketRested,
+)
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk.batcher import Batcher
 from deskhand.desk.intake import unheard, unheard_tickets
 from deskhand.desk.refusals import UnknownTicket
 from deskhand.store import Database
 from deskhand.store.tables.desk import intake
+from deskhand.store.tables.orchestrator import trail
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets, load_trails
 
 RECHECK_SECONDS = 2
@@ -134,12 +142,32 @@ class Lookup:
             raise UnknownTicket
         return sighting
 
+    async def _make_whole(self, tickets: Sequence[TicketState]) -> None:
+        records = {ticket.id: ticket.earlier.records for ticket in tickets if ticket.earlier}
+        query = select(trail.c.envelope).where(
+            self._database.among(trail.c.conversation_id, records),
+            self._database.among(trail.c.msg_id, chain(*records.values())),
+        )
+        async with self._database.read() as connection:
+            found = map(Envelope.model_validate_json, await connection.scalars(query))
+        moved = {
+            record.msg_id: record.payload.messages
+            for record in found
+            if isinstance(record.payload, ConversationCompacted)
+        }
+        for ticket in tickets:
+            middle = (message for key in records[ticket.id] for message in moved.get(key, ()))
+            first, *last = ticket.messages
+            ticket.messages, ticket.earlier = (first, *middle, *last), None
+
     async def _sight_batch(self, ids: Sequence[str]) -> list[Sighting | None]:
         accepted = await unheard(
             self._database, self._database.among(intake.c.conversation_id, ids)
         )
         stored = await load_tickets(self._database, ids)
         tickets = {key: versioned.state for key, versioned in stored.items()}
+        if compacted := [ticket for ticket in tickets.values() if ticket.earlier]:
+            await self._make_whole(compacted)
         moving = set()
         for envelope, traceparent in accepted:
             key, payload = envelope.conversation_id, envelope.payload

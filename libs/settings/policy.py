@@ -10,6 +10,7 @@ from deskhand.contracts.model import Confidence, Contract, Name
 from deskhand.contracts.text import Label
 from deskhand.contracts.vocabulary import Source
 from deskhand.settings.after_sales import AfterSales, ShopSettings
+from deskhand.settings.conversation import ConversationRules
 from deskhand.settings.plan import DEFAULT_PLAN, NamedPlan, Plan
 from deskhand.settings.playbook import PLANNING, Playbook
 
@@ -71,6 +72,7 @@ class Policy(BaseModel):
     """Of the replies that were sent, this share is checked once more."""
     shop: ShopSettings = ShopSettings()
     after_sales: AfterSales = AfterSales()
+    conversation: ConversationRules = ConversationRules()
     cost: CostRules = CostRules()
     budget: Annotated[float, Field(gt=0, le=86_400)] = 300
     """Seconds for a turn, from when work on it begins. After that a person is asked."""

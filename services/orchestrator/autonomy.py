@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts.after_sales import SURE, Claim
+from deskhand.contracts.conversation import Basis
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, Sample, TicketState
-from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.contracts.vocabulary import Cue, HandoffReason, Source
+from deskhand.services.orchestrator.escalation import escalation, is_with_a_person
 from deskhand.settings import ArbitrationRules, Autonomy, Policy
 from deskhand.shop.terms import needs_approval
 
@@ -23,14 +25,12 @@ class Ruling(NamedTuple):
 
 def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) -> Ruling:
     context = ticket.context
-    if objection := _objection(ticket):
+    if objection := _objection(ticket) or escalation(ticket):
         return Ruling(objection)
     if switch := switched_to_a_person(ticket, policy):
         return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
-        return Ruling(
-            _approval(context.claim, policy, fresh=not (ticket.decided or ticket.answers))
-        )
+        return Ruling(_approval(context.claim, policy, fresh=_is_fresh(ticket)))
     method, cut, audited = _method(context, policy), policy.min_confidence, False
     if policy.autonomy is Autonomy.EARNED:
         proof = earned.proof(method, now)
@@ -76,10 +76,17 @@ def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
     return None
 
 
-def is_with_a_person(ticket: TicketState) -> bool:
-    """An earlier message waits for review, or a person wrote the last reply in their own words."""
-    answers = ticket.answers
-    return ticket.in_review_since is not None or bool(answers and not answers[-1].citations)
+def basis_of(context: Context, policy: Policy) -> Basis:
+    """Of a draft that is sent alone."""
+    method = _method(context, policy)
+    return Basis(method=method, agent=context.winner.agent, confidence=context.confidence)
+
+
+def _is_fresh(ticket: TicketState) -> bool:
+    """Nobody has had a say yet, and agents have read every word."""
+    abridged = any(Cue.ABRIDGED in message.cues for message in ticket.exchange)
+    cut_short = ticket.inquiry.text != "\n".join(ticket.unanswered(in_context=True))
+    return not (ticket.decided or ticket.answers or abridged or cut_short)
 
 
 def _objection(ticket: TicketState) -> Handoff | None:
@@ -90,7 +97,6 @@ def _objection(ticket: TicketState) -> Handoff | None:
     assert arbitration
     source = arbitration.scores[0].source
     intent = None if source is Source.ORDER else context.intent
-    cited_before = {citation for answer in ticket.answers for citation in answer.citations}
     return _first(
         (
             ticket.doubts(draft.action),
@@ -108,7 +114,7 @@ def _objection(ticket: TicketState) -> Handoff | None:
             f"The draft is not wholly in the customer's language ({context.language}).",
         ),
         (
-            not cited_before.isdisjoint(draft.citations)
+            not set(ticket.cited).isdisjoint(draft.citations)
             or (intent is not None and intent.label in ticket.answered_intents),
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",

@@ -3,33 +3,49 @@
 from datetime import timedelta
 
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.payloads import CustomerRated, CustomerWrote, PersonTookOver, TicketNoted
-from deskhand.contracts.vocabulary import Cue, HandoffReason, Status
+from deskhand.contracts.facts import Verdict
+from deskhand.contracts.ids import derive_id
+from deskhand.contracts.payloads import (
+    CustomerRated,
+    CustomerWrote,
+    DraftScored,
+    PersonTookOver,
+    TicketNoted,
+)
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Cue, HandoffReason, Stage, Status
+from deskhand.services.orchestrator.compaction import compact, is_long
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.steps import Steps
-from deskhand.services.orchestrator.turn import Turn
+from deskhand.services.orchestrator.turn import SETTLING, Turn
 
 
 def hear_customer(turn: Turn, steps: Steps, event: Envelope, wrote: CustomerWrote) -> None:
-    ticket = turn.ticket
+    ticket, before = turn.ticket, turn.ticket.messages
     if not ticket.hear(event, wrote):
-        if len(ticket.messages) == 1:
-            turn.step_back(HandoffReason.AUTORESPONDER, "A machine wrote it, so it gets no reply.")
-            return
-        if Cue.THANKS in wrote.cues and not ticket.taken_over_by:
-            ticket.verdict_of_customer = True
-        turn.say(TicketNoted(), to=None, about=event.msg_id)
+        if ticket.stage is Stage.COMPLETED or ticket.taken_over_by:
+            compact(turn, about=event.msg_id)
+        elif is_long(ticket.messages):  # a machine's words push out no open question
+            ticket.messages = before
+        _take_note(turn, event, wrote)
         return
+    compact(turn, about=event.msg_id)
+    if Cue.COMPLAINT in wrote.cues and ticket.answers:
+        _judge(turn, helped=False)
     ticket.status = Status.PROCESSING
     ticket.deadline = turn.now + timedelta(seconds=turn.policy.budget)
-    if not ticket.held:
+    if ticket.held:
+        return
+    if wrote.settle:
+        turn.pause(SETTLING, wrote.settle)
+    else:
         steps.proceed()
 
 
 def hear_feedback(turn: Turn, event: Envelope, rated: CustomerRated) -> None:
-    ticket = turn.ticket
-    ticket.heard += (event.msg_id,)
-    ticket.feedback, ticket.verdict_of_customer = rated.feedback, rated.feedback.helpful
+    turn.ticket.heard += (event.msg_id,)
+    if turn.ticket.answers:
+        turn.ticket.feedback = rated.feedback
+        _judge(turn, helped=rated.feedback.helpful)
     turn.say(TicketNoted(), to=None, about=event.msg_id)
 
 
@@ -46,3 +62,35 @@ def give_way(turn: Turn, delivery: Delivery, event: Envelope, taken: PersonTookO
         turn.step_back(HandoffReason.TAKEN_OVER, f"{taken.by} has it in the helpdesk.")
     else:
         turn.say(TicketNoted(), to=None, about=event.msg_id)
+
+
+def _take_note(turn: Turn, event: Envelope, wrote: CustomerWrote) -> None:
+    """Of a message that needs no answer. Whatever is under way goes on."""
+    ticket = turn.ticket
+    if ticket.status is Status.OPEN:
+        turn.step_back(HandoffReason.AUTORESPONDER, "A machine wrote it, so it gets no reply.")
+        return
+    if not ticket.taken_over_by and (Cue.SOLVED in wrote.cues or Cue.THANKS in wrote.cues):
+        _judge(turn, helped=True)
+    turn.say(TicketNoted(), to=None, about=event.msg_id)
+
+
+def _judge(turn: Turn, *, helped: bool) -> None:
+    """Customers choose whether to speak, so praise proves nothing, and blame is only a warning."""
+    ticket, basis = turn.ticket, turn.ticket.basis
+    ticket.verdict_of_customer = helped
+    if helped or not (basis and basis.method):
+        return
+    verdict = Verdict(
+        right=False,
+        confidence=basis.confidence,
+        agent=basis.agent,
+        method=None,
+        drawn=False,
+        by_a_person=False,
+        complaint_about=basis.method,
+        at=turn.now,
+    )
+    sample = derive_id(ticket.id, "complaint", ticket.sent)
+    turn.say(DraftScored(sample=sample, verdict=verdict), to=ORCHESTRATOR, about=sample)
+    ticket.basis = None  # an answer is complained of once

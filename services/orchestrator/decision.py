@@ -1,5 +1,6 @@
 """A reviewer's decision: it is scored first, then carried out, and only then learnt from."""
 
+from deskhand.contracts.conversation import Basis
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Verdict
@@ -9,12 +10,12 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Source, Stage
 from deskhand.language.promises import says_done
 from deskhand.services.orchestrator.delivery import Delivery
-from deskhand.services.orchestrator.turn import Turn
+from deskhand.services.orchestrator.turn import ABOUT_THE_ACTION, Turn
 
-_ABOUT_THE_ACTION = (
-    HandoffReason.ACTION_REFUSED,
-    HandoffReason.ACTION_UNKNOWN,
-    HandoffReason.ACTION_OVERTAKEN,
+_NOT_ABOUT_THE_DRAFT = (
+    *ABOUT_THE_ACTION,
+    HandoffReason.ASKED_FOR_PERSON,
+    HandoffReason.DID_NOT_HELP,
 )
 
 
@@ -27,6 +28,10 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
         return
     if _judges_a_draft(ticket):
         score(turn, right=_upholds(decided), sample=derive_id(ticket.id, ticket.round))
+    if _teaches(ticket, decided):
+        ticket.basis = Basis(lesson=lesson_id(ticket.id, ticket.round))
+    elif ticket.answers and decided.reply and decided.decision != "ask":
+        ticket.basis = None
     turn.say(ReviewEnded(round=ticket.round), to=REVIEW)
     context.intent = decided.intent or context.intent
     ticket.in_review_since = None
@@ -62,12 +67,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
     Only a first question is learnt: a follow-up makes no sense without its conversation.
     """
     context, reply = ticket.context, decided.reply
-    if (
-        reply is None
-        or decided.decision == "ask"
-        or ticket.answers
-        or (context.handoff and context.handoff.reason in _ABOUT_THE_ACTION)
-    ):
+    if reply is None or not _teaches(ticket, decided):
         return None
     label = decided.intent.label if decided.intent else None
     articles, resolution = decided.articles, reply.text
@@ -91,9 +91,15 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
     )
 
 
+def _teaches(ticket: TicketState, decided: ReviewerDecided) -> bool:
+    handoff = ticket.context.handoff
+    again = ticket.answers or (handoff and handoff.reason in ABOUT_THE_ACTION)
+    return decided.reply is not None and decided.decision != "ask" and not again
+
+
 def _judges_a_draft(ticket: TicketState) -> bool:
     context = ticket.context
-    first_look = context.handoff and context.handoff.reason not in _ABOUT_THE_ACTION
+    first_look = context.handoff and context.handoff.reason not in _NOT_ABOUT_THE_DRAFT
     return bool(context.draft and context.arbitration and first_look)
 
 

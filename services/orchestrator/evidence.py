@@ -8,7 +8,8 @@ from deskhand.contracts.payloads import Arbitrated
 from deskhand.contracts.ticket import Context
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason, Source, Stage
 from deskhand.services.orchestrator.arbitration import arbitrate
-from deskhand.services.orchestrator.autonomy import is_with_a_person, switched_to_a_person
+from deskhand.services.orchestrator.autonomy import switched_to_a_person
+from deskhand.services.orchestrator.escalation import escalation, is_with_a_person
 from deskhand.services.orchestrator.turn import Turn
 from deskhand.settings import Autonomy, Policy
 
@@ -59,6 +60,7 @@ def _ask_which_order(turn: Turn, question: WhichOrder) -> None:
         why = f"It is unclear which order is meant, after {asked} questions."
     elif (
         turn.policy.autonomy is Autonomy.OFF
+        or escalation(ticket)
         or is_with_a_person(ticket)
         or switched_to_a_person(ticket, turn.policy)
     ):

@@ -5,7 +5,7 @@ is what makes at-least-once delivery take effect exactly once.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from deskhand.autonomy.earned import Earned
@@ -27,14 +27,17 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason
-from deskhand.services.orchestrator.autonomy import rule_on
+from deskhand.services.orchestrator.autonomy import basis_of, rule_on
 from deskhand.services.orchestrator.conversation import give_way, hear_customer, hear_feedback
 from deskhand.services.orchestrator.decision import decide, score
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.roster import Roster
 from deskhand.services.orchestrator.steps import Steps
-from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PERSON, Turn
+from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PAUSE, PERSON, SETTLING, Turn
 from deskhand.settings import Policy
+
+AWAY = timedelta(seconds=2)
+"""A deadline that is noticed this late shows an outage or a backlog."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,11 @@ def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
         turn.complete(None)
     elif handoff:
         turn.hand_off(handoff.reason, handoff.detail)
+    elif draft.action and PAUSE not in ticket.done and turn.policy.conversation.action_pause:
+        ticket.done += (PAUSE,)
+        turn.pause(PAUSE, turn.policy.conversation.action_pause)
     else:
+        ticket.basis = basis_of(context, turn.policy)
         reply = Reply(text=draft.text, citations=draft.citations, automatic=True)
         delivery.send(reply, draft.action)
 
@@ -149,7 +156,9 @@ def _keep_deadlines(turn: Turn, steps: Steps, delivery: Delivery, event: Overdue
         lost = event.lost_before is not None and task.since < event.lost_before
         if task not in ticket.pending or not (lost or task.due_at <= turn.now):
             continue
-        if task.step == PERSON:
+        if task.step in (SETTLING, PAUSE):
+            _end_pause(turn, steps, task)
+        elif task.step == PERSON:
             turn.ask_for_review(task)
         elif task.step == ACTION:
             delivery.ask_for_action(task)
@@ -159,6 +168,18 @@ def _keep_deadlines(turn: Turn, steps: Steps, delivery: Delivery, event: Overdue
             steps.resume(task)
         else:
             steps.time_out(task)
+
+
+def _end_pause(turn: Turn, steps: Steps, task: PendingTask) -> None:
+    """If the orchestrator was away meanwhile, the customer's next words may still be on the bus."""
+    if turn.now < task.due_at:
+        return
+    if turn.now > task.due_at + AWAY and not task.retries:
+        turn.wait(task, until=turn.now + (task.due_at - task.since), retries=1)
+        return
+    turn.stop_waiting(task)
+    if task.step == SETTLING:
+        steps.proceed()
 
 
 def _count_cost(turn: Turn, event: Envelope) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from deskhand.contracts.after_sales import Claim
 from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Draft, Embedding, Hit, Passage
-from deskhand.contracts.ids import order_citation
+from deskhand.contracts.ids import cited_order, order_citation
 from deskhand.contracts.payloads import (
     ArticlesFound,
     CheckDraft,
@@ -77,6 +77,7 @@ def task(
                 asked_at=ticket.asked_at,
                 offered=offered,
                 choice=choice if offered else None,
+                discussed=next(filter(None, map(cited_order, reversed(ticket.cited))), None),
             )
         case Skill.DRAFT_REPLY:
             return DraftReply(

@@ -16,12 +16,23 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
+from deskhand.services.orchestrator.escalation import escalation
 from deskhand.settings import Policy
 
 # What a ticket can wait for besides the plan's steps, whose names never begin like these.
 ACTION = ":action"
 INSPECTION = ":inspection"
+PAUSE = ":pause"
+"""Before an action that no person has approved."""
 PERSON = ":person"
+SETTLING = ":settling"
+"""For the rest of a message that comes in fragments."""
+
+ABOUT_THE_ACTION = (
+    HandoffReason.ACTION_REFUSED,
+    HandoffReason.ACTION_UNKNOWN,
+    HandoffReason.ACTION_OVERTAKEN,
+)
 
 REVIEW_TIMEOUT = timedelta(seconds=30)
 
@@ -83,12 +94,21 @@ class Turn:
         changes |= {"since": self.now, "due_at": until}
         self.ticket.pending += (task.model_copy(update=changes),)
 
+    def pause(self, step: str, seconds: float) -> None:
+        """It takes nothing from the time budget. A new message ends it, with the turn."""
+        assert self.ticket.deadline
+        self.ticket.deadline += timedelta(seconds=seconds)
+        self.wait(self.begin(step), until=self.now + timedelta(seconds=seconds))
+
     def stop_waiting(self, task: PendingTask) -> None:
         self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != task.step)
 
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
         """Nobody is asked about a trial: it ends here."""
         ticket = self.ticket
+        plea = None if reason in ABOUT_THE_ACTION else escalation(ticket)
+        if plea and plea.detail != detail:
+            reason, detail = plea.reason, f"{plea.detail} {detail}"
         ticket.context.handoff = Handoff(reason=reason, detail=detail[:2000])
         if ticket.expect:
             self.complete(None)

@@ -82,10 +82,15 @@ class Judge:
 
 
 def _meant(task: FindOrder, orders: Sequence[Order]) -> Match:
-    """An answer to our question outweighs all that was written before it."""
+    """An answer to our question outweighs all that was written before it.
+
+    Of several that fit, the one that the conversation was about is a guess.
+    """
     today = task.asked_at.date()
     if task.choice is None:
-        return match(task.inquiry.text, orders, today)
+        found = match(task.inquiry.text, orders, today)
+        same = [order for order in found.orders if order.id == task.discussed]
+        return Match(same, named=False) if same and len(found.orders) > 1 else found
     by_id = {order.id: order for order in orders}
     offered = [by_id.get(key) for key in task.offered]
     if order := chosen(task.choice, offered):

@@ -1,5 +1,6 @@
 """Has a language model write the body of a reply, and nothing else of it."""
 
+import re
 from functools import partial
 
 from pydantic import JsonValue
@@ -25,6 +26,8 @@ FEWEST_WORDS = 12
 """A weak model may give only the title. That would pass every check, and help nobody."""
 MODEL_DRAFTS = 2
 """After this many rejections the template is used, so that the last draft is the safest."""
+
+_REASONING = re.compile(r"</?(?:think|thinking|thought|reasoning)>|\[/?THINK\]", re.IGNORECASE)
 
 
 class Written(Contract):
@@ -62,6 +65,8 @@ def _check(task: DraftReply, written: Written) -> None:
     body = str(clean(written.body))
     if not written.evidence_answers_the_ticket or (task.claim and not body):
         return
+    if _REASONING.search(body):
+        raise ValueError("body: it must hold the reply alone, and none of your reasoning")
     if len(body) > BODY_CHARACTERS:
         raise ValueError(f"body: it must have {BODY_CHARACTERS} characters at most")
     evidence_words = length(task.evidence.passages[task.evidence.best].text)

@@ -7,12 +7,15 @@ from deskhand.contracts import payloads
 from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.ticket import TicketState
+from deskhand.desk.reading import understand
+from deskhand.desk.requests import NewMessage, NewTicket
 from deskhand.services.orchestrator.machine import Overdue, advance
 from deskhand.services.orchestrator.roster import Staff
 from deskhand.settings import Policy
-from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found, wrote
+from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found
 
 ARTICLE = candidate()
+DEFAULTS = {"autonomy": "threshold", "inspection_share": 0, "conversation": {"action_pause": 0}}
 
 
 class Life:
@@ -23,14 +26,16 @@ class Life:
         roster=None,
         customer=None,
         id=None,
+        settle=0,
         **policy,
     ):
-        self.policy = Policy(**{"autonomy": "threshold", "inspection_share": 0, **policy})
+        self.policy = Policy(**DEFAULTS | policy)
         self.earned = Earned(self.policy.max_error)
         self.roster = {name: Staff(name, (name,)) for name in self.policy.playbook.steps}
         self.roster |= roster or {}
         self.now, self.said = NOON, []
-        self.first = envelope(wrote(body, subject, customer), conversation_id=id or new_id())
+        request = NewTicket(body=body, subject=subject, customer_id=customer, settle=settle)
+        self.first = envelope(understand(request), conversation_id=id or new_id())
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
@@ -46,8 +51,17 @@ class Life:
         fields = {"conversation_id": self.ticket.id, "timestamp": self.now, **fields}
         return envelope(payload, **fields)
 
-    def write(self, body):
-        return self.apply(self.from_a_person(wrote(body)))
+    def write(self, body, **fields):
+        return self.apply(self.message(body, **fields))
+
+    def message(self, body, **fields):
+        return self.from_a_person(understand(NewMessage(body=body, **fields), self.ticket))
+
+    def rate(self, helpful):
+        return self.from_a_person(payloads.CustomerRated(feedback={"helpful": helpful}))
+
+    def take_over(self):
+        return self.from_a_person(payloads.PersonTookOver(by="helpdesk"))
 
     def decision(self, text="By hand.", round=None, **fields):
         decided = payloads.ReviewerDecided(
@@ -107,6 +121,13 @@ class Life:
     def remedies(self):
         notes = (m.payload for m in self.said if isinstance(m.payload, payloads.StepRemedied))
         return [f"{note.cause} {note.remedy}" for note in notes]
+
+    @property
+    def sent(self):
+        return [message.text for message in self.ticket.messages if message.author != "customer"]
+
+    def all_said(self, kind):
+        return [message.payload for message in self.said if isinstance(message.payload, kind)]
 
     @property
     def reason(self):

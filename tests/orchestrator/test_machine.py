@@ -111,7 +111,7 @@ def test_fragments_get_one_reply_to_both_in_the_order_they_were_written():
 
 def test_the_same_answer_is_not_sent_twice_but_a_new_question_is_answered():
     repeated, new = Life().run(), Life().run()
-    repeated.write("That did not help")
+    repeated.write("Any news?")
     new.write("And my invoice?")
     assert repeated.run().reason == "already_answered"
     new.run(intent=classified("invoice"), article=candidate("invoices"))
@@ -120,8 +120,8 @@ def test_the_same_answer_is_not_sent_twice_but_a_new_question_is_answered():
 
 def test_a_short_follow_up_is_read_with_the_question_and_gets_no_translation_of_the_answer():
     life = Life().run()
-    life.write("还是不行")
-    assert life.task("intent").payload.inquiry.text == "还是不行\nWhere is my parcel?"
+    life.write("那现在呢")
+    assert life.task("intent").payload.inquiry.text == "那现在呢\nWhere is my parcel?"
     assert life.run(article=candidate("tracking-zh")).reason == "already_answered"
 
 

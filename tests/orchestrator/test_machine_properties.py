@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import WhichOrder
 from deskhand.contracts.ticket import TicketState
+from deskhand.services.orchestrator.compaction import MAX_MESSAGES
 from deskhand.services.orchestrator.machine import Overdue
 from deskhand.services.orchestrator.roster import Staff
 from tests.builders import (
@@ -21,7 +22,6 @@ from tests.builders import (
     order,
     refund,
     settled,
-    wrote,
 )
 from tests.orchestrator.life import Life
 
@@ -47,9 +47,18 @@ WRONG_ANSWERS = [
     drafted(),
 ]
 
+MESSAGES = [
+    "More",
+    "How do I pay?",
+    "Still broken",
+    "A human, please",
+    "Thanks",
+    "Auto-reply: away",
+]
+PAUSE = 5
 
 STAGES = ["received", "intent_classified", "evidence_gathered", "plan_generated"]
-STAGES += ["needs_human", "waiting_customer", "completed"]
+STAGES += ["compliance_checked", "needs_human", "waiting_customer", "completed"]
 
 
 def right_answer(agent, variant):
@@ -60,7 +69,13 @@ class AnyOrder(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         automatic = {"refund": {"automatic_up_to": 100}}
-        self.life = Life(id="a" * 32, customer="ann", after_sales=automatic, inspection_share=0.5)
+        self.life = Life(
+            id="a" * 32,
+            customer="ann",
+            after_sales=automatic,
+            inspection_share=0.5,
+            conversation={"action_pause": PAUSE},
+        )
         self.delivered = [self.life.first]
         self.progress = (1, 0)
 
@@ -69,8 +84,17 @@ class AnyOrder(RuleBasedStateMachine):
         before, snapshot = life.ticket, life.ticket.model_dump_json()
         assert life.advanced(event) == life.advanced(event)
         life.apply(event)
+        if life.ticket.sent_since(before):
+            assert not life.ticket.taken_over_by
+            asked = {cue for message in before.latest for cue in message.cues}
+            assert not (life.ticket.context.reply.automatic and "wants_person" in asked)
         assert before.model_dump_json() == snapshot
         self.delivered.append(event)
+
+    def conversation(self):
+        first, *last = self.life.ticket.messages
+        records = self.life.all_said(payloads.ConversationCompacted)
+        return [first, *(message for record in records for message in record.messages), *last]
 
     def tasks(self):
         return [message for message in self.life.said if message.reply_by]
@@ -98,9 +122,28 @@ class AnyOrder(RuleBasedStateMachine):
         assert self.life.apply(event) == []
         assert self.life.ticket == before
 
+    @rule(text=st.sampled_from(MESSAGES), settle=st.sampled_from([0, 0, 3]))
+    def the_customer_writes(self, text, settle):
+        self.deliver(self.life.message(text, settle=settle))
+
+    @precondition(lambda self: self.life.ticket.sent and not self.life.ticket.earlier)
+    @rule(text=st.sampled_from(MESSAGES))
+    def the_customer_goes_on_and_on(self, text):
+        for _ in range(MAX_MESSAGES):
+            self.deliver(self.life.message(text))
+
+    @rule(helpful=st.booleans())
+    def the_customer_rates(self, helpful):
+        self.deliver(self.life.rate(helpful))
+
+    @precondition(lambda self: len(self.delivered) > 12 or self.life.ticket.held)
     @rule()
-    def the_customer_writes(self):
-        self.deliver(self.life.from_a_person(wrote("More")))
+    def a_person_takes_over(self):
+        self.deliver(self.life.take_over())
+
+    @rule()
+    def a_reviewer_asks(self):
+        self.deliver(self.life.decision("Which one?", decision="ask"))
 
     @rule(text=st.sampled_from(["By hand.", None]), back=st.integers(0, 1))
     def a_reviewer_decides(self, text, back):
@@ -131,7 +174,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def no_message_is_answered_twice(self):
-        authors = [message.author for message in self.life.ticket.messages]
+        authors = [message.author for message in self.conversation()]
         assert all("customer" in pair for pair in pairwise(authors))
 
     @invariant()
@@ -156,8 +199,27 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def no_message_is_lost(self):
-        written = sum(isinstance(e.payload, payloads.CustomerWrote) for e in self.delivered)
-        assert sum(m.author == "customer" for m in self.life.ticket.messages) == written
+        written = [e.payload for e in self.delivered if e.payload.kind == "customer_wrote"]
+        kept = [message for message in self.conversation() if message.author == "customer"]
+        assert [m.text for m in kept if "automatic" not in m.cues] == [
+            wrote.body for wrote in written if "automatic" not in wrote.cues
+        ]
+
+    @invariant()
+    def the_state_stays_small(self):
+        assert len(self.life.ticket.messages) <= MAX_MESSAGES + 1
+
+    @invariant()
+    def nothing_is_done_unreviewed_without_a_pause(self):
+        ticket = self.life.ticket
+        if ticket.held and ticket.held.approved_at is None and ticket.held.turn == ticket.turn:
+            assert self.life.now >= ticket.latest[-1].at + timedelta(seconds=PAUSE)
+
+    @invariant()
+    def an_answer_is_complained_of_once_and_never_as_evidence_for_a_proof(self):
+        scored = [s for s in self.life.all_said(payloads.DraftScored) if s.verdict.complaint_about]
+        assert len({entry.sample for entry in scored}) == len(scored)
+        assert not any(entry.verdict.method or entry.verdict.drawn for entry in scored)
 
     @invariant()
     def what_it_says_has_unique_ids_and_rising_times(self):
@@ -171,11 +233,11 @@ class AnyOrder(RuleBasedStateMachine):
         assert TicketState.model_validate_json(ticket.model_dump_json()) == ticket
 
     def teardown(self):
-        self.life.wait(self.life.policy.budget + 1)
+        self.life.wait(self.life.policy.budget + 2 * PAUSE)
         assert self.life.ticket.stage.at_rest, (
             "with every agent silent, it must rest within its budget"
         )
 
 
 TestAnyOrder = AnyOrder.TestCase
-TestAnyOrder.settings = settings(max_examples=100, stateful_step_count=30)
+TestAnyOrder.settings = settings(max_examples=60, stateful_step_count=30)

@@ -1,0 +1,59 @@
+"""Limits the automatic replies to one customer, so that no two machines can talk for ever.
+
+Questions are counted as they are accepted, not replies as they are sent: each question gets one
+at most, and so the cap also holds for a hundred tickets that arrive at once.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import case, delete, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.contracts.ids import derive_id
+from deskhand.store import Database
+from deskhand.store.tables.operations import rate_limits
+
+DAY = 86_400
+_PREFIX = "replies:"
+
+
+class ReplyCap:
+    """A leaky bucket for each customer. Its row holds the time at which it will be empty."""
+
+    def __init__(self, database: Database, per_day: int) -> None:
+        self._database = database
+        self._spacing = DAY / per_day
+        self._brim = DAY + min(1, self._spacing / 2)  # against rounding
+
+    async def admit(self, connection: AsyncConnection, customers: Sequence[str]) -> list[bool]:
+        """For each of these questions, whether it is within its customer's cap."""
+        now, keys = time.time(), [_PREFIX + derive_id(customer) for customer in customers]
+        to_come, empty_at = Counter(keys), rate_limits.c.next_at
+        pour = self._database.insert(rate_limits).values(
+            [{"key": key, "next_at": now + n * self._spacing} for key, n in sorted(to_come.items())]
+        )
+        level = case((empty_at < now, 0), else_=empty_at - now)
+        rows = await connection.execute(
+            pour.on_conflict_do_update(
+                index_elements=rate_limits.primary_key,
+                set_={"next_at": pour.excluded.next_at + level},
+            ).returning(rate_limits.c.key, empty_at)
+        )
+        levels = {key: empty - now for key, empty in rows}
+        if spilt := [key for key, level in levels.items() if level > self._brim]:
+            full = update(rate_limits).where(self._database.among(rate_limits.c.key, spilt))
+            await connection.execute(full.values(next_at=now + DAY))
+        within = []
+        for key in keys:
+            to_come[key] -= 1
+            within.append(levels[key] - to_come[key] * self._spacing <= self._brim)
+        return within
+
+    async def forget_the_quiet(self) -> None:
+        ours = rate_limits.c.key.startswith(_PREFIX)
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                delete(rate_limits).where(ours, rate_limits.c.next_at < time.time())
+            )

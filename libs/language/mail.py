@@ -1,0 +1,121 @@
+"""Finds a customer's own new words among markup, quoted history and signatures.
+
+The libraries' time grows faster than their input, so they only ever see bounded pieces.
+"""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from bs4 import BeautifulSoup
+from mailparser_reply import EmailMessage
+from markdownify import MarkdownConverter
+
+MAX_TAGS = 4_000
+MAX_LINES = 400
+LONGEST_HEADER = 160
+SIGNATURE_LINES = 8
+SIGNATURE_WORDS = 8
+
+_MAIL = EmailMessage("", languages=["en", "zh", "de", "es", "fr"], keep_hyphen_lists=True)
+_CONVERTER = MarkdownConverter(
+    convert=["blockquote", "br", "div", "p", "li", "ol", "ul", "pre"],
+    bullets="-",
+    escape_asterisks=False,
+    escape_underscores=False,
+)
+# The library misses these forms of the Chinese mail programs, and Outlook's rule.
+_INTRODUCTION = re.compile(r".{0,60}\d{4}[年/-].*写道[:：]$")
+_FORWARD = re.compile(r"-{3,} ?(?:原始邮件|回复的原邮件|original) ?-{3,}$|发件人[:：].*@", re.I)
+_SIGN_OFF = re.compile(r"(?:发自|来自)我的.{1,20}$|(?:此致|敬礼|祝好|顺祝商祺)\W*$")
+_SPEAKS = re.compile(r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not|no|but|still)\b|[我不没吗]", re.I)
+_GOES_ON = re.compile(r"[,，] ?[^\sA-Z]")
+
+
+class Words(NamedTuple):
+    text: str
+    whole: bool
+    """Nothing but markup was left out."""
+
+
+def from_html(html: str) -> Words:
+    """A quotation's lines begin with ">", as they do in plain text."""
+    cut = next(islice(re.finditer("<", html), MAX_TAGS, None), None)
+    page = BeautifulSoup(f"<body>{' '.join(html[: cut and cut.start()].split())}", "lxml")
+    for unseen in page.find_all(["head", "title", "script", "style", "template"]):
+        unseen.extract()
+    for block in page.find_all(["tr", "h1", "h2", "h3", "h4", "h5", "h6"]):
+        block.name = "div"
+    for cell in page.find_all(["td", "th"]):
+        cell.name = "span"
+        cell.append(" ")
+    try:
+        text = _CONVERTER.convert_soup(page)
+    except RecursionError:
+        text = page.get_text(" ")
+    lines = (line.replace("\xa0", " ").strip() for line in text.split("\n"))
+    return Words("\n".join(filter(None, lines)), whole=cut is None)
+
+
+def own_words(text: str) -> Words:
+    """Answers between and below quoted lines are kept. If nothing would be left, all is."""
+    if "\n" not in text:
+        return Words(text, whole=True)
+    lines = [line for raw in text.split("\n") if (line := raw.strip())]
+    own = _unsigned(_unquoted(lines[:MAX_LINES]))
+    if not own or own == lines[:MAX_LINES]:
+        return Words(text, whole=True)
+    return Words("\n".join(own), whole=False)
+
+
+def _unquoted(lines: list[str]) -> list[str]:
+    """History with no ">" runs to the end: nothing tells where it stops."""
+    own: list[str] = []
+    place = 0
+    while place < len(lines):
+        if lines[place].startswith(">"):
+            place += 1
+        elif length := _header_length(lines[place : place + 2]):
+            place += length
+            if not (place < len(lines) and lines[place].startswith(">")):
+                break
+        else:
+            own.append(lines[place])
+            place += 1
+    return own
+
+
+def _header_length(pair: list[str]) -> int:
+    """How many of these lines introduce an earlier mail. A long introduction is wrapped."""
+    first = pair[0]
+    if len(first) > LONGEST_HEADER:
+        return 0
+    if _INTRODUCTION.match(first) or _FORWARD.match(first):
+        return 1
+    both = "\n".join(line[:LONGEST_HEADER] for line in pair)
+    found = _MAIL.HEADER_REGEX.match(both)
+    # "On the form I wrote:", and "From: London / To: Paris", are the customer's own.
+    if found and re.search(r"@|\d{4}|\d:\d\d|^--", found[0]):
+        return found[0].count("\n") + 1
+    return 0
+
+
+def _unsigned(lines: list[str]) -> list[str]:
+    """A sign-off counts only if no sentence follows it."""
+    for place in range(max(1, len(lines) - SIGNATURE_LINES), len(lines)):
+        line, below = lines[place], lines[place + 1 :]
+        if len(line) <= LONGEST_HEADER and _signs_off(line) and not any(map(_speaks, below)):
+            return lines[:place]
+    return lines
+
+
+def _signs_off(line: str) -> bool:
+    if _SIGN_OFF.match(line):
+        return True
+    device = line.startswith(("Sent from my", "Get Outlook")) and len(line.split()) <= 6
+    bare = len(line.split()) <= 3 and not _speaks(line) and not _GOES_ON.search(line)
+    return (device or bare) and bool(_MAIL.SIGNATURE_REGEX.search(f".\n{line}\n"))
+
+
+def _speaks(line: str) -> bool:
+    return len(line.split()) > SIGNATURE_WORDS or bool(_SPEAKS.search(line))

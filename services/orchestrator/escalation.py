@@ -1,0 +1,41 @@
+"""When the conversation itself calls for a person, whatever the agents make of the question."""
+
+from deskhand.contracts.facts import Handoff
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Author, Cue, HandoffReason
+
+_ESCALATIONS = {
+    Cue.WANTS_PERSON: Handoff(
+        reason=HandoffReason.ASKED_FOR_PERSON, detail="The customer asks for a person."
+    ),
+    Cue.COMPLAINT: Handoff(
+        reason=HandoffReason.DID_NOT_HELP, detail="The customer says that the answer did not help."
+    ),
+    Cue.OVER_CAP: Handoff(
+        reason=HandoffReason.TOO_MANY_REPLIES,
+        detail="This customer has had their share of automatic replies. It may be a machine.",
+    ),
+    Cue.OVERFLOW: Handoff(
+        reason=HandoffReason.OVER_BUDGET, detail="The customer wrote more than agents can read."
+    ),
+}
+
+
+def escalation(ticket: TicketState) -> Handoff | None:
+    cues = {cue for message in ticket.latest for cue in message.cues}
+    if not cues:
+        return None
+    if not ticket.answers:
+        cues.discard(Cue.COMPLAINT)
+    return next((handoff for cue, handoff in _ESCALATIONS.items() if cue in cues), None)
+
+
+def is_with_a_person(ticket: TicketState) -> bool:
+    """An earlier message waits for review, or this one responds to a person's own words."""
+    if ticket.in_review_since or not ticket.sent:
+        return ticket.in_review_since is not None
+    exchange, answers = ticket.exchange, ticket.answers
+    if any(m.author is Author.REVIEWER and not m.options for m in exchange):
+        return True
+    is_new = any(Cue.NEW_QUESTION in message.cues for message in exchange)
+    return bool(answers and not answers[-1].citations and not is_new)

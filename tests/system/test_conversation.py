@@ -1,0 +1,100 @@
+"""Conversations through the API, on both buses."""
+
+import asyncio
+from contextlib import aclosing
+from datetime import UTC, datetime
+
+import pytest
+
+from deskhand.contracts.documents import Order
+from deskhand.contracts.ids import new_id
+from deskhand.desk import Desk, KeyReused
+from deskhand.desk.refusals import Backlogged, Conflict
+from deskhand.desk.requests import Feedback, NewTicket
+from deskhand.store.documents import Collection
+from tests import scripted
+from tests.builders import order
+from tests.harness import PATIENCE, background, kinds
+
+
+@pytest.fixture(scope="module")
+async def api(new_deployment):
+    settings = {"autonomy": "threshold", "load": {"max_backlog": 100}}
+    async with (await new_deployment()).running(*scripted.EVERYONE, **settings) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+async def desk(api):
+    desk = Desk(api.host.runtime, service="gateway")
+
+    async def run():
+        await asyncio.gather(*desk.loops())
+
+    async with background(run()):
+        yield desk
+
+
+async def test_question_clarification_answer_complaint_and_a_person_get_one_reply_each(api):
+    now = datetime.now(UTC)
+    orders = [order(key, item, today=now) for key, item in [("A-1", "Lamp"), ("A-2", "Kettle")]]
+    await Collection(api.host.runtime.database, Order).put(orders)
+
+    ticket = await api.ask("Where is my order?", customer_id="ann")
+    assert (ticket["stage"], ticket["messages"][-1]["asks"]) == ("waiting_customer", True)
+    ticket = await api.write(ticket, "The kettle")
+    assert (ticket["status"], ticket["claim"]["order"]["id"]) == ("resolved", "A-2")
+    ticket = await api.write(ticket, "Still broken")
+    assert (ticket["handoff_reason"], ticket["reply"]) == ("did_not_help", None)
+    assert ticket["claim"]["order"]["id"] == "A-2"
+    assert (await api.review(ticket, "edit", reply="A courier comes at noon.")).status_code == 200
+    ticket = await api.write(ticket, "Thanks, that worked")
+
+    authors = [message["author"] for message in ticket["messages"]]
+    assert (authors[::2], authors[1::2]) == (["customer"] * 4, ["deskhand", "deskhand", "reviewer"])
+    assert (ticket["status"], ticket["reply"]) == ("resolved", None)
+    assert ticket["messages"][5]["by"]
+    assert kinds(await api.trail(ticket)).count("review_ticket") == 1
+
+
+async def test_a_pause_ends_by_itself(api):
+    assert (await api.ask("Hello", settle=0.1))["reply"]["automatic"]
+
+
+async def test_a_compacted_conversation_is_shown_whole(api):
+    ticket, texts = await api.ask("Hello"), [f"{number} {'a' * 20_000}" for number in range(5)]
+    for text in texts:
+        ticket = await api.write(ticket, text)
+    assert [message["text"] for message in ticket["messages"][2:]] == texts
+    assert "conversation_compacted" in kinds(await api.trail(ticket))
+
+
+async def test_a_ticket_that_is_taken_over_as_it_arrives_gets_no_reply(desk):
+    ticket = await desk.open(NewTicket(body="Hello", settle=60), key=None, wait=0)
+    ticket = await desk.take_over(ticket.id, by="helpdesk", wait=PATIENCE)
+    assert (ticket.status, ticket.context.handoff.reason, ticket.sent) == (
+        "closed",
+        "taken_over",
+        0,
+    )
+    with pytest.raises(Conflict, match="no answer"):
+        await desk.rate(ticket.id, Feedback(helpful=True))
+
+
+async def test_a_watcher_sees_the_answer_and_then_the_feedback(desk):
+    ticket = await desk.open(NewTicket(body="Hello"), key=None, wait=0)
+    async with asyncio.timeout(PATIENCE), aclosing(desk.lookup.watch(ticket.id)) as states:
+        await anext(state async for state in states if state.sent)
+        await desk.rate(ticket.id, Feedback(helpful=False, comment="Too short"))
+        ticket = await anext(states)
+    assert (ticket.verdict_of_customer, ticket.feedback.comment) == (False, "Too short")
+
+
+async def test_many_tickets_are_opened_once_or_refused_together(desk):
+    requests, key = [NewTicket(body=f"Hello {number}") for number in range(3)], new_id()
+    first, again = [await desk.open_many(requests, key=key) for _ in range(2)]
+    assert [(t.id, t.opening) for t in again] == [(t.id, f"Hello {n}") for n, t in enumerate(first)]
+    with pytest.raises(KeyReused):
+        await desk.open_many(requests * 2, key=key)
+    with pytest.raises(Backlogged):
+        await desk.open_many(requests * 40, key=None)
