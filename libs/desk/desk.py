@@ -57,12 +57,14 @@ class Desk:
             self._runtime.bus.receive(BROADCAST, self.lookup.hear),
         ]
 
-    async def open(self, request: NewTicket, *, key: str | None, wait: float) -> TicketState:
-        """Make a ticket, or find the one that `key` made before."""
-        wrote = await read(request)
+    async def open(
+        self, request: NewTicket, *, key: str | None, wait: float, ticket_id: str | None = None
+    ) -> TicketState:
+        """Make a ticket, or find the one that `key` made before. A `ticket_id` must be unused."""
+        wrote = await read(request, request.subject, request.customer_id)
         key = key and f"request:{key}"
         await self._check_room(1, key)
-        return await self._open(wrote, key=key, wait=wait)
+        return await self._open(wrote, key=key, wait=wait, ticket_id=ticket_id)
 
     async def open_many(
         self, requests: Sequence[NewTicket], *, key: str | None, wait: float = 0
@@ -75,7 +77,7 @@ class Desk:
             return []
         keys = [key and f"bulk:{place}:{key}" for place in range(len(requests))]
         await self._check_room(len(requests), keys[0])
-        written = [await read(each) for each in requests]
+        written = [await read(each, each.subject, each.customer_id) for each in requests]
         if key:  # the first receipt stands for the whole, so that other requests store nothing
             whole = derive_id(*(each.model_dump_json() for each in requests))
             await self._submit(written[0], None, key=keys[0], fingerprint=whole)
@@ -88,9 +90,9 @@ class Desk:
 
     async def try_out(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
-        text = case.body[:INQUIRY_LIMIT]
-        request = NewTicket(body=text, subject=case.subject, customer_id=case.customer_id)
-        wrote = (await read(request)).model_copy(update={"expect": case.expect})
+        request = NewMessage(body=case.body[:INQUIRY_LIMIT])
+        wrote = await read(request, case.subject, case.customer_id)
+        wrote = wrote.model_copy(update={"expect": case.expect})
         await self._check_room(1, f"trial:{ticket_id}")
         with suppress(KeyReused):
             await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
@@ -105,7 +107,7 @@ class Desk:
         written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
         if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
-        wrote = await read(request, ticket)
+        wrote = await read(request, ticket.subject, ticket.customer_id, follows=True)
         key = key and f"request:{key}"
         await self._check_room(1, key)
         await self._submit(wrote, ticket, key=key)
@@ -157,9 +159,17 @@ class Desk:
         return ticket, in_effect
 
     async def _open(
-        self, wrote: CustomerWrote, *, key: str | None, wait: float, fingerprint: str | None = None
+        self,
+        wrote: CustomerWrote,
+        *,
+        key: str | None,
+        wait: float,
+        ticket_id: str | None = None,
+        fingerprint: str | None = None,
     ) -> TicketState:
-        delivery, earlier = await self._submit(wrote, None, key=key, fingerprint=fingerprint)
+        delivery, earlier = await self._submit(
+            wrote, None, key=key, ticket_id=ticket_id, fingerprint=fingerprint
+        )
         if earlier:
             return await self.lookup.ticket(earlier.conversation_id, wait=wait)
         if wait:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bs4 import BeautifulSoup
-from mailparser_reply import EmailMessage
+from mailparser_reply import EmailMessage  # type: ignore[import-untyped]
 from markdownify import MarkdownConverter
 
 MAX_TAGS = 4_000
@@ -96,7 +96,7 @@ def _header_length(pair: list[str]) -> int:
     found = _MAIL.HEADER_REGEX.match(both)
     # "On the form I wrote:", and "From: London / To: Paris", are the customer's own.
     if found and re.search(r"@|\d{4}|\d:\d\d|^--", found[0]):
-        return found[0].count("\n") + 1
+        return str(found[0]).count("\n") + 1
     return 0
 
 

@@ -5,7 +5,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import StepRemedied, TicketRested
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import Author, Stage
+from deskhand.contracts.vocabulary import Author, Stage, Status
 
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900)
 
@@ -30,6 +30,8 @@ class Metrics:
             case StepRemedied(step=step, agent=agent, cause=cause, remedy=remedy):
                 self._remedies.labels(step, remedy).inc()
                 self._agent_errors.labels(agent or "", cause).inc()
+            case TicketRested(status=Status.CLOSED) if ticket.answers and not ticket.exchange:
+                pass  # after the customer's silence: it was counted when it was answered
             case TicketRested(handoff=handoff, stage=stage) if not ticket.expect:
                 reply = ticket.context.reply
                 outcome = "closed" if not reply else "automatic" if reply.automatic else "reviewed"

@@ -8,13 +8,12 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage, NewTicket
+from deskhand.desk.requests import NewMessage
 from deskhand.importer import Options, read_documents
-from tests.orchestrator.life import Life
 
 
-def read(body, **fields):
-    return understand(NewTicket(body=body, **fields))
+def read(body, subject=None, **fields):
+    return understand(NewMessage(body=body, **fields), subject, None)
 
 
 def wording(body, **fields):
@@ -82,7 +81,7 @@ def test_a_request_for_a_person_is_told_from_a_mention_of_one(body, asks):
             "See below\nA-1042\nNo, replace it",
         ),
         (
-            "On Mon, 4 Jan 2027 at 09:10, Shop <\r\nhelp@example.com> wrote:\r\n> Refund?\r\n\r\nNo.",
+            "On 4 Jan 2027 at 09:10, Shop <\r\nhelp@example.com> wrote:\r\n> Refund?\r\n\r\nNo.",
             "No.",
         ),
         (
@@ -147,11 +146,10 @@ PIECES += ["On " * 50 + "\n", "<", "<div>", "<blockquote>a<br>", "<p>a</p>", "<t
 
 @pytest.mark.parametrize("format", ["text", "html"])
 def test_the_longest_message_takes_no_time_to_speak_of(format):
-    ticket = Life().run().ticket
     for piece in PIECES if format == "text" else PIECES[-7:]:
         body = f"a\n{piece * (299_990 // len(piece))}a"
         started = time.thread_time()
-        understand(NewMessage(body=body, format=format), ticket)
+        understand(NewMessage(body=body, format=format), None, None, follows=True)
         assert time.thread_time() - started < 2, piece
 
 

@@ -8,7 +8,7 @@ from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage, NewTicket
+from deskhand.desk.requests import NewMessage
 from deskhand.services.orchestrator.machine import Overdue, advance
 from deskhand.services.orchestrator.roster import Staff
 from deskhand.settings import Policy
@@ -34,8 +34,8 @@ class Life:
         self.roster = {name: Staff(name, (name,)) for name in self.policy.playbook.steps}
         self.roster |= roster or {}
         self.now, self.said = NOON, []
-        request = NewTicket(body=body, subject=subject, customer_id=customer, settle=settle)
-        self.first = envelope(understand(request), conversation_id=id or new_id())
+        first = understand(NewMessage(body=body, settle=settle), subject, customer)
+        self.first = envelope(first, conversation_id=id or new_id())
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
@@ -55,7 +55,8 @@ class Life:
         return self.apply(self.message(body, **fields))
 
     def message(self, body, **fields):
-        return self.from_a_person(understand(NewMessage(body=body, **fields), self.ticket))
+        request = NewMessage(body=body, **fields)
+        return self.from_a_person(understand(request, None, None, follows=True))
 
     def rate(self, helpful):
         return self.from_a_person(payloads.CustomerRated(feedback={"helpful": helpful}))
