@@ -5,8 +5,7 @@ from contextlib import suppress
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
 from deskhand.desk import Conflict, Desk, KeyReused, UnknownTicket
-from deskhand.desk.reading import read
-from deskhand.desk.requests import NewTicket
+from deskhand.desk.requests import NewMessage
 from deskhand.helpdesks.connector import Connector, Heard, Letter
 from deskhand.store import Database
 from deskhand.store.deliveries import Outbox
@@ -48,23 +47,22 @@ class Inbox:
         with suppress(KeyReused):  # by a copy that came at the same time
             if ticket and ours and ticket.customer_id == letter.content.customer_id:
                 with suppress(Conflict):  # it is full
-                    await self._desk.write(ticket.id, letter.content, key=key, wait=0)
+                    await self._desk.write(ticket.id, _follow_up(letter), key=key, wait=0)
                     return
             # The link comes first, so that no event of the ticket can be without it.
             if ticket or not link:
                 link = await self._links.add(heard.reference, after=link)
-            await self._open(link.ticket_id, letter.content, key)
-
-    async def _open(self, ticket_id: str, request: NewTicket, key: str) -> None:
-        wrote = await read(request, request.subject, request.customer_id)
-        await self._desk._check_room(1, None)
-        await self._desk._submit(wrote, None, key=f"request:{key}", ticket_id=ticket_id)
+            await self._desk.open(letter.content, key=key, wait=0, ticket_id=link.ticket_id)
 
     async def _ticket(self, link: Link) -> TicketState | None:
         try:
             return await self._desk.lookup.ticket(link.ticket_id)
         except UnknownTicket:
             return None
+
+
+def _follow_up(letter: Letter) -> NewMessage:
+    return NewMessage(**letter.content.model_dump(include=set(NewMessage.model_fields)))
 
 
 def _takes_over(heard: Heard, ticket: TicketState) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, RootModel, field_validator
 
-from deskhand.helpdesks.api import Api, Refused
+from deskhand.helpdesks.api import Api, NotNow, Refused
 from deskhand.helpdesks.connector import MARK, Heard, Letter, Sight, Stance, is_signed, letter
 from deskhand.settings.outside import ZammadSettings
 
@@ -70,7 +70,8 @@ class _Call(BaseModel):
 
 
 class _SharedDraft(BaseModel):
-    assets: dict[str, dict[str, dict[str, Any]]] | None = None
+    shared_draft_id: int | None = None
+    assets: dict[str, Any] | None = None
 
 
 class Zammad:
@@ -124,7 +125,7 @@ class Zammad:
     async def settle(self, sight: Sight, stance: Stance, draft: str | None = None) -> None:
         settings, changes = self._settings, {}
         if settings.shared_drafts:
-            with suppress(Refused):  # the group may not have them, and the note has the draft too
+            with suppress(Refused, NotNow):  # the group may not allow them; the note has it too
                 await self._share(sight, draft)
         if stance is Stance.WITH_PEOPLE:
             changes = {"state": "open"}
@@ -148,16 +149,15 @@ class Zammad:
     async def _share(self, sight: Sight, draft: str | None) -> None:
         """Replace or withdraw our draft. One that a person has saved is left alone."""
         path = f"/tickets/{sight.reference}/shared_draft"
-        assets = (await self._api.get(path, _SharedDraft)).assets or {}
-        present = next(iter(assets.get("TicketSharedDraftZoom", {}).values()), None)
-        if present and MARK not in (present.get("new_article") or {}):
+        present = await self._api.get(path, _SharedDraft)
+        if present.shared_draft_id and MARK not in str(present.assets):
             return
         if draft:
             body = html.escape(draft).replace("\n", "<br>")
             article = {"type": "email", "to": sight.address, "internal": False, "body": body}
             article |= {"content_type": "text/html", MARK: True}
             await self._api.call("PUT", path, {"new_article": article, "ticket_attributes": {}})
-        elif present:
+        elif present.shared_draft_id:
             await self._api.call("DELETE", path)
 
     def _letter(self, ticket: _Reported, article: _Article) -> Letter:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import update
@@ -161,3 +162,21 @@ async def test_after_a_kill_a_buried_reply_is_known_by_its_echo_or_left_to_a_per
     assert len(talk.replies) == 1
     assert [("cannot tell" in note) for note in talk.notes] == [True] * (not echo)
     assert chatwoot.with_people(talk) is not echo
+
+
+async def test_html_is_read_as_text(place, zammad):
+    talk = zammad.conversation("ann")
+    body = "<p>Where is my order <b>A-1042</b>?</p><style>unsure {}</style>"
+    await zammad.customer_writes(talk, body, content_type="text/html")
+    assert "Aria" in await talk.replied(1)
+
+
+async def test_fragments_in_chat_wait_for_one_another(place, chatwoot):
+    """Only the first has a pause, so that a slow machine cannot outlast it."""
+    hooks = place.client.host.runtime.settings.helpdesks.chatwoot
+    talk = chatwoot.conversation()
+    with patch.dict(hooks.__dict__, settle=30):
+        await chatwoot.customer_writes(talk, "I am unsure")
+    await chatwoot.customer_writes(talk, "how to track a parcel.")
+    ticket = await place.settled(chatwoot, talk)
+    assert (ticket["turn"], ticket["log"]) == (2, ["handed_off sent"])
