@@ -37,12 +37,13 @@ class Findings:
             texts = await connection.scalars(query.order_by(findings.c.id).limit(limit))
         return [Finding.model_validate_json(text) for text in texts]
 
-    async def count(self) -> int:
+    async def count(self, *, at_most: int) -> int:
+        some = select(findings.c.id).where(~findings.c.dismissed).limit(at_most).subquery()
         async with self._database.read() as connection:
-            return await connection.scalar(select(func.count()).where(~findings.c.dismissed)) or 0
+            return await connection.scalar(select(func.count()).select_from(some)) or 0
 
-    async def dismiss(self, finding_id: str) -> None:
+    async def dismiss(self, finding_id: str) -> bool:
+        """False if there is no such finding, or it was dismissed before."""
+        ours = update(findings).where(findings.c.id == finding_id, ~findings.c.dismissed)
         async with self._database.transaction() as connection:
-            await connection.execute(
-                update(findings).where(findings.c.id == finding_id).values(dismissed=True)
-            )
+            return bool((await connection.execute(ours.values(dismissed=True))).rowcount)

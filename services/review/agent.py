@@ -10,7 +10,7 @@ from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import ReviewEnded, ReviewFinding, ReviewQueued, ReviewTicket
 from deskhand.contracts.vocabulary import REVIEW
 from deskhand.desk import Desk
-from deskhand.services.review.console import Console
+from deskhand.services.review.console import mount_console
 from deskhand.services.review.queue import ReviewQueue
 from deskhand.shell import Agent, Job, Runtime
 from deskhand.shell.service import Loop
@@ -28,7 +28,7 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
         self._desk = Desk(runtime, service=self.name)
 
     def mount(self, app: FastAPI) -> None:
-        Console(self.runtime, self._desk, self._queue, self._findings).mount(app)
+        mount_console(app, self.runtime, self._desk)
 
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()

@@ -1,13 +1,13 @@
-"""The templates' filters: numbers and times as people read them."""
+"""The templates' filters: numbers, times and codes as people read them."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
 
+from deskhand.services.review import wording
 from deskhand.services.review.translation import Translator
 
 
-def filters(translator: Translator) -> dict[str, Callable[[Any], str]]:
+def filters(translator: Translator) -> dict[str, Callable[..., str]]:
     _ = translator.gettext
 
     def duration(seconds: float) -> str:
@@ -21,9 +21,11 @@ def filters(translator: Translator) -> dict[str, Callable[[Any], str]]:
             return _("{count} s", count=round(seconds, 1))
         return _("{count} ms", count=round(seconds * 1000))
 
-    def age(moment: datetime) -> str:
+    def age(moment: datetime, ago: bool = True) -> str:
         seconds = (datetime.now(UTC) - moment).total_seconds()
-        return _("{time} ago", time=duration(seconds)) if seconds >= 60 else _("just now")
+        if seconds < 60:
+            return _("just now")
+        return _("{time} ago", time=duration(seconds)) if ago else duration(seconds)
 
     return {
         "age": age,
@@ -31,4 +33,6 @@ def filters(translator: Translator) -> dict[str, Callable[[Any], str]]:
         "number": lambda number: f"{number:,}",
         "percent": lambda share: f"{share:.0%}",
         "utc": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC",
+        "words": lambda code: _(wording.name(code)),
+        "tone": lambda code: wording.TONES.get(code, ""),
     }

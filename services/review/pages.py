@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deskhand import __version__
 from deskhand.accounts import Scope, Session
-from deskhand.services.review import wording
 from deskhand.services.review.formats import filters
 from deskhand.services.review.translation import LANGUAGES, Translator, choose_language
 
@@ -43,7 +42,6 @@ def _templates(language: str) -> Environment:
         auto_reload=False,
     )
     templates.filters |= filters(translator)
-    templates.filters["words"] = lambda code: translator.gettext(wording.name(code))
     templates.globals |= {
         "_": translator.gettext,
         "ngettext": translator.ngettext,
@@ -65,7 +63,7 @@ class Page:
             request.headers.get("Accept-Language"),
         )
         self.language = choose_language(chosen, accepted or "")
-        translator = Translator(self.language)
+        self.translator = translator = Translator(self.language)
         self.gettext, self.ngettext = translator.gettext, translator.ngettext
         self.is_live_update = LIVE_HEADER in request.headers
 

@@ -1,30 +1,16 @@
-"""The tickets that wait for a person, the longest wait first."""
+"""Keeps the tickets that wait for a person. `listing` reads them."""
 
-from collections.abc import Sequence
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, exists, insert
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.payloads import ReviewTicket
-from deskhand.contracts.vocabulary import Stage
+from deskhand.contracts.ticket import TicketState
+from deskhand.services.review.terms import MOST_WORDS, OPENING_LENGTH, terms_of
 from deskhand.store import Database
-from deskhand.store.tables.orchestrator import tickets
-from deskhand.store.tables.review import review_queue
-
-# The orchestrator has the last word on who waits, so a late or lost message shows no stale entry.
-_WAITING = review_queue.join(
-    tickets,
-    (tickets.c.id == review_queue.c.ticket_id) & (tickets.c.stage == Stage.NEEDS_HUMAN.value),
-)
-
-
-class Entry(NamedTuple):
-    ticket_id: str
-    round: int
-    summary: str
-    reason: str
-    waiting_since: datetime
+from deskhand.store.tables.review import review_queue, review_terms
+from deskhand.store.tickets import load_tickets
 
 
 class ReviewQueue:
@@ -32,14 +18,37 @@ class ReviewQueue:
         self._database = database
 
     async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
-        """By ticket id. A request for a later round replaces the one before."""
-        upsert = self._database.upsert(review_queue, *Entry._fields[1:], newer_by="round")
-        entries = sorted(
-            Entry(key, task.round, task.summary, task.handoff.reason.value, task.waiting_since)
-            for key, task in requests
-        )
+        """By ticket id. A request for a later round replaces the one before.
+
+        One for a ticket that has been erased meanwhile is dropped.
+        """
+        stored = await load_tickets(self._database, {key for key, _ in requests})
+        in_order = sorted(requests, key=lambda request: (request[0], request[1].round))
+        tasks = {key: task for key, task in in_order if key in stored}
+        if not tasks:
+            return
+        entries = [
+            {
+                "ticket_id": key,
+                "round": task.round,
+                "summary": task.summary,
+                "reason": task.handoff.reason.value,
+                "waiting_since": task.waiting_since,
+            }
+            for key, task in tasks.items()
+        ]
+        upsert = self._database.upsert(review_queue, *entries[0], newer_by="round")
         async with self._database.transaction() as connection:
-            await connection.execute(upsert, [entry._asdict() for entry in entries])
+            fresh = list(
+                await connection.scalars(upsert.returning(review_queue.c.ticket_id), entries)
+            )
+            await self._unlist(connection, fresh)
+            if terms := [
+                {"term": term, "waiting_since": tasks[key].waiting_since, "ticket_id": key}
+                for key in fresh
+                for term in _terms(stored[key].state, tasks[key])
+            ]:
+                await connection.execute(insert(review_terms), terms)
 
     async def remove(self, ended: Sequence[tuple[str, int]]) -> None:
         """By ticket id and round. An entry for a later round stays."""
@@ -50,13 +59,16 @@ class ReviewQueue:
         )
         async with self._database.transaction() as connection:
             await connection.execute(statement, [{"id": i, "ended": t} for i, t in sorted(ended)])
+            await self._unlist(connection, [key for key, _ in ended], unless_queued=True)
 
-    async def page(self, *, skip: int, limit: int) -> list[Entry]:
-        query = select(review_queue).select_from(_WAITING).offset(skip).limit(limit)
-        async with self._database.read() as connection:
-            rows = await connection.execute(query.order_by(review_queue.c.waiting_since))
-        return [Entry(*row) for row in rows]
+    async def _unlist(
+        self, connection: AsyncConnection, ids: Collection[str], *, unless_queued: bool = False
+    ) -> None:
+        removal = delete(review_terms).where(self._database.among(review_terms.c.ticket_id, ids))
+        queued = exists().where(review_queue.c.ticket_id == review_terms.c.ticket_id)
+        await connection.execute(removal.where(~queued) if unless_queued else removal)
 
-    async def size(self) -> int:
-        async with self._database.read() as connection:
-            return await connection.scalar(select(func.count()).select_from(_WAITING)) or 0
+
+def _terms(ticket: TicketState, task: ReviewTicket) -> set[int]:
+    text = f"{ticket.id} {ticket.customer_id or ''} {ticket.opening[:OPENING_LENGTH]}"
+    return terms_of(text, task.handoff.reason, task.intent, most=MOST_WORDS)

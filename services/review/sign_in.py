@@ -1,6 +1,6 @@
 """Signing in and out, the first admin, and one's own password."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 from pydantic import SecretStr, ValidationError
@@ -64,7 +64,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
     return router
 
 
-def refusable(page: Page, template: str, error: Exception | None, **values: object) -> Response:
+def refusable(page: Page, template: str, error: Exception | None, **values: Any) -> Response:
     """A page with a form about accounts, and why it was refused if it was."""
     values["shortest_password"] = SHORTEST_PASSWORD
     if isinstance(error, ValidationError):

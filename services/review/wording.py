@@ -5,6 +5,7 @@ from deskhand.contracts.vocabulary import (
     Author,
     EffectState,
     HandoffReason,
+    Performative,
     Source,
     Stage,
     Status,
@@ -61,8 +62,121 @@ NAMES: dict[str, str] = {
     HandoffReason.ACTION_REFUSED: N_("Action refused"),
     HandoffReason.ACTION_UNKNOWN: N_("Action's outcome unknown"),
     HandoffReason.ACTION_OVERTAKEN: N_("Action overtaken"),
+    HandoffReason.ASKED_FOR_PERSON: N_("Asked for a person"),
+    HandoffReason.DID_NOT_HELP: N_("Did not help"),
+    HandoffReason.TOO_MANY_REPLIES: N_("Too many replies"),
+    HandoffReason.TAKEN_OVER: N_("Taken over"),
+    HandoffReason.AUTORESPONDER: N_("Automatic message"),
+    Performative.ASK: N_("Ask"),
+    Performative.PROPOSE: N_("Propose"),
+    Performative.ACCEPT: N_("Accept"),
+    Performative.REJECT: N_("Reject"),
+    Performative.INFORM: N_("Inform"),
 }
+
+_TONES: dict[str, tuple[str, ...]] = {
+    "accent": (Stage.NEEDS_HUMAN, Performative.PROPOSE),
+    "good": (Status.RESOLVED, EffectState.DONE, Performative.ACCEPT),
+    "warning": (
+        HandoffReason.NEEDS_APPROVAL,
+        HandoffReason.CLOSE_CONFLICT,
+        HandoffReason.ASKED_FOR_PERSON,
+        HandoffReason.DID_NOT_HELP,
+        HandoffReason.DRAFT_REJECTED,
+        HandoffReason.PAST_TICKET_TEXT,
+        EffectState.REFUSED,
+    ),
+    "danger": (
+        HandoffReason.STEP_FAILED,
+        HandoffReason.OUT_OF_TIME,
+        HandoffReason.MESSAGE_STORM,
+        HandoffReason.ACTION_REFUSED,
+        HandoffReason.ACTION_UNKNOWN,
+        HandoffReason.ACTION_OVERTAKEN,
+        EffectState.UNKNOWN,
+        Performative.REJECT,
+    ),
+}
+TONES = {code: tone for tone, codes in _TONES.items() for code in codes}
+"""The style sheet's colour for a code. What is routine has none."""
+
+NEVER_QUEUED = (HandoffReason.TAKEN_OVER, HandoffReason.AUTORESPONDER)
+
+REASONS = {
+    HandoffReason.STEP_FAILED: N_("A step failed, and nothing could stand in for it."),
+    HandoffReason.OUT_OF_TIME: N_("The agents did not finish in time."),
+    HandoffReason.OVER_BUDGET: N_("It used up its budget for language models."),
+    HandoffReason.MESSAGE_STORM: N_("The agents kept asking one another, and were stopped."),
+    HandoffReason.UNCLEAR_ORDER: N_("It is not clear which order the customer means."),
+    HandoffReason.NO_EVIDENCE: N_("No article or past ticket answers it."),
+    HandoffReason.DRAFT_REJECTED: N_("The checks turned down every draft."),
+    HandoffReason.FALLBACK_USED: N_("An agent was unavailable, so rules stood in for it."),
+    HandoffReason.WRONG_LANGUAGE: N_("The draft is not wholly in the customer's language."),
+    HandoffReason.ALREADY_ANSWERED: N_("The customer has had this answer, and wrote again."),
+    HandoffReason.CLOSE_CONFLICT: N_("Two sources disagree, and neither is clearly ahead."),
+    HandoffReason.NEEDS_APPROVAL: N_("What the customer asks for needs a person's approval."),
+    HandoffReason.LOW_CONFIDENCE: N_("Deskhand was not sure enough to answer alone."),
+    HandoffReason.UNKNOWN_INTENT: N_("The question is unlike any labelled past ticket."),
+    HandoffReason.PAST_TICKET_TEXT: N_("The draft quotes another customer's ticket."),
+    HandoffReason.ALREADY_IN_REVIEW: N_("A person was already handling this conversation."),
+    HandoffReason.AUTONOMY_OFF: N_("Automatic answers are switched off."),
+    HandoffReason.ALWAYS_ASK: N_("A switch says that a person is always asked about such tickets."),
+    HandoffReason.NOT_PROVED: N_("Reviews have not yet shown that such drafts are safe to send."),
+    HandoffReason.AUDIT: N_("It was drawn at random, to keep the error bound current."),
+    HandoffReason.ACTION_REFUSED: N_("The shop refused the action, and nothing was done."),
+    HandoffReason.ACTION_UNKNOWN: N_(
+        "The action may or may not have been made. Look in the shop first."
+    ),
+    HandoffReason.ACTION_OVERTAKEN: N_("The action was made, but the customer has not been told."),
+    HandoffReason.ASKED_FOR_PERSON: N_("The customer asked for a person."),
+    HandoffReason.DID_NOT_HELP: N_("The customer said that an answer did not help."),
+    HandoffReason.TOO_MANY_REPLIES: N_(
+        "Deskhand has answered alone as often as it may in one ticket."
+    ),
+    HandoffReason.TAKEN_OVER: N_("A person took the ticket over in the helpdesk."),
+    HandoffReason.AUTORESPONDER: N_("A machine wrote the message, so it gets no reply."),
+}
+
+MESSAGES = {
+    "customer_wrote": N_("Customer wrote"),
+    "customer_rated": N_("Customer rated"),
+    "person_took_over": N_("Person took over"),
+    "reviewer_decided": N_("Reviewer decided"),
+    "classify_intent": N_("Classify intent"),
+    "intent_classified": N_("Intent classified"),
+    "intent_proposed": N_("Intent proposed"),
+    "suggest_plan": N_("Suggest plan"),
+    "plan_suggested": N_("Plan suggested"),
+    "search_articles": N_("Search articles"),
+    "articles_found": N_("Articles found"),
+    "find_similar": N_("Find similar tickets"),
+    "similar_found": N_("Similar tickets found"),
+    "recall_customer": N_("Recall customer"),
+    "customer_recalled": N_("Customer recalled"),
+    "find_order": N_("Find order"),
+    "order_found": N_("Order found"),
+    "draft_reply": N_("Draft a reply"),
+    "reply_drafted": N_("Reply drafted"),
+    "check_draft": N_("Check draft"),
+    "draft_accepted": N_("Draft accepted"),
+    "draft_rejected": N_("Draft rejected"),
+    "perform_action": N_("Perform action"),
+    "action_settled": N_("Action settled"),
+    "review_ticket": N_("Review ticket"),
+    "review_finding": N_("Review finding"),
+    "review_queued": N_("Review queued"),
+    "review_ended": N_("Review ended"),
+    "arbitrated": N_("Arbitrated"),
+    "proposal_accepted": N_("Proposal accepted"),
+    "proposal_rejected": N_("Proposal rejected"),
+    "step_remedied": N_("Step remedied"),
+    "draft_scored": N_("Draft scored"),
+    "ticket_rested": N_("Came to rest"),
+    "ticket_noted": N_("Ticket noted"),
+    "failed": N_("Failed"),
+}
+"""By the kind of payload."""
 
 
 def name(code: str) -> str:
-    return NAMES.get(code) or code.replace("_", " ").capitalize()
+    return NAMES.get(code) or MESSAGES.get(code) or code.replace("_", " ").capitalize()

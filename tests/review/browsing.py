@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from deskhand.accounts import NewUser, Sessions, Users
 from deskhand.services.review.access import SESSION_COOKIE
-from tests.harness import PATIENCE
+from tests.harness import PATIENCE, eventually, kinds
 
 PASSWORD = "correct horse battery"
 MARKUP = "\"'><b>bold</b></textarea><script>alert(1)</script><img src=x onerror=alert(1)>{x}%s"
@@ -57,6 +57,33 @@ async def session_of(api, name, role):
     if not await sessions.look_up(tokens.get(name, "")):
         tokens[name] = (await sessions.sign_in(name, PASSWORD, address="test")).token
     return tokens[name]
+
+
+async def sign_in(page, name, password=PASSWORD):
+    await page.get_by_label("Name").fill(name)
+    await page.get_by_label("Password").fill(password)
+    await page.get_by_role("button", name="Sign in").click()
+
+
+async def queued(api, body, **fields):
+    """A new ticket, once it is in the queue."""
+    ticket = await api.ask(body, **fields)
+
+    async def is_queued():
+        return "review_queued" in kinds(await api.trail(ticket))
+
+    await eventually(is_queued)
+    return ticket
+
+
+async def updated_until(page, shown):
+    """Hurries the live updates along, until the locator `shown` finds something."""
+
+    async def is_shown():
+        await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        return await shown.is_visible()
+
+    await eventually(is_shown)
 
 
 async def assert_accessible(page):

@@ -1,8 +1,10 @@
 import pytest
 from playwright.async_api import async_playwright
 
+from tests.harness import Deployment
 from tests.review.browsing import Visitors
 from tests.scripted import EVERYONE
+from tests.shop import Shop
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +33,16 @@ async def api(new_deployment):
 async def page(visitors, api):
     """Blank, and signed in as the admin "ada"."""
     return await visitors.open(api)
+
+
+@pytest.fixture(scope="module")
+async def embedded(tmp_path_factory):
+    """As `api`, for what does not depend on the bus or the database. It also has a `shop`."""
+    deployment = Deployment({"data_dir": tmp_path_factory.mktemp("data")})
+    console = {"jaeger_url": "http://jaeger.example/"}
+    async with (
+        Shop().running() as shop,
+        deployment.running(*EVERYONE, shop=shop.settings, console=console) as client,
+    ):
+        client.shop = shop
+        yield client

@@ -1,19 +1,30 @@
 from string import Formatter
+from typing import get_args
 
 import pytest
 from babel.messages.extract import extract_from_dir
 
 from deskhand.accounts import AccountRefusal
+from deskhand.contracts.payloads import Payload
+from deskhand.contracts.vocabulary import HandoffReason, Performative, Stage, Status
+from deskhand.desk import UnknownTicket
+from deskhand.desk.decisions import CHANGED
+from deskhand.desk.desk import ALREADY_DECIDED, TAKEN_OVER, WRITTEN_AGAIN
 from deskhand.services.review.translation import CATALOGS, Translator, catalog, choose_language
+from deskhand.services.review.wording import MESSAGES, NAMES, REASONS
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+FROM_LIBRARIES = {
+    *(refusal.message for refusal in AccountRefusal.__subclasses__()),
+    *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, TAKEN_OVER, WRITTEN_AGAIN),
+}
 
 
 def texts():
     """A text with a plural is known by its singular."""
     found = extract_from_dir(CATALOGS.parent, SOURCES, {"**.html": {"silent": "false"}})
     marked = {text if isinstance(text, str) else text[0] for _, _, text, _, _ in found}
-    return marked | {refusal.message for refusal in AccountRefusal.__subclasses__()}
+    return marked | FROM_LIBRARIES
 
 
 def values(text):
@@ -24,6 +35,13 @@ def test_every_text_has_a_translation_that_takes_the_same_values():
     chinese, english = catalog("zh"), texts()
     assert sorted(english - chinese.keys()) == []
     assert [text for text in english if values(text) != values(chinese[text])] == []
+
+
+def test_every_reason_state_and_kind_of_message_has_its_words():
+    assert set(HandoffReason) - REASONS.keys() == set()
+    assert {*HandoffReason, *Performative, *Stage, *Status} - NAMES.keys() == set()
+    kinds = {payload.model_fields["kind"].default for payload in get_args(get_args(Payload)[0])}
+    assert kinds - MESSAGES.keys() == set()
 
 
 def test_a_number_chooses_the_form_in_english_only():

@@ -4,7 +4,10 @@
 //   data-opens="ID"     a click opens that dialog
 //   data-confirm="..."  a form or its button asks this before it is sent
 //   data-submits        a field sends its form when it changes
+//   data-selects        a field's text is selected when it gets the focus
 //   data-live           an element with an id is kept up to date; "live" is then fired on document
+
+import { load } from "./load.js";
 
 const LIVE_MILLISECONDS = 3000;
 const YEAR_SECONDS = 365 * 86400;
@@ -47,33 +50,43 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submits]")) target.form.requestSubmit();
 });
 
+for (const field of document.querySelectorAll("[data-selects]")) {
+  field.addEventListener("focus", () => field.select());
+  if (field.autofocus) field.select();
+}
+
+// On a narrow screen the navigation scrolls sideways.
+const current = document.querySelector(".side [aria-current]");
+if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
+
 // Compared with what the server last sent, so that a region the reader has touched stays as it is.
 const regions = () => [...document.querySelectorAll("[data-live]")];
 const served = new Map(regions().map((region) => [region.id, region.outerHTML]));
 
 function update(fresh) {
   const focused = document.activeElement.id;
+  const token = fresh.querySelector("[name=form_token]").value;
   for (const region of regions()) {
     const replacement = fresh.getElementById(region.id);
     if (!replacement || replacement.outerHTML === served.get(region.id)) continue;
     if (region.querySelector(`:is(${TYPED_IN}):focus, dialog[open]`)) continue;
     served.set(region.id, replacement.outerHTML);
+    const opened = [...region.querySelectorAll("details[id][open]")];
     region.replaceWith(replacement);
+    for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
   }
   // The reader may have signed in again in another tab.
-  const token = fresh.querySelector("[name=form_token]").value;
   for (const field of document.getElementsByName("form_token")) field.value = token;
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  document.dispatchEvent(new CustomEvent("live", { detail: fresh }));
+  document.dispatchEvent(new Event("live"));
 }
 
 async function refresh() {
-  const options = { headers: { "Deskhand-Live": "1" }, signal: AbortSignal.timeout(15000) };
-  const response = await fetch(location.href, options).catch(() => null);
-  const html = response?.ok && (await response.text().catch(() => null));
-  document.getElementById("offline").hidden = Boolean(response) && response.status < 500;
-  document.getElementById("signed-out").hidden = response?.status !== 401;
-  if (html) update(new DOMParser().parseFromString(html, "text/html"));
+  let status = 200;
+  const fresh = await load(location.href).catch((error) => void (status = error.status ?? 503));
+  document.getElementById("offline").hidden = status < 500;
+  document.getElementById("signed-out").hidden = status !== 401;
+  if (fresh) update(fresh);
 }
 
 // One refresh at a time, so that a slow answer never overwrites a newer one.

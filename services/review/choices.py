@@ -1,0 +1,74 @@
+"""What the ticket page's dialogs offer: other articles, and other intents."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from deskhand.contracts.documents import Article
+from deskhand.contracts.text import Label, OptionalLabel
+from deskhand.contracts.ticket import TicketState
+from deskhand.desk import Desk
+from deskhand.language.terms import fold, length, words
+from deskhand.search.passages import SECTION_WORDS, sections
+from deskhand.services.review.access import SignedIn
+from deskhand.services.review.listing import Listing
+from deskhand.services.review.problems import PageProblem
+from deskhand.services.review.shelf import Shelf
+from deskhand.services.review.translation import N_, Translator, choose_language
+from deskhand.store import Database
+from deskhand.store.documents import Collection
+
+ARTICLES_OFFERED = 8
+INTENTS_OFFERED = 50
+
+Typed = Annotated[OptionalLabel, Query()]
+
+
+def choice_routes(database: Database, desk: Desk, listing: Listing) -> APIRouter:
+    router = APIRouter(prefix="/tickets/{ticket_id}")
+    shelf, articles = Shelf(database), Collection(database, Article)
+
+    @router.get("/articles")
+    async def offer_articles(page: SignedIn, ticket_id: str, q: Typed = None) -> Response:
+        """Before anything is typed, those that the agents found."""
+        if q:
+            found = await shelf.find(q, limit=ARTICLES_OFFERED)
+        else:
+            hits = (await desk.lookup.ticket(ticket_id)).context.articles
+            found = [article for hit in hits if (article := await articles.get(hit.id))]
+        return page.render("ticket/articles", articles=found, q=q)
+
+    @router.get("/intents")
+    async def offer_intents(page: SignedIn, q: Typed = None) -> Response:
+        known = {*await listing.intents(), *await shelf.intents()}
+        typed = fold(q or "").replace("_", " ").split()
+        found = sorted(label for label in known if all(part in fold(label) for part in typed))
+        new = q if q not in known else None
+        return page.render("ticket/intents", intents=found[:INTENTS_OFFERED], new=new)
+
+    @router.get("/reply")
+    async def write_reply(page: SignedIn, ticket_id: str, article: Label) -> dict[str, str]:
+        ticket, found = await desk.lookup.ticket(ticket_id), await articles.get(article)
+        if found is None:
+            raise PageProblem(404, N_("This article has been deleted."))
+        return {"reply": await asyncio.to_thread(reply_from, found, ticket)}
+
+    return router
+
+
+def reply_from(article: Article, ticket: TicketState) -> str:
+    """Quotes a short article whole, and of a long one the section nearest to the question."""
+    _ = Translator(choose_language(ticket.context.language, "")).gettext
+    quoted = sections(article)
+    if length(article.body) > SECTION_WORDS:
+        asked = set(words(ticket.inquiry.text))
+        quoted = [max(quoted, key=lambda s: len(asked & {*words(f"{s.heading or ''} {s.text}")}))]
+    paragraphs = (
+        _("Hello,"),
+        _("This is from our help article “{title}”:", title=article.title),
+        *("\n".join(filter(None, (section.heading, section.text))) for section in quoted),
+        article.url and _("Full article: {url}", url=article.url),
+        _("If you need more help, just reply to this message."),
+    )
+    return "\n\n".join(filter(None, paragraphs))

@@ -1,0 +1,40 @@
+"""How the agents worked on a ticket."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from deskhand.desk import Desk
+from deskhand.services.review.access import SignedIn
+from deskhand.services.review.ending import ending
+from deskhand.services.review.trail import diagram, steps
+from deskhand.settings.console import ConsoleSettings
+from deskhand.telemetry import trace_id
+
+PAGE_SIZE = 150
+
+
+def trail_routes(desk: Desk, settings: ConsoleSettings) -> APIRouter:
+    router = APIRouter()
+    jaeger = settings.jaeger_url and str(settings.jaeger_url).rstrip("/")
+
+    @router.get("/tickets/{ticket_id}/trail")
+    async def show_trail(
+        page: SignedIn, ticket_id: str, after: Annotated[int, Query(ge=0)] = 0
+    ) -> Response:
+        ticket, trail = await desk.lookup.ticket(ticket_id), await desk.lookup.trail(ticket_id)
+        end, trace = after + PAGE_SIZE, trace_id(ticket.traceparent)
+        shown = steps(trail)[after:end]
+        return page.render(
+            "trail",
+            ticket=ticket,
+            ending=ending(ticket, trail, page.translator),
+            steps=shown,
+            diagram=diagram(shown),
+            total=len(trail),
+            following=end if end < len(trail) else None,
+            trace_id=trace,
+            trace_url=jaeger and f"{jaeger}/trace/{trace}",
+        )
+
+    return router

@@ -1,0 +1,57 @@
+"""What each button and box on the ticket page comes to."""
+
+import pytest
+
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.vocabulary import Stage
+from deskhand.desk import Conflict
+from deskhand.services.review.form import DecisionForm
+from tests import builders
+
+
+def waiting(text="See tracking.\r\nBye", action=None):
+    wrote = builders.wrote()
+    ticket = TicketState.blank(builders.envelope(wrote), wrote, builders.TRACEPARENT)
+    ticket.stage = Stage.NEEDS_HUMAN
+    ticket.context.draft = builders.drafted(action=action).draft.model_copy(update={"text": text})
+    return ticket
+
+
+def sent(ticket, **changes):
+    return DecisionForm(**DecisionForm.untouched(ticket).model_dump() | changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, {"decision": "approve"}),
+        ({"reply": "See tracking.\r\nBye\r\n"}, {"decision": "approve"}),
+        ({"reply": "Other"}, {"decision": "edit", "minor": False}),
+        ({"reply": "Other", "minor": True}, {"minor": True}),
+        ({"corrects": True, "intent": "late"}, {"minor": True, "intent": "late"}),
+        ({"corrects": True, "intent": ""}, {"intent": None}),
+        ({"reply": "B", "article": "b", "minor": True}, {"minor": False, "articles": ("b",)}),
+        ({"action": "ask", "question": "Which?"}, {"decision": "ask", "reply": "Which?"}),
+    ],
+)
+def test_the_decision_is_what_is_in_the_form(changes, expected):
+    decision = sent(waiting(), **changes).decision(waiting()).model_dump(exclude_unset=True)
+    assert expected.items() <= decision.items()
+    assert ("intent" in decision) == ("intent" in expected)
+
+
+@pytest.mark.parametrize("changes", [{"reply": " "}, {"action": "ask"}, {"round": 7}])
+def test_nothing_empty_or_out_of_date_is_sent(changes):
+    with pytest.raises(Conflict):
+        sent(waiting(), **changes).decision(waiting())
+
+
+def test_an_action_that_was_made_by_hand_may_be_announced():
+    ticket = waiting("We have refunded it.", builders.refund(builders.order()))
+    assert sent(ticket, by_hand=True).decision(ticket).action == "by_hand"
+
+
+def test_a_new_draft_replaces_an_untouched_one_and_never_an_edit():
+    fresh = DecisionForm.untouched(waiting("Newer"))
+    assert sent(waiting()).carried_to(fresh).reply == "Newer"
+    assert sent(waiting(), reply="Mine").carried_to(fresh).reply == "Mine"
