@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select, true, update
 
 from deskhand.store.database import Database
+from deskhand.store.erased import erased_among
 from deskhand.store.tables.operations import dead_letters
 
 
@@ -27,9 +28,12 @@ class DeadLetters:
         self._database = database
 
     async def add(self, letters: Sequence[DeadLetter]) -> None:
+        """Those of erased tickets are dropped."""
         upsert = self._database.upsert(dead_letters, "buried_at", "error", "redriving")
         async with self._database.transaction() as connection:
-            await connection.execute(upsert, [letter._asdict() for letter in sorted(letters)])
+            erased = await erased_among(self._database, connection, {a.key for a in letters})
+            if rows := [letter._asdict() for letter in sorted(letters) if letter.key not in erased]:
+                await connection.execute(upsert, rows)
 
     async def page(
         self, *, after: str | None = None, limit: int, only_redriving: bool = False
@@ -64,3 +68,12 @@ class DeadLetters:
         )
         async with self._database.transaction() as connection:
             return (await connection.execute(statement)).rowcount
+
+    async def remove_containing(self, fragments: Sequence[bytes]) -> int:
+        """Any of these. A dead letter need not be valid, so its bytes are all there is to go by."""
+        removed, last = 0, None
+        while letters := await self.page(after=last, limit=100):
+            if ids := [a.id for a in letters if any(part in a.value for part in fragments)]:
+                removed += await self.remove(ids)
+            last = letters[-1].id
+        return removed

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Document
+from deskhand.contracts.ids import derive_id
 from deskhand.store.database import Database
 from deskhand.store.tables.content import collections, documents, vectors
 
@@ -37,6 +38,11 @@ class CachedVectors(NamedTuple):
 
 def chunks(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def pseudonym(customer_id: str) -> str:
+    """Stands for a customer where the id itself must not stay."""
+    return derive_id("customer", customer_id)
 
 
 class Collection(Generic[D]):
@@ -111,18 +117,37 @@ class Collection(Generic[D]):
     async def delete(self, document_id: str) -> bool:
         """False if there was no such document."""
         async with self._database.transaction() as connection:
-            revision = await next_revision(self._database, connection, self._name)
-            result = await connection.execute(
-                update(documents)
-                .where(self._live, documents.c.id == document_id)
-                .values(content=None, owner=None, revision=revision)
-            )
-            await connection.execute(
-                delete(vectors).where(
-                    vectors.c.collection == self._name, vectors.c.id == document_id
-                )
-            )
-        return result.rowcount > 0
+            return await self.remove(connection, documents.c.id == document_id) > 0
+
+    async def remove(
+        self, connection: AsyncConnection, chosen: ColumnElement[bool], *, under: str | None = None
+    ) -> int:
+        """Delete these within the caller's transaction, and return how many there were.
+
+        Each leaves its id, filed `under` a pseudonym: by default, its owner's.
+        """
+        query = select(documents.c.id, documents.c.owner).where(self._live, chosen)
+        if not (found := (await connection.execute(query)).all()):
+            return 0
+        revision = await next_revision(self._database, connection, self._name)
+        bury = update(documents).where(self._ours, documents.c.id == bindparam("gone"))
+        rows = [
+            {"gone": key, "owner": under or (owner and pseudonym(owner))} for key, owner in found
+        ]
+        await connection.execute(bury.values(content=None, revision=revision), rows)
+        forget = delete(vectors).where(
+            vectors.c.collection == self._name, vectors.c.id == bindparam("gone")
+        )
+        await connection.execute(forget, [{"gone": key} for key, _ in found])
+        return len(found)
+
+    async def deleted_under(self, owner_pseudonym: str) -> set[str]:
+        """Their ids."""
+        query = select(documents.c.id).where(
+            self._ours, documents.c.owner == owner_pseudonym, documents.c.content.is_(None)
+        )
+        async with self._database.read() as connection:
+            return set(await connection.scalars(query))
 
     async def changes(self, *, since: int) -> Changes[D]:
         """What changed after revision `since`. Zero gives the whole collection."""

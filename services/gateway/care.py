@@ -1,11 +1,26 @@
 """Erases a customer on request, and old tickets as they expire."""
 
+import asyncio
 from collections.abc import Sequence
 
-from fastapi import APIRouter
+import structlog
+from fastapi import APIRouter, HTTPException, Response
 
-from deskhand.shell import Runtime
+from deskhand.care.eraser import Eraser
+from deskhand.care.erasures import Erasure, Erasures, NewErasure
+from deskhand.care.retention import expire_batch
+from deskhand.contracts.model import Identifier
+from deskhand.services.gateway.access import By
+from deskhand.services.gateway.views import Limit, Page, page_of
+from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
+
+ERASE_SECONDS = 1
+EXPIRE_SECONDS = 600
+PAUSE_SECONDS = 0.2
+"""Between two batches, so that tickets get their turn at the database."""
+
+log = structlog.get_logger()
 
 
 class Caretaker:
@@ -13,7 +28,39 @@ class Caretaker:
         self._runtime = runtime
 
     def routes(self) -> APIRouter:
-        return APIRouter()
+        router = APIRouter(prefix="/erasures", tags=["erasures"])
+        erasures = Erasures(self._runtime.database)
+
+        @router.post("", status_code=202)
+        async def request_erasure(request: NewErasure, by: By, response: Response) -> Erasure:
+            """Erase a customer everywhere, for good. It is done once it has a `finished_at`."""
+            erasure = await erasures.request(request, by=by)
+            response.headers["Location"] = f"/v1/erasures/{erasure.id}"
+            return erasure
+
+        @router.get("")
+        async def list_erasures(
+            limit: Limit = 50, cursor: Identifier | None = None
+        ) -> Page[Erasure]:
+            """The newest first. None says whom it was for."""
+            return page_of(await erasures.page(before=cursor, limit=limit + 1), limit)
+
+        @router.get("/{id}")
+        async def get_erasure(id: Identifier) -> Erasure:
+            if erasure := await erasures.get(id):
+                return erasure
+            raise HTTPException(404, "There is no erasure with this id.")
+
+        return router
 
     def loops(self) -> Sequence[Loop]:
-        return []
+        eraser = Eraser(self._runtime.database, self._runtime.settings)
+        return [
+            repeat(eraser.carry_on, every=ERASE_SECONDS),
+            repeat(self._expire, every=EXPIRE_SECONDS),
+        ]
+
+    async def _expire(self) -> None:
+        while count := await expire_batch(self._runtime.database, self._runtime.settings):
+            log.info("tickets expired", count=count)
+            await asyncio.sleep(PAUSE_SECONDS)

@@ -10,4 +10,5 @@ effects = Table(
     Column("key", Key, primary_key=True),
     Column("version", Integer, nullable=False),
     Column("entry", Text, nullable=False),
+    Column("ticket_id", Key, index=True),  # null once the ticket is gone, and the entry anonymous
 )

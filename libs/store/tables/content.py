@@ -19,7 +19,7 @@ documents = Table(
     Column("id", Key, primary_key=True),
     Column("revision", BigInteger, nullable=False),
     Column("content", Text),  # null once deleted, so that replicas learn of it
-    Column("owner", Key),
+    Column("owner", Key),  # a pseudonym once deleted, so that an erasure finds what quotes it
     Index("ix_documents_revision", "collection", "revision"),
     index_where_set("ix_documents_owner", "owner", "collection"),
 )

@@ -1,0 +1,55 @@
+"""Where a ticket leaves rows, and how they are all removed."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, delete, false, or_
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.contracts.ids import lesson_id
+from deskhand.shop.journal import Journal
+from deskhand.store import Database
+from deskhand.store.tables import metadata
+from deskhand.store.tables.actions import effects
+from deskhand.store.tables.content import documents
+from deskhand.store.tables.operations import dead_letters
+from deskhand.store.tables.orchestrator import tickets
+from deskhand.store.tables.review import findings
+
+BATCH = 200
+"""Tickets in one transaction."""
+
+TICKET_COLUMNS: list[Column[Any]] = [
+    tickets.c.id,
+    dead_letters.c.key,
+    *(
+        column
+        for table in metadata.sorted_tables
+        for column in table.columns
+        if column.name in ("ticket_id", "conversation_id") and table is not effects
+    ),
+]
+"""A row goes with the ticket that it names here. A new table need only use one of those names."""
+
+
+async def remove_tickets(
+    database: Database,
+    connection: AsyncConnection,
+    ids: Collection[str],
+    columns: Iterable[Column[Any]] = TICKET_COLUMNS,
+) -> int:
+    """Delete their rows, and make their actions anonymous. Returns how many rows that was."""
+    statements = [delete(column.table).where(database.among(column, ids)) for column in columns]
+    statements.append(delete(findings).where(_begins(findings.c.id, ids)))
+    deleted = [(await connection.execute(statement)).rowcount for statement in statements]
+    return sum(deleted) + await Journal(database).anonymise(connection, ids)
+
+
+def lessons_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:
+    """Chooses the past tickets that reviews of these have left in the history."""
+    return _begins(documents.c.id, (lesson_id(key, 0).removesuffix("0") for key in ticket_ids))
+
+
+def _begins(column: ColumnElement[str], prefixes: Iterable[str]) -> ColumnElement[bool]:
+    """Unlike LIKE, a range uses the index on both databases."""
+    return or_(false(), *((column >= prefix) & (column < f"{prefix}~") for prefix in prefixes))

@@ -1,0 +1,84 @@
+"""Strikes erased past tickets from another customer's ticket, with no I/O.
+
+They get there as `similar` hits, as candidates, and as drafts written from those. A reply that was
+sent belongs to the conversation that it was sent in, and stays.
+
+This works on JSON and goes by the shape of a value, so that it holds wherever the value is nested.
+"""
+
+from collections.abc import Container, Iterator
+from typing import Any
+
+from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.store.erased import ERASED
+
+Node = dict[str, Any]
+
+
+def quotes(value: Any, erased: Container[str]) -> bool:
+    """Whether there is anything left to strike in a state or a message."""
+    return any(
+        any(hit["id"] in erased for hit in _hits(node))
+        or (_is_candidate(node, erased) and node["title"] != ERASED)
+        for node in _nodes(value)
+    )
+
+
+def strike(state: Node, trail: list[Node], events: list[Node], erased: Container[str]) -> set[str]:
+    """Change a ticket at rest in place. Returns the resolutions that it had quoted."""
+    nodes = list(_nodes([state, trail, events]))
+    resolutions: set[str] = set()
+    for node in nodes:
+        hits = _hits(node)
+        hits[:] = [hit for hit in hits if hit["id"] not in erased]
+        if _is_candidate(node, erased):
+            resolutions.update(passage["text"] for passage in node["passages"])
+            node.update(title=ERASED, passages=[{"heading": None, "text": ERASED}], best=0)
+    sources = {n["evidence"]["id"] for n in nodes if _is_candidate(n.get("evidence"), erased)}
+    if sources:
+        for node in _nodes([state, events]):
+            if _cites(node.get("draft"), sources):
+                node["draft"] = None  # so that nobody is offered the placeholder to send
+        for node in nodes:
+            _strike_drafting(node, sources)
+    return resolutions - {ERASED}
+
+
+def _strike_drafting(node: Node, sources: set[str]) -> None:
+    """The reasons for a rejection quote the draft, and a hand-off quotes the reasons."""
+    if _cites(node.get("draft"), sources):
+        node["draft"]["text"] = ERASED
+    for rejection in node.get("rejections", ()):
+        rejection.update(text=ERASED, reasons=[ERASED])
+    if node.get("kind") == "draft_rejected":
+        node["reasons"] = [ERASED]
+    if node.get("reason") == HandoffReason.DRAFT_REJECTED:
+        node["detail"] = ERASED
+
+
+def _hits(node: Node) -> list[Node]:
+    """Of past tickets only: an article may have the same id. A case's `similar` has bare ids."""
+    found = node.get("hits" if node.get("kind") == "similar_found" else "similar")
+    return found if isinstance(found, list) and all(isinstance(h, dict) for h in found) else []
+
+
+def _is_candidate(node: object, erased: Container[str]) -> bool:
+    return (
+        isinstance(node, dict)
+        and "passages" in node
+        and node.get("source") == Source.HISTORY
+        and node["id"] in erased
+    )
+
+
+def _cites(draft: object, sources: set[str]) -> bool:
+    return isinstance(draft, dict) and not sources.isdisjoint(draft.get("citations", ()))
+
+
+def _nodes(value: Any) -> Iterator[Node]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _nodes(item)

@@ -1,0 +1,133 @@
+"""Finds the other customers' tickets that quote erased past tickets, and rewrites them."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from enum import Enum, auto
+from operator import eq
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import Column, ColumnElement, select, true, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.care.holdings import BATCH, lessons_of
+from deskhand.care.quotations import Node, quotes, strike
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.vocabulary import Stage, Status
+from deskhand.store import Database
+from deskhand.store.dead_letters import DeadLetters
+from deskhand.store.documents import Collection, chunks
+from deskhand.store.tables.content import documents
+from deskhand.store.tables.deliveries import deliveries
+from deskhand.store.tables.orchestrator import tickets, trail
+
+# All that a ticket's state quotes came in a message like one of these.
+_MAY_QUOTE = trail.c.envelope.contains('"kind":"similar_found"') | trail.c.envelope.contains(
+    '"source":"history"'
+)
+
+
+class Found(Enum):
+    NOTHING = auto()
+    QUOTATIONS = auto()
+    """They are struck, or will be once their tickets are at rest."""
+    COPIES = auto()
+    """Lessons had copied them, and are now erased too. Any ticket may quote those."""
+
+
+class Redaction:
+    """One search, for the past tickets that are deleted under one pseudonym."""
+
+    def __init__(self, database: Database, pseudonym: str) -> None:
+        self._database = database
+        self._history = Collection(database, PastTicket)
+        self._pseudonym = pseudonym
+
+    async def run(self, *, since: datetime | None) -> Found:
+        """Over all tickets, or those that have changed `since` or are in flight."""
+        if not (erased := await self._history.deleted_under(self._pseudonym)):
+            return Found.NOTHING
+        fragments = [
+            start + to_json(key) for key in erased for start in (b'"id":', b'"citations":[')
+        ]
+        found = await DeadLetters(self._database).remove_containing(fragments) > 0
+        async for ids in self._tickets(since):
+            for ticket_id in await self._quoting(ids, erased):
+                await self._rewrite(ticket_id, erased)
+                found = True
+        if await self._history.deleted_under(self._pseudonym) - erased:
+            return Found.COPIES
+        return Found.QUOTATIONS if found else Found.NOTHING
+
+    async def _tickets(self, since: datetime | None) -> AsyncIterator[Sequence[str]]:
+        query = select(tickets.c.id)
+        if since:  # the statuses are named so that the index on them serves
+            recent = tickets.c.status.in_(list(Status)) & (tickets.c.updated_at >= since)
+            either = query.where(tickets.c.due_at.is_not(None)).union(query.where(recent))
+            async with self._database.read() as connection:
+                ids = (await connection.scalars(either)).all()
+            for chunk in chunks(ids, BATCH):
+                yield chunk
+            return
+        last = None
+        while True:
+            page = query.where(tickets.c.id > last if last else true()).order_by(tickets.c.id)
+            async with self._database.read() as connection:
+                ids = (await connection.scalars(page.limit(BATCH))).all()
+            if not ids:
+                return
+            yield ids
+            last = ids[-1]
+
+    async def _quoting(self, ids: Sequence[str], erased: set[str]) -> set[str]:
+        query = select(trail.c.conversation_id, trail.c.envelope).where(
+            self._database.among(trail.c.conversation_id, ids), _MAY_QUOTE
+        )
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+        return {key for key, text in rows if quotes(from_json(text), erased)}
+
+    async def _rewrite(self, ticket_id: str, erased: set[str]) -> None:
+        """A ticket in flight is left for a later search: its next step needs the evidence."""
+        ours = tickets.c.id == ticket_id
+        at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
+        # The new version locks the row, and makes an orchestrator that has read it read it again.
+        claim = update(tickets).where(ours, at_rest).values(version=tickets.c.version + 1)
+        async with self._database.transaction() as connection:
+            if not (await connection.execute(claim)).rowcount:
+                return
+            async with (
+                _edited(connection, tickets.c.state, ours) as [state],
+                _edited(connection, trail.c.envelope, trail.c.conversation_id == ticket_id) as said,
+                _edited(connection, deliveries.c.body, deliveries.c.ticket_id == ticket_id) as sent,
+            ):
+                resolutions = strike(state, said, sent, erased)
+            await self._erase_copies(connection, ticket_id, resolutions)
+
+    async def _erase_copies(
+        self, connection: AsyncConnection, ticket_id: str, resolutions: set[str]
+    ) -> None:
+        """Approving a draft from a past ticket teaches that ticket's resolution, word for word."""
+        query = select(documents.c.content).where(
+            documents.c.collection == PastTicket.collection, lessons_of([ticket_id])
+        )
+        lessons = map(PastTicket.model_validate_json, filter(None, await connection.scalars(query)))
+        if copies := [lesson.id for lesson in lessons if lesson.resolution in resolutions]:
+            await self._history.remove(
+                connection, documents.c.id.in_(copies), under=self._pseudonym
+            )
+
+
+@asynccontextmanager
+async def _edited(
+    connection: AsyncConnection, column: Column[str], chosen: ColumnElement[bool]
+) -> AsyncIterator[list[Node]]:
+    """A column's JSON in these rows. What the block changes is stored."""
+    keys = list(column.table.primary_key)
+    rows = (await connection.execute(select(column, *keys).where(chosen))).all()
+    values = [from_json(row[0]) for row in rows]
+    yield values
+    for (before, *key), value in zip(rows, values, strict=True):
+        if value != from_json(before):
+            its_row = update(column.table).where(*map(eq, keys, key))
+            await connection.execute(its_row.values({column: to_json(value).decode()}))

@@ -1,0 +1,33 @@
+"""Clears SQLite's files of what was deleted."""
+
+from sqlalchemy import text
+
+from deskhand.store import Database
+
+PATIENCE_MILLISECONDS = 1_000
+"""Writers wait while a checkpoint waits for readers, and a backup reads for long."""
+
+
+async def clear_residue(database: Database) -> bool:
+    """False if a reader still holds old pages. Postgres's files are not ours to rewrite.
+
+    `secure_delete` is not enough: it misses the copies that rows leave as they move between pages.
+    """
+    if database.is_postgres:
+        return True
+    if not await _empty_the_log(database):  # and so no rewrite is wasted
+        return False
+    async with database.read() as connection:
+        await connection.execute(text("VACUUM"))
+    return await _empty_the_log(database)
+
+
+async def _empty_the_log(database: Database) -> bool:
+    async with database.read() as connection:
+        usual = await connection.scalar(text("PRAGMA busy_timeout"))
+        await connection.execute(text(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}"))
+        try:
+            busy = await connection.scalar(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+        finally:
+            await connection.execute(text(f"PRAGMA busy_timeout = {usual}"))
+    return not busy
