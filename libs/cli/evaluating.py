@@ -7,7 +7,8 @@ from pathlib import Path
 
 import typer
 
-from deskhand.cli.reporting import rehearsing, show, staff
+from deskhand.cli.reporting import rehearsing, show
+from deskhand.cli.services import staff
 from deskhand.evaluation import page
 from deskhand.evaluation.dataset import read_dataset
 from deskhand.evaluation.gate import Thresholds

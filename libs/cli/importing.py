@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 from typer import echo
 
 from deskhand.cli.database import opened
+from deskhand.cli.terminal import progress_bars
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
 from deskhand.importer import BadFile, BadRows, Options, Reading, read_documents
 from deskhand.importer.rows import listed
@@ -32,7 +32,7 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
         echo(line, err=True)
     async with opened(settings) as database:
         collection = Collection(database, kind)
-        with _progress() as progress:
+        with progress_bars() as progress:
             if kind in (Article, PastTicket):
                 await _embed(collection, documents, settings, progress)
             progress.add_task("Storing", total=None)
@@ -45,15 +45,9 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
         echo(f"Fields that Deskhand does not use: {listed(sorted(reading.ignored_fields))}")
 
 
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-
-
 def _read(path: Path, kind: type[Document], options: Options) -> Reading[Document]:
     try:
-        with _progress() as progress:
+        with progress_bars() as progress:
             return read_documents(
                 path, kind, options, track=partial(progress.track, description="Reading")
             )

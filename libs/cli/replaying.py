@@ -6,7 +6,9 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
-from deskhand.cli.reporting import existing, rehearsing, show, staff
+from deskhand.cli.database import existing
+from deskhand.cli.reporting import rehearsing, show
+from deskhand.cli.services import staff
 from deskhand.contracts.model import Contract
 from deskhand.evaluation.recording import Step
 from deskhand.evaluation.replay import Change, Replayed, load_recordings, replay

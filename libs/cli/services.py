@@ -23,6 +23,17 @@ BUILT_IN = {
 PLANNER = "deskhand.services.planner.agent:PlannerAgent"
 
 
+def staff(settings: Settings, agents: Sequence[str], *, alone: bool = True) -> list[type[Service]]:
+    """The built-in services and the user's own agents, for one process.
+
+    Raises SetupError if the plan needs more, and they are `alone`: no others are on the bus.
+    """
+    services = [service_class(name) for name in with_planner([*BUILT_IN, *agents], settings)]
+    if alone:
+        _check_staffed(settings.playbook.steps.values(), services)
+    return services
+
+
 def with_planner(names: Sequence[str], settings: Settings) -> list[str]:
     """The planner has no process of its own: it runs beside the intent agent, if it is wanted."""
     if not (settings.model_planning and "intent" in names):
@@ -47,9 +58,8 @@ def service_class(name: str) -> type[Service]:
     return found
 
 
-def check_staffed(plan: Iterable[Step], names: Sequence[str]) -> None:
-    """Raise SetupError unless these services can do every step."""
-    agents = [found for found in map(service_class, names) if issubclass(found, Agent)]
+def _check_staffed(plan: Iterable[Step], services: Sequence[type[Service]]) -> None:
+    agents = [found for found in services if issubclass(found, Agent)]
     for step in plan:
         able = (agent for agent in agents if DUTIES[step.skill].task in agent.tasks)
         if not any(step.agent in (None, agent.name) for agent in able):

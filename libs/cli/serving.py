@@ -2,30 +2,34 @@
 
 import asyncio
 import gc
+import shlex
 import signal
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from deskhand.accounts import ApiKeys, Users
 from deskhand.autonomy.standing import standing
 from deskhand.cli.autonomy import headline
-from deskhand.cli.services import BUILT_IN, check_staffed, service_class, with_planner
-from deskhand.desk import ApiKeys
+from deskhand.cli.services import service_class, staff, with_planner
 from deskhand.settings import Settings, SetupError, load_settings
-from deskhand.shell import Runtime
+from deskhand.shell import Runtime, Service
 from deskhand.shell.host import Host, listen
 from deskhand.telemetry import configure_logs
+
+FIRST_ADMIN = """
+There are no users yet. Open the console, and give it the API key to create the first admin.
+Or run: deskhand users add NAME --admin --data-dir {folder}
+"""
 
 
 async def up(
     agents: Sequence[str], *, host: str, port: int, demo: bool | None, data_dir: Path | None
 ) -> None:
     settings = load_settings(demo=demo, data_dir=data_dir)
-    names = with_planner([*BUILT_IN, *agents], settings)
-    if not settings.kafka.bootstrap_servers:
-        check_staffed(settings.playbook.steps.values(), names)
+    services = staff(settings, agents, alone=not settings.kafka.bootstrap_servers)
     print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
-    await _host(settings, names, host, port, _welcome)
+    await _host(settings, services, host, port, _welcome)
 
 
 async def serve(service: str, *, host: str, port: int) -> None:
@@ -35,12 +39,13 @@ async def serve(service: str, *, host: str, port: int) -> None:
             "A service on its own needs DESKHAND_KAFKA__BOOTSTRAP_SERVERS and "
             "DESKHAND_DATABASE_URL. To run without Kafka and Postgres, use: deskhand up"
         )
-    await _host(settings, with_planner([service], settings), host, port, None)
+    services = [service_class(name) for name in with_planner([service], settings)]
+    await _host(settings, services, host, port, None)
 
 
 async def _host(
     settings: Settings,
-    names: Sequence[str],
+    services: Sequence[type[Service]],
     address: str,
     port: int,
     when_ready: Callable[[Runtime, str], Awaitable[None]] | None,
@@ -52,7 +57,7 @@ async def _host(
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     with suppress(asyncio.CancelledError), listen(address, port) as listener:
-        host = Host(Runtime(settings), [service_class(name) for name in names])
+        host = Host(Runtime(settings), services)
         async with host.running(listener):
             await host.ready.wait()
             # Batches make many short-lived objects and few cycles, so collect seldom, and never
@@ -68,6 +73,8 @@ async def _welcome(runtime: Runtime, url: str) -> None:
     settings = runtime.settings
     key = None if settings.api_key else await ApiKeys(runtime.database, settings).generated()
     question = "My printer will not connect and shows 0x80004005" if settings.demo else "Hello"
+    first_admin = FIRST_ADMIN.format(folder=shlex.quote(str(settings.data_dir)))
+    has_admin = await Users(runtime.database).has_admin()
     print(
         f"""
 Deskhand is ready. {headline(await standing(runtime.database, settings))}
@@ -75,7 +82,7 @@ Deskhand is ready. {headline(await standing(runtime.database, settings))}
   Review    {url}/console
   API docs  {url}/docs
   API key   {key or "the one that you set, or that the first start showed"}
-
+{"" if has_admin else first_admin}
 curl '{url}/v1/tickets?wait=10' \\
   -H "Authorization: Bearer {key or "$DESKHAND_API_KEY"}" \\
   -H 'Content-Type: application/json' \\

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from tokenizers import Tokenizer, Truncation
 
@@ -76,6 +76,16 @@ def _runs_of_like_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
         run.append(row)
     if run:
         yield run
+
+
+def is_here(settings: EmbeddingSettings) -> bool:
+    """False only if the model could be downloaded, and has not been. It contacts nobody."""
+    if Path(settings.model).expanduser().is_dir():
+        return True
+    try:
+        return isinstance(try_to_load_from_cache(settings.model, settings.file), str)
+    except ValueError:  # not a name on the hub, which loading it will explain
+        return True
 
 
 def _locate(settings: EmbeddingSettings) -> Path:

@@ -3,15 +3,7 @@
 from collections.abc import Iterable
 
 from deskhand.contracts.after_sales import Claim
-from deskhand.contracts.facts import (
-    INQUIRY_LIMIT,
-    Candidate,
-    Draft,
-    Embedding,
-    Hit,
-    Inquiry,
-    Passage,
-)
+from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Draft, Embedding, Hit, Passage
 from deskhand.contracts.ids import cited_order, order_citation
 from deskhand.contracts.payloads import (
     ArticlesFound,
@@ -48,8 +40,6 @@ _STAGES: dict[type[Statement], Stage] = {
     ReplyDrafted: Stage.PLAN_GENERATED,
     DraftAccepted: Stage.COMPLIANCE_CHECKED,
 }
-_LOOKUPS = (Skill.SEARCH_ARTICLES, Skill.FIND_SIMILAR, Skill.FIND_ORDER)
-"""Only these are told who the customer is."""
 
 
 def task(
@@ -60,8 +50,7 @@ def task(
     staffed: Iterable[Skill],
 ) -> Payload:
     """`staffed` are the skills that a suggested plan may use."""
-    context = ticket.context
-    inquiry = ticket.inquiry if skill in _LOOKUPS else _anonymous(ticket)
+    context, inquiry = ticket.context, ticket.inquiry
     match skill:
         case Skill.CLASSIFY_INTENT:
             return ClassifyIntent(attempt=attempt, inquiry=inquiry)
@@ -107,16 +96,11 @@ def task(
 def check(ticket: TicketState, draft: Draft, *, attempt: int) -> CheckDraft:
     return CheckDraft(
         attempt=attempt,
-        inquiry=_anonymous(ticket),
+        inquiry=ticket.inquiry,
         evidence=ticket.context.winner.candidate,
         claim=ticket.context.claim,
         draft=draft,
     )
-
-
-def _anonymous(ticket: TicketState) -> Inquiry:
-    inquiry = ticket.inquiry
-    return Inquiry(text=inquiry.text, customer_id=None) if inquiry.customer_id else inquiry
 
 
 def objection(skill: Skill, ticket: TicketState, answer: Payload) -> Failed | None:

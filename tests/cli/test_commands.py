@@ -27,6 +27,7 @@ def test_the_printed_curl_line_is_answered_and_logged_and_the_key_lasts(tmp_path
         first.send_signal(signal.SIGINT)
         assert first.wait(30) == 0
     assert ticket["reply"]["citations"] == ["printer-connection"]
+    assert "deskhand users add NAME --admin" in (tmp_path / "output.txt").read_text()
 
     lines = [json.loads(line) for line in first.log.read_text().splitlines()]
     assert len(lines) < 100

@@ -1,0 +1,29 @@
+"""Runs a command's coroutine."""
+
+from collections.abc import Coroutine
+
+import typer
+
+
+def run(command: Coroutine[None, None, None]) -> None:
+    """Errors that the user can fix are printed as plain sentences."""
+    import uvloop
+
+    try:
+        uvloop.run(command)
+    except* _fixable() as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        typer.secho(str(error), fg="red", err=True)
+        raise SystemExit(1) from None
+
+
+def _fixable() -> tuple[type[Exception], ...]:
+    """Imported only once something has gone wrong."""
+    from deskhand.accounts import AccountRefusal
+    from deskhand.importer import BadFile
+    from deskhand.settings import SetupError
+    from deskhand.store import StoreUnavailable
+
+    return AccountRefusal, BadFile, SetupError, StoreUnavailable
