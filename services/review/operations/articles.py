@@ -1,0 +1,112 @@
+"""The help articles: listed, searched, written, edited and deleted by anyone who is signed in."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response
+from pydantic import ValidationError
+
+from deskhand.accounts import AuditLog
+from deskhand.contracts.model import describe
+from deskhand.contracts.text import Label, OptionalLine
+from deskhand.desk import Desk, UnknownTicket
+from deskhand.services.review.access import SignedIn
+from deskhand.services.review.operations.article_form import ArticleForm
+from deskhand.services.review.pages import ROOT, Page
+from deskhand.services.review.problems import PageProblem
+from deskhand.services.review.translation import N_
+from deskhand.store import Database
+from deskhand.store.articles import Articles, EditedMeanwhile, version
+
+ARTICLES = f"{ROOT}/articles"
+PAGE_SIZE = 25
+MAX_WORDS = 8
+UNKNOWN = N_("There is no article with this id.")
+
+Skip = Annotated[int, Query(ge=0, le=10**9)]
+Sources = Annotated[tuple[str, ...], Query(max_length=5)]
+
+
+def article_routes(database: Database, desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/articles")
+    pages = _ArticlePages(database, desk)
+    router.get("")(pages.list_articles)
+    router.get("/new")(pages.new_article)
+    router.get("/edit")(pages.edit_article)
+    router.post("/new")(pages.save_article)
+    router.post("/edit")(pages.save_article)
+    router.post("/delete")(pages.delete_article)
+    return router
+
+
+class _ArticlePages:
+    """An id travels in the query, as it may hold slashes or be "new"."""
+
+    def __init__(self, database: Database, desk: Desk) -> None:
+        self._database = database
+        self._desk = desk
+        self._articles = Articles(database)
+        self._audit = AuditLog(database)
+
+    async def list_articles(
+        self, page: SignedIn, q: OptionalLine = None, skip: Skip = 0
+    ) -> Response:
+        words = (q or "").split()[:MAX_WORDS]
+        found, total = await self._articles.find(words, skip=skip, limit=PAGE_SIZE)
+        following = skip + PAGE_SIZE if skip + PAGE_SIZE < total else None
+        return page.render(
+            "operations/articles", articles=found, total=total, q=q or "", following=following
+        )
+
+    async def new_article(self, page: SignedIn, ticket: Sources = ()) -> Response:
+        """It begins from one ticket's reviewed reply, or from the tickets of a gap."""
+        sources = []
+        for ticket_id in ticket:
+            with suppress(UnknownTicket):  # erased since the link was made
+                sources.append(await self._desk.lookup.ticket(ticket_id))
+        if ticket and not sources:
+            raise UnknownTicket
+        return page.render(
+            "operations/article", form=ArticleForm.answering(sources), sources=sources
+        )
+
+    async def edit_article(self, page: SignedIn, id: Label) -> Response:
+        if not (article := await self._articles.get(id)):
+            raise PageProblem(404, UNKNOWN)
+        return page.render("operations/article", form=ArticleForm.of(article))
+
+    async def save_article(self, page: SignedIn, form: Annotated[ArticleForm, Form()]) -> Response:
+        """After a refusal, the page keeps what was typed."""
+        try:
+            article = form.article()
+            async with self._database.transaction() as connection:
+                await self._articles.replace(connection, article, seen=form.seen)
+                action = "articles.change" if form.seen else "articles.add"
+                await self._audit.record(page.name, action, article.id, connection=connection)
+        except ValidationError as error:
+            text = describe(error.errors())
+            return page.render("operations/article", status=422, error=text, form=form)
+        except EditedMeanwhile as conflict:
+            return _conflict(page, form, conflict)
+        return page.redirect(ARTICLES, notice=page.gettext("The article is saved."))
+
+    async def delete_article(self, page: SignedIn, id: Annotated[Label, Form()]) -> Response:
+        if not await self._articles.delete(id):
+            raise PageProblem(404, UNKNOWN)
+        await self._audit.record(page.name, "articles.delete", id)
+        return page.redirect(ARTICLES, notice=page.gettext("The article is deleted."))
+
+
+def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Response:
+    """An editor who has been told of the other change may save over it. A new article never may."""
+    if not form.seen:
+        error = page.gettext("Another article has this id. Give yours a different one.")
+    elif conflict.stored:
+        error = page.gettext("Someone has changed this article. Saving again replaces their text.")
+    else:
+        error = page.gettext("Someone has deleted this article. Saving again brings it back.")
+    if form.seen:
+        form.seen = version(conflict.stored)
+    return page.render(
+        "operations/article", status=409, error=error, form=form, theirs=conflict.stored
+    )

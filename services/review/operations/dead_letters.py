@@ -1,0 +1,55 @@
+"""The messages that could not be handled."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from deskhand.accounts import AuditLog
+from deskhand.contracts.model import Identifier
+from deskhand.services.review.access import Admin, SignedIn
+from deskhand.services.review.pages import ROOT
+from deskhand.services.review.problems import PageProblem
+from deskhand.services.review.translation import N_
+from deskhand.store import Database
+from deskhand.store.dead_letters import DeadLetters
+
+DEAD_LETTERS = f"{ROOT}/dead-letters"
+PAGE_SIZE = 20
+GONE = N_("That dead letter is no longer listed.")
+
+
+def dead_letter_routes(database: Database) -> APIRouter:
+    router = APIRouter()
+    letters, audit = DeadLetters(database), AuditLog(database)
+
+    @router.get("/dead-letters")
+    async def show_dead_letters(page: SignedIn, after: Identifier | None = None) -> Response:
+        found = await letters.page(after=after, limit=PAGE_SIZE + 1)
+        return page.render(
+            "operations/dead_letters",
+            letters=found[:PAGE_SIZE],
+            following=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
+            dead_letters=await letters.count(),
+        )
+
+    @router.post("/dead-letters/redrive")
+    async def redrive(page: Admin, id: Annotated[Identifier | None, Form()] = None) -> Response:
+        """With no id, all of them."""
+        if not (count := await letters.ask_to_redrive([id] if id else None)):
+            raise PageProblem(404, GONE)
+        await audit.record(page.name, "dead_letter.redrive", id or "all")
+        notice = page.ngettext(
+            "{count} message will be delivered again.",
+            "{count} messages will be delivered again.",
+            count,
+        )
+        return page.redirect(DEAD_LETTERS, notice=notice)
+
+    @router.post("/dead-letters/delete")
+    async def delete(page: Admin, id: Annotated[Identifier, Form()]) -> Response:
+        if not await letters.remove([id]):
+            raise PageProblem(404, GONE)
+        await audit.record(page.name, "dead_letter.delete", id)
+        return page.redirect(DEAD_LETTERS, notice=page.gettext("The dead letter is deleted."))
+
+    return router
