@@ -1,13 +1,16 @@
 """Walks every route of every service, each mounted alone as `deskhand serve` does."""
 
 import re
+import time
 from contextlib import asynccontextmanager
+from itertools import product
 
 import httpx
 import pytest
 
 from deskhand.accounts import ApiKeys, NewKey, NewUser, Scope, Sessions, Users
 from deskhand.cli.services import BUILT_IN, service_class
+from deskhand.helpdesks import connectors
 from deskhand.services.review.access import SESSION_COOKIE
 from deskhand.shell import Runtime
 from deskhand.shell.host import Host
@@ -30,6 +33,9 @@ ALLOWED = {
 }
 REVIEWERS_FORMS = r"/console/(tickets/.*|findings/.*|password|logout)"
 
+NEVER_CALLED = {"url": "https://helpdesk.invalid", "token": "token", "secret": "s" * 16}
+HELPDESKS = {"chatwoot": NEVER_CALLED | {"account_id": 1}, "zammad": NEVER_CALLED}
+
 
 @pytest.fixture(scope="module")
 def alone(tmp_path_factory):
@@ -37,7 +43,7 @@ def alone(tmp_path_factory):
 
     @asynccontextmanager
     async def mounted(service):
-        runtime = Runtime(deployment.settings())
+        runtime = Runtime(deployment.settings(helpdesks=HELPDESKS))
         await migrate(runtime.database)
         app = Host(runtime, [service_class(service)]).app
         async with httpx.AsyncClient(
@@ -66,6 +72,19 @@ async def test_only_health_login_static_files_and_the_description_are_open(alone
         for headers in ({}, forged):
             open_ = {c for c in client.calls if not await is_refused(client, *c, headers=headers)}
             assert open_ - (LOGIN if service == "review" else set()) == OPEN
+
+
+async def test_a_helpdesks_hook_takes_no_call_without_its_signature(alone):
+    forged = {
+        "X-Chatwoot-Timestamp": str(int(time.time())),
+        "X-Chatwoot-Signature": "sha256=",
+        "X-Hub-Signature": "sha1=",
+    }
+    async with alone("gateway") as client:
+        helpdesks = connectors(client.runtime.settings.helpdesks)
+        assert {helpdesk.name for helpdesk in helpdesks} == HELPDESKS.keys()
+        for name, headers in product(HELPDESKS, ({}, forged, {"Authorization": f"Bearer {KEY}"})):
+            assert await is_refused(client, "POST", f"/hooks/{name}", headers=headers, json={})
 
 
 @pytest.mark.parametrize("scope", Scope)

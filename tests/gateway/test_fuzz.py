@@ -1,53 +1,55 @@
 """No request that the OpenAPI document suggests gets a 5xx. docs/api.md has a deeper run."""
 
 import asyncio
+import json
+from collections import defaultdict
 
-import requests
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
+from deskhand.cli.schemas import generate
 from tests.gateway.routes import calls, filled
 from tests.harness import KEY, Deployment
 from tests.scripted import EVERYONE
 
-EXAMPLES = 3
+BRIEFLY = {"wait": 0, "seconds": 0.01}
 
 
-def fuzz(url, ticket_id):
-    """Gives the statuses of each call."""
-    statuses = {}
-    with requests.Session() as session:
-        session.trust_env = False
-        for result in schemathesis.openapi.from_url(f"{url}/openapi.json").get_all_operations():
-            operation = result.ok()
-            seen = statuses[operation.label] = set()
-            fuzz_call(operation, session, ticket_id, seen)
-    return statuses
+def examples(operation):
+    drawn = []
 
-
-def fuzz_call(operation, session, ticket_id, seen):
-    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=[*HealthCheck])
+    @settings(max_examples=3, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(operation.as_strategy())
-    def call(case):
-        if operation.path.startswith("/v1/tickets/{id}"):
-            case.path_parameters = {"id": ticket_id}
-        case.query = {k: v for k, v in (case.query or {}).items() if k not in ("wait", "seconds")}
-        brief = {"seconds": 0.01} if operation.path.endswith("/events") else {}
-        response = case.call(
-            session=session, params=brief, headers={"Authorization": f"Bearer {KEY}"}
-        )
-        assert response.status_code < 500, case.as_curl_command()
-        seen.add(response.status_code)
+    def draw(case):
+        drawn.append(case)
 
-    call()
+    draw()
+    for case in drawn:
+        brief = {p.name: BRIEFLY[p.name] for p in operation.query if p.name in BRIEFLY}
+        case.query = {**(case.query or {}), **brief}
+    return drawn
 
 
-async def test_schemathesis_finds_no_server_error(tmp_path):
+@pytest.fixture
+async def cases():
+    """Drawn before the system runs, whose use of `random` would disturb the seed."""
+    schema = schemathesis.openapi.from_dict(json.loads((await generate())["openapi.json"]))
+    return [case for found in schema.get_all_operations() for case in examples(found.ok())]
+
+
+async def test_schemathesis_finds_no_server_error(cases, tmp_path):
+    statuses, headers = defaultdict(set), {"Authorization": f"Bearer {KEY}"}
     async with Deployment({"data_dir": tmp_path}).running(*EVERYONE) as api:
         ticket = await api.ask("Hello")
-        statuses = await asyncio.to_thread(fuzz, api.base_url, ticket["id"])
-    assert len(statuses) >= 50
-    assert sum(min(seen) < 300 for seen in statuses.values()) >= 20
+        for case in cases:
+            if case.path.startswith("/v1/tickets/{id}"):
+                case.path_parameters = {"id": ticket["id"]}
+            response = await asyncio.to_thread(case.call, str(api.base_url), headers=headers)
+            assert response.status_code < 500, case.as_curl_command()
+            statuses[case.operation.label].add(response.status_code)
+    succeeded = [label for label, seen in statuses.items() if min(seen) < 300]
+    assert len(succeeded) > len(statuses) / 2, "most requests must get past the guard"
 
 
 async def test_what_a_database_cannot_hold_is_no_server_error_in_any_parameter(api):
