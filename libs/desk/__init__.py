@@ -3,8 +3,7 @@
 The gateway and the review console each run one.
 """
 
-from deskhand.accounts import ApiKeys
 from deskhand.desk.desk import Desk
 from deskhand.desk.refusals import Conflict, KeyReused, Refusal, UnknownTicket
 
-__all__ = ["ApiKeys", "Conflict", "Desk", "KeyReused", "Refusal", "UnknownTicket"]
+__all__ = ["Conflict", "Desk", "KeyReused", "Refusal", "UnknownTicket"]

@@ -56,6 +56,12 @@ def alone(tmp_path_factory):
     return mounted
 
 
+@pytest.fixture(scope="module")
+async def gateway(alone):
+    async with alone("gateway") as client:
+        yield client
+
+
 async def is_refused(client, method, path, **options):
     if method == "*":
         return False
@@ -74,31 +80,31 @@ async def test_only_health_login_static_files_and_the_description_are_open(alone
             assert open_ - (LOGIN if service == "review" else set()) == OPEN
 
 
-async def test_a_helpdesks_hook_takes_no_call_without_its_signature(alone):
+async def test_a_helpdesks_hook_takes_no_call_without_its_signature(gateway):
     forged = {
         "X-Chatwoot-Timestamp": str(int(time.time())),
         "X-Chatwoot-Signature": "sha256=",
         "X-Hub-Signature": "sha1=",
     }
-    async with alone("gateway") as client:
-        helpdesks = connectors(client.runtime.settings.helpdesks)
-        assert {helpdesk.name for helpdesk in helpdesks} == HELPDESKS.keys()
-        for name, headers in product(HELPDESKS, ({}, forged, {"Authorization": f"Bearer {KEY}"})):
-            assert await is_refused(client, "POST", f"/hooks/{name}", headers=headers, json={})
+    helpdesks = connectors(gateway.runtime.settings.helpdesks)
+    assert {helpdesk.name for helpdesk in helpdesks} == HELPDESKS.keys()
+    for name, headers in product(HELPDESKS, ({}, forged, {"Authorization": f"Bearer {KEY}"})):
+        assert await is_refused(gateway, "POST", f"/hooks/{name}", headers=headers, json={})
 
 
 @pytest.mark.parametrize("scope", Scope)
-async def test_a_key_may_make_the_calls_of_its_scope_and_no_others(alone, scope):
-    async with alone("gateway") as client:
-        keys = ApiKeys(client.runtime.database, client.runtime.settings)
-        issued = await keys.issue(NewKey(name="test", scopes=[scope]), by="test")
-        client.headers["Authorization"] = f"Bearer {issued.key}"
-        api = [call for call in client.calls if call[1].startswith("/v1/")]
-        statuses = {
-            call: (await client.request(call[0], filled(call[1]))).status_code for call in api
-        }
+async def test_a_key_may_make_the_calls_of_its_scope_and_no_others(gateway, scope):
+    keys = ApiKeys(gateway.runtime.database, gateway.runtime.settings)
+    issued = await keys.issue(NewKey(name="test", scopes=[scope]), by="test")
+    headers = {"Authorization": f"Bearer {issued.key}"}
+    api = [call for call in gateway.calls if call[1].startswith("/v1/")]
+    refused = {
+        (method, path)
+        for method, path in api
+        if (await gateway.request(method, filled(path), headers=headers)).status_code in (401, 403)
+    }
     forbidden = {call for call in api if not re.fullmatch(ALLOWED[scope], " ".join(call))}
-    assert {call for call in api if statuses[call] in (401, 403)} == forbidden
+    assert refused == forbidden
     assert len(api) - len(forbidden) >= 6
 
 

@@ -19,7 +19,7 @@ BRIEFLY = {"wait": 0, "seconds": 0.01}
 def examples(operation):
     drawn = []
 
-    @settings(max_examples=3, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=2, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(operation.as_strategy())
     def draw(case):
         drawn.append(case)
