@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import WhichOrder
@@ -102,6 +102,14 @@ class AnyOrder(RuleBasedStateMachine):
     def answer(self, task, payload):
         self.deliver(task.answer(payload, sender=task.receivers[0], now=self.life.now))
 
+    @initialize(start=st.sampled_from(["new", "answered", "pausing", "acting"]))
+    def begin_also_where_chance_seldom_leads(self, start):
+        life = self.life
+        if start != "new":
+            life.run(order=None if start == "answered" else claimed())
+        if start == "acting":
+            life.next_deadline()
+
     @precondition(lambda self: self.life.ticket.pending)
     @rule(variants=st.lists(st.integers(0, 9), min_size=1, max_size=9))
     def agents_answer(self, variants):
@@ -136,7 +144,7 @@ class AnyOrder(RuleBasedStateMachine):
     def the_customer_rates(self, helpful):
         self.deliver(self.life.rate(helpful))
 
-    @precondition(lambda self: len(self.delivered) > 12 or self.life.ticket.held)
+    @precondition(lambda self: self.life.ticket.turn > 2 or self.life.ticket.held)
     @rule()
     def a_person_takes_over(self):
         self.deliver(self.life.take_over())
@@ -240,4 +248,4 @@ class AnyOrder(RuleBasedStateMachine):
 
 
 TestAnyOrder = AnyOrder.TestCase
-TestAnyOrder.settings = settings(max_examples=60, stateful_step_count=30)
+TestAnyOrder.settings = settings(max_examples=100, stateful_step_count=30)
