@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from benchmarks.workload import step
+from benchmarks.workload import digest
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Candidate, Draft, Hit, Intent, Passage
 from deskhand.contracts.vocabulary import Source
@@ -14,7 +14,7 @@ class TrivialIntent(Agent[payloads.ClassifyIntent]):
     tasks = (payloads.ClassifyIntent,)
 
     async def execute(self, jobs: Sequence[Job[payloads.ClassifyIntent]]) -> list[payloads.Payload]:
-        labels = (step(self.name, job.task.inquiry.text) for job in jobs)
+        labels = (digest(self.name, job.task.inquiry.text) for job in jobs)
         intents = (Intent(label=label, confidence=0.9) for label in labels)
         return [payloads.IntentClassified(intent=intent, language="en") for intent in intents]
 
@@ -33,7 +33,7 @@ class TrivialKnowledge(Agent[payloads.SearchArticles]):
                 language="en",
                 intents=(),
                 confidence=0.9,
-                passages=(Passage(heading=None, text=step(self.name, _label(job.task))),),
+                passages=(Passage(heading=None, text=digest(self.name, _label(job.task))),),
             )
             for job in jobs
         )
@@ -45,8 +45,18 @@ class TrivialHistory(Agent[payloads.FindSimilar]):
     tasks = (payloads.FindSimilar,)
 
     async def execute(self, jobs: Sequence[Job[payloads.FindSimilar]]) -> list[payloads.Payload]:
-        hits = (Hit(id="past", score=0.9, title=step(self.name, _label(job.task))) for job in jobs)
+        hits = (
+            Hit(id="past", score=0.9, title=digest(self.name, _label(job.task))) for job in jobs
+        )
         return [payloads.SimilarFound(hits=(hit,), candidate=None) for hit in hits]
+
+
+class TrivialOrders(Agent[payloads.FindOrder]):
+    name = "orders"
+    tasks = (payloads.FindOrder,)
+
+    async def execute(self, jobs: Sequence[Job[payloads.FindOrder]]) -> list[payloads.Payload]:
+        return [payloads.OrderFound() for job in jobs if digest(self.name, job.task.inquiry.text)]
 
 
 class TrivialReply(Agent[payloads.DraftReply]):
@@ -54,7 +64,7 @@ class TrivialReply(Agent[payloads.DraftReply]):
     tasks = (payloads.DraftReply,)
 
     async def execute(self, jobs: Sequence[Job[payloads.DraftReply]]) -> list[payloads.Payload]:
-        texts = (step(self.name, job.task.evidence.passages[0].text) for job in jobs)
+        texts = (digest(self.name, job.task.evidence.passages[0].text) for job in jobs)
         drafts = (Draft(text=text, citations=("article",), language="en") for text in texts)
         return [payloads.ReplyDrafted(draft=draft) for draft in drafts]
 
@@ -64,7 +74,7 @@ class TrivialCompliance(Agent[payloads.CheckDraft]):
     tasks = (payloads.CheckDraft,)
 
     async def execute(self, jobs: Sequence[Job[payloads.CheckDraft]]) -> list[payloads.Payload]:
-        return [payloads.DraftAccepted() for job in jobs if step(self.name, job.task.draft.text)]
+        return [payloads.DraftAccepted() for job in jobs if digest(self.name, job.task.draft.text)]
 
 
 def _label(task: payloads.Search) -> str:
@@ -72,4 +82,11 @@ def _label(task: payloads.Search) -> str:
     return task.intent.label or ""
 
 
-TRIVIAL = (TrivialIntent, TrivialKnowledge, TrivialHistory, TrivialReply, TrivialCompliance)
+TRIVIAL = (
+    TrivialIntent,
+    TrivialKnowledge,
+    TrivialHistory,
+    TrivialOrders,
+    TrivialReply,
+    TrivialCompliance,
+)

@@ -1,25 +1,18 @@
-"""A closed loop: each lane submits a ticket, waits for its checked result, and submits the next."""
+"""A closed loop over HTTP: each lane posts a ticket, checks its result, and posts the next."""
 
 import asyncio
-import multiprocessing
 import statistics
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
-from multiprocessing.connection import Connection
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import aiohttp
 import psutil
 import uvloop
 
-OneTicket = Callable[[], Awaitable[None]]
-Engine = Callable[[], AbstractAsyncContextManager[OneTicket]]
+from benchmarks.traffic import Traffic
 
-
-class Load(NamedTuple):
-    processes: int
-    lanes: int
-    """In each process."""
+KEY = "benchmark"
 
 
 class Measurement(NamedTuple):
@@ -30,55 +23,50 @@ class Measurement(NamedTuple):
     p95_ms: float
 
 
-def measure(engine: Engine, load: Load, *, seconds: float) -> Measurement:
-    """Warm up for half as long, then measure. `engine` must be picklable."""
-    context = multiprocessing.get_context("spawn")
-    workers, pipes = [], []
-    for _ in range(load.processes):  # one at a time, so that a peer's migrations do not race
-        ours, theirs = context.Pipe()
-        worker = context.Process(target=_work, args=(engine, load.lanes, theirs), daemon=True)
-        worker.start()
-        theirs.close()
-        ours.recv()
-        workers.append(worker)
-        pipes.append(ours)
+def measure(
+    urls: Sequence[str], traffic: Traffic, *, lanes: int, seconds: float, bulk: int = 0
+) -> Measurement:
+    """Run for half as long again, and count the tickets that end in the last `seconds`.
 
-    def run(duration: float) -> list[float]:
-        for pipe in pipes:
-            pipe.send(duration)
-        return [latency for pipe in pipes for latency in pipe.recv()]
+    With `bulk`, each request carries that many tickets.
+    """
+    return uvloop.run(_measure(urls, traffic, lanes, seconds, bulk))
 
-    run(seconds / 2)
-    started, busy = time.perf_counter(), _busy_seconds()
-    latencies = run(seconds)
-    elapsed, busy = time.perf_counter() - started, _busy_seconds() - busy
-    for pipe, worker in zip(pipes, workers, strict=True):
-        pipe.send(None)
-        worker.join()
-    cuts, count = statistics.quantiles(latencies, n=100), len(latencies)
+
+async def _measure(
+    urls: Sequence[str], traffic: Traffic, lanes: int, seconds: float, bulk: int
+) -> Measurement:
+    latencies: list[float] = []
+    running = True
+
+    async def lane(url: str) -> None:
+        url += "/v1/tickets/bulk?wait=60" if bulk else "/v1/tickets?wait=60"
+        while running:
+            requests, started = [traffic.request() for _ in range(bulk or 1)], time.perf_counter()
+            async with http.post(url, json={"tickets": requests} if bulk else requests[0]) as sent:
+                result = await sent.json()
+            tickets = [item["ticket"] for item in result["results"]] if bulk else [result]
+            for request, ticket in zip(requests, tickets, strict=True):
+                traffic.check(request, ticket)
+                latencies.append(time.perf_counter() - started)
+
+    http = aiohttp.ClientSession(
+        headers={"Authorization": f"Bearer {KEY}"},
+        connector=aiohttp.TCPConnector(limit=0),
+        raise_for_status=True,
+    )
+    async with http, asyncio.TaskGroup() as tasks:
+        for number in range(lanes):
+            tasks.create_task(lane(urls[number % len(urls)]))
+        await asyncio.sleep(seconds / 2)
+        skipped, started, busy = len(latencies), time.perf_counter(), busy_seconds()
+        await asyncio.sleep(seconds)
+        counted, running = latencies[skipped:], False
+        elapsed, busy = time.perf_counter() - started, busy_seconds() - busy
+    cuts, count = statistics.quantiles(counted, n=100, method="inclusive"), len(counted)
     return Measurement(count / elapsed, 1000 * busy / count, 1000 * cuts[49], 1000 * cuts[94])
 
 
-def _work(engine: Engine, lanes: int, pipe: Connection) -> None:
-    async def serve() -> None:
-        async with engine() as one_ticket:
-            pipe.send("ready")
-            while duration := await asyncio.to_thread(pipe.recv):
-                until = time.perf_counter() + duration
-                results = await asyncio.gather(*(_lane(one_ticket, until) for _ in range(lanes)))
-                pipe.send([latency for result in results for latency in result])
-
-    uvloop.run(serve())
-
-
-async def _lane(one_ticket: OneTicket, until: float) -> list[float]:
-    latencies = []
-    while (started := time.perf_counter()) < until:
-        await one_ticket()
-        latencies.append(time.perf_counter() - started)
-    return latencies
-
-
-def _busy_seconds() -> float:
+def busy_seconds() -> float:
     times = psutil.cpu_times()
     return times.user + times.nice + times.system + times.irq + times.softirq

@@ -1,28 +1,47 @@
-"""The coordination workload: intent, then knowledge and history together, reply, compliance.
+"""The six steps of a ticket: intent, three lookups side by side, reply, compliance.
 
-Each step only digests its input, and is durable before the next. The result shows that all ran.
+Each is durable before the next. In the trivial workload a step only digests its input, and the
+result shows that all of them ran.
 """
 
 import hashlib
-import secrets
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+LOOKUPS = ("knowledge", "history", "orders")
+NEEDS = {
+    "intent": (),
+    **dict.fromkeys(LOOKUPS, ("intent",)),
+    "reply": LOOKUPS,
+    "compliance": ("reply",),
+}
+
+State = Mapping[str, Any]
+"""The request under `ticket`, and what each step has returned under its name."""
 
 
-class Result(NamedTuple):
-    reply: str
-    history: str
+class Workload(Protocol):
+    """What a peer runs. A step returns JSON data."""
+
+    def run(self, step: str, state: State) -> Any: ...
+
+    async def run_async(self, step: str, state: State) -> Any: ...
+
+    def response(self, state: State) -> dict[str, Any]:
+        """Shaped like those parts of Deskhand's ticket that are checked."""
 
 
-def new_ticket() -> str:
-    return secrets.token_hex(150)
-
-
-def step(name: str, text: str) -> str:
+def digest(step: str, text: str) -> str:
     """About 500 bytes that depend on the start of `text`."""
-    return hashlib.shake_128(f"{name}:{text[:16]}".encode()).hexdigest(250)
+    return hashlib.shake_128(f"{step}:{text[:16]}".encode()).hexdigest(250)
 
 
-def check(ticket: str, result: Result) -> None:
-    intent = step("intent", ticket)
-    if result != (step("reply", step("knowledge", intent)), step("history", intent)):
-        raise AssertionError(f"wrong result for the ticket {ticket[:16]}")
+class Trivial:
+    def run(self, step: str, state: State) -> str:
+        return digest(step, state[NEEDS[step][0]] if NEEDS[step] else state["ticket"]["body"])
+
+    async def run_async(self, step: str, state: State) -> str:
+        return self.run(step, state)
+
+    def response(self, state: State) -> dict[str, Any]:
+        return {"reply": {"text": state["reply"]}, "similar": [{"title": state["history"]}]}
