@@ -37,6 +37,10 @@ class Earned:
 
     def add(self, verdict: Verdict) -> None:
         """In the order in which they were recorded."""
+        if verdict.complaint_about:
+            if doubted := self.proof(verdict.complaint_about, verdict.at):
+                doubted.doubt()
+            return
         claims = self._claims[verdict.agent]
         claims.claimed = MEMORY * claims.claimed + verdict.confidence
         claims.came_true = MEMORY * claims.came_true + verdict.right

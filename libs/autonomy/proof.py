@@ -33,6 +33,7 @@ WINDOW = 600
 SHIFT_EVIDENCE = 7
 """When a CUSUM of surprises passes this, the traffic has changed, and all is forgotten."""
 ALERT_AUDITS, ALERT_AUDIT_SHARE = 10, 0.3
+AUDITS_PER_COMPLAINT = 2
 
 
 class Bound(NamedTuple):
@@ -61,6 +62,10 @@ class Proof:
         if self._shift > SHIFT_EVIDENCE:
             self._bands, self._alert = Bands(self._window), 0
         del self.bound
+
+    def doubt(self) -> None:
+        """A customer complained. That is no random sample, so it only calls for more audits."""
+        self._alert = min(ALERT_AUDITS, self._alert + AUDITS_PER_COMPLAINT)
 
     @cached_property
     def bound(self) -> Bound:

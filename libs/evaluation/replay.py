@@ -11,10 +11,11 @@ from rich.progress import Progress
 from deskhand.contracts.documents import Order, PastTicket
 from deskhand.contracts.ids import lesson_id
 from deskhand.contracts.model import Contract
+from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.ticket import summarise
-from deskhand.contracts.vocabulary import Mandate, Stage
+from deskhand.contracts.vocabulary import Cue, Mandate, Stage
 from deskhand.desk import Desk
-from deskhand.desk.requests import Approve, Close, Decision, Edit, NewMessage, NewTicket
+from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit, NewMessage, NewTicket
 from deskhand.evaluation.recording import ALONE, Step, Turn, turns_of
 from deskhand.evaluation.scratch import UNTIL_AT_REST, scratch_system
 from deskhand.evaluation.snapshot import copy_actions, copy_knowledge, copy_tickets
@@ -159,11 +160,13 @@ def _waves(
 async def _rerun(desk: Desk, recording: Recording) -> Replayed:
     """Stops at the first turn that changes, as the customer would have gone on differently."""
     first = recording.turns[0].wrote
-    request = NewTicket(body=first.body, subject=first.subject, customer_id=first.customer_id)
+    request = NewTicket(
+        **dict(_as_read(first)), subject=first.subject, customer_id=first.customer_id
+    )
     ticket = await desk.open(request, key=None, wait=UNTIL_AT_REST)
     for number, turn in enumerate(recording.turns, 1):
         if number > 1:
-            message = NewMessage(body=turn.wrote.body)
+            message = _as_read(turn.wrote)
             ticket = await desk.write(ticket.id, message, key=None, wait=UNTIL_AT_REST)
         again = turns_of(await desk.lookup.trail(ticket.id))[-1]
         if changes := _changes(turn, again):
@@ -178,6 +181,10 @@ async def _rerun(desk: Desk, recording: Recording) -> Replayed:
         first_change=changes[0].step if changes else None,
         changes=changes,
     )
+
+
+def _as_read(wrote: CustomerWrote) -> NewMessage:
+    return NewMessage(body=wrote.cleaned or wrote.body, automatic=Cue.AUTOMATIC in wrote.cues)
 
 
 def _changes(then: Turn, now: Turn) -> list[Change]:
@@ -196,6 +203,8 @@ def _decision(turn: Turn) -> Decision | None:
     _, review = turn.reviews[0]
     if review.reply is None:
         return Close(decision="close")
+    if review.decision == "ask":
+        return Ask(decision="ask", reply=review.reply.text)
     if review.decision == "approve":
         return Approve(decision="approve")
     correction = {"intent": review.intent.label} if review.intent else {}

@@ -17,6 +17,7 @@ from deskhand.search.agent import LearningAgent
 from deskhand.services.effects.clerk import Clerk
 from deskhand.services.effects.till import Till
 from deskhand.settings import KafkaSettings, LoadSettings, Settings
+from deskhand.settings.conversation import ConversationRules
 from deskhand.settings.outside import HelpdeskSettings, WebhookSettings
 from deskhand.shell import Agent, Job, Runtime, Service
 from deskhand.shell.host import Host, listen
@@ -109,6 +110,7 @@ def _cut_off(settings: Settings, folder: Path) -> Settings:
             "shop": settings.shop.model_copy(update={"orders_url": None, "api_key": None}),
             "webhooks": WebhookSettings(),
             "helpdesks": HelpdeskSettings(),
+            "conversation": ConversationRules(action_pause=0, replies_per_day=1_000_000),
             "load": LoadSettings(concurrency=settings.load.concurrency),
         }
     )

@@ -26,6 +26,7 @@ from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.dispatcher import Briefing, Dispatcher
 from deskhand.services.orchestrator.events import Events
+from deskhand.services.orchestrator.hindsight import Hindsight
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, abandon, advance
 from deskhand.services.orchestrator.metrics import Metrics
@@ -63,6 +64,7 @@ class Orchestrator(Service):
         books = (
             Tallies(runtime.database, runtime.settings),
             Events(runtime.database, runtime.settings),
+            Hindsight(runtime.database),
         )
         self._ledger = Ledger(runtime.database, runtime.bus, self._record, books)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)

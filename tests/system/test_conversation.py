@@ -57,6 +57,13 @@ async def test_question_clarification_answer_complaint_and_a_person_get_one_repl
     assert kinds(await api.trail(ticket)).count("review_ticket") == 1
 
 
+async def test_a_complaint_marks_what_the_review_taught(api):
+    ticket = await api.ask("I am unsure")
+    await api.review(ticket, "edit", reply="Restart it.")
+    await api.write(ticket, "That did not help")
+    assert (await api.json("GET", f"/v1/history/reviewed:{ticket['id']}:1"))["held"] is False
+
+
 async def test_a_pause_ends_by_itself(api):
     assert (await api.ask("Hello", settle=0.1))["reply"]["automatic"]
 
