@@ -24,6 +24,7 @@ class Inquiry(Contract):
 
     text: Annotated[str, Field(min_length=1, max_length=INQUIRY_LIMIT)]
     customer_id: str | None
+    """Null also in a task that has no need of it."""
 
 
 class Embedding(Contract):

@@ -6,8 +6,7 @@ from typing import Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
-from deskhand.contracts.conversation import Basis, Feedback
-from deskhand.contracts.conversation import Message as Message
+from deskhand.contracts.conversation import Basis, Feedback, Message
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.dialogue import Dialogue
 from deskhand.contracts.documents import Expectation

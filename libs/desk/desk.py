@@ -18,7 +18,7 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.text import clean
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Stage, Status
 from deskhand.desk.cap import ReplyCap
 from deskhand.desk.decisions import interpret
 from deskhand.desk.intake import Intake, Receipt, Submission
@@ -228,6 +228,7 @@ def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
     """A fragment shares the reply to the one before it, and so is not counted again."""
     if wrote.expect or Cue.AUTOMATIC in wrote.cues:
         return None
-    if ticket and (ticket.needs_no_answer(wrote.cues) or not ticket.stage.at_rest):
-        return None
-    return wrote.customer_id
+    if ticket is None:
+        return wrote.customer_id
+    has_the_floor = ticket.stage in (Stage.COMPLETED, Stage.WAITING_CUSTOMER)
+    return wrote.customer_id if has_the_floor and not ticket.needs_no_answer(wrote.cues) else None

@@ -51,10 +51,14 @@ _OWN_CONCERN = _pattern(
     "怎么|如何|为什么|吗|我[想要]|我的(?:订单|账|快递|包裹)|退款|帮我|发货|不生效|失效",
 )
 
+_WHO = (
+    r"human(?: being)?|person|people|agent|representative|rep|operator|advis[eo]r|manager"
+    r"|supervisor|some(?:one|body)|member of (?:your )?staff"
+)
+_ANYONE = _pattern(_WHO, "人|经理|主管")
 _PERSON = (
     r"(?:(?:an?|the|your|some) )?(?:(?:real|actual|live|human|support|customer service) ){0,2}"
-    r"(?:human(?: being)?|person|people|agent|representative|rep|operator|advis[eo]r|manager"
-    r"|supervisor|some(?:one|body)|member of (?:your )?staff)"
+    f"(?:{_WHO})"
     r"(?![\w'-]| (?:resources?|rights|error|account|role|permission|access|at my|from my|in my))"
 )
 _WANT = r"(?:want|wanna|need|like|demand|prefer|let me|(?:can|could|may|do) (?:i|we)|please)"
@@ -136,7 +140,7 @@ def cues_in(text: str, subject: str | None = None, *, follows: bool) -> Iterator
     if _is_automatic(text, _plain(subject or "")):
         yield Cue.AUTOMATIC
         return
-    if _wants_a_person(text):
+    if _ANYONE.search(text) and _wants_a_person(text):
         yield Cue.WANTS_PERSON
     if not follows:
         return

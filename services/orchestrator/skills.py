@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 
 from deskhand.contracts.after_sales import Claim
-from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Draft, Embedding, Hit, Passage
+from deskhand.contracts.facts import (
+    INQUIRY_LIMIT,
+    Candidate,
+    Draft,
+    Embedding,
+    Hit,
+    Inquiry,
+    Passage,
+)
 from deskhand.contracts.ids import cited_order, order_citation
 from deskhand.contracts.payloads import (
     ArticlesFound,
@@ -40,6 +48,8 @@ _STAGES: dict[type[Statement], Stage] = {
     ReplyDrafted: Stage.PLAN_GENERATED,
     DraftAccepted: Stage.COMPLIANCE_CHECKED,
 }
+_LOOKUPS = (Skill.SEARCH_ARTICLES, Skill.FIND_SIMILAR, Skill.FIND_ORDER)
+"""Only these are told who the customer is."""
 
 
 def task(
@@ -50,7 +60,8 @@ def task(
     staffed: Iterable[Skill],
 ) -> Payload:
     """`staffed` are the skills that a suggested plan may use."""
-    context, inquiry = ticket.context, ticket.inquiry
+    context = ticket.context
+    inquiry = ticket.inquiry if skill in _LOOKUPS else _anonymous(ticket)
     match skill:
         case Skill.CLASSIFY_INTENT:
             return ClassifyIntent(attempt=attempt, inquiry=inquiry)
@@ -96,11 +107,16 @@ def task(
 def check(ticket: TicketState, draft: Draft, *, attempt: int) -> CheckDraft:
     return CheckDraft(
         attempt=attempt,
-        inquiry=ticket.inquiry,
+        inquiry=_anonymous(ticket),
         evidence=ticket.context.winner.candidate,
         claim=ticket.context.claim,
         draft=draft,
     )
+
+
+def _anonymous(ticket: TicketState) -> Inquiry:
+    inquiry = ticket.inquiry
+    return Inquiry(text=inquiry.text, customer_id=None) if inquiry.customer_id else inquiry
 
 
 def objection(skill: Skill, ticket: TicketState, answer: Payload) -> Failed | None:

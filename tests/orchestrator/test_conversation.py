@@ -97,6 +97,12 @@ def test_a_complaint_about_a_persons_answer_bears_on_its_lesson_and_on_no_proof(
     assert (life.ticket.basis.lesson, complaints(life)) == (taught.id, [])
 
 
+def test_only_the_agents_that_look_things_up_learn_who_the_customer_is():
+    tasks = [said for said in Life(customer="ann").run().said if said.reply_by]
+    told = {task.receivers[0] for task in tasks if task.payload.inquiry.customer_id}
+    assert told == {"knowledge", "history", "orders"}
+
+
 def test_thanks_confirm_and_need_no_work():
     life = Life().run()
     assert [said.payload.kind for said in life.write("Thanks, that worked")] == ["ticket_noted"]

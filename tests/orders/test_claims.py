@@ -16,10 +16,25 @@ PRINTER = order("30", "Quill printer", age=1, status="shipped", delivered_at=Non
 ALL = [PRINTER, ARIA, STRIDE]
 
 
-def find(text, orders=ALL, *, choice=None, made=None, can_act=True, request=None, **policy):
+def find(
+    text,
+    orders=ALL,
+    *,
+    choice=None,
+    made=None,
+    can_act=True,
+    request=None,
+    discussed=None,
+    **policy,
+):
     offered = ("A-1042", "A-977") if choice else ()
     task = FindOrder(
-        inquiry=inquiry(text, "ann"), language="en", asked_at=NOON, offered=offered, choice=choice
+        inquiry=inquiry(text, "ann"),
+        language="en",
+        asked_at=NOON,
+        offered=offered,
+        choice=choice,
+        discussed=discussed,
     )
     judge = Judge(AfterSales(**policy), can_act=can_act)
     return judge.find(task, request or request_in(text), orders, made or {})
@@ -39,6 +54,12 @@ def find(text, orders=ALL, *, choice=None, made=None, can_act=True, request=None
 def test_the_order_is_found_by_number_item_or_age(text, meant):
     claim = find(text).claim
     assert (claim.order, claim.confidence) == (meant, SURE)
+
+
+def test_the_order_under_discussion_is_a_guess_unless_another_is_named():
+    same = find("I want my money back", discussed="A-977").claim
+    assert (same.order, same.confidence) == (STRIDE, GUESS)
+    assert find("Refund a1042 please", discussed="A-977").claim.order == ARIA
 
 
 @pytest.mark.parametrize(
