@@ -76,7 +76,8 @@ def main() -> None:
         help="a folder as for `deskhand eval`, for the real agents; by default the demo",
     )
     arguments = parser.parse_args()
-    schedule, ratios = Schedule(arguments.rounds, arguments.seconds), {}
+    schedule = Schedule(arguments.rounds, arguments.seconds)
+    ratios: dict[str, float] = {}
     if arguments.only != "end-to-end":
         ratios |= coordination(schedule)
     if arguments.only != "coordination":

@@ -68,7 +68,7 @@ class Real:
         proposals = {
             agent: Proposal(agent=agent, candidate=candidate)
             for agent, kind in kinds.items()
-            if (candidate := kind.model_validate_json(state[agent]).candidate)  # type: ignore[attr-defined]
+            if (candidate := kind.model_validate_json(state[agent]).candidate)
         }
         if not proposals:
             return None

@@ -94,6 +94,8 @@ class Context(BaseModel):
     """By step: the agent whose answer was taken."""
     calls: int = 0
     """Tasks given out, and calls to models."""
+    restarts: int = 0
+    """How often a rollback has made this turn begin again."""
     by_rules: tuple[str, ...] = ()
     """The steps that fell back on rules."""
     arbitration: Arbitration | None = None

@@ -62,10 +62,11 @@ class Turn:
         in_reply_to: str | None = None,
     ) -> Envelope:
         """The id depends only on what is said, so saying it again is recognised as a duplicate."""
-        ticket, redraft = self.ticket, len(self.ticket.context.rejections)
+        ticket, context = self.ticket, self.ticket.context
+        moment = ticket.round, context.restarts, len(context.rejections)
         ticket.updated_at = after(ticket.updated_at, self.now)
         envelope = Envelope(
-            msg_id=derive_id(ticket.id, ticket.round, redraft, payload.kind, about),
+            msg_id=derive_id(ticket.id, *moment, payload.kind, about),
             conversation_id=ticket.id,
             sender=ORCHESTRATOR,
             receivers=(to,) if to else (),

@@ -31,7 +31,8 @@ def recall(
     if ticket.stage.at_rest or ticket.held or withdrawn.isdisjoint(involved):
         return Outcome(ticket, [])
     turn = Turn(ticket.fork(), now, policy)
-    turn.ticket.context, turn.ticket.pending, turn.ticket.done = Context(), (), ()
+    turn.ticket.context = Context(restarts=ticket.context.restarts + 1)
+    turn.ticket.pending = turn.ticket.done = ()
     turn.ticket.deadline = now + timedelta(seconds=policy.budget)
     Steps(turn, roster, earned).proceed()
     return Outcome(turn.ticket, turn.messages)

@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.autonomy.bands import CUTS
+from deskhand.autonomy.earned import Earned
 from deskhand.autonomy.proof import Proof
+from deskhand.contracts.facts import Verdict
+from tests.builders import NOON
 
 
 def live(proof, random, traffic, tickets):
@@ -90,3 +93,19 @@ def test_the_reviews_that_it_asks_for_are_just_enough(outcomes):
         assert proof.cut is None
         proof.add(1, right=True, drawn=True)
     assert proof.bound.error <= 0.05
+
+
+def test_a_retreat_is_recorded_also_if_the_review_that_set_it_off_was_not_drawn():
+    earned = Earned(0.05)
+
+    def review(confidence, right, drawn):
+        fields = {"agent": "a", "method": "m", "by_a_person": True, "at": NOON}
+        earned.add(Verdict(confidence=confidence, right=right, drawn=drawn, **fields))
+
+    for _ in range(200):
+        review(0.995, True, True)
+    assert (earned.proof("m", NOON).cut is None, earned.last_retreat) == (False, None)
+    for _ in range(50):
+        if earned.proof("m", NOON).cut:
+            review(0.995, False, False)
+    assert earned.last_retreat == NOON

@@ -81,6 +81,7 @@ def test_a_rollback_drops_what_the_candidate_told_a_ticket_in_flight():
         assert (life.waiting_for, life.ticket.context.intent) == ({"intent"}, None)
         assert life.run().ticket.context.reply.automatic
         assert "v2" not in life.ticket.context.answered.values()
+        assert len({message.msg_id for message in life.said}) == len(life.said)
     assert roll_back(Life()) == []
 
 
