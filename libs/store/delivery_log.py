@@ -47,8 +47,15 @@ class DeliveryLog:
         self, wanted: DeliveryFilter, *, before: str | None, limit: int
     ) -> list[LoggedDelivery]:
         """The newest first."""
-        values = {name: getattr(wanted, name) for name in DeliveryFilter.model_fields}
-        conditions = [deliveries.c[name] == str(value) for name, value in values.items() if value]
+        names = ["ticket_id", "state", "destination"]
+        if wanted.state is DeliveryState.SENT:
+            names = ["ticket_id", "destination", "state"]
+        # Only the narrowest may use its index. SQLite has no statistics to choose by.
+        conditions: list[ColumnElement[bool]] = []
+        for name in names:
+            if value := getattr(wanted, name):
+                column = deliveries.c[name].concat("") if conditions else deliveries.c[name]
+                conditions.append(column == str(value))
         if before:
             conditions.append(deliveries.c.id < before)
         return await self._find(*conditions, limit=limit)

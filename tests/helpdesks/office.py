@@ -13,6 +13,7 @@ from tests.builders import order
 from tests.harness import eventually
 from tests.helpdesks.fake_chatwoot import FakeChatwoot
 from tests.helpdesks.fake_zammad import FakeZammad
+from tests.shop import Shop
 
 QUICK = {"first_pause": 0.01, "doubt_seconds": 0}
 
@@ -52,11 +53,18 @@ async def eager():
 
 @asynccontextmanager
 async def office(deployment):
-    async with FakeChatwoot().running() as chatwoot, FakeZammad().running() as zammad:
+    async with (
+        FakeChatwoot().running() as chatwoot,
+        FakeZammad().running() as zammad,
+        Shop().running() as shop,
+    ):
         helpdesks = {"chatwoot": chatwoot, "zammad": zammad}
         settings = {name: helpdesk.settings for name, helpdesk in helpdesks.items()}
         running = deployment.running(
-            *scripted.EVERYONE, helpdesks=settings | QUICK, autonomy="threshold"
+            *scripted.EVERYONE,
+            helpdesks=settings | QUICK,
+            shop={"actions_url": shop.settings["actions_url"]},
+            autonomy="threshold",
         )
         async with running as client, eager():
             chatwoot.gateway = zammad.gateway = str(client.base_url)

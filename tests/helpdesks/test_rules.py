@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 import pytest
@@ -11,6 +12,15 @@ from deskhand.store.tables.deliveries import deliveries
 from tests.harness import eventually
 
 QUESTION, HARD = "How do I track a parcel?", "I am unsure how to track a parcel."
+ABANDONED = {"state": "sending", "due_at": deliveries.c.created_at}
+
+
+async def amend(place, ticket, **values):
+    """Makes a ticket's delivery look as a replica that was killed would have left it."""
+    async with place.database.transaction() as connection:
+        await connection.execute(
+            update(deliveries).filter_by(ticket_id=ticket["id"]).values(values)
+        )
 
 
 async def handed_off(place, helpdesk, **traits):
@@ -150,13 +160,10 @@ async def test_after_a_kill_a_buried_reply_is_known_by_its_echo_or_left_to_a_per
     await chatwoot.customer_writes(talk, QUESTION)
     ticket = await place.settled(chatwoot, talk)
     await chatwoot.agent_writes(talk, "A note that hides the reply.", private=True)
-    row = update(deliveries).filter_by(ticket_id=ticket["id"])
-    async with place.database.transaction() as connection:
-        await connection.execute(row.values(arrived=False))
+    await amend(place, ticket, arrived=False)
     if echo:
         await chatwoot.call(next(r for r in talk.reports if r["sender"].get("type") == "agent_bot"))
-    async with place.database.transaction() as connection:
-        await connection.execute(row.values(state="sending", due_at=deliveries.c.created_at))
+    await amend(place, ticket, **ABANDONED)
 
     assert (await place.settled(chatwoot, talk))["log"][0] == f"replied {state}"
     assert len(talk.replies) == 1
@@ -180,3 +187,33 @@ async def test_fragments_in_chat_wait_for_one_another(place, chatwoot):
     await chatwoot.customer_writes(talk, "how to track a parcel.")
     ticket = await place.settled(chatwoot, talk)
     assert (ticket["turn"], ticket["log"]) == (2, ["handed_off sent"])
+
+
+async def test_a_reply_that_the_helpdesk_is_slow_to_store_is_waited_for(place, zammad):
+    talk = zammad.conversation()
+    await zammad.customer_writes(talk, QUESTION)
+    ticket = await place.settled(zammad, talk)
+    unstored = talk.messages.pop()
+    still_in_doubt = datetime.now(UTC) + timedelta(hours=1)
+    await amend(place, ticket, arrived=False, posted_at=still_in_doubt, **ABANDONED)
+
+    async def waiting():
+        return (
+            "may yet" in (await place.client.get(f"/v1/deliveries?ticket_id={ticket['id']}")).text
+        )
+
+    await eventually(waiting)
+    talk.messages.append(unstored)
+    assert (await place.settled(zammad, talk))["log"] == ["replied sent"]
+    assert len(talk.replies) == 1
+
+
+async def test_a_refund_is_never_one_click_from_being_claimed_or_made_again(place, zammad):
+    talk = zammad.conversation("bob")
+    await zammad.customer_writes(talk, "Please refund my order B-1042.")
+    ticket = await place.settled(zammad, talk)
+    assert ("only if you approve" in talk.notes[0], talk.extra["draft"]) == (True, None)
+    await place.client.review(ticket, "approve")
+    assert "refunded" in await talk.replied(1)
+    await zammad.agent_takes(talk)
+    assert "has made a refund" in await talk.noted(2)

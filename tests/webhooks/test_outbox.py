@@ -72,7 +72,8 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
     link = await Links(database, "zammad").add("7", after=None)
     await write(database, Recorded(id=link.ticket_id).run(), *(Recorded().run() for _ in range(9)))
     log, outbox = DeliveryLog(database), Outbox(database, "webhook:crm")
-    [for_helpdesk] = await log.page(DeliveryFilter(destination="zammad"), before=None, limit=99)
+    wanted = DeliveryFilter(destination="zammad", state="pending")
+    [for_helpdesk] = await log.page(wanted, before=None, limit=99)
     assert (for_helpdesk.ticket_id, for_helpdesk.type) == (link.ticket_id, "ticket.replied")
 
     [lost] = await outbox.claim(1, NONE)
