@@ -51,5 +51,11 @@ def lessons_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:
 
 
 def _begins(column: ColumnElement[str], prefixes: Iterable[str]) -> ColumnElement[bool]:
-    """Unlike LIKE, a range uses the index on both databases."""
-    return or_(false(), *((column >= prefix) & (column < f"{prefix}~") for prefix in prefixes))
+    """Unlike LIKE, a range uses the index. SQLite needs the one around them all for that."""
+
+    def within(first: str, last: str) -> ColumnElement[bool]:
+        return (column >= first) & (column < f"{last}~")
+
+    if not (ordered := sorted(prefixes)):
+        return false()
+    return within(ordered[0], ordered[-1]) & or_(*map(within, ordered, ordered))

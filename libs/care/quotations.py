@@ -41,6 +41,10 @@ def strike(state: Node, trail: list[Node], events: list[Node], erased: Container
                 node["draft"] = None  # so that nobody is offered the placeholder to send
         for node in nodes:
             _strike_drafting(node, sources)
+        for message in trail:
+            reply = message["payload"].get("reply")
+            if _cites(reply, sources) and message["msg_id"] not in state["decided"]:
+                reply["text"] = ERASED  # an approval that came too late, and sent nothing
     return resolutions - {ERASED}
 
 

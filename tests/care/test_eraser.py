@@ -10,7 +10,7 @@ from deskhand.care.eraser import Eraser
 from deskhand.care.erasures import Erasures, NewErasure
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import PastTicket
-from deskhand.contracts.facts import Draft, Handoff, Rejection
+from deskhand.contracts.facts import Draft, Handoff, Rejection, Reply
 from deskhand.contracts.ids import trial_id
 from deskhand.contracts.ticket import Context, Proposal
 from deskhand.settings import Settings
@@ -49,6 +49,8 @@ async def store_quoting(database, **state):
     evidence = builders.candidate("7", source="history", text="Zorblat!", title="Zorblat?")
     draft = Draft(text="Zorblat!", citations=("7",), language="en")
     rejection = Rejection(text=draft.text, reasons=("“Zorblat” is rude",))
+    unsent = Reply(text=draft.text, citations=draft.citations, automatic=False)
+    plain = {"minor": False, "intent": None}
     similar = builders.found(payloads.SimilarFound, evidence)
     context = Context(
         articles=similar.hits,
@@ -61,6 +63,7 @@ async def store_quoting(database, **state):
     ticket = await store_ticket(database, "Hello", "bo", context=context, **state)
     for sender, payload in (
         ("history", similar),
+        ("gateway", payloads.ReviewerDecided(round=0, decision="approve", reply=unsent, **plain)),
         (
             "orchestrator",
             payloads.CheckDraft(inquiry=ticket.inquiry, evidence=evidence, draft=draft),
@@ -95,7 +98,7 @@ async def test_a_quotation_is_struck_once_its_ticket_is_at_rest(database):
     state, version = (await load_tickets(database, [ticket.id]))[ticket.id]
     assert (state.context.similar, state.context.draft, version) == ((), None, 2)
     assert (state.context.articles, state.messages) == (ticket.context.articles, ticket.messages)
-    assert len(await load_trails(database, [ticket.id])) == 4
+    assert len(await load_trails(database, [ticket.id])) == 5
 
 
 async def test_only_that_customer_is_erased_also_from_intake(database):

@@ -21,6 +21,7 @@ KETTLE = "My kettle whistles off key since the zorblat incident"
 TOASTER = "The toaster burns every crumpet"
 EVERYWHERE = {
     "dead_letters",
+    "deliveries",
     "documents",
     "effects",
     "receipts",
@@ -86,7 +87,9 @@ async def test_nothing_of_an_erased_customer_is_left_and_nothing_of_another_is_l
     deployment, embedder
 ):
     async with Shop().running() as shop:
-        settings = {"shop": {"actions_url": shop.settings["actions_url"]}}
+        url = shop.settings["actions_url"]
+        deaf = {"url": f"{url}-unknown", "secret": "a" * 32}
+        settings = {"shop": {"actions_url": url}, "webhooks": {"endpoints": {"crm": deaf}}}
         async with deployment.running(*SERVICES, **settings) as client:
             runtime = client.host.runtime
             database, folder = runtime.database, runtime.settings.data_dir
