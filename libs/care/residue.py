@@ -24,10 +24,9 @@ async def clear_residue(database: Database) -> bool:
 
 async def _empty_the_log(database: Database) -> bool:
     async with database.read() as connection:
-        usual = await connection.scalar(text("PRAGMA busy_timeout"))
-        await connection.execute(text(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}"))
         try:
+            await connection.execute(text(f"PRAGMA busy_timeout = {PATIENCE_MILLISECONDS}"))
             busy = await connection.scalar(text("PRAGMA wal_checkpoint(TRUNCATE)"))
         finally:
-            await connection.execute(text(f"PRAGMA busy_timeout = {usual}"))
+            await connection.invalidate()  # so that nobody else gets it, with its short patience
     return not busy
