@@ -23,6 +23,7 @@ from deskhand.store.tables.orchestrator import tickets
 from deskhand.store.tables.review import review_queue, review_terms
 
 WINDOW = 500
+LOOKS_FOR_NEXT = 4
 MOST_INTENTS = 500
 
 
@@ -81,24 +82,25 @@ class Listing:
         self, wanted: QueueFilter, reviewer: str, after: Place | None
     ) -> str | None:
         """The id of the first ticket that nobody else has. It is then the reviewer's."""
-        while True:
+        for _ in range(LOOKS_FOR_NEXT):
             look = await self.look(wanted, reviewer, after)
-            for _, key in look.found:
+            for key in (place.ticket_id for place in look.found):
                 free = look.claims.get(key, reviewer) == reviewer
                 if free and await self._claims.take(key, reviewer) == reviewer:
                     return key
             if (after := look.end) is None:
-                return None
+                break
+        return None
 
     async def entries(self, places: Collection[Place]) -> list[Entry]:
-        queued = [review_queue.c[name] for name in Entry._fields[:4]]
+        queued = review_queue.c["ticket_id", "summary", "reason", "waiting_since"]
         query = (
             select(*queued, tickets.c.intent, tickets.c.customer_id)
             .join(tickets, tickets.c.id == review_queue.c.ticket_id)
             .where(self._database.among(review_queue.c.ticket_id, (key for _, key in places)))
         )
         async with self._database.read() as connection:
-            entries = [Entry(*row) for row in await connection.execute(query)]
+            entries = [Entry(**row) for row in (await connection.execute(query)).mappings()]
         return sorted(entries, key=lambda entry: (entry.waiting_since, entry.ticket_id))
 
     async def intents(self) -> list[str]:
