@@ -10,6 +10,11 @@ const seen = { ...situation() };
 const hasChanged = () => seen.round !== situation().round || seen.stage !== situation().stage;
 const form = byId("decision");
 
+function label(id, text) {
+  byId(id).hidden = !text;
+  byId(id).lastElementChild.textContent = text;
+}
+
 /** Keeps the work in this tab's storage, through a reload or a new sign-in. */
 function keepWork() {
   const fields = form.elements;
@@ -26,10 +31,8 @@ function keepWork() {
     const { reply, corrects, intent, article } = fields;
     byId("undo").hidden = !changed().length;
     if (byId("minor")) byId("minor").hidden = reply.value === untouched.reply || article.value;
-    byId("chosen-intent").hidden = !corrects.value;
-    byId("chosen-intent").textContent = intent.value || byId("chosen-intent").dataset.none;
-    byId("chosen-article").hidden = !article.value;
-    byId("chosen-article").textContent = article.value;
+    label("chosen-intent", corrects.value && (intent.value || byId("chosen-intent").dataset.none));
+    label("chosen-article", article.value);
   }
 
   function set(values) {
