@@ -83,4 +83,4 @@ def diagram(shown: Sequence[Step]) -> Diagram:
         for row, step in enumerate(shown)
         for receiver in step.receivers or (step.message.sender,)
     ]
-    return Diagram(lanes, arrows, LANE * max(len(lanes), 4) + 20, TOP + ROW * len(shown) + 8)
+    return Diagram(lanes, arrows, LANE * max(len(lanes), 4) + 30, TOP + ROW * len(shown) + 8)
