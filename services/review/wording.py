@@ -173,6 +173,7 @@ MESSAGES = {
     "draft_scored": N_("Draft scored"),
     "ticket_rested": N_("Came to rest"),
     "ticket_noted": N_("Ticket noted"),
+    "conversation_compacted": N_("Conversation compacted"),
     "failed": N_("Failed"),
 }
 """By the kind of payload."""

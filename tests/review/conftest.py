@@ -1,7 +1,8 @@
 import pytest
 from playwright.async_api import async_playwright
 
-from tests.harness import Deployment
+from deskhand.services.review import ticket_pages
+from tests.harness import PATIENCE, Deployment
 from tests.review.browsing import Visitors
 from tests.scripted import EVERYONE
 from tests.shop import Shop
@@ -15,8 +16,9 @@ async def browser(chromium):
 
 
 @pytest.fixture
-async def visitors(browser):
+async def visitors(browser, monkeypatch):
     """A test fails if a page of its broke the content security policy, or a script failed."""
+    monkeypatch.setattr(ticket_pages, "DECISION_SECONDS", PATIENCE)  # the machine may be busy
     async with Visitors(browser) as visitors:
         yield visitors
     assert visitors.errors == []

@@ -74,7 +74,7 @@ async def test_a_whole_queue_is_worked_through_by_keyboard(page, api):
 
 
 async def test_of_two_reviewers_one_answers_and_the_other_keeps_their_text(visitors, embedded):
-    first, _ = [await queued(embedded, f"Rivals {name}") for name in ("first", "second")]
+    first, second = [await queued(embedded, f"Rivals {name}") for name in ("first", "second")]
     ada, bob = await visitors.open(embedded), await visitors.open(embedded, "bob", "reviewer")
     await ada.goto("/console/next?q=rivals")
     await ada.get_by_label("Draft reply").fill("From Ada")
@@ -98,6 +98,13 @@ async def test_of_two_reviewers_one_answers_and_the_other_keeps_their_text(visit
     await ada.goto(ada.url)
     await expect(ada.get_by_role("link", name="Turn into an article")).to_be_visible()
     assert [m["by"] for m in (await embedded.ticket(first))["messages"]] == [None, "bob"]
+
+    await bob.get_by_label("Draft reply").fill("From Bob")
+    await embedded.review(second, "close")
+    await updated_until(bob, bob.get_by_text("This ticket no longer waits for review."))
+    await bob.locator("#verdicts").evaluate("buttons => buttons.form.submit()")
+    await expect(bob.get_by_label("What you had written")).to_have_value("From Bob")
+    assert (await embedded.ticket(second))["reply"] is None
 
 
 async def test_an_edit_survives_a_new_message_a_refusal_and_a_new_sign_in(visitors, embedded):
