@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
 from deskhand.contracts.conversation import Basis, Feedback, Message
@@ -90,7 +90,7 @@ class Context(BaseModel):
     proposals: tuple[Proposal, ...] = ()
     methods: tuple[tuple[str, str], ...] = ()
     """Each agent whose answer the draft rests on, with its method."""
-    answered: dict[str, str] = {}
+    answered: dict[str, str] = Field(default_factory=dict)
     """By step: the agent whose answer was taken."""
     calls: int = 0
     """Tasks given out, and calls to models."""

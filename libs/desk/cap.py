@@ -7,12 +7,14 @@ at most, and so the cap also holds for a hundred tickets that arrive at once.
 import time
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 
-from sqlalchemy import case, delete, update
+from sqlalchemy import Double, Executable, bindparam, case, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.ids import derive_id
 from deskhand.store import Database
+from deskhand.store.bulk import Bulk, Row, insert_rows
 from deskhand.store.tables.operations import rate_limits
 
 DAY = 86_400
@@ -26,22 +28,25 @@ class ReplyCap:
         self._database = database
         self._spacing = DAY / per_day
         self._brim = DAY + min(1, self._spacing / 2)  # against rounding
+        self._pour = Bulk(database, rate_limits, self._pouring)
+        self._levels = select(rate_limits).where(database.among_given(rate_limits.c.key, "keys"))
+
+    def _pouring(self, row: Row) -> Executable:
+        pour = insert_rows(self._database, rate_limits, row)
+        empty_at, now = rate_limits.c.next_at, bindparam("now", type_=Double)
+        level = case((empty_at < now, 0), else_=empty_at - now)
+        return pour.on_conflict_do_update(
+            index_elements=rate_limits.primary_key, set_={"next_at": pour.excluded.next_at + level}
+        )
 
     async def admit(self, connection: AsyncConnection, customers: Sequence[str]) -> list[bool]:
         """For each of these questions, whether it is within its customer's cap."""
         now, keys = time.time(), [_PREFIX + derive_id(customer) for customer in customers]
-        to_come, empty_at = Counter(keys), rate_limits.c.next_at
-        pour = self._database.insert(rate_limits).values(
-            [{"key": key, "next_at": now + n * self._spacing} for key, n in sorted(to_come.items())]
-        )
-        level = case((empty_at < now, 0), else_=empty_at - now)
-        rows = await connection.execute(
-            pour.on_conflict_do_update(
-                index_elements=rate_limits.primary_key,
-                set_={"next_at": pour.excluded.next_at + level},
-            ).returning(rate_limits.c.key, empty_at)
-        )
-        levels = {key: empty - now for key, empty in rows}
+        to_come = Counter(keys)
+        rows = [{"key": key, "next_at": now + n * self._spacing} for key, n in to_come.items()]
+        await self._pour(connection, sorted(rows, key=itemgetter("key")), now=now)
+        poured = await connection.execute(self._levels, {"keys": list(to_come)})
+        levels = {key: empty - now for key, empty in poured}
         if spilt := [key for key, level in levels.items() if level > self._brim]:
             full = update(rate_limits).where(self._database.among(rate_limits.c.key, spilt))
             await connection.execute(full.values(next_at=now + DAY))

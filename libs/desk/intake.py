@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, NoReturn
 
-from sqlalchemy import ColumnElement, delete, exists, func, insert, select, true, update
+from sqlalchemy import ColumnElement, delete, exists, func, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.bus import Bus, BusUnavailable, Delivery
@@ -18,6 +18,7 @@ from deskhand.contracts.vocabulary import Cue
 from deskhand.desk.batcher import Batcher
 from deskhand.desk.cap import ReplyCap
 from deskhand.store import Database
+from deskhand.store.bulk import Bulk
 from deskhand.store.tables.desk import intake, receipts
 from deskhand.store.tables.orchestrator import trail
 
@@ -51,6 +52,8 @@ class Intake:
         self._database = database
         self._bus = bus
         self._ours = intake.c.sender == sender
+        self._add_messages = Bulk.insert(database, intake)
+        self._add_receipts = Bulk.insert(database, receipts)
         self._store = Batcher(self._store_batch)
         self._stored = self._storing = 0
         self._counting = asyncio.Lock()  # no commit may fall between a count and its use
@@ -147,8 +150,7 @@ class Intake:
                 }
                 for envelope, traceparent in fresh
             ]
-            if rows:
-                await connection.execute(insert(intake), rows)
+            await self._add_messages(connection, rows)
         self._stored += len(fresh)
         self._fresh += fresh
         self._has_fresh.set()
@@ -170,10 +172,7 @@ class Intake:
         """Who holds each key now. Sorted, so that two replicas cannot deadlock."""
         if not claims:
             return {}
-        await connection.execute(
-            self._database.insert(receipts).on_conflict_do_nothing(),
-            [claim._asdict() for claim in sorted(claims)],
-        )
+        await self._add_receipts(connection, [claim._asdict() for claim in sorted(claims)])
         keys = self._database.among(receipts.c.key, (claim.key for claim in claims))
         rows = await connection.execute(select(receipts).where(keys))
         return {row.key: Receipt(*row) for row in rows}

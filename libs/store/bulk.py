@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Executable, Table, any_, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -11,6 +12,10 @@ from deskhand.store.database import Database
 
 Row = Mapping[str, ColumnElement[Any]]
 """Stands for each given row in turn, by column name."""
+
+
+def insert_rows(database: Database, table: Table, row: Row) -> postgresql.Insert | sqlite.Insert:
+    return database.insert(table).from_select(list(row), select(*row.values()))
 
 
 class Bulk:
@@ -32,8 +37,7 @@ class Bulk:
         """Of the rows whose key is new."""
 
         def build(row: Row) -> Executable:
-            insert = database.insert(table).from_select(list(row), select(*row.values()))
-            return insert.on_conflict_do_nothing()
+            return insert_rows(database, table, row).on_conflict_do_nothing()
 
         return cls(database, table, build)
 
@@ -44,18 +48,20 @@ class Bulk:
         def build(row: Row) -> Executable:
             follows = (table.c.id == row["id"]) & (table.c.version + 1 == row["version"])
             if database.is_postgres:  # or a plan made for a small table may go on reading it all
-                follows &= table.c.id == any_(bindparam("new_id", type_=ARRAY(table.c.id.type)))
+                follows &= database.among_given(table.c.id, "new_id")
             return update(table).where(follows).values({k: row[k] for k in row if k != "id"})
 
         return cls(database, table, build)
 
-    async def __call__(self, connection: AsyncConnection, rows: Sequence[Mapping[str, Any]]) -> int:
-        """Returns how many rows were written."""
+    async def __call__(
+        self, connection: AsyncConnection, rows: Sequence[Mapping[str, Any]], **shared: object
+    ) -> int:
+        """Returns how many rows were written. `shared` are the statement's other parameters."""
         if not rows:
             return 0
         parameters: Any = (
-            {f"new_{name}": [row[name] for row in rows] for name in self._names}
+            {f"new_{name}": [row[name] for row in rows] for name in self._names} | shared
             if self._arrays
-            else [{f"new_{name}": row[name] for name in self._names} for row in rows]
+            else [{f"new_{name}": row[name] for name in self._names} | shared for row in rows]
         )
         return (await connection.execute(self._statement, parameters)).rowcount

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Table, any_, event, exc, literal, make_url
+from sqlalchemy import ColumnElement, Table, any_, bindparam, event, exc, literal, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -90,6 +90,12 @@ class Database:
         if self.is_postgres:
             return column == any_(literal(list(values), postgresql.ARRAY(column.type)))
         return column.in_(list(values))
+
+    def among_given(self, column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+        """As `among`, for a statement that is built once and given its list each time."""
+        if self.is_postgres:
+            return column == any_(bindparam(parameter, type_=postgresql.ARRAY(column.type)))
+        return column.in_(bindparam(parameter, expanding=True))
 
     async def close(self) -> None:
         await self._engine.dispose()

@@ -78,12 +78,15 @@ class Steps:
         self._turn.hand_off(HandoffReason.MESSAGE_STORM, detail)
 
     def _next_step(self) -> Step | None:
-        done, pending = self._ticket.done, [task.step for task in self._ticket.pending]
-        if len(pending) >= self._policy.max_parallel_steps:
+        ticket = self._ticket
+        if len(ticket.pending) >= self._policy.max_parallel_steps:
             return None
-        plan = planning.plan_of(self._ticket, self._policy)
-        waiting = (step for step in plan if step.name not in (*done, *pending))
-        return next((step for step in waiting if all(need in done for need in step.needs)), None)
+        done = set(ticket.done)
+        begun = done.union([task.step for task in ticket.pending])
+        for step in planning.plan_of(ticket, self._policy):
+            if step.name not in begun and done.issuperset(step.needs):
+                return step
+        return None
 
     def _step_of(self, task: PendingTask) -> Step | None:
         step = self._policy.playbook.steps.get(task.step)
@@ -107,8 +110,8 @@ class Steps:
             self._recover(step, task, Failed(code=ErrorCode.NO_AGENT, detail=detail))
 
     def _ask(self, step: Step, task: PendingTask, agent: str) -> None:
-        allowance = self._turn.allowance
-        if not (allowance.tokens and allowance.calls):
+        limits, ticket = self._policy.cost, self._ticket
+        if ticket.cost.tokens >= limits.max_tokens or ticket.context.calls >= limits.max_calls:
             self._stop_spending(task)
             return
         staffed = planning.staffed_skills(self._policy, self._roster)
