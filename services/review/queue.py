@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import bindparam, delete, exists, insert
+from sqlalchemy import bindparam, delete, exists
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.payloads import ReviewTicket
 from deskhand.contracts.ticket import TicketState
 from deskhand.services.review.terms import MOST_WORDS, OPENING_LENGTH, terms_of
 from deskhand.store import Database
+from deskhand.store.bulk import Bulk
 from deskhand.store.tables.review import review_queue, review_terms
 from deskhand.store.tickets import load_tickets
 
@@ -16,6 +17,7 @@ from deskhand.store.tickets import load_tickets
 class ReviewQueue:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._add_terms = Bulk.insert(database, review_terms)
 
     async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
         """By ticket id. A request for a later round replaces the one before.
@@ -43,12 +45,12 @@ class ReviewQueue:
                 await connection.scalars(upsert.returning(review_queue.c.ticket_id), entries)
             )
             await self._unlist(connection, fresh)
-            if terms := [
+            terms = [
                 {"term": term, "waiting_since": tasks[key].waiting_since, "ticket_id": key}
                 for key in fresh
                 for term in _terms(stored[key].state, tasks[key])
-            ]:
-                await connection.execute(insert(review_terms), terms)
+            ]
+            await self._add_terms(connection, terms)
 
     async def remove(self, ended: Sequence[tuple[str, int]]) -> None:
         """By ticket id and round. An entry for a later round stays."""

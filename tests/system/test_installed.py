@@ -39,4 +39,4 @@ def test_the_installed_demo_answers_a_ticket(source, tmp_path, embedder):
         ticket = first_answer(server)
         login = subprocess.check_output(["curl", "-sf", f"{server.url}/console/login"], text=True)
     assert ticket["reply"]["citations"] == ["printer-connection"]
-    assert "Sign in" in login
+    assert "Welcome to Deskhand" in login

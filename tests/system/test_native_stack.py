@@ -65,7 +65,8 @@ async def test_the_console_in_its_own_process_decides_what_the_gateway_shows(sta
     ticket = await client.ask("What is the best recipe for lasagne?")
     path = f"/console/tickets/{ticket['id']}"
     async with httpx.AsyncClient(base_url=stack.url("review"), timeout=30) as console:
-        await console.post("/console/login", data={"key": client.key})
+        admin = {"key": client.key, "name": "admin", "password": "correct horse battery"}
+        await console.post("/console/login", data=admin)
         token = re.search(r'name="form_token" value="(\w+)"', (await console.get(path)).text)[1]
         form = {"form_token": token, "round": 1, "action": "send", "reply": "We sell no food."}
         assert (await console.post(path, data=form)).status_code == 303
