@@ -29,7 +29,7 @@ async def up(
     settings = load_settings(demo=demo, data_dir=data_dir)
     services = staff(settings, agents, alone=not settings.kafka.bootstrap_servers)
     print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
-    await _host(settings, services, host, port, _welcome)
+    await host_services(settings, services, host, port, _welcome)
 
 
 async def serve(service: str, *, host: str, port: int) -> None:
@@ -40,10 +40,10 @@ async def serve(service: str, *, host: str, port: int) -> None:
             "DESKHAND_DATABASE_URL. To run without Kafka and Postgres, use: deskhand up"
         )
     services = [service_class(name) for name in with_planner([service], settings)]
-    await _host(settings, services, host, port, None)
+    await host_services(settings, services, host, port, None)
 
 
-async def _host(
+async def host_services(
     settings: Settings,
     services: Sequence[type[Service]],
     address: str,

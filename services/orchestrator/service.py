@@ -38,6 +38,7 @@ from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
 from deskhand.store.documents import chunks
+from deskhand.store.erased import erased_among
 from deskhand.store.tickets import Versioned, load_tickets
 from deskhand.telemetry import Batch, Work
 
@@ -133,7 +134,7 @@ class Orchestrator(Service):
         unread = ids - changed.keys()
         stored = await load_tickets(self.runtime.database, unread) if unread else {}
         changes, heard, said = [], [], list[Delivery]()
-        for stimulus in stimuli:
+        for stimulus in await self._without_erased(stimuli, unread - stored.keys()):
             key, event, _ = stimulus
             current = changed.get(key) or stored.get(key) or _unborn(stimulus)
             work = _begin(batch, stimulus, current)
@@ -160,6 +161,16 @@ class Orchestrator(Service):
             with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
                 await self._record.catch_up()
         return changes
+
+    async def _without_erased(
+        self, stimuli: Sequence[_Stimulus], unknown: set[str]
+    ) -> Sequence[_Stimulus]:
+        """A customer's message that is delivered again must not begin an erased ticket anew."""
+        if not unknown:
+            return stimuli
+        async with self.runtime.database.read() as connection:
+            erased = await erased_among(self.runtime.database, connection, unknown)
+        return [stimulus for stimulus in stimuli if stimulus.ticket_id not in erased]
 
     def _lessons(self, changes: Sequence[Change]) -> list[PastTicket]:
         lessons = (

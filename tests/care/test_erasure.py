@@ -158,6 +158,9 @@ async def test_a_ticket_in_flight_is_erased_and_its_late_answer_dropped(tmp_path
         await asked.wait()
         assert (await erased(client, ticket_id=ticket["id"]))["tickets"] == 1
         go_on.set()
+        again = builders.envelope(builders.wrote(ticket["body"]), conversation_id=ticket["id"])
+        await change(client.host.runtime.database, update(erasures).values(due_at=None))  # no sweep
+        await client.host.runtime.bus.send([Delivery(again, "")])
         assert (await client.ask("Anybody there?"))["stage"] == "needs_human"
         assert await tables_with(client.host.runtime.database, "zorblat") == set()
 

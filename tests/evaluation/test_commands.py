@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from deskhand.cli.reporting import existing, show
+from deskhand.cli.database import existing
+from deskhand.cli.reporting import show
 from deskhand.evaluation.tables import Table
 from deskhand.settings import Settings, SetupError
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, case

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import select
 
-from deskhand.cli.reporting import existing
+from deskhand.cli.database import existing
 from deskhand.contracts.documents import Article, Order
 from deskhand.evaluation.replay import load_recordings, replay
 from deskhand.search.gaps import find_gaps
