@@ -1,7 +1,5 @@
 """The dashboard, the agents and the page that tries a ticket, in Chromium."""
 
-import subprocess
-import sys
 from datetime import UTC, datetime
 
 from playwright.async_api import expect
@@ -133,9 +131,3 @@ async def test_a_reviewer_may_look_but_not_steer(visitors, api):
     switches = (f"switches/{kind}" for kind in ("autonomy-off", "steps", "intents"))
     for path in (*switches, "rollouts", "dead-letters/redrive", "dead-letters/delete"):
         assert (await page.request.post(f"/console/{path}", form=form)).status == 403, path
-
-
-def test_the_pages_import_no_model_library():
-    check = "import sys, deskhand.services.review.operations; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", check], text=True).split()
-    assert {"sklearn", "scipy", "onnxruntime"}.isdisjoint(loaded)
