@@ -13,7 +13,7 @@ async def shop():
 
 @pytest.fixture(scope="module")
 async def api(tmp_path_factory, shop):
-    """In one process only. `test_queries` and `test_steering` also run on Kafka and Postgres."""
+    """In one process only. `test_queries` and `test_rollouts` also run on Kafka and Postgres."""
     deployment = Deployment({"data_dir": tmp_path_factory.mktemp("data")})
     settings = {"shop": shop.settings, "after_sales": {"refund": {"automatic_up_to": 100}}}
     async with deployment.running(*EVERYONE, autonomy="threshold", **settings) as client:

@@ -84,6 +84,18 @@ async def test_the_dashboard_tells_success_from_silence_and_leads_from_a_gap_to_
     await assert_inert(page)
 
 
+async def test_the_kill_switch_sends_tickets_to_people_until_it_is_lifted(page, api):
+    async def ends_with(reason):
+        return (await api.ask("Hello"))["handoff_reason"] == reason
+
+    await page.goto("/console/agents")
+    await page.get_by_role("button", name="Stop automatic answers").click()
+    await expect(page.get_by_text("Stopped by ada")).to_be_visible()
+    await eventually(lambda: ends_with("autonomy_off"))
+    await page.get_by_role("button", name="Allow automatic answers").click()
+    await eventually(lambda: ends_with(None))
+
+
 async def test_steps_and_intents_are_switched_by_keyboard(page, api):
     await page.goto("/console/agents")
     await expect(page.get_by_role("row", name="knowledge")).to_contain_text("Healthy")

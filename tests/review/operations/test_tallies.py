@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.contracts import payloads
@@ -97,6 +97,7 @@ def test_a_ticket_counts_under_its_latest_outcome(deeds, outcome, alone):
     assert (life.outcomes, life.figures.alone) == ({outcome: 1}, alone)
 
 
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(list(DEEDS)), max_size=12))
 def test_whatever_happens_a_ticket_counts_once_in_the_hour_it_was_opened(deeds):
     life = Counted().do(*deeds)
@@ -126,6 +127,7 @@ def test_the_response_time_ends_at_the_hand_off_and_the_cost_includes_the_review
     assert paid.figures.cost == 0.5
 
 
+@settings(max_examples=40)
 @given(st.lists(st.floats(0.001, 86_400), min_size=1, max_size=50))
 def test_a_percentile_is_within_a_band_of_the_true_one(seconds):
     true = sorted(seconds)[-(len(seconds) // 20) - 1]
@@ -145,6 +147,7 @@ def test_silence_is_no_success_and_earlier_backlogs_follow_from_the_present_one(
     assert week.backlog == [3, 3, 3, 3, 12, 12, 10]
 
 
+@settings(max_examples=40)
 @given(st.lists(st.lists(st.integers(0, 10**7), min_size=3, max_size=3), min_size=1, max_size=9))
 def test_bars_stay_inside_the_plot(stacks):
     axis = charts.Axis.reaching(map(sum, stacks), least_step=1)

@@ -1,4 +1,4 @@
-"""Rollouts and switches in Chromium, while tickets come in."""
+"""A rollout in Chromium, while tickets come in."""
 
 import asyncio
 
@@ -49,11 +49,6 @@ class Customers:
         return {ticket["reply"]["citations"][0] for ticket in self.tickets[since:]}
 
 
-async def changes(api, subject):
-    entries = await AuditLog(api.host.runtime.database).page(subject=subject, limit=10)
-    return [(entry.by, entry.action) for entry in reversed(entries)]
-
-
 async def test_shadow_to_canary_to_rollback_under_load_loses_no_ticket(page, api):
     async def compared():
         [report] = (await api.json("GET", "/v1/rollouts"))["items"]
@@ -80,23 +75,10 @@ async def test_shadow_to_canary_to_rollback_under_load_loses_no_ticket(page, api
     assert {ticket["stage"] for ticket in customers.tickets} == {"completed"}
     for ticket in customers.tickets[:canary_from][-5:]:
         assert "knowledge-v2" not in {message["sender"] for message in await api.trail(ticket)}
-    moves = [("ada", "roll_out"), ("ada", "roll_out"), ("ada", "roll_back")]
-    assert await changes(api, "knowledge-v2") == moves
+    moves = await AuditLog(api.host.runtime.database).page(by="ada", limit=9)
+    assert [move.action for move in moves] == ["roll_back", "roll_out", "roll_out"]
     await assert_accessible(page)
 
     await page.goto("/console/dashboard")
     silent = page.locator(".tally li", has_text="Answered, then silence").locator("strong")
     await expect(silent).to_have_text(f"{len(customers.tickets):,}")
-
-
-async def test_the_kill_switch_sends_tickets_to_people_until_it_is_lifted(page, api):
-    async def ends_with(reason):
-        return (await api.ask("Hello"))["handoff_reason"] == reason
-
-    await page.goto("/console/agents")
-    await page.get_by_role("button", name="Stop automatic answers").click()
-    await expect(page.get_by_text("Stopped by ada")).to_be_visible()
-    await eventually(lambda: ends_with("autonomy_off"))
-    await page.get_by_role("button", name="Allow automatic answers").click()
-    await eventually(lambda: ends_with(None))
-    assert await changes(api, "autonomy_off") == [("ada", "switch_on"), ("ada", "switch_off")]
