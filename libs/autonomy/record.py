@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.autonomy.earned import Earned
@@ -12,6 +14,12 @@ from deskhand.contracts.payloads import DraftScored
 from deskhand.store import Database
 from deskhand.store.documents import next_revision
 from deskhand.store.tables.orchestrator import outcomes
+
+_NEWER = (
+    select(outcomes)
+    .where(outcomes.c.revision > bindparam("after"))
+    .order_by(outcomes.c.revision, outcomes.c.id)
+)
 
 
 class Record:
@@ -31,9 +39,12 @@ class Record:
 
     async def catch_up(self) -> Earned:
         """Take in all that is committed. Every reader takes the verdicts in one order."""
-        async with self._reading, self._database.read() as connection:
-            query = select(outcomes).where(outcomes.c.revision > self._revision)
-            for row in await connection.execute(query.order_by(outcomes.c.revision, outcomes.c.id)):
-                self.earned.add(Verdict.model_validate_json(row.outcome))
-                self._revision = row.revision
+        async with self._reading:
+            async with self._database.read() as connection:
+                rows = (await connection.execute(_NEWER, {"after": self._revision})).all()
+            for revision, together in groupby(rows, attrgetter("revision")):
+                for row in together:
+                    self.earned.add(Verdict.model_validate_json(row.outcome))
+                self._revision = revision
+                await asyncio.sleep(0)  # a first read can be of years of reviews
         return self.earned

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from deskhand.cli.reporting import existing, show
+from deskhand.cli.database import existing
+from deskhand.cli.reporting import show
 from deskhand.evaluation.tables import gap_table
 from deskhand.search.embedder import Embedder
 from deskhand.search.gaps import find_gaps

@@ -11,12 +11,9 @@ from contextlib import contextmanager
 import typer
 from rich.progress import Progress
 
-from deskhand.cli.database import existing
 from deskhand.cli.terminal import print_table, progress_bars
 from deskhand.evaluation.tables import Table
 from deskhand.telemetry import configure_logs
-
-__all__ = ["existing", "rehearsing", "show"]
 
 INTERRUPTED = 130
 

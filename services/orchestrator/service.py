@@ -63,7 +63,7 @@ class Orchestrator(Service):
         super().__init__(runtime)
         self._record = Record(runtime.database, runtime.settings.max_error)
         books = (
-            Tallies(runtime.database, runtime.settings),
+            Tallies(runtime.database),
             Events(runtime.database, runtime.settings),
             Hindsight(runtime.database),
         )

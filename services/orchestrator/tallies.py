@@ -13,14 +13,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Author, Stage
 from deskhand.services.orchestrator.change import Change
-from deskhand.settings import Settings
 from deskhand.store import Database
 from deskhand.store.measures import MILLIONTHS, Measure, Outcome, band, handoff
 from deskhand.store.totals import Span, Totals
 
 
 class Tallies:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database) -> None:
         self._totals = Totals(database)
 
     async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None:
