@@ -31,11 +31,13 @@ def escalation(ticket: TicketState) -> Handoff | None:
 
 
 def is_with_a_person(ticket: TicketState) -> bool:
-    """An earlier message waits for review, or this one responds to a person's own words."""
+    """An earlier message waits for review, or this one responds to a person's words or offer."""
     if ticket.in_review_since or not ticket.sent:
         return ticket.in_review_since is not None
     exchange, answers = ticket.exchange, ticket.answers
     if any(m.author is Author.REVIEWER and not m.options for m in exchange):
         return True
     is_new = any(Cue.NEW_QUESTION in message.cues for message in exchange)
-    return bool(answers and not answers[-1].citations and not is_new)
+    if is_new or not answers:
+        return False
+    return not answers[-1].citations or answers[-1].invites_a_yes
