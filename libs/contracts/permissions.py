@@ -48,7 +48,7 @@ _SPEAKS_FOR_THE_OUTSIDE = {
     payloads.ActionSettled: {EFFECTS},
     payloads.CustomerWrote: {GATEWAY, REVIEW},
     payloads.CustomerRated: {GATEWAY},
-    payloads.PersonTookOver: {GATEWAY},
+    payloads.PersonTookOver: {GATEWAY, EFFECTS},
     payloads.ReviewerDecided: {GATEWAY, REVIEW},
 }
 

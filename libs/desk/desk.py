@@ -62,7 +62,7 @@ class Desk:
     ) -> TicketState:
         """Make a ticket, or find the one that `key` made before. A `ticket_id` must be unused."""
         wrote = await read(request, request.subject, request.customer_id)
-        key = key and f"request:{key}"
+        key = key and _of_request(key)
         await self._check_room(1, key)
         return await self._open(wrote, key=key, wait=wait, ticket_id=ticket_id)
 
@@ -108,10 +108,14 @@ class Desk:
         if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
         wrote = await read(request, ticket.subject, ticket.customer_id, follows=True)
-        key = key and f"request:{key}"
+        key = key and _of_request(key)
         await self._check_room(1, key)
         await self._submit(wrote, ticket, key=key)
         return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def has_accepted(self, key: str) -> bool:
+        """Whether `open` or `write` has stored a message under this key."""
+        return await self.intake.has_receipt(_of_request(key))
 
     async def rate(self, ticket_id: str, feedback: Feedback, *, wait: float = 0) -> TicketState:
         """Record what the customer thinks of the latest answer. A later opinion replaces it."""
@@ -222,6 +226,11 @@ class Desk:
             if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
                 raise KeyReused
         return delivery, earlier
+
+
+def _of_request(key: str) -> str:
+    """So that a caller's key cannot pass for that of a review, a trial or a bulk call."""
+    return f"request:{key}"
 
 
 def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:

@@ -51,6 +51,8 @@ class Sight(NamedTuple):
     """The id of the latest message."""
     address: str | None = None
     """Where replies go, if the helpdesk must be told."""
+    last_letter: str | None = None
+    """The id of the customer's latest message, if it can be seen."""
 
 
 class Stance(Enum):

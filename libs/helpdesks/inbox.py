@@ -38,11 +38,11 @@ class Inbox:
     async def _take_in(
         self, heard: Heard, letter: Letter, link: Link | None, ticket: TicketState | None
     ) -> None:
-        key = f"{self.connector.name} {heard.reference} {letter.id}"
+        key = letter_key(self.connector, heard.reference, letter.id)
         ours = ticket and not ticket.taken_over_by
         if not ours and (heard.attended or (ticket and not self.connector.has_bot_queue)):
             return
-        if await self._desk.intake.has_receipt(f"request:{key}"):
+        if await self._desk.has_accepted(key):
             return
         with suppress(KeyReused):  # by a copy that came at the same time
             if ticket and ours and ticket.customer_id == letter.content.customer_id:
@@ -59,6 +59,11 @@ class Inbox:
             return await self._desk.lookup.ticket(link.ticket_id)
         except UnknownTicket:
             return None
+
+
+def letter_key(connector: Connector, reference: str, letter_id: str) -> str:
+    """The idempotency key under which the desk has a customer's message."""
+    return f"{connector.name} {reference} {letter_id}"
 
 
 def _follow_up(letter: Letter) -> NewMessage:

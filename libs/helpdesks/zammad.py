@@ -101,6 +101,7 @@ class Zammad:
         customer = await self._api.get(f"/users/{ticket.customer_id}", _User)
         path = f"/ticket_articles/by_ticket/{reference}"
         articles = (await self._api.get(path, RootModel[list[_Article]])).root
+        letters = [article.id for article in articles if article.is_letter(ticket)]
         return Sight(
             reference,
             person=_person(ticket, articles),
@@ -110,6 +111,7 @@ class Zammad:
             whole=True,
             latest=str(max((article.id for article in articles), default="")),
             address=customer.email,
+            last_letter=str(max(letters)) if letters else None,
         )
 
     async def reply(self, sight: Sight, text: str, mark: str) -> None:

@@ -14,11 +14,12 @@ from deskhand.desk import Desk
 from deskhand.helpdesks import Connector, notes
 from deskhand.helpdesks.api import HelpdeskError, InDoubt, NotNow, Refused
 from deskhand.helpdesks.connector import Sight, Stance
-from deskhand.helpdesks.inbox import SOMEBODY
+from deskhand.helpdesks.inbox import SOMEBODY, letter_key
 from deskhand.services.effects.courier import Outcome
 from deskhand.settings.outside import HelpdeskSettings
 from deskhand.store.deliveries import DeliveryState, Outbox, Parcel
-from deskhand.store.links import Links
+from deskhand.store.delivery_log import DeliveryFilter, DeliveryLog
+from deskhand.store.links import Link, Links
 
 PERSISTENCE = timedelta(minutes=10)
 """A reply that the helpdesk still fails on after this long is left to a person."""
@@ -37,12 +38,14 @@ class Messenger:
         self,
         connector: Connector,
         outbox: Outbox,
+        log: DeliveryLog,
         links: Links,
         desk: Desk,
         settings: HelpdeskSettings,
     ) -> None:
         self._connector = connector
         self._outbox = outbox
+        self._log = log
         self._links = links
         self._desk = desk
         self._doubt = timedelta(seconds=settings.doubt_seconds)
@@ -52,12 +55,25 @@ class Messenger:
         link = await self._links.of_ticket(parcel.ticket_id)
         if link is None:
             return Outcome(DeliveryState.SKIPPED, "The ticket has been erased.")
+        if await self._must_wait(link):
+            return Outcome(DeliveryState.PENDING, "The conversation's earlier ticket goes first.")
         try:
             return await self._carry(parcel, event, await self._connector.look(link.reference))
         except Refused as error:
             return Outcome(DeliveryState.FAILED, str(error))
         except HelpdeskError as error:
             return Outcome(DeliveryState.PENDING, str(error))
+
+    async def _must_wait(self, link: Link) -> bool:
+        """Until an earlier ticket's takeover is delivered, the conversation looks like ours."""
+        if link.generation == 1:
+            return False
+        for other in await self._links.of_conversation(link.reference):
+            if other.generation < link.generation:
+                its = DeliveryFilter(ticket_id=other.ticket_id, destination=link.helpdesk)
+                if any(last.due_at for last in await self._log.page(its, before=None, limit=1)):
+                    return True
+        return False
 
     async def _carry(self, parcel: Parcel, event: TicketEvent, sight: Sight) -> Outcome:
         data, ticket = event.data, await self._desk.lookup.ticket(parcel.ticket_id)
@@ -76,9 +92,16 @@ class Messenger:
         if data.message and (trouble := await self._reply(parcel, sight, data, data.message.text)):
             return trouble
         links = await self._links.of_conversation(sight.reference)
-        if links[-1].ticket_id == ticket.id and (stance := _stance(data, ticket)):
+        current = ticket.round == data.round and await self._has_heard_all(sight)
+        if links[-1].ticket_id == ticket.id and (stance := _stance(data, current=current)):
             await self._connector.settle(sight, stance)
         return _SENT
+
+    async def _has_heard_all(self, sight: Sight) -> bool:
+        """A message whose report was lost must not be closed with the ticket."""
+        return sight.last_letter is None or await self._desk.has_accepted(
+            letter_key(self._connector, sight.reference, sight.last_letter)
+        )
 
     async def _reply(
         self, parcel: Parcel, sight: Sight, data: EventData, text: str
@@ -155,9 +178,8 @@ def _withheld(parcel: Parcel, sight: Sight) -> Outcome:
     return Outcome(DeliveryState.SKIPPED, "A person has the conversation.")
 
 
-def _stance(data: EventData, ticket: TicketState) -> Stance | None:
+def _stance(data: EventData, *, current: bool) -> Stance | None:
     """After a reply or a closing. What the customer has written since keeps it open."""
-    current = ticket.round == data.round
     if data.in_review:
         return None
     if data.message:

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from prometheus_client import Counter
 
-from deskhand.contracts.vocabulary import GATEWAY
+from deskhand.contracts.vocabulary import EFFECTS
 from deskhand.desk import Desk
+from deskhand.desk.desk import SWEEP_SECONDS
 from deskhand.helpdesks import connectors
 from deskhand.services.effects.courier import Courier
 from deskhand.services.effects.messenger import Messenger
@@ -20,12 +21,12 @@ PRUNE_SECONDS = 600
 
 
 def sending_loops(runtime: Runtime) -> list[Loop]:
-    database = runtime.database
+    database, log = runtime.database, DeliveryLog(runtime.database)
     webhooks, helpdesks = runtime.settings.webhooks, runtime.settings.helpdesks
 
     async def prune() -> None:
         kept = timedelta(days=webhooks.keep_days)
-        await DeliveryLog(database).prune(before=datetime.now(UTC) - kept)
+        await log.prune(before=datetime.now(UTC) - kept)
 
     loops = [repeat(prune, every=PRUNE_SECONDS)]
     if not (webhooks.endpoints or helpdesks.any):
@@ -38,9 +39,12 @@ def sending_loops(runtime: Runtime) -> list[Loop]:
     )
     for name, endpoint in webhooks.destinations.items():
         loops.append(Courier(Outbox(database, name), Webhook(endpoint), webhooks, count).run())
+    if not helpdesks.any:
+        return loops
+    desk = Desk(runtime, service=EFFECTS)  # for the takeovers that are found here
+    loops += [desk.intake.relay(), repeat(desk.intake.sweep, every=SWEEP_SECONDS)]
     for connector in connectors(helpdesks):
-        # A takeover that is found here is reported in the gateway's name, whose sweep sees to it.
-        desk, outbox = Desk(runtime, service=GATEWAY), Outbox(database, connector.name)
-        messenger = Messenger(connector, outbox, Links(database, connector.name), desk, helpdesks)
-        loops += [Courier(outbox, messenger, helpdesks, count).run(), desk.intake.relay()]
+        outbox, links = Outbox(database, connector.name), Links(database, connector.name)
+        messenger = Messenger(connector, outbox, log, links, desk, helpdesks)
+        loops.append(Courier(outbox, messenger, helpdesks, count).run())
     return loops
