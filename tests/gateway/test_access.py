@@ -31,7 +31,7 @@ ALLOWED = {
     Scope.DOCUMENTS: r"\w+ /v1/(articles|history|cases|orders)(/{id:path})?",
     Scope.ADMIN: ".*",
 }
-REVIEWERS_FORMS = r"/console/(tickets/.*|findings/.*|password|logout)"
+REVIEWERS_FORMS = r"/console/(tickets/.*|findings/.*|articles/.*|try|password|logout)"
 
 NEVER_CALLED = {"url": "https://helpdesk.invalid", "token": "token", "secret": "s" * 16}
 HELPDESKS = {"chatwoot": NEVER_CALLED | {"account_id": 1}, "zammad": NEVER_CALLED}
