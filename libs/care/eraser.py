@@ -19,6 +19,7 @@ from deskhand.settings import Settings
 from deskhand.store import Database
 from deskhand.store.documents import Collection, chunks, pseudonym
 from deskhand.store.erased import list_as_erased
+from deskhand.store.fits import drop_outdated_fits
 from deskhand.store.tables.care import erased_tickets, erasures
 from deskhand.store.tables.content import documents, vectors
 from deskhand.store.tables.orchestrator import tickets
@@ -59,7 +60,7 @@ class Eraser:
         """Make a pass. If it finds anything, or comes too early to tell, another is set."""
         began = datetime.now(UTC)
         await self._list_late_trials(erasure)
-        removed = await self._remove_tickets(erasure) + await self._remove_vectors(erasure)
+        removed = await self._remove_tickets(erasure) + await self._remove_learnt(erasure)
         since = erasure.searched_at and erasure.searched_at - LATE
         found = await Redaction(self._database, erasure.pseudonym).run(since=since)
         searched_at = None if found is Found.COPIES else began
@@ -93,8 +94,8 @@ class Eraser:
                 removed += await history.remove(connection, lessons, under=erasure.pseudonym)
         return removed
 
-    async def _remove_vectors(self, erasure: Row[Any]) -> int:
-        """An agent may have been embedding a document while it was deleted."""
+    async def _remove_learnt(self, erasure: Row[Any]) -> int:
+        """Stored models, and vectors: an agent may have been embedding a deleted document."""
         deleted = select(documents.c.id).where(
             documents.c.owner == erasure.pseudonym,
             documents.c.collection == PastTicket.collection,
@@ -102,7 +103,8 @@ class Eraser:
         )
         theirs = (vectors.c.collection == PastTicket.collection) & vectors.c.id.in_(deleted)
         async with self._database.transaction() as connection:
-            return (await connection.execute(delete(vectors).where(theirs))).rowcount
+            removed = (await connection.execute(delete(vectors).where(theirs))).rowcount
+            return removed + await drop_outdated_fits(connection)
 
     async def _rest(self, erasure: Row[Any]) -> None:
         now, ours = datetime.now(UTC), erasures.c.id == erasure.id

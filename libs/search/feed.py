@@ -36,14 +36,14 @@ class Feed(Generic[D, View]):
         self._collection, self._embedder = collection, embedder
         self._learn, self._needs = learn, needs
         self._writing = asyncio.Lock()
-        self._revision = 0
+        self.revision = 0
         self.generation = 0
         self.view = view
 
     async def catch_up(self) -> None:
         """Returns once `view` has all that was stored before the call. A failure loses nothing."""
         async with self._writing:
-            revision, changed = await self._collection.changes(since=self._revision)
+            revision, changed = await self._collection.changes(since=self.revision)
             if not changed:
                 return
             if (generation := await self._collection.generation()) != self.generation:
@@ -55,7 +55,7 @@ class Feed(Generic[D, View]):
             ]
             entries = [e async for e in embed_documents(self._collection, self._embedder, needed)]
             self.view = await in_thread(lambda: self._learn(self.view, Update(changed, entries)))
-            self._revision, self.generation = revision, generation
+            self.revision, self.generation = revision, generation
 
     async def revise(self, change: Callable[[View], View]) -> None:
         """Replace the view between two updates."""

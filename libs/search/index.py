@@ -9,20 +9,27 @@ which spans about the same range.
 """
 
 from collections.abc import Collection, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deskhand.contracts.documents import Document
 from deskhand.search.entries import Entry
-from deskhand.search.segment import COUNTER, Queries, Rows, Scores, Segment
+from deskhand.search.ranking import Scores, best
+from deskhand.search.segment import COUNTER, Queries, Rows, Segment, segment_of
 from deskhand.search.vectors import Vectors
 from deskhand.search.weights import TermWeights
 
 D = TypeVar("D", bound=Document)
 
 RECENT_SHARE = 0.05
+
+
+class Match(NamedTuple, Generic[D]):
+    document: D
+    similarity: float
+    closeness: float
+    """How far it is from the average document, at 0, towards an identical one, at 1."""
 
 
 class Index(Generic[D]):
@@ -58,6 +65,29 @@ class Index(Generic[D]):
         segments = [self._settled, self._recent] if self._recent else [self._settled]
         return np.hstack([segment.similarities(queries) for segment in segments])
 
+    def nearest(self, texts: Sequence[str], vectors: Vectors, count: int) -> list[list[Match[D]]]:
+        """For each text, the most similar documents, the best first.
+
+        Among very many, one may be missed: see `Shortlist`. The similarities are always exact.
+        """
+        if not self.documents:
+            return [[] for _ in texts]
+        queries = self.queries(texts, vectors)
+        positions, scores, totals = self._settled.nearest(queries, count)
+        if self._recent:
+            recent = self._recent.nearest(queries, count)
+            positions = np.hstack([positions, recent.positions + len(self._settled)])
+            scores, totals = np.hstack([scores, recent.scores]), totals + recent.totals
+            top = best(scores, count)
+            positions = np.take_along_axis(positions, top, axis=1)
+            scores = np.take_along_axis(scores, top, axis=1)
+        average = ((totals - scores[:, 0]) / (len(self.documents) + 1)).clip(min=0)[:, None]
+        closeness = ((scores - average) / (1 - average)).clip(0, 1)
+        return [
+            [Match(self.documents[i], score, close) for i, score, close in zip(*row, strict=True)]
+            for row in zip(positions.tolist(), scores.tolist(), closeness.tolist(), strict=True)
+        ]
+
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         """Of one query with each passage of one document."""
         if document < len(self._settled):
@@ -65,18 +95,6 @@ class Index(Generic[D]):
         return self._recent.passage_similarities(queries, query, document - len(self._settled))
 
 
-def best(scores: NDArray[np.floating], count: int) -> list[int]:
-    """The positions of the highest scores, the highest first."""
-    top = np.argpartition(-scores, count)[:count] if len(scores) > count else range(len(scores))
-    return sorted(map(int, top), key=lambda position: (-scores[position], position))
-
-
-def closeness(similarities: Scores) -> Scores:
-    """How far each is from the average document, at 0, towards an identical one, at 1."""
-    average = (similarities.sum() - similarities.max(initial=0)) / (len(similarities) + 1)
-    scaled: Scores = ((similarities - average) / (1 - average)).clip(0, 1)
-    return scaled
-
-
 def _merged(rows: Rows[D]) -> Index[D]:
-    return Index(Segment(rows, TermWeights(rows.counts)), Rows.empty(rows.vectors.shape[1]))
+    settled = segment_of(rows, TermWeights.learn(rows.counts))
+    return Index(settled, Rows.empty(rows.vectors.shape[1]))

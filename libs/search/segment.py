@@ -1,6 +1,7 @@
 """Documents laid out for scoring. Each is the sum of its passages, in words as in meaning."""
 
 from collections.abc import Container, Sequence
+from itertools import compress
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -11,14 +12,19 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from deskhand.contracts.documents import Document
 from deskhand.language.terms import search_terms
 from deskhand.search.entries import Entry
+from deskhand.search.ranking import Positions, Scores, best
+from deskhand.search.shortlist import Shortlist
 from deskhand.search.vectors import Vectors, readable, unit
 from deskhand.search.weights import TermWeights, unit_rows
 
 D = TypeVar("D", bound=Document)
-Scores = NDArray[np.float32]
 
 LEXICAL_WEIGHT = 0.5
 TERMS = 2**20
+MANY = 20_000
+"""From this many documents on, a shortlist is quicker than scoring them all."""
+SAMPLE = 500
+"""Documents that then stand for all of them, in a query's average similarity."""
 
 # Hashing needs no vocabulary, so a change leaves the other documents' counts as they are.
 COUNTER = HashingVectorizer(
@@ -29,6 +35,15 @@ COUNTER = HashingVectorizer(
 class Queries(NamedTuple):
     terms: sparse.csr_matrix
     vectors: Vectors
+
+
+class Nearest(NamedTuple):
+    """Each has a row per query."""
+
+    positions: Positions
+    scores: Scores
+    totals: Scores
+    """The sum of its similarities with all the documents."""
 
 
 class Rows(NamedTuple, Generic[D]):
@@ -45,9 +60,10 @@ class Rows(NamedTuple, Generic[D]):
         return cls([], np.zeros(0, np.intp), counts, np.zeros((0, dimensions), np.float32))
 
     def without(self, gone: Container[str]) -> "Rows[D]":
-        stays = np.array([document.id not in gone for document in self.documents], bool)
-        rows = np.repeat(stays, self.sizes)
-        documents = [document for document in self.documents if document.id not in gone]
+        return self.only(np.array([document.id not in gone for document in self.documents], bool))
+
+    def only(self, stays: NDArray[np.bool_]) -> "Rows[D]":
+        rows, documents = np.repeat(stays, self.sizes), [*compress(self.documents, stays)]
         return Rows(documents, self.sizes[stays], self.counts[rows], self.vectors[rows])
 
     def joined(self, other: "Rows[D]") -> "Rows[D]":
@@ -98,14 +114,53 @@ class Segment(Generic[D]):
         both_read = np.outer(readable(queries.vectors), self._readable)
         return _blend((queries.terms @ self._postings).toarray(), dense, both_read)
 
+    def nearest(self, queries: Queries, count: int) -> Nearest:
+        scores = self.similarities(queries)
+        top = best(scores, count)
+        return Nearest(top, np.take_along_axis(scores, top, axis=1), scores.sum(axis=1))
+
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         ours = slice(*self._bounds[document : document + 2])
-        terms, vector = queries.terms[query], queries.vectors[query]
-        lexical = self.weights.of(self.rows.counts[ours]).multiply(terms).sum(axis=1).A1
+        vector = queries.vectors[query]
+        lexical = self.weights.of(self.rows.counts[ours]).multiply(queries.terms[query]).sum(1).A1
         dense = self.rows.vectors[ours] @ vector
         return _blend(lexical, dense, vector.any() & self._readable[document])
 
 
+class LargeSegment(Segment[D]):
+    """Of documents with one passage each. `nearest` scores only a shortlist of them."""
+
+    def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
+        super().__init__(rows, weights)
+        self._terms = self._postings.T.tocsr()
+        self._shortlist = Shortlist(rows.vectors, self._terms)
+        drawn = np.random.default_rng(0).permutation(len(self)) < SAMPLE
+        self._sample = Segment(rows.only(drawn), weights)
+
+    def nearest(self, queries: Queries, count: int) -> Nearest:
+        listed = np.sort([*self._shortlist.of(*queries)])
+        asked = queries.terms[np.repeat(np.arange(len(listed)), listed.shape[1])]
+        lexical = self._terms[listed.ravel()].multiply(asked).sum(axis=1).A1.reshape(listed.shape)
+        pairs = zip(listed, queries.vectors, strict=True)
+        dense = np.array([self._wholes[documents] @ vector for documents, vector in pairs])
+        scores = _blend(lexical, dense, readable(queries.vectors)[:, None] & self._readable[listed])
+        top = best(scores, count)
+        return Nearest(
+            np.take_along_axis(listed, top, axis=1),
+            np.take_along_axis(scores, top, axis=1),
+            self._sample.similarities(queries).mean(axis=1) * len(self),
+        )
+
+
+def segment_of(rows: Rows[D], weights: TermWeights) -> Segment[D]:
+    is_large = MANY <= len(rows.documents) == len(rows.vectors)
+    return LargeSegment(rows, weights) if is_large else Segment(rows, weights)
+
+
 def _blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
-    hybrid = LEXICAL_WEIGHT * lexical + (1 - LEXICAL_WEIGHT) * dense
-    return np.where(both_read, hybrid, np.sqrt(lexical)).clip(0, 1)
+    """Overwrites `dense`, because a new matrix of that size costs more than the sums."""
+    dense *= (1 - LEXICAL_WEIGHT) / LEXICAL_WEIGHT
+    dense += lexical
+    dense *= LEXICAL_WEIGHT
+    np.sqrt(lexical, out=dense, where=~both_read)
+    return dense.clip(0, 1, out=dense)

@@ -1,20 +1,27 @@
 """TF-IDF for hashed term counts."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 
-class TermWeights:
+class TermWeights(NamedTuple):
     """BM25's inverse document frequency, which gives a term that is everywhere almost nothing."""
 
-    def __init__(self, counts: sparse.csr_matrix) -> None:
+    idf: NDArray[np.float32]
+
+    @classmethod
+    def learn(cls, counts: sparse.csr_matrix) -> Self:
         documents, terms = counts.shape
-        frequency = np.bincount(counts.indices, minlength=terms)
-        self._idf = np.log1p((documents - frequency + 0.5) / (frequency + 0.5), dtype=np.float32)
+        frequency = np.arange(documents + 1)
+        idf = np.log1p((documents - frequency + 0.5) / (frequency + 0.5), dtype=np.float32)
+        return cls(idf[np.bincount(counts.indices, minlength=terms)])
 
     def of(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         """Each row has unit length. Terms that no document had count as the rarest."""
-        weights = (1 + np.log(counts.data)) * self._idf[counts.indices]
+        weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
         return unit_rows(sparse.csr_matrix((weights, counts.indices, counts.indptr), counts.shape))
 
 

@@ -9,8 +9,7 @@ from deskhand.contracts.ticket import summarise
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
 from deskhand.search.feed import Update
-from deskhand.search.index import Index, best, closeness
-from deskhand.search.segment import Scores
+from deskhand.search.index import Index, Match
 from deskhand.search.vectors import Vectors
 
 NEIGHBOURS = 20
@@ -29,29 +28,27 @@ class Archive:
     def search(
         self, texts: Sequence[str], vectors: Vectors, languages: Sequence[str | None]
     ) -> list[SimilarFound]:
-        similarities = self.index.similarities(self.index.queries(texts, vectors))
+        nearest = self.index.nearest(texts, vectors, NEIGHBOURS)
         return [
-            self._found(scores, language or language_of(text))
-            for scores, text, language in zip(similarities, texts, languages, strict=True)
+            _found(near, language or language_of(text))
+            for near, text, language in zip(nearest, texts, languages, strict=True)
         ]
 
-    def _found(self, scores: Scores, language: str) -> SimilarFound:
-        near = {i: self.index.documents[i] for i in best(scores, NEIGHBOURS)}
-        hits = tuple(
-            Hit(id=t.id, title=summarise(t.subject, t.body), score=round(float(scores[i]), 4))
-            for i, t in list(near.items())[:5]
-            if scores[i] > 0
-        )
-        close = closeness(scores)
-        for position, ticket in near.items():
-            if close[position] < CLOSE_ENOUGH:
-                break
-            if (resolution := _own_answer(ticket)) and language_of(resolution) == language:
-                outcomes = [other.held for other in near.values() if other.resolution == resolution]
-                confidence = float(close[position]) * _holds(outcomes)
-                candidate = _candidate(ticket, resolution, language, confidence)
-                return SimilarFound(hits=hits, candidate=candidate)
-        return SimilarFound(hits=hits, candidate=None)
+
+def _found(near: Sequence[Match[PastTicket]], language: str) -> SimilarFound:
+    hits = tuple(
+        Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(similarity, 4))
+        for ticket, similarity, _ in near[:5]
+        if similarity > 0
+    )
+    for ticket, _, closeness in near:
+        if closeness < CLOSE_ENOUGH:
+            break
+        if (resolution := _own_answer(ticket)) and language_of(resolution) == language:
+            outcomes = [other.held for other, _, _ in near if other.resolution == resolution]
+            candidate = _candidate(ticket, resolution, language, closeness * _holds(outcomes))
+            return SimilarFound(hits=hits, candidate=candidate)
+    return SimilarFound(hits=hits, candidate=None)
 
 
 def _own_answer(ticket: PastTicket) -> str | None:

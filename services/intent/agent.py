@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from deskhand.contracts.documents import PastTicket
@@ -12,12 +13,15 @@ from deskhand.llm import Llm, OverBudget
 from deskhand.search.agent import LearningAgent, poll
 from deskhand.search.feed import in_thread
 from deskhand.services.intent.classifier import Verdict
-from deskhand.services.intent.fit import is_example
+from deskhand.services.intent.fit import Fit, is_example
 from deskhand.services.intent.learnt import Learnt
+from deskhand.services.intent.packing import pack
 from deskhand.services.intent.second_opinion import SecondOpinion
 from deskhand.shell import Job, Runtime
 from deskhand.shell.jobs import Later
 from deskhand.shell.service import Loop
+from deskhand.store import StoreUnavailable
+from deskhand.store.fits import load_fit, store_fit
 
 REFIT_SECONDS = 900
 """After this long, a single change is worth a refit."""
@@ -61,10 +65,22 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
             if not self._is_due(rested):
                 return
             started, generation = time.monotonic(), self.learnt.generation
-            fit = await in_thread(partial(self.learnt.view.new_fit, self.embedder))
+            fit = await self._next_fit(self.learnt.view, self.learnt.revision)
             await self.learnt.revise(lambda latest: Learnt(latest.examples, fit))
             self._fitted_generation, self._fitted_at = generation, time.monotonic()
             self._rested_at = self._fitted_at + REST * (self._fitted_at - started)
+
+    async def _next_fit(self, view: Learnt, revision: int) -> Fit | None:
+        """What another replica or an earlier start has stored, or else a new one, now stored."""
+        database, embedder = self.runtime.database, self.embedder
+        stored = await load_fit(database, self.address)
+        if stored and (fit := await in_thread(partial(view.stored_fit, stored, embedder))):
+            return fit
+        fit = await in_thread(partial(view.new_fit, embedder))
+        packed = await in_thread(partial(pack, fit, embedder)) if fit else None
+        with suppress(StoreUnavailable):  # it is only a cache, and the fit took long
+            await store_fit(database, self.address, packed, revision=revision)
+        return fit
 
     def _is_due(self, rested: bool) -> bool:
         now, view = time.monotonic(), self.learnt.view

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deskhand.contracts.facts import Intent
-from deskhand.search.index import best
+from deskhand.search.ranking import best
 from deskhand.search.vectors import Vectors, readable
 from deskhand.services.intent.calibration import Numbers
 from deskhand.services.intent.fit import MAX_INTENTS, Example, Fit, texts_and_vectors
-from deskhand.services.intent.model import Signals
+from deskhand.services.intent.linear import Labels
 from deskhand.services.intent.neighbours import neighbourhood
 
 SHORTLIST = 5
@@ -52,28 +52,35 @@ class Classifier:
         self._priors = np.where(self._counts > 0, trend, -np.inf)
         self._points = fit.points if all(stays) else fit.points[stays]
         if fresh:
-            new = fit.wording.of(*texts_and_vectors(fresh)).points
+            new = fit.parameters.wording.points(*texts_and_vectors(fresh))
             self._points = np.vstack([self._points, new])
 
     def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
         if not any(compress(self._names, self._counts)):
             return [UNTRAINED] * len(texts)
-        features = self._fit.wording.of(texts, vectors)
+        wording, model, (words_alone, with_vectors) = self._fit.parameters
+        features = wording.of(texts, vectors)
         around = neighbourhood(features.points, self._points, self._labels, len(self._names))
-        signals = self._fit.model.signals(features, around)
-        verdicts = []
-        for row, is_read in enumerate(readable(vectors)):
-            ours = Signals(*(signal[row : row + 1] for signal in signals))
-            chances = self._fit.calibrations[bool(is_read)].chances(ours, self._priors)[0]
-            is_fresh = (around.closest[row] >= self._first_fresh) & (self._counts > 0)
-            chances = _corrected(chances, around.nearest[row], is_fresh)
-            shortlist = {
-                name: self._examples[around.closest[row, column]].texts
-                for column in best(chances, SHORTLIST)
-                if (name := self._names[column]) and self._counts[column]
-            }
-            verdicts.append(Verdict(self._intent(chances), shortlist))
-        return verdicts
+        signals = model.signals(features, around)
+        chances = np.where(
+            readable(vectors)[:, None],
+            with_vectors.chances(signals, self._priors),
+            words_alone.chances(signals, self._priors),
+        )
+        is_fresh = (around.closest >= self._first_fresh) & (self._counts > 0)
+        chances = _corrected(chances, around.nearest, is_fresh)
+        shortlists = best(chances, SHORTLIST).tolist()
+        return [
+            Verdict(self._intent(ours), self._shortlist(columns, closest))
+            for ours, columns, closest in zip(chances, shortlists, around.closest, strict=True)
+        ]
+
+    def _shortlist(self, columns: Sequence[int], closest: Labels) -> dict[str, Sequence[str]]:
+        return {
+            name: self._examples[closest[column]].texts
+            for column in columns
+            if (name := self._names[column]) and self._counts[column]
+        }
 
     def _intent(self, chances: Numbers) -> Intent:
         choice = int(chances.argmax())
@@ -88,9 +95,9 @@ class Classifier:
 def _corrected(chances: Numbers, nearest: Vectors, is_fresh: NDArray[np.bool_]) -> Numbers:
     """The linear models have not seen the newest examples. One of those overrules them, if it is
     much the same question, and closer than any example of the label that they chose."""
-    choice = chances.argmax()
-    votes = np.exp(SAME_QUESTION_SHARPNESS * (nearest - max(SAME_QUESTION, nearest[choice])))
-    votes[choice] = 0
-    votes *= is_fresh
-    corrected: Numbers = (chances + votes) / (1 + votes.sum())
+    chosen = np.arange(len(chances)), chances.argmax(axis=1)
+    to_beat = nearest[chosen].clip(min=SAME_QUESTION)[:, None]
+    votes = np.exp(SAME_QUESTION_SHARPNESS * (nearest - to_beat)) * is_fresh
+    votes[chosen] = 0
+    corrected: Numbers = (chances + votes) / (1 + votes.sum(axis=1, keepdims=True))
     return corrected

@@ -1,8 +1,8 @@
 """Inquiries as numbers."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import compress, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,42 +30,56 @@ class Features(NamedTuple):
         return Features(self.wording[chosen], self.vectors[chosen], self.points[chosen])
 
 
-class Wording:
+class Wording(NamedTuple):
     """TF-IDF of words, pairs of words and character n-grams. A Chinese character is a word.
 
     Features that no example had are dropped only after normalising. So a text with few familiar
     words gets a short vector, and looks as unfamiliar as it is.
     """
 
-    def __init__(self) -> None:
-        hashing = {"alternate_sign": False, "norm": None, "dtype": np.float32}
-        self._counters = (
-            HashingVectorizer(analyzer=_words_and_pairs, **hashing),
-            HashingVectorizer(
-                analyzer="char_wb", ngram_range=(2, 5), preprocessor=_opening, **hashing
-            ),
-        )
+    weights: Sequence[TermWeights]
+    """For each of `_COUNTERS`."""
+    seen: NDArray[np.integer]
+    """The features that any example had, in order."""
 
-    def learn(self, texts: Sequence[str], vectors: Vectors) -> Features:
-        counts = [counter.transform(texts) for counter in self._counters]
-        self._weights = [TermWeights(part) for part in counts]
-        wording = self._weigh(counts)
-        self._seen = np.unique(wording.indices)
-        return Features(self._only_seen(wording), vectors, _points(wording, vectors))
+    @classmethod
+    def learn(cls, texts: Sequence[str], vectors: Vectors) -> tuple[Self, Features]:
+        counts = _counts(texts)
+        weights = [TermWeights.learn(part) for part in counts]
+        weighed = _weighed(weights, counts)
+        learnt = cls(weights, np.unique(weighed.indices))
+        return learnt, learnt._features(weighed, vectors)
 
     def of(self, texts: Sequence[str], vectors: Vectors) -> Features:
-        wording = self._weigh([counter.transform(texts) for counter in self._counters])
-        return Features(self._only_seen(wording), vectors, _points(wording, vectors))
+        return self._features(_weighed(self.weights, _counts(texts)), vectors)
 
-    def _weigh(self, counts: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
-        parts = [weights.of(part) for weights, part in zip(self._weights, counts, strict=True)]
-        return sparse.hstack(parts, format="csr") / len(parts) ** 0.5
+    def points(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
+        """As in `of`, without the work on the texts that have a vector."""
+        unread = ~readable(vectors)
+        if not unread.any():
+            return vectors
+        points = vectors.copy()
+        points[unread] = self.of([*compress(texts, unread)], vectors[unread]).points
+        return points
 
-    def _only_seen(self, features: sparse.csr_matrix) -> sparse.csr_matrix:
-        columns = np.searchsorted(self._seen, features.indices).clip(max=len(self._seen) - 1)
-        values = features.data * (self._seen[columns] == features.indices)
-        shape = (features.shape[0], len(self._seen))
-        return sparse.csr_matrix((values, columns, features.indptr), shape)
+    def _features(self, weighed: sparse.csr_matrix, vectors: Vectors) -> Features:
+        columns = np.searchsorted(self.seen, weighed.indices).clip(max=len(self.seen) - 1)
+        values = weighed.data * (self.seen[columns] == weighed.indices)
+        only_seen = sparse.csr_matrix(
+            (values, columns, weighed.indptr), (len(vectors), len(self.seen))
+        )
+        return Features(only_seen, vectors, _points(weighed, vectors))
+
+
+def _counts(texts: Sequence[str]) -> list[sparse.csr_matrix]:
+    return [counter.transform(texts) for counter in _COUNTERS]
+
+
+def _weighed(
+    weights: Sequence[TermWeights], counts: Sequence[sparse.csr_matrix]
+) -> sparse.csr_matrix:
+    parts = [ours.of(part) for ours, part in zip(weights, counts, strict=True)]
+    return sparse.hstack(parts, format="csr") / len(parts) ** 0.5
 
 
 def _points(wording: sparse.csr_matrix, vectors: Vectors) -> Vectors:
@@ -88,3 +102,10 @@ def _words_and_pairs(text: str) -> list[str]:
 
 def _opening(text: str) -> str:
     return text[:SPELLING_FROM].casefold()
+
+
+_HASHING = {"alternate_sign": False, "norm": None, "dtype": np.float32}
+_COUNTERS = (
+    HashingVectorizer(analyzer=_words_and_pairs, **_HASHING),
+    HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), preprocessor=_opening, **_HASHING),
+)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import structlog
@@ -10,9 +11,10 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.search.embedder import Embedder
 from deskhand.search.entries import Entry, by_age
 from deskhand.search.vectors import Vectors, readable
-from deskhand.services.intent.calibration import WITH_VECTORS, WORDS_ALONE
+from deskhand.services.intent.calibration import WITH_VECTORS, WORDS_ALONE, Calibration
 from deskhand.services.intent.features import Wording
 from deskhand.services.intent.held_out import hold_out
+from deskhand.services.intent.linear import Labels
 from deskhand.services.intent.model import Model, Signals
 from deskhand.services.intent.trend import trend
 
@@ -29,11 +31,22 @@ def is_example(ticket: PastTicket) -> bool:
     return bool(ticket.intent) or ticket.out_of_scope
 
 
+class Parameters(NamedTuple):
+    """What takes long to learn."""
+
+    wording: Wording
+    model: Model
+    calibrations: Sequence[Calibration]
+    """For the texts that the embedding model cannot read, and then for those that it can."""
+
+
 class Fit:
     """Immutable."""
 
-    def __init__(self, examples: Mapping[str, Example], embedder: Embedder) -> None:
-        """Learn from at least one example. This blocks."""
+    def __init__(
+        self, examples: Mapping[str, Example], embedder: Embedder, known: Parameters | None = None
+    ) -> None:
+        """Learn from at least one example, unless the result is `known`. This blocks."""
         self.source = examples
         ordered = [examples[key] for key in sorted(examples, key=by_age)]
         self.counts = counts = Counter(example.document.intent for example in ordered)
@@ -45,27 +58,26 @@ class Fit:
         self.examples = [e for e in ordered if e.document.intent in self.columns]
         labels = np.array([self.columns[example.document.intent] for example in self.examples])
         self.trend = trend(labels)
+        texts, vectors = texts_and_vectors(self.examples)
+        self.parameters = known or self._learn(texts, vectors, labels, embedder)
+        self.points = self.parameters.wording.points(texts, vectors)
 
+    def _learn(
+        self, texts: Sequence[str], vectors: Vectors, labels: Labels, embedder: Embedder
+    ) -> Parameters:
         # An intent's name is one more example of it, which helps where there are few.
         names = {column: _spelt_out(name) for name, column in self.columns.items() if name}
-        texts, vectors = texts_and_vectors(self.examples)
-        self.wording = Wording()
-        features = self.wording.learn(
+        wording, features = Wording.learn(
             [*texts, *names.values()], np.vstack([vectors, embedder.embed([*names.values()])])
         )
-        self.points = features.points[: len(texts)]
         labels = np.array([*labels, *names])
-        self.model = Model(features, labels, len(self.columns))
-
-        # Texts that the embedding model can read, and the others, are calibrated apart.
-        self.calibrations = {True: WITH_VECTORS, False: WORDS_ALONE}
+        calibrations = [WORDS_ALONE, WITH_VECTORS]
         if trial := hold_out(features, labels, len(texts)):
-            for is_read, calibration in self.calibrations.items():
+            for is_read, calibration in enumerate(calibrations):
                 ours = readable(features.vectors[trial.rows]) == is_read
                 signals = Signals(*(signal[ours] for signal in trial.signals))
-                self.calibrations[is_read] = calibration.fitted(
-                    signals, trial.truth[ours], len(texts)
-                )
+                calibrations[is_read] = calibration.fitted(signals, trial.truth[ours], len(texts))
+        return Parameters(wording, Model.learn(features, labels, len(self.columns)), calibrations)
 
 
 def texts_and_vectors(examples: Sequence[Example]) -> tuple[list[str], Vectors]:

@@ -33,7 +33,7 @@ def hold_out(features: Features, labels: Labels, tickets: int) -> Trial | None:
         rows = np.flatnonzero(folds == fold)
         rows = rows[:: 1 + len(rows) // MOST]
         rest, few = features.rows(learnt), rows[::FOLDS]
-        model = Model(rest, labels[learnt], width)
+        model = Model.learn(rest, labels[learnt], width)
         for origin, judged, truth in (
             (rows, features.rows(rows), np.where(withheld, UNKNOWN, labels)[rows]),
             (few, _scrambled(features.rows(few)), np.full(len(few), UNKNOWN)),

@@ -9,6 +9,8 @@ from deskhand.search.feed import Update
 from deskhand.search.vectors import Vectors
 from deskhand.services.intent.classifier import UNTRAINED, Classifier, Verdict
 from deskhand.services.intent.fit import Example, Fit
+from deskhand.services.intent.packing import unpack
+from deskhand.store.fits import StoredFit
 
 OUTGROWN = 0.1
 HANDFUL = 20
@@ -43,6 +45,13 @@ class Learnt:
         if not self.has_changed:
             return self._fit
         return Fit(self.examples, embedder) if self.examples else None
+
+    def stored_fit(self, stored: StoredFit, embedder: Embedder) -> Fit | None:
+        """None unless it has every example. At a start, it may lack as many as if the process had
+        never stopped. This blocks."""
+        fit = unpack(stored, self.examples, embedder)
+        view = Learnt(self.examples, fit)
+        return None if (view.has_changed if self._fit else view.has_outgrown_fit) else fit
 
     def classify(self, texts: Sequence[str], vectors: Vectors) -> list[Verdict]:
         if self._classifier is None:

@@ -1,6 +1,7 @@
 """A linear SVM for each label against all the others."""
 
 import warnings
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,24 +17,27 @@ warnings.filterwarnings("ignore", category=ConvergenceWarning)  # passes are cap
 warnings.filterwarnings("ignore", "The number of unique classes")  # one example each is allowed
 
 
-class Linear:
-    def __init__(self, features: sparse.csr_matrix | Vectors, labels: Labels, width: int) -> None:
+class Linear(NamedTuple):
+    weights: Vectors
+    bias: Vectors
+
+    @classmethod
+    def learn(cls, features: sparse.csr_matrix | Vectors, labels: Labels, width: int) -> Self:
         """`width` is the number of labels. One that has no example gets margins of zero."""
         # An empty example with a label of its own. It makes a text that is like nothing score
         # low for every label, and lets a single one be learnt.
         nothing = sparse.csr_matrix((1, features.shape[1]), dtype=np.float32)
-        closeness = float(
-            np.clip(3_000 / len(labels), 1, 3)
-        )  # few examples are fitted more closely
+        closeness = float(np.clip(3_000 / len(labels), 1, 3))  # few are fitted more closely
         svm = LinearSVC(C=closeness, dual=True, tol=0.1, max_iter=30, random_state=0)
         svm.fit(sparse.vstack([sparse.csr_matrix(features), nothing]), np.append(labels, -1))
         real = slice(1 - len(svm.classes_), None)
-        self._weights = np.zeros((features.shape[1], width), np.float32)
-        self._bias = np.zeros(width, np.float32)
-        self._weights[:, svm.classes_[real]] = svm.coef_[real].T
-        self._bias[svm.classes_[real]] = svm.intercept_[real] - svm.intercept_[real].mean()
+        weights = np.zeros((features.shape[1], width), np.float32)
+        bias = np.zeros(width, np.float32)
+        weights[:, svm.classes_[real]] = svm.coef_[real].T
+        bias[svm.classes_[real]] = svm.intercept_[real] - svm.intercept_[real].mean()
+        return cls(weights, bias)
 
     def margins(self, features: sparse.csr_matrix | Vectors) -> Vectors:
         """A column per label. They are about zero for a text that is like no example."""
-        margins: Vectors = features @ self._weights + self._bias
+        margins: Vectors = features @ self.weights + self.bias
         return margins

@@ -1,6 +1,6 @@
 """Four views of how well an inquiry fits each label."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,16 +19,22 @@ class Signals(NamedTuple):
     local: Vectors
 
 
-class Model:
+class Model(NamedTuple):
     """Two linear models, one on wording and one on meaning."""
 
-    def __init__(self, examples: Features, labels: Labels, width: int) -> None:
-        self._wording = Linear(examples.wording, labels, width)
-        self._meaning = Linear(examples.vectors, labels, width)
+    wording: Linear
+    meaning: Linear
+
+    @classmethod
+    def learn(cls, examples: Features, labels: Labels, width: int) -> Self:
+        return cls(
+            Linear.learn(examples.wording, labels, width),
+            Linear.learn(examples.vectors, labels, width),
+        )
 
     def signals(self, inquiries: Features, around: Neighbourhood) -> Signals:
         """Labels that are newer than this model have only their neighbourhood to speak for them."""
-        wording = self._wording.margins(inquiries.wording)
-        meaning = self._meaning.margins(inquiries.vectors) * readable(inquiries.vectors)[:, None]
+        wording = self.wording.margins(inquiries.wording)
+        meaning = self.meaning.margins(inquiries.vectors) * readable(inquiries.vectors)[:, None]
         newer = ((0, 0), (0, around.nearest.shape[1] - wording.shape[1]))
         return Signals(np.pad(wording, newer), np.pad(meaning, newer), around.nearest, around.local)

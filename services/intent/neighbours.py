@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deskhand.search.ranking import best
 from deskhand.search.vectors import Vectors
 from deskhand.services.intent.linear import Labels
 
@@ -35,12 +36,11 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
         label = labels[members[0]]
         closest[:, label] = members[cosines[:, members].argmax(axis=1)]
         nearest[:, label] = cosines[rows, closest[:, label]]
-    count = min(NEIGHBOURS, len(examples))
-    for row in rows:
-        near = np.argpartition(cosines[row], -count)[-count:]
-        among = _kernel(examples[near] @ examples[near].T) + NOISE * np.eye(count)
-        weights = np.linalg.solve(among, _kernel(cosines[row, near]))
-        local[row] = np.bincount(labels[near], weights, width)
+    near = best(cosines, NEIGHBOURS)
+    among = _kernel(np.array([ours @ ours.T for ours in map(examples.__getitem__, near)]))
+    towards = _kernel(np.take_along_axis(cosines, near, axis=1))
+    weights = np.linalg.solve(among + NOISE * np.eye(near.shape[1]), towards[..., None])
+    np.add.at(local, (rows[:, None], labels[near]), weights[..., 0].astype(np.float32))
     return Neighbourhood(nearest, local, closest)
 
 

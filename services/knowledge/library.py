@@ -1,12 +1,11 @@
 """Ranks articles by the chance that each is the answer."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from deskhand.contracts.documents import Article
 from deskhand.contracts.facts import Candidate, Hit, Intent, Passage
@@ -14,9 +13,10 @@ from deskhand.contracts.payloads import ArticlesFound
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
 from deskhand.search.feed import Update
-from deskhand.search.index import Index, best
+from deskhand.search.index import Index
 from deskhand.search.passages import article_passages, sections
-from deskhand.search.segment import Scores
+from deskhand.search.ranking import Scores, best
+from deskhand.search.segment import Queries
 from deskhand.search.vectors import Vectors
 from deskhand.services.knowledge.precedents import Precedents, Vote
 
@@ -61,7 +61,8 @@ class Library:
     def __init__(self, index: Index[Article], outlines: Mapping[str, _Outline] = {}) -> None:
         self._index = index
         self._outlines = outlines
-        self._languages = np.array([outlines[article.id].language for article in index.documents])
+        languages = np.array([outlines[article.id].language for article in index.documents])
+        self._written_in: dict[str, Mask] = {code: languages == code for code in set(languages)}
         self._positions = {article.id: i for i, article in enumerate(index.documents)}
         self._standard: defaultdict[str, list[int]] = defaultdict(list)
         for position, article in enumerate(index.documents):
@@ -85,66 +86,70 @@ class Library:
             return [ArticlesFound(hits=(), candidate=None) for _ in questions]
         texts = [question.text for question in questions]
         queries, votes = self._index.queries(texts, vectors), precedents.votes(texts, vectors)
+        similarities = self._index.similarities(queries)
+        chances = self._chances(questions, similarities, votes, precedents.intents)
         results = []
-        for row, similarities in enumerate(self._index.similarities(queries)):
-            chances = self._chances(questions[row], similarities, votes[row], precedents.intents)
-            top = best(chances, 5)
+        for row, top in enumerate(best(chances, 5).tolist()):
             hits = tuple(
-                Hit(id=articles[i].id, title=articles[i].title, score=round(chances[i], 4))
-                for i in top
+                Hit(id=articles[i].id, title=articles[i].title, score=round(chance, 4))
+                for i, chance in zip(top, chances[row, top].tolist(), strict=True)
             )
             candidate = None
             if hits[0].score >= CITABLE:
-                passages = self._index.passage_similarities(queries, row, top[0])
-                candidate = self._candidate(articles[top[0]], hits[0].score, passages)
+                section = self._best_section(queries, row, top[0])
+                candidate = self._candidate(articles[top[0]], hits[0].score, section)
             results.append(ArticlesFound(hits=hits, candidate=candidate))
         return results
 
     def _chances(
         self,
-        question: Question,
+        questions: Sequence[Question],
         similarities: Scores,
-        votes: Sequence[Vote],
-        learnt: Container[str],
+        votes: Sequence[Sequence[Vote]],
+        learnt: Set[str],
     ) -> Chances:
-        native = self._native(question)
+        """A row per question and a column per article."""
+        native = np.array([self._native(question) for question in questions])
         scores = np.where(native, similarities, similarities * OTHER_LANGUAGE).astype(float)
-        background = (scores[native].sum() - scores[native].max()) / (native.sum() + 1)
+        ours = scores * native
+        background = (ours.sum(axis=1) - ours.max(axis=1)) / (native.sum(axis=1) + 1)
         no_answer = NO_ANSWER + NO_ANSWER_RISE * background
-        chances: Chances = softmax(SHARPNESS * np.append(scores, no_answer))[:-1]
-        evidence = SEARCH_WEIGHT
-        if (intent := question.intent) and intent.confidence > 0:
-            chances = self._with_intent(chances, intent, scores, native, learnt)
-            evidence += INTENT_WEIGHT * intent.confidence
-        return self._with_votes(chances, evidence, votes, native) * question.weight
+        chances = _shares(np.column_stack([scores, no_answer]))[:, :-1]
+        known = np.zeros(len(self), bool)
+        known[[i for label in learnt for i in self._standard.get(label, ())]] = True
+        for row, (_, _, intent, weight) in enumerate(questions):
+            evidence = SEARCH_WEIGHT
+            if intent and intent.confidence > 0:
+                chances[row] = self._with_intent(
+                    chances[row], intent, scores[row], native[row], known
+                )
+                evidence += INTENT_WEIGHT * intent.confidence
+            chances[row] = weight * self._with_votes(
+                chances[row], evidence, votes[row], native[row]
+            )
+        return chances
 
     def _native(self, question: Question) -> Mask:
         """The articles in the ticket's language, or failing that in English, or else all."""
         for language in (question.language or language_of(question.text), "en"):
-            if (native := self._languages == language).any():
-                return np.asarray(native)
+            if language in self._written_in:
+                return self._written_in[language]
         return np.ones(len(self), bool)
 
     def _with_intent(
-        self,
-        chances: Chances,
-        intent: Intent,
-        scores: Chances,
-        native: Mask,
-        learnt: Container[str],
+        self, chances: Chances, intent: Intent, scores: Chances, native: Mask, known: Mask
     ) -> Chances:
         """The intent's standard answers share its confidence.
 
-        A match with an article that the intent agent cannot know of keeps its chance.
+        A match with an article that is not `known` to the intent agent keeps its chance.
         """
-        judged = np.zeros(len(self), bool)
-        for label, positions in self._standard.items():
-            judged[positions] |= label in learnt or label == intent.label
-        result = np.where(judged, chances * (1 - intent.confidence) * SECOND_GUESS, chances)
-        if standard := self._standard.get(intent.label or ""):
+        judged, standard = known.copy(), self._standard.get(intent.label or "", [])
+        judged[standard] = True
+        result = np.where(judged, chances * ((1 - intent.confidence) * SECOND_GUESS), chances)
+        if standard:
             standard = [position for position in standard if native[position]] or standard
             share = intent.confidence * (1 - chances[~judged].sum())
-            result[standard] += share * softmax(SHARPNESS * scores[standard])
+            result[standard] += share * _shares(scores[standard])
         return result
 
     def _with_votes(
@@ -154,21 +159,28 @@ class Library:
 
         One that got its intent's standard answer has already spoken through the intent.
         """
+        if not votes:
+            return chances
         claims, claimed = np.zeros(len(self)), 0.0
         total = evidence + sum(vote.weight for vote in votes)
         for ticket, weight in votes:
-            settled = [
-                self._positions[key] for key in set(ticket.articles) & self._positions.keys()
-            ]
-            if ticket.articles and set(settled) <= set(self._standard.get(ticket.intent or "", ())):
+            settled = {self._positions[key] for key in ticket.articles if key in self._positions}
+            if ticket.articles and settled.issubset(self._standard.get(ticket.intent or "", ())):
                 continue
-            claims[settled] += weight / total / max(len(settled), 1)
+            for position in settled:
+                claims[position] += weight / total / len(settled)
             claimed += weight / total
         return (1 - claimed) * chances + np.where(native, claims, claims * OTHER_LANGUAGE)
 
-    def _candidate(self, article: Article, confidence: float, passages: Scores) -> Candidate:
+    def _best_section(self, queries: Queries, query: int, article: int) -> int:
+        outline = self._outlines[self._index.documents[article].id]
+        if len(outline.sections) == 1:
+            return 0
+        passages = self._index.passage_similarities(queries, query, article)
+        return outline.section_of_passage[int(passages.argmax())]
+
+    def _candidate(self, article: Article, confidence: float, match: int) -> Candidate:
         outline = self._outlines[article.id]
-        match = outline.section_of_passage[int(passages.argmax())]
         start = max(0, match - SECTIONS_AROUND)
         return Candidate(
             source=Source.ARTICLE,
@@ -181,6 +193,13 @@ class Library:
             passages=tuple(outline.sections[start : match + SECTIONS_AROUND + 1]),
             best=match - start,
         )
+
+
+def _shares(similarities: Chances) -> Chances:
+    """A softmax of each row. Similarities are too small to overflow it."""
+    odds = np.exp(SHARPNESS * similarities)
+    shares: Chances = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def _outline(article: Article) -> _Outline:

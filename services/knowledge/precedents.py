@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.search.feed import Update
-from deskhand.search.index import Index, best, closeness
-from deskhand.search.segment import Scores
+from deskhand.search.index import Index
 from deskhand.search.vectors import Vectors
 
 STEEPNESS = 4
@@ -39,12 +38,7 @@ class Precedents:
         return Precedents(self._index.updated(*update), intents)
 
     def votes(self, texts: Sequence[str], vectors: Vectors) -> list[list[Vote]]:
-        if not self._index.documents:
-            return [[] for _ in texts]
-        similarities = self._index.similarities(self._index.queries(texts, vectors))
-        return [self._votes(scores) for scores in similarities]
-
-    def _votes(self, similarities: Scores) -> list[Vote]:
-        voters = best(similarities, VOTERS)
-        weights = closeness(similarities)[voters].astype(float) ** STEEPNESS
-        return [Vote(self._index.documents[i], w) for i, w in zip(voters, weights, strict=True)]
+        return [
+            [Vote(match.document, match.closeness**STEEPNESS) for match in matches]
+            for matches in self._index.nearest(texts, vectors, VOTERS)
+        ]

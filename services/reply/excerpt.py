@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from deskhand.contracts.facts import Passage
@@ -23,8 +24,7 @@ _NUMBER = re.compile(r"^\d+(?:[.)] |、)")
 
 def excerpt(passages: Sequence[Passage], best: int, question: str, url: str | None) -> str:
     """The best passage, after the steps that it refers to and before the text it leads up to."""
-    passages = [p.model_copy(update={"text": absolute_links(p.text, url)}) for p in passages]
-    passages, best = _with_whole_lists(passages, best)
+    passages, best = _with_whole_lists([_linked(passage, url) for passage in passages], best)
     parts = []
     if referred := _referred_to(passages[best], passages[:best]):
         parts.append(_under(referred.heading, _body(referred, question)))
@@ -40,6 +40,15 @@ def excerpt(passages: Sequence[Passage], best: int, question: str, url: str | No
         if not _leads_on(passage, "\n".join(body)):
             break
     return "\n\n".join(filter(None, parts)) or passages[best].text
+
+
+# Only articles come here, so these caches keep no customer's words.
+_lines = lru_cache(maxsize=1_024)(plain_lines)
+
+
+@lru_cache(maxsize=1_024)
+def _linked(passage: Passage, url: str | None) -> Passage:
+    return passage.model_copy(update={"text": absolute_links(passage.text, url)})
 
 
 def _referred_to(passage: Passage, earlier: Sequence[Passage]) -> Passage | None:
@@ -67,7 +76,7 @@ def _with_whole_lists(passages: Sequence[Passage], best: int) -> tuple[list[Pass
 
 
 def _body(passage: Passage, question: str) -> list[str]:
-    return _paragraphs(_relevant_rows(plain_lines(passage.text), question))
+    return _paragraphs(_relevant_rows(_lines(passage.text), question))
 
 
 def _under(heading: str | None, paragraphs: Sequence[str]) -> str:

@@ -19,6 +19,7 @@ from deskhand.store import StoreUnavailable
 from deskhand.store.dead_letters import DeadLetter, DeadLetters
 from deskhand.store.documents import CachedVectors, Collection
 from deskhand.store.findings import Finding, Findings
+from deskhand.store.fits import StoredFit, store_fit
 from deskhand.store.tables.care import erasures
 from deskhand.store.tables.deliveries import deliveries
 from deskhand.store.tables.orchestrator import tickets
@@ -134,6 +135,15 @@ async def test_it_goes_on_after_a_crash_between_two_batches(sqlite, monkeypatch)
     assert len((await contents(sqlite))["tickets"]) == 2
     assert await passes(sqlite)
     assert await tables_with(sqlite, "zorblat", '"ann"') == set()
+
+
+async def test_a_stored_model_goes_with_an_example(sqlite):
+    await Collection(sqlite, PastTicket).put([PAST])
+    await store_fit(sqlite, "intent", StoredFit("digest", b"zorblat"), revision=1)
+    assert "fits" in await tables_with(sqlite, "zorblat")
+    await request(sqlite)
+    assert await passes(sqlite)
+    assert await tables_with(sqlite, "zorblat") == set()
 
 
 async def test_what_arrives_late_is_removed_and_a_new_ticket_is_not(sqlite):

@@ -2,7 +2,7 @@ from deskhand.care.holdings import TICKET_COLUMNS
 from deskhand.store.tables import metadata
 
 # Each has code of its own in `care`, and a test that shows it to work.
-ERASED_OTHERWISE = {"documents", "effects", "findings", "vectors"}
+ERASED_OTHERWISE = {"documents", "effects", "findings", "fits", "vectors"}
 
 NOTHING_OF_A_CUSTOMER = {
     "agents",
