@@ -11,6 +11,7 @@ from deskhand.contracts.payloads import ReviewEnded, ReviewFinding, ReviewQueued
 from deskhand.contracts.vocabulary import REVIEW
 from deskhand.desk import Desk
 from deskhand.services.review.console import mount_console
+from deskhand.services.review.operations.gap_watch import GapWatch
 from deskhand.services.review.queue import ReviewQueue
 from deskhand.shell import Agent, Job, Runtime
 from deskhand.shell.service import Loop
@@ -26,15 +27,16 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
         self._queue = ReviewQueue(runtime.database)
         self._findings = Findings(runtime.database)
         self._desk = Desk(runtime, service=self.name)
+        self._gaps = GapWatch(runtime)
 
     def mount(self, app: FastAPI) -> None:
-        mount_console(app, self.runtime, self._desk)
+        mount_console(app, self.runtime, self._desk, self._gaps)
 
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()
 
     def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), *self._desk.loops()]
+        return [*super().loops(), *self._desk.loops(), *self._gaps.loops()]
 
     async def execute(
         self, jobs: Sequence[Job[ReviewTicket | ReviewFinding]]

@@ -14,6 +14,7 @@ from deskhand.services.review.account_pages import audit_routes, key_routes, use
 from deskhand.services.review.choices import choice_routes
 from deskhand.services.review.claims import Claims
 from deskhand.services.review.listing import Listing
+from deskhand.services.review.operations.gap_watch import GapWatch
 from deskhand.services.review.pages import ROOT
 from deskhand.services.review.problems import as_pages, show_problems
 from deskhand.services.review.queue_pages import list_routes, queue_routes
@@ -23,7 +24,7 @@ from deskhand.services.review.trail_page import trail_routes
 from deskhand.shell import Runtime
 
 
-def mount_console(app: FastAPI, runtime: Runtime, desk: Desk) -> None:
+def mount_console(app: FastAPI, runtime: Runtime, desk: Desk, gaps: GapWatch) -> None:
     database, settings = runtime.database, runtime.settings.console
     app.state.sessions = sessions = Sessions(database)
     users, keys = Users(database), ApiKeys(database, runtime.settings)
@@ -41,7 +42,7 @@ def mount_console(app: FastAPI, runtime: Runtime, desk: Desk) -> None:
         user_routes(users),
         key_routes(keys),
         audit_routes(AuditLog(database)),
-        operations.routes(runtime, desk),
+        operations.routes(runtime, desk, gaps),
     ):
         console.include_router(routes, prefix=ROOT, dependencies=[Depends(signed_in)])
     console.get("/")(lambda: RedirectResponse(ROOT, status_code=303))

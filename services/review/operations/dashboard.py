@@ -16,9 +16,9 @@ from deskhand.shell import Runtime
 from deskhand.store.totals import Span, Totals
 
 
-def dashboard_routes(runtime: Runtime, desk: Desk, record: Record) -> APIRouter:
+def dashboard_routes(runtime: Runtime, desk: Desk, record: Record, gaps: GapWatch) -> APIRouter:
     router = APIRouter()
-    totals, gaps = Totals(runtime.database), GapWatch(runtime)
+    totals = Totals(runtime.database)
 
     @router.get("/dashboard")
     async def show_dashboard(page: SignedIn, period: Period = Period.WEEK) -> Response:
@@ -32,7 +32,7 @@ def dashboard_routes(runtime: Runtime, desk: Desk, record: Record) -> APIRouter:
             course=course(starts, sums, await totals.backlog()),
             standing=await standing(runtime.database, runtime.settings, record),
             unstarted=desk.intake.backlog,
-            gaps=gaps.latest(),
+            gaps=await gaps.latest(),
             gaps_failed=gaps.failed,
             geometry=charts,
         )
