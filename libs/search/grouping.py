@@ -49,7 +49,8 @@ def largest_groups(texts: Sequence[str], embedder: Embedder, *, top: int) -> lis
 def _similarity(texts: Sequence[str], vectors: Vectors) -> Vectors:
     """By words and meaning, or by words alone where the model cannot read a text.
 
-    The root brings the words' cosine to about the range of the two together.
+    The square root brings the words' cosine to about the range of the two together. With a higher
+    root, one shared Chinese character would make two short questions alike.
     """
     # With the whole text as one more term, no text is without any.
     weigh = TfidfVectorizer(
@@ -59,7 +60,7 @@ def _similarity(texts: Sequence[str], vectors: Vectors) -> Vectors:
     lexical = (terms @ terms.T).toarray()
     hybrid = LEXICAL_WEIGHT * lexical + (1 - LEXICAL_WEIGHT) * (vectors @ vectors.T)
     both_read = np.outer(readable(vectors), readable(vectors))
-    similarity: Vectors = np.where(both_read, hybrid, np.cbrt(lexical)).clip(0, 1)
+    similarity: Vectors = np.where(both_read, hybrid, np.sqrt(lexical)).clip(0, 1)
     return similarity
 
 
