@@ -1,9 +1,10 @@
 """Copies tasks to the agents on probation, and notes how their answers compare.
 
-All of it happens after the tickets' transaction, in a loop of its own, and is dropped rather than
+All of it happens after the tickets' transaction, in loops of its own, and is dropped rather than
 waited for. So no shadow, however slow or broken, holds a ticket up.
 """
 
+import asyncio
 from collections import deque
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +20,7 @@ from deskhand.shell.service import Loop
 from deskhand.store import Database
 
 BUFFER = 10_000
-COPY_SECONDS = 0.1
+NOTE_SECONDS = 0.25
 TIDY_SECONDS = 3_600
 
 
@@ -28,12 +29,14 @@ class Shadows:
         self._bus = bus
         self._observations = Observations(database)
         self._tasks: deque[tuple[Delivery, str]] = deque(maxlen=BUFFER)
-        self._answers: deque[Envelope] = deque(maxlen=BUFFER)
+        self._has_tasks = asyncio.Event()
+        self._seen: deque[Observation] = deque(maxlen=BUFFER)
 
     def loops(self) -> Sequence[Loop]:
         return [
             self._bus.receive(SHADOWS, self._hear),
-            repeat(self._pass_on, every=COPY_SECONDS),
+            repeat(self._pass_on, every=0),
+            repeat(self._note, every=NOTE_SECONDS),
             repeat(self._observations.forget_the_old, every=TIDY_SECONDS),
         ]
 
@@ -41,7 +44,7 @@ class Shadows:
         self, shadows: Iterable[Rollout], heard: Sequence[Envelope], said: Sequence[Delivery]
     ) -> None:
         for shadow in shadows:
-            self._answers += (message for message in heard if message.sender == shadow.replaces)
+            self._seen += _observe(answer for answer in heard if answer.sender == shadow.replaces)
             self._tasks += (
                 (task, shadow.agent)
                 for task in said
@@ -49,19 +52,25 @@ class Shadows:
                 and task.envelope.expires_at
                 and task.envelope.conversation_id > AFTER_TRIALS
             )
+        if self._tasks:
+            self._has_tasks.set()
 
     async def _pass_on(self) -> None:
-        tasks, answers = list(self._tasks), list(self._answers)
+        """At once, since both agents' time counts from the same task."""
+        await self._has_tasks.wait()
+        self._has_tasks.clear()
+        tasks, copies, seen = list(self._tasks), [], []
         self._tasks.clear()
-        self._answers.clear()
-        seen = _observe(answers)
-        copies = []
         for (task, parent), agent in tasks:
             copy = task.model_copy(update={"receivers": (agent,), "shadow": True})
             copies.append(Delivery(copy, parent))
             seen.append(Observation(task.msg_id, agent, "task", task.timestamp, task.reply_by))
         await self._bus.send(copies)
-        if seen:
+        self._seen += seen
+
+    async def _note(self) -> None:
+        if seen := list(self._seen):
+            self._seen.clear()
             await self._observations.add(seen)
 
     async def _hear(self, deliveries: Sequence[Delivery]) -> None:
