@@ -18,13 +18,13 @@ from deskhand.services.review.claims import Claims
 from deskhand.services.review.filters import Place, QueueFilter
 from deskhand.services.review.terms import MOST_WORDS_ASKED, terms_of
 from deskhand.store import Database
+from deskhand.store.glances import seen_intents
 from deskhand.store.tables.columns import Moment
 from deskhand.store.tables.orchestrator import tickets
 from deskhand.store.tables.review import review_queue, review_terms
 
 WINDOW = 500
 LOOKS_FOR_NEXT = 4
-MOST_INTENTS = 500
 
 
 class Entry(NamedTuple):
@@ -104,13 +104,8 @@ class Listing:
         return sorted(entries, key=lambda entry: (entry.waiting_since, entry.ticket_id))
 
     async def intents(self) -> list[str]:
-        """Those that any ticket has. It jumps through their index from each to the next."""
-        lowest = select(func.min(tickets.c.intent)).where(tickets.c.intent.is_not(None))
-        steps = select(lowest.scalar_subquery().label("intent")).cte(recursive=True)
-        following = lowest.where(tickets.c.intent > steps.c.intent).scalar_subquery()
-        steps = steps.union_all(select(following).where(steps.c.intent.is_not(None)))
-        async with self._database.read() as connection:
-            return list(filter(None, await connection.scalars(select(steps).limit(MOST_INTENTS))))
+        """Those that the queue can be filtered by."""
+        return await seen_intents(self._database)
 
 
 def _walk(term: int | None, after: Place | None) -> Select[*tuple[Any, ...]]:

@@ -20,7 +20,8 @@ document.addEventListener("keydown", (event) => {
     document.querySelector(".menu")?.removeAttribute("open");
     return event.target.blur();
   }
-  if (event.target.matches(TYPED_IN)) return;
+  // A field in a dialog that has just closed keeps the focus until the next frame.
+  if (event.target.matches(TYPED_IN) && !event.target.closest("dialog")) return;
   const target = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   // A key that is held down must not decide on one ticket after another.
   if (!target || event.repeat) return;
