@@ -10,8 +10,8 @@ from deskhand.language.terms import HAN
 SAMPLE = 400
 SURE = 0.6
 NOT_ENGLISH = 0.01
-PLAINLY_ENGLISH = 0.15
-"""A text needs no model if this share of its words are in `_ONLY_ENGLISH`."""
+PLAINLY_ENGLISH = 0.1
+"""A text needs no model if more than this share of its words are in `_ONLY_ENGLISH`."""
 
 _HAN = re.compile(f"[{HAN}]")
 _KANA_OR_HANGUL = re.compile("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7af]")
@@ -51,9 +51,10 @@ def language_of(text: str) -> str:
 
 
 def _is_plainly_english(words: list[str]) -> bool:
-    telling = [word for word in map(str.lower, words) if word in _ONLY_ENGLISH]
-    is_common = len(set(telling)) >= 2 and len(telling) >= PLAINLY_ENGLISH * len(words)
-    return is_common and all(map(str.isascii, words))
+    """Both halves must be, because a ticket in another language may quote an English error."""
+    telling, half = [word.lower() in _ONLY_ENGLISH for word in words], len(words) // 2
+    least = min(sum(telling[:half]), sum(telling[half:]))
+    return least > PLAINLY_ENGLISH * half and all(map(str.isascii, words))
 
 
 @cache
