@@ -1,4 +1,4 @@
-"""Scores every document against a batch of queries, by their words and by their meaning.
+"""Scores documents against a batch of queries, by their words and by their meaning.
 
 A similarity runs from 0 to 1, whatever the size of the collection:
 

@@ -14,7 +14,7 @@ from deskhand.search.vectors import Vectors, unit
 from deskhand.settings import EmbeddingSettings, SetupError
 
 MAX_TOKENS = 256
-TOKENS_PER_RUN = 512
+TOKENS_PER_RUN = 256
 UNREADABLE = 0.2
 """A text with more than this share of unknown tokens is in a script the model never learnt."""
 

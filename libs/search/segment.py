@@ -15,7 +15,7 @@ from deskhand.search.entries import Entry
 from deskhand.search.ranking import Positions, Scores, best
 from deskhand.search.shortlist import Shortlist
 from deskhand.search.vectors import Vectors, readable, unit
-from deskhand.search.weights import TermWeights, unit_rows
+from deskhand.search.weights import TermWeights, only_columns, unit_rows
 
 D = TypeVar("D", bound=Document)
 
@@ -99,7 +99,9 @@ class Segment(Generic[D]):
             (np.ones(len(passages), np.float32), passages, self._bounds),
             shape=(len(self), len(passages)),
         )
-        self._postings = unit_rows(members @ weights.of(rows.counts)).T.tocsr()
+        self._known = np.unique(rows.counts.indices)
+        terms = only_columns(weights.of(rows.counts), self._known)
+        self._postings = unit_rows(members @ terms).T.tocsr()
         self._wholes = rows.vectors if len(passages) == len(self) else unit(members @ rows.vectors)
         self._readable = readable(self._wholes)
 
@@ -112,7 +114,8 @@ class Segment(Generic[D]):
             passages = queries.vectors @ self.rows.vectors.T
             dense = (dense + np.maximum.reduceat(passages, self._bounds[:-1], axis=1)) / 2
         both_read = np.outer(readable(queries.vectors), self._readable)
-        return _blend((queries.terms @ self._postings).toarray(), dense, both_read)
+        lexical = only_columns(queries.terms, self._known) @ self._postings
+        return _blend(lexical.toarray(), dense, both_read)
 
     def nearest(self, queries: Queries, count: int) -> Nearest:
         scores = self.similarities(queries)
@@ -138,8 +141,9 @@ class LargeSegment(Segment[D]):
         self._sample = Segment(rows.only(drawn), weights)
 
     def nearest(self, queries: Queries, count: int) -> Nearest:
-        listed = np.sort([*self._shortlist.of(*queries)])
-        asked = queries.terms[np.repeat(np.arange(len(listed)), listed.shape[1])]
+        terms = only_columns(queries.terms, self._known)
+        listed = np.sort([*self._shortlist.of(terms, queries.vectors)])
+        asked = terms[np.repeat(np.arange(len(listed)), listed.shape[1])]
         lexical = self._terms[listed.ravel()].multiply(asked).sum(axis=1).A1.reshape(listed.shape)
         pairs = zip(listed, queries.vectors, strict=True)
         dense = np.array([self._wholes[documents] @ vector for documents, vector in pairs])

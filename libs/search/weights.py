@@ -25,6 +25,17 @@ class TermWeights(NamedTuple):
         return unit_rows(sparse.csr_matrix((weights, counts.indices, counts.indptr), counts.shape))
 
 
+def only_columns(matrix: sparse.csr_matrix, kept: NDArray[np.integer]) -> sparse.csr_matrix:
+    """`kept` is in order. Unlike SciPy's indexing, this costs nothing for the columns left out."""
+    shape = (matrix.shape[0], len(kept))
+    if not len(kept):
+        return sparse.csr_matrix(shape, dtype=matrix.dtype)
+    columns = np.searchsorted(kept, matrix.indices).clip(max=len(kept) - 1)
+    found = kept[columns] == matrix.indices
+    bounds = np.concatenate([[0], np.cumsum(found)])[matrix.indptr]
+    return sparse.csr_matrix((matrix.data[found], columns[found], bounds), shape)
+
+
 def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     """Scales in place. Unlike scikit-learn's, it takes a matrix with no rows."""
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from deskhand.language.terms import tokens
 from deskhand.search.vectors import Vectors, readable, unit
-from deskhand.search.weights import TermWeights
+from deskhand.search.weights import TermWeights, only_columns
 
 WORDS_FROM = 2_000
 SPELLING_FROM = 120
@@ -63,12 +63,7 @@ class Wording(NamedTuple):
         return points
 
     def _features(self, weighed: sparse.csr_matrix, vectors: Vectors) -> Features:
-        columns = np.searchsorted(self.seen, weighed.indices).clip(max=len(self.seen) - 1)
-        values = weighed.data * (self.seen[columns] == weighed.indices)
-        only_seen = sparse.csr_matrix(
-            (values, columns, weighed.indptr), (len(vectors), len(self.seen))
-        )
-        return Features(only_seen, vectors, _points(weighed, vectors))
+        return Features(only_columns(weighed, self.seen), vectors, _points(weighed, vectors))
 
 
 def _counts(texts: Sequence[str]) -> list[sparse.csr_matrix]:
