@@ -8,7 +8,7 @@ run: .venv/runtime.installed  ## Start the demo in one process
 
 test: lint  ## Lint, then run every test whose services can be installed
 	-$(BIN)/python -m deploy.native install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check

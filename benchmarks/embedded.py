@@ -10,8 +10,9 @@ from benchmarks.agents import TRIVIAL
 from deskhand.cli.services import service_class
 from deskhand.cli.serving import host_services
 from deskhand.settings import load_settings
+from deskhand.shell import Service
 
 folder, port = sys.argv[1:]
 os.dup2(os.open(Path(folder, "log"), os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
-services = [*map(service_class, ("gateway", "orchestrator", "effects", "review")), *TRIVIAL]
+services: list[type[Service]] = [*map(service_class, ("gateway", "orchestrator", "effects", "review")), *TRIVIAL]
 uvloop.run(host_services(load_settings(data_dir=folder), services, "127.0.0.1", int(port), None))

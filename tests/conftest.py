@@ -24,6 +24,14 @@ for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "O
     del os.environ[variable]
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slowest folders first, so that no worker begins one when the others are nearly done."""
+    slowest = ("drills", "system", "cli", "deploy", "review", "llm")
+    rank = {folder: place for place, folder in enumerate(slowest)}
+    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+
+
 def require(problem):
     if problem:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(problem)

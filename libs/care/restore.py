@@ -74,4 +74,6 @@ def _fill(connection: Connection, path: Path) -> Counter[str]:
             problem = f"{path} has rows for {section.table!r} that do not fit its own schema."
             raise SetupError(problem) from None
         counts[table.name] += len(rows)
+    if connection.dialect.name == "postgresql":  # or it plans queries as for empty tables
+        connection.execute(text("ANALYZE"))
     return counts

@@ -1,6 +1,6 @@
 """The front desk: where people's messages and decisions come in, and tickets are looked up.
 
-The gateway and the review console each run one.
+The gateway, the review console and the effects service each run one.
 """
 
 from deskhand.desk.desk import Desk

@@ -1,6 +1,6 @@
-"""Written by the front desk, which runs in the gateway and in the review console.
+"""Written by the front desk, which runs in the gateway, review and effects.
 
-Rows are changed by their writer alone. The two share `receipts`, so that one key decides who was
+Rows are changed by their writer alone. They share `receipts`, so that one key decides who was
 first.
 """
 
