@@ -14,5 +14,8 @@ from deskhand.shell import Service
 
 folder, port = sys.argv[1:]
 os.dup2(os.open(Path(folder, "log"), os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
-services: list[type[Service]] = [*map(service_class, ("gateway", "orchestrator", "effects", "review")), *TRIVIAL]
+services: list[type[Service]] = [
+    *map(service_class, ("gateway", "orchestrator", "effects", "review")),
+    *TRIVIAL,
+]
 uvloop.run(host_services(load_settings(data_dir=folder), services, "127.0.0.1", int(port), None))

@@ -19,7 +19,7 @@ import httpx
 import sqlalchemy as sql
 
 from benchmarks.driver import KEY
-from benchmarks.systems import _servers
+from benchmarks.systems import servers
 from deploy.native import Stack
 from deskhand.contracts.ids import derive_id
 from deskhand.services.review.terms import terms_of
@@ -172,7 +172,7 @@ def _copy(key: sql.Column[str], *where: sql.ColumnElement[bool], **changed: Any)
 @contextmanager
 def _serving(folder: str, postgres: str | None) -> Iterator[httpx.Client]:
     command = [sys.executable, "-m", "benchmarks.embedded", folder]
-    with _servers(
+    with servers(
         command, {"DESKHAND_DATABASE_URL": postgres} if postgres else {}, processes=1
     ) as system:
         headers = {"Authorization": f"Bearer {KEY}"}

@@ -68,7 +68,7 @@ def embedded() -> Iterator[System]:
     """The trivial agents in one process, on SQLite."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "benchmarks.embedded", folder]
-        with _servers(command, {}, processes=1) as system:
+        with servers(command, {}, processes=1) as system:
             yield system
 
 
@@ -77,7 +77,7 @@ def peer(name: str, stack: Stack, *, real: bool = False) -> Iterator[System]:
     """A process for each core."""
     kind, url = "real" if real else "trivial", stack.database_url
     command = [sys.executable, "-m", "benchmarks.peers", name, kind, url]
-    with _servers(command, {"DESKHAND_DATABASE_URL": url}, processes=os.cpu_count() or 1) as system:
+    with servers(command, {"DESKHAND_DATABASE_URL": url}, processes=os.cpu_count() or 1) as system:
         yield system
 
 
@@ -91,12 +91,12 @@ def temporal() -> Iterator[System]:
         server = stack.enter_context(_process(command, {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}))
         _wait_for(server, lambda: socket.create_connection(("127.0.0.1", port)).close())
         worker = [sys.executable, "-m", "benchmarks.peers", "temporal", "trivial"]
-        system = stack.enter_context(_servers([*worker, f"127.0.0.1:{port}"], {}, processes=1))
+        system = stack.enter_context(servers([*worker, f"127.0.0.1:{port}"], {}, processes=1))
         yield System(system.urls, [*system.pids, server.pid])
 
 
 @contextmanager
-def _servers(
+def servers(
     command: Sequence[str], environment: Mapping[str, str], *, processes: int
 ) -> Iterator[System]:
     """The port is the last argument. They start in turn, so that their migrations do not race."""

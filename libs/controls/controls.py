@@ -11,6 +11,7 @@ from deskhand.desk import Conflict, Refusal
 from deskhand.settings import Policy
 from deskhand.store import Database
 from deskhand.store.controls import SwitchKind, load_rollouts, load_switches
+from deskhand.store.documents import next_revision
 from deskhand.store.registry import Registry
 from deskhand.store.tables.controls import rollouts, switches
 
@@ -72,10 +73,6 @@ class Controls:
             raise Conflict(f"{agent} is not running.")
         if phase is Phase.CANARY and not 0 < percent < 100:
             raise Conflict("percent: a canary takes from 1 to 99 percent of the conversations.")
-        for other in known.values():
-            rival = other.agent != agent and other.replaces == replaces
-            if rival and phase.serves and other.phase.serves:
-                raise Conflict(f"{other.agent} answers for {replaces} already. Roll it back first.")
         rollout = Rollout(
             agent=agent,
             replaces=replaces,
@@ -87,10 +84,19 @@ class Controls:
         row = {"agent": agent, "rollout": rollout.model_dump_json()}
         detail = f"{phase} {percent}%" if phase is Phase.CANARY else phase
         async with self._database.transaction() as connection:
+            await next_revision(self._database, connection, rollouts.name)  # one move at a time
+            if phase.serves:
+                await self._check_for_a_rival(rollout)
             await connection.execute(self._database.upsert(rollouts, "rollout"), row)
             action = "roll_back" if phase is Phase.IDLE else "roll_out"
             await self._audit.record(by, action, agent, detail, connection=connection)
         return await self._report(rollout, versions)
+
+    async def _check_for_a_rival(self, rollout: Rollout) -> None:
+        for other in await load_rollouts(self._database):
+            rival = other.agent != rollout.agent and other.replaces == rollout.replaces
+            if rival and other.phase.serves:
+                raise Conflict(f"{other.agent} answers for {other.replaces}. Roll it back first.")
 
     async def _candidates(self) -> tuple[dict[str, Rollout], dict[str, str]]:
         """Also the version of every agent that is alive."""
