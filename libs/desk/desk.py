@@ -107,7 +107,7 @@ class Desk:
         written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
         if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
-        wrote = await read(request, ticket.subject, ticket.customer_id, follows=True)
+        wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
         key = key and _of_request(key)
         await self._check_room(1, key)
         await self._submit(wrote, ticket, key=key)

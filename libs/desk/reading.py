@@ -1,32 +1,46 @@
 """Reads a customer's message once, on its way in, so that the state machine never has to."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 
+from deskhand.contracts.conversation import Message
 from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Cue
 from deskhand.desk.requests import NewMessage
 from deskhand.language.cues import cues_in
-from deskhand.language.mail import Words, from_html, own_words
+from deskhand.language.mail import MAX_LINES, Words, from_html, own_words
 
 QUICK = 1_000
 """A plain text up to this long is read in less time than a thread takes to start on it."""
 NO_WORDS = "(no text)"
+_PLEASANTRIES = {Cue.SOLVED, Cue.THANKS, Cue.ACKNOWLEDGES}
 
 
 async def read(
-    request: NewMessage, subject: str | None, customer_id: str | None, *, follows: bool = False
+    request: NewMessage,
+    subject: str | None,
+    customer_id: str | None,
+    *,
+    earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
-    """`subject` and `customer_id` are the ticket's. A message that `follows` is not its first."""
-    reading = partial(understand, request, subject, customer_id, follows=follows)
+    """`subject`, `customer_id` and the `earlier` messages are the ticket's."""
+    reading = partial(
+        understand, request, subject, customer_id, follows=bool(earlier), earlier=earlier
+    )
     is_quick = request.format == "text" and len(request.body) <= QUICK
     return reading() if is_quick else await asyncio.to_thread(reading)
 
 
 def understand(
-    request: NewMessage, subject: str | None, customer_id: str | None, *, follows: bool = False
+    request: NewMessage,
+    subject: str | None,
+    customer_id: str | None,
+    *,
+    follows: bool = False,
+    earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
     seen = from_html(request.body) if request.format == "html" else Words(request.body, whole=True)
     own = own_words(seen.text)
@@ -34,6 +48,8 @@ def understand(
     cues = [Cue.AUTOMATIC]
     if not request.automatic:
         cues = [*cues_in(text[:INQUIRY_LIMIT], None if follows else subject, follows=follows)]
+    if own.unmarked and not _PLEASANTRIES.isdisjoint(cues) and _has_news(own.unmarked, earlier):
+        cues = [cue for cue in cues if cue not in _PLEASANTRIES]
     if not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT:
         cues.append(Cue.ABRIDGED)
     return CustomerWrote(
@@ -44,3 +60,9 @@ def understand(
         cues=tuple(cues),
         settle=request.settle,
     )
+
+
+def _has_news(history: Sequence[str], earlier: Sequence[Message]) -> bool:
+    """Whether it has a line that nobody has said before. Mail programs wrap lines anew."""
+    said = "".join("".join(message.text[:INQUIRY_LIMIT].split()) for message in earlier)
+    return len(history) > MAX_LINES or any("".join(line.split()) not in said for line in history)

@@ -24,15 +24,17 @@ _END = r"(?= ?(?:[.!?,;。~]|$))"
 
 _MACHINE_LABEL = _pattern(
     r"[\[(【]?(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office(?: autoreply)?"
-    r"|undeliver(?:able|ed)(?: mail)?|自动[回答]复|系统退信) ?[:\])】]",
+    r"|undeliverable|undelivered mail|自动[回答]复|系统退信) ?[:\])】]",
     r"delivery status notification \((?:failure|delay)\)$|undelivered mail returned to sender$",
     r"mail delivery failed: returning message to sender$",
 )
 _MACHINE_SAYS = _pattern(
     _START + r"this (?:is an? |(?:e-?mail|message|reply) (?:is|was) (?:an? )?)"
-    r"(?:auto(?:matic|mated)|automatically generated|auto-generated|out-of-office)",
+    r"(?:auto(?:matic|mated)|automatically generated|auto-generated|out-of-office)"
+    rf"(?: (?:reply|response|message|e-?mail|notification)\b|{_END})",
     _START + r"this (?:mailbox|inbox|address) is (?:not |un|no longer )monitored",
-    _START + "(?:这是|[此本]邮件[为是由]|此为)(?:一[封条])?(?:系统)?.{0,8}自动(?:回复|发送|发出)",
+    _START + "(?:这是|[此本]邮件[为是由]|此为)(?:一[封条])?(?:系统)?.{0,8}自动(?:回复|发送|发出)"
+    f"(?:的?(?:邮件|消息))?{_END}",
 )
 _AWAY = _pattern(
     r"\bi(?: am|'m| will be) (?:currently )?(?:out of (?:the )?office|away|on (?:\w+ )?"
@@ -42,8 +44,17 @@ _AWAY = _pattern(
 _AWAY_TOO = _pattern(
     r"\b(?:limited|no) access to (?:my )?e-?mail|\bfor (?:anything )?urgent\b",
     r"\b(?:reply|respond|get back)\b.{0,30}\b(?:on|when|upon|after) (?:i|my) (?:return|am back)",
-    "无法(?:及时|亲自)?(?:回复|查[看收])|如有急事|紧急事[务宜项]",
+    "无法(?:及时|亲自)?(?:回复|查[看收](?:您的)?邮件)|如有急事|紧急事[务宜项]",
 )
+_COURTESY = _pattern(
+    r"^(?:hi|hello|dear \w+|thanks?(?: you)?(?: for .*)?|(?:\w+ )?regards|[你您]好|谢谢|感谢.*)$",
+    r"\b(?:mailbox|inbox)\b|\b(?:do not|don't) (?:reply|respond)|\breceived your\b",
+    r"\b(?:we|i)(?:'ll| will) (?:be in touch|be back|reply|respond|get back|return)\b",
+    r"^(?:and |i am |i'm )?(?:back|returning|until) |\burgent\b|^(?:please )?(?:contact|call) ",
+    "请勿(?:直接)?回复|无需回复|已收到|尽快(?:给您)?回复|请联系|请致电|敬请谅解",
+)
+_STOCK_PHRASES = (_MACHINE_SAYS, _AWAY, _AWAY_TOO, _COURTESY)
+_CLAUSE_END = re.compile(r"[.:](?: |$)|[!,;。\n]")
 _OWN_CONCERN = _pattern(
     r"\?|\bhow (?:do|can|to)\b|\bi (?:need|want|got|get|keep|received|cannot|can't)\b",
     r"\b(?:my|our) (?:order|parcel|package|account|card|payment|delivery)|\brefund|\byou sent",
@@ -158,15 +169,23 @@ def _plain(text: str) -> str:
 
 
 def _is_automatic(text: str, subject: str) -> bool:
-    """Whoever asks something is no machine, whatever else they say or paste."""
+    """Whoever asks something is no machine, whatever else they say or paste.
+
+    Mail programs label the subject. People also say that they are away, or speak of automatic
+    mail, so with no such label every clause must be a stock phrase.
+    """
+    if _MACHINE_LABEL.match(subject):
+        return not _OWN_CONCERN.search(text)
     opening = text[:OPENING]
     claims = (
-        _MACHINE_LABEL.match(subject)
-        or _MACHINE_LABEL.match(opening)
+        _MACHINE_LABEL.match(opening)
         or _MACHINE_SAYS.search(opening)
         or (_AWAY.search(opening) and _AWAY_TOO.search(text))
     )
-    return bool(claims) and not _OWN_CONCERN.search(text)
+    if not claims or _OWN_CONCERN.search(text):
+        return False
+    clauses = (clause.strip() for clause in _CLAUSE_END.split(_MACHINE_LABEL.sub("", text)))
+    return all(any(p.search(clause) for p in _STOCK_PHRASES) for clause in clauses if clause)
 
 
 def _wants_a_person(text: str) -> bool:

@@ -28,7 +28,12 @@ _CONVERTER = MarkdownConverter(
 _INTRODUCTION = re.compile(r".{0,60}\d{4}[年/-].*写道[:：]$")
 _FORWARD = re.compile(r"-{3,} ?(?:原始邮件|回复的原邮件|original) ?-{3,}$|发件人[:：].*@", re.I)
 _SIGN_OFF = re.compile(r"(?:发自|来自)我的.{1,20}$|(?:此致|敬礼|祝好|顺祝商祺)\W*$")
-_SPEAKS = re.compile(r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not|no|but|still)\b|[我不没吗]", re.I)
+_SPEAKS = re.compile(
+    r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not|no|but|still|please|also)\b|[我不没吗请还又坏]|另外|麻烦"
+    r"|(?-i:(?:^| )[a-z]{3,} [a-z]{3,}(?:[ .!]|$))",  # names and titles have capitals
+    re.I,
+)
+_FIELD = re.compile(r"\w{2,10} ?[:：]")
 _GOES_ON = re.compile(r"[,，] ?[^\sA-Z]")
 
 
@@ -36,6 +41,8 @@ class Words(NamedTuple):
     text: str
     whole: bool
     """Nothing but markup was left out."""
+    unmarked: tuple[str, ...] = ()
+    """The lines of history that have no ">". The customer may have written between them."""
 
 
 def from_html(html: str) -> Words:
@@ -62,14 +69,17 @@ def own_words(text: str) -> Words:
     if "\n" not in text:
         return Words(text, whole=True)
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
-    own = _unsigned(_unquoted(lines[:MAX_LINES]))
+    unquoted, history = _unquoted(lines[:MAX_LINES])
+    own = _unsigned(unquoted)
     if not own or own == lines[:MAX_LINES]:
         return Words(text, whole=True)
-    return Words("\n".join(own), whole=False)
+    history += lines[MAX_LINES:]
+    unmarked = (line for line in history if not (line.startswith(">") or _FIELD.match(line)))
+    return Words("\n".join(own), whole=False, unmarked=tuple(unmarked))
 
 
-def _unquoted(lines: list[str]) -> list[str]:
-    """History with no ">" runs to the end: nothing tells where it stops."""
+def _unquoted(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Also returns the history with no ">". It runs to the end: nothing tells where it stops."""
     own: list[str] = []
     place = 0
     while place < len(lines):
@@ -82,7 +92,7 @@ def _unquoted(lines: list[str]) -> list[str]:
         else:
             own.append(lines[place])
             place += 1
-    return own
+    return own, lines[place:]
 
 
 def _header_length(pair: list[str]) -> int:

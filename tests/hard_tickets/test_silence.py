@@ -1,0 +1,47 @@
+"""Messages that look as if they need no answer, and do. The samples are model-written."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from deskhand.contracts.conversation import Message
+from deskhand.desk.reading import read
+from deskhand.desk.requests import NewMessage
+
+ANSWER = Message(author="deskhand", text="Turn it off, then on again.", at=datetime.now(UTC))
+HISTORY = "From: Shop <help@example.com>\nSent: 4 January 2027\n\nTurn it off,\nthen on again."
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        (None, "I'm away with limited access to email. It arrived broken, send a replacement."),
+        (None, "I am on vacation, so for anything urgent call my mobile. Cancel order A-1042."),
+        (None, "This is an automatic renewal and I did not authorise it"),
+        (None, "This email is automatically generated.\nName: Ann\nMessage: it arrived broken."),
+        (None, "Out of office: the feature is broken since the update"),
+        ("Undelivered: order A-1042", "The parcel never came."),
+        (None, "我下周出差，无法及时查看快递，请改到周五配送"),
+        (None, "我在休假，无法查看邮件，麻烦把订单取消"),
+        (None, "这是系统自动发送的扣款通知，我没买过这个东西"),
+    ],
+)
+async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, body):
+    assert "automatic" not in (await read(NewMessage(body=body), subject, None)).cues
+
+
+@pytest.mark.parametrize(
+    ("body", "is_only_thanks"),
+    [
+        (f"Thanks!\n\n{HISTORY}", True),
+        ("Thanks\nBest regards\nA. Buyer\nHead of Sales, Example Ltd", True),
+        (f"Thanks!\n\n{HISTORY}\nDONE, AND NOW IT SMOKES", False),
+        pytest.param("Thanks\n" + "> On and on.\n" * 500 + "Now it smokes.", False, id="far below"),
+        ("Thanks\n--\nPlease refund order A-1042", False),
+        ("Thanks\n--\nSend the invoice too", False),
+        ("谢谢\n祝好\n另外请把发票寄过来", False),
+    ],
+)
+async def test_thanks_hide_no_words_below_them(body, is_only_thanks):
+    wrote = await read(NewMessage(body=body), None, None, earlier=[ANSWER])
+    assert ("thanks" in wrote.cues) == is_only_thanks
