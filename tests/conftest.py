@@ -7,7 +7,9 @@ import uuid
 
 import asyncpg
 import pytest
+import structlog
 from hypothesis import settings as hypothesis_settings
+from structlog.processors import KeyValueRenderer, format_exc_info
 
 from deploy.native import Stack, missing
 from deskhand.settings import EmbeddingSettings, SetupError
@@ -18,6 +20,7 @@ from tests.harness import Deployment
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+structlog.configure([format_exc_info, KeyValueRenderer()])  # the default takes seconds on an error
 logging.getLogger("deskhand.work").setLevel("INFO")  # shown when a test fails
 
 for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "OTEL_"))]:

@@ -1,7 +1,9 @@
 """`deskhand up` and `deskhand serve`."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 import shlex
 import signal
 from collections.abc import Awaitable, Callable, Sequence
@@ -17,6 +19,7 @@ from deskhand.shell import Runtime, Service
 from deskhand.shell.host import Host, listen
 from deskhand.telemetry import configure_logs
 
+M_ARENA_MAX = -8
 FIRST_ADMIN = """
 There are no users yet. Open the console, and give it the API key to create the first admin.
 Or run: deskhand users add NAME --admin --data-dir {folder}
@@ -52,6 +55,8 @@ async def host_services(
 ) -> None:
     """Serve until SIGINT or SIGTERM."""
     configure_logs(settings.log_level)
+    if platform.libc_ver()[0] == "glibc":  # or each thread keeps a heap of its own
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     task = asyncio.current_task()
     assert task
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,6 +1,5 @@
 """Takes what people send, checks it against the ticket, and accepts it durably."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -63,37 +62,24 @@ class Desk:
         """Make a ticket, or find the one that `key` made before. A `ticket_id` must be unused."""
         wrote = await read(request, request.subject, request.customer_id)
         key = key and _of_request(key)
-        await self._check_room(1, key)
-        return await self._open(wrote, key=key, wait=wait, ticket_id=ticket_id)
-
-    async def open_many(
-        self, requests: Sequence[NewTicket], *, key: str | None, wait: float = 0
-    ) -> list[TicketState]:
-        """Make a ticket of each, in order. A refusal holds for them all.
-
-        If the database fails half-way, the same call with the same `key` makes the rest.
-        """
-        if not requests:
-            return []
-        keys = [key and f"bulk:{place}:{key}" for place in range(len(requests))]
-        await self._check_room(len(requests), keys[0])
-        written = [await read(each, each.subject, each.customer_id) for each in requests]
-        if key:  # the first receipt stands for the whole, so that other requests store nothing
-            whole = derive_id(*(each.model_dump_json() for each in requests))
-            await self._submit(written[0], None, key=keys[0], fingerprint=whole)
-        return await asyncio.gather(
-            *(
-                self._open(wrote, key=own, wait=wait, fingerprint=key and whole)
-                for wrote, own in zip(written, keys, strict=True)
-            )
-        )
+        await self._check_room(key)
+        delivery, earlier = await self._submit(wrote, None, key=key, ticket_id=ticket_id)
+        if earlier:
+            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
+        if wait:
+            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
+                ticket_id = delivery.envelope.conversation_id
+                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
+        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
+        ticket.hear(delivery.envelope, wrote)
+        return ticket
 
     async def try_out(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
         request = NewMessage(body=case.body[:INQUIRY_LIMIT])
         wrote = await read(request, case.subject, case.customer_id)
         wrote = wrote.model_copy(update={"expect": case.expect})
-        await self._check_room(1, f"trial:{ticket_id}")
+        await self._check_room(f"trial:{ticket_id}")
         with suppress(KeyReused):
             await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
 
@@ -109,7 +95,7 @@ class Desk:
             raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
         wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
         key = key and _of_request(key)
-        await self._check_room(1, key)
+        await self._check_room(key)
         await self._submit(wrote, ticket, key=key)
         return await self.lookup.ticket(ticket_id, wait=wait)
 
@@ -162,32 +148,10 @@ class Desk:
             raise Conflict(TAKEN_OVER if ticket.taken_over_by else WRITTEN_AGAIN)
         return ticket, in_effect
 
-    async def _open(
-        self,
-        wrote: CustomerWrote,
-        *,
-        key: str | None,
-        wait: float,
-        ticket_id: str | None = None,
-        fingerprint: str | None = None,
-    ) -> TicketState:
-        delivery, earlier = await self._submit(
-            wrote, None, key=key, ticket_id=ticket_id, fingerprint=fingerprint
-        )
-        if earlier:
-            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
-        if wait:
-            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
-                ticket_id = delivery.envelope.conversation_id
-                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
-        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
-        ticket.hear(delivery.envelope, wrote)
-        return ticket
-
-    async def _check_room(self, messages: int, key: str | None) -> None:
+    async def _check_room(self, key: str | None) -> None:
         """A repeated request is let through, to learn what became of the first."""
         limit = self._runtime.settings.load.max_backlog
-        full = self.intake.backlog + messages > limit
+        full = self.intake.backlog >= limit
         if full and not (key and await self.intake.has_receipt(key)):
             raise Backlogged(limit)
 
@@ -198,7 +162,6 @@ class Desk:
         *,
         key: str | None,
         ticket_id: str | None = None,
-        fingerprint: str | None = None,
     ) -> tuple[Delivery, Receipt | None]:
         """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
         now = datetime.now(UTC)
@@ -216,7 +179,7 @@ class Desk:
         asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
         receipt = None
         if key:
-            fingerprint = fingerprint or derive_id(ticket and ticket.id, payload.model_dump_json())
+            fingerprint = derive_id(ticket and ticket.id, payload.model_dump_json())
             receipt = Receipt(key, fingerprint, envelope.msg_id, envelope.conversation_id)
         with self._runtime.observer.batch(self._service) as batch:
             parent = ticket.traceparent if ticket else ""

@@ -85,7 +85,7 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
     def _is_due(self, rested: bool) -> bool:
         now, view = time.monotonic(), self.learnt.view
         is_old = now > self._fitted_at + REFIT_SECONDS
-        wanted = view.has_outgrown_fit or (view.has_changed and is_old)
+        wanted = view.has_outgrown_fit or view.has_lost or (view.has_changed and is_old)
         overhauled = self.learnt.generation != self._fitted_generation
         return overhauled or (wanted and (rested or now >= self._rested_at))
 

@@ -27,7 +27,10 @@ class Learnt:
         fresh = Counter(
             e.document.intent for key, e in examples.items() if fitted.get(key) is not e
         )
-        changes = fresh.total() + len(fitted.keys() - examples.keys())
+        lost = len(fitted.keys() - examples.keys())
+        changes = fresh.total() + lost
+        self.has_lost = lost > 0
+        """The fit still holds an example that was deleted, perhaps by an erasure."""
         self.has_changed = changes > 0
         self.has_outgrown_fit = changes > OUTGROWN * len(fitted) or any(
             count >= max(HANDFUL, fit.counts[label]) for label, count in fresh.items() if fit

@@ -4,8 +4,8 @@ from deskhand.contracts.facts import Draft
 from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import DraftReply
 from deskhand.contracts.vocabulary import Source
+from deskhand.language.letter import LETTERS, Letter, impersonal
 from deskhand.services.reply.excerpt import excerpt
-from deskhand.services.reply.letter import LETTERS, Letter, impersonal
 
 
 def from_template(task: DraftReply) -> Draft:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 
 from deskhand.contracts.facts import Passage
+from deskhand.language.plain import Line, absolute_links, plain_lines
 from deskhand.language.terms import length, words
-from deskhand.services.reply.plain import Line, absolute_links, plain_lines
 
 ENOUGH_WORDS = 250
 TOO_FEW_WORDS = 15

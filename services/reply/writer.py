@@ -12,11 +12,11 @@ from deskhand.contracts.payloads import DraftReply
 from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
+from deskhand.language.letter import impersonal
+from deskhand.language.plain import absolute_links, plain_lines
 from deskhand.language.terms import length
 from deskhand.llm import Llm, Prompt
 from deskhand.services.reply.drafts import letter_for
-from deskhand.services.reply.letter import impersonal
-from deskhand.services.reply.plain import absolute_links, plain_lines
 
 PROMPT = Prompt.beside(__file__, "reply.v1")
 EVIDENCE_CHARACTERS = 6_000

@@ -9,13 +9,15 @@ from deskhand.contracts.documents import Article
 from deskhand.contracts.text import Label, OptionalLabel
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk import Desk
+from deskhand.language.letter import LETTERS
+from deskhand.language.plain import absolute_links, plain_lines
 from deskhand.language.terms import fold, length, words
 from deskhand.search.passages import SECTION_WORDS, sections
 from deskhand.services.review.access import SignedIn
 from deskhand.services.review.listing import Listing
 from deskhand.services.review.problems import PageProblem
 from deskhand.services.review.shelf import Shelf
-from deskhand.services.review.translation import N_, Translator, choose_language
+from deskhand.services.review.translation import N_
 from deskhand.store import Database
 from deskhand.store.documents import Collection
 
@@ -59,16 +61,11 @@ def choice_routes(database: Database, desk: Desk, listing: Listing) -> APIRouter
 
 def reply_from(article: Article, ticket: TicketState) -> str:
     """Quotes a short article whole, and of a long one the section nearest to the question."""
-    _ = Translator(choose_language(ticket.context.language, "")).gettext
     quoted = sections(article)
     if length(article.body) > SECTION_WORDS:
         asked = set(words(ticket.inquiry.text))
         quoted = [max(quoted, key=lambda s: len(asked & {*words(f"{s.heading or ''} {s.text}")}))]
-    paragraphs = (
-        _("Hello,"),
-        _("This is from our help article “{title}”:", title=article.title),
-        *("\n".join(filter(None, (section.heading, section.text))) for section in quoted),
-        article.url and _("Full article: {url}", url=article.url),
-        _("If you need more help, just reply to this message."),
-    )
-    return "\n\n".join(filter(None, paragraphs))
+    markdown = "\n\n".join("\n".join(filter(None, (s.heading, s.text))) for s in quoted)
+    text = "\n".join(line.text for line in plain_lines(absolute_links(markdown, article.url)))
+    letter = LETTERS.get(ticket.context.language or "", LETTERS["en"])
+    return letter.of(letter.from_article.format(title=article.title), text, article.url)

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.facts import Passage
 from deskhand.contracts.payloads import DraftReply
+from deskhand.language.plain import plain_lines
 from deskhand.services.reply.drafts import from_template
 from deskhand.services.reply.excerpt import excerpt
-from deskhand.services.reply.plain import plain_lines
 from tests.builders import candidate, inquiry
 
 SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."

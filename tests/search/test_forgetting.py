@@ -46,5 +46,5 @@ def test_the_classifier_stops_quoting_it_at_once_and_forgets_it_with_the_next_fi
     before = fitted(Learnt().updated(update(embedder, [*OTHERS[:6], HERS])))
     after = before.updated(DELETED)
     assert ("zorblat" in shortlist(before), "zorblat" in shortlist(after)) == (True, False)
-    assert after.has_changed
+    assert (before.has_lost, after.has_lost) == (False, True)
     assert (holds_her_text(before), holds_her_text(fitted(after))) == (True, False)

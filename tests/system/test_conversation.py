@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from deskhand.contracts.documents import Order
-from deskhand.contracts.ids import new_id
-from deskhand.desk import Desk, KeyReused
-from deskhand.desk.refusals import Backlogged, Conflict
+from deskhand.desk import Desk
+from deskhand.desk.refusals import Conflict
 from deskhand.desk.requests import Feedback, NewTicket
 from deskhand.store.documents import Collection
 from tests import scripted
@@ -95,13 +94,3 @@ async def test_a_watcher_sees_the_answer_and_then_the_feedback(desk):
         await desk.rate(ticket.id, Feedback(helpful=False, comment="Too short"))
         ticket = await anext(states)
     assert (ticket.verdict_of_customer, ticket.feedback.comment) == (False, "Too short")
-
-
-async def test_many_tickets_are_opened_once_or_refused_together(desk):
-    requests, key = [NewTicket(body=f"Hello {number}") for number in range(3)], new_id()
-    first, again = [await desk.open_many(requests, key=key) for _ in range(2)]
-    assert [(t.id, t.opening) for t in again] == [(t.id, f"Hello {n}") for n, t in enumerate(first)]
-    with pytest.raises(KeyReused):
-        await desk.open_many(requests * 2, key=key)
-    with pytest.raises(Backlogged):
-        await desk.open_many(requests * 40, key=None)
