@@ -35,6 +35,8 @@ from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets, loa
 
 RECHECK_SECONDS = 2
 """A broadcast can be missed, so a waiting caller also looks for itself this often."""
+CROWD = 100
+"""With each further so many callers, they look that much more seldom."""
 PROGRESS_SECONDS = 0.25
 
 _TICKET_ID = re.compile("[0-9a-f]{32}")
@@ -63,7 +65,8 @@ class Lookup:
         with self._watching(ticket_id) as news:
             while True:
                 if busy:
-                    await self._pause(news, min(deadline - clock(), RECHECK_SECONDS))
+                    recheck = RECHECK_SECONDS * (1 + len(self._watchers) // CROWD)
+                    await self._pause(news, min(deadline - clock(), recheck))
                 sighting = await self._look(ticket_id)
                 if sighting.at_rest or self._closing or clock() >= deadline:
                     return sighting.ticket

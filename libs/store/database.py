@@ -19,6 +19,14 @@ _DRIVERS = {
 }
 # SQLSTATE classes: connection, transaction state, rollback, resources, shutdown, system.
 _PASSING_FAULTS = ("08", "25", "40", "53", "57", "58")
+_POSTGRES_SETTINGS = {
+    # A frozen process must not keep its locks from the other replicas.
+    "idle_in_transaction_session_timeout": "15s",
+    # Queries go by index. A plan that reads a whole table looks cheapest while the table is small,
+    # and would stay in use as it grows, until the next ANALYZE.
+    **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "hashjoin", "mergejoin")},
+    "jit": "off",
+}
 
 
 class StoreUnavailable(Exception):
@@ -39,8 +47,8 @@ class Database:
             url = url.difference_update_query(["sslmode"]).update_query_dict({"ssl": str(mode)})
         self.is_postgres = url.get_backend_name() == "postgresql"
         options: dict[str, object] = {"timeout": 30}
-        if self.is_postgres:  # a frozen process must not keep its locks from the other replicas
-            options["server_settings"] = {"idle_in_transaction_session_timeout": "15s"}
+        if self.is_postgres:
+            options["server_settings"] = _POSTGRES_SETTINGS
         self._engine = create_async_engine(
             url, connect_args=options, hide_parameters=True, max_overflow=5
         )

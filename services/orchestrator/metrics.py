@@ -1,5 +1,7 @@
 """Prometheus metrics of tickets and agents, counted once their transaction has committed."""
 
+from functools import cache
+
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from deskhand.contracts.envelope import Envelope
@@ -18,7 +20,8 @@ class Metrics:
         def histogram(name: str, text: str, *labels: str) -> Histogram:
             return Histogram(f"deskhand_{name}", text, labels, registry=registry, buckets=SECONDS)
 
-        self.agent_seconds = histogram("agent_seconds", "From a task to its answer.", "agent")
+        by_agent = histogram("agent_seconds", "From a task to its answer.", "agent")
+        self.agent_seconds = cache(by_agent.labels)
         self._agent_errors = counter("agent_errors", "Tasks with no answer.", "agent", "cause")
         self._remedies = counter("remedies", "Retries and fallbacks.", "step", "remedy")
         self._outcomes = counter("outcomes", "Tickets that came to rest.", "outcome")
@@ -26,6 +29,8 @@ class Metrics:
         self._ticket_seconds = histogram("ticket_seconds", "From a message to a reply or a person.")
 
     def count(self, said: Envelope, ticket: TicketState) -> None:
+        if said.reply_by:  # most are tasks, and matching a model is slow
+            return
         match said.payload:
             case StepRemedied(step=step, agent=agent, cause=cause, remedy=remedy):
                 self._remedies.labels(step, remedy).inc()

@@ -210,7 +210,7 @@ class Orchestrator(Service):
         if isinstance(event, Envelope) and (task := before.waiting_for(event)) and not failed:
             seconds = (datetime.now(UTC) - task.since).total_seconds()
             self._dispatcher.record(event.sender, seconds)
-            self._metrics.agent_seconds.labels(event.sender).observe(seconds)
+            self._metrics.agent_seconds(event.sender).observe(seconds)
 
 
 def _unborn(stimulus: _Stimulus) -> Versioned | None:
