@@ -48,8 +48,13 @@ def up(*arguments, folder, command=DESKHAND, environment=None):
 
 
 def first_answer(server):
-    """The ticket from the curl line that it printed, tried again if it is drawn for an audit."""
-    while True:
+    """The ticket from the curl line that it printed.
+
+    It is tried again if it is drawn for an audit, or a busy machine is still trying the cases.
+    """
+    for _ in range(30):
         ticket = json.loads(subprocess.check_output(server.curl, shell=True))
-        if ticket["handoff_reason"] != "audit":
-            return ticket
+        if ticket["reply"]:
+            break
+        time.sleep(2)
+    return ticket

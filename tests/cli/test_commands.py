@@ -30,7 +30,7 @@ def test_the_printed_curl_line_is_answered_and_logged_and_the_key_lasts(tmp_path
     assert "deskhand users add NAME --admin" in (tmp_path / "output.txt").read_text()
 
     lines = [json.loads(line) for line in first.log.read_text().splitlines()]
-    assert len(lines) < 100
+    assert len(lines) < 1_000, "the trials of 480 cases are not to be logged"
     lines = [line for line in lines if line.get("conversation_id") == ticket["id"]]
     assert {line["trace_id"] for line in lines} == {ticket["trace_id"]}
     intent = next(line for line in lines if line["service"] == "intent")

@@ -16,7 +16,8 @@ QUESTION = "My printer will not connect and shows 0x80004005"
 
 @pytest.fixture(scope="module")
 def stack(native, embedder):
-    with Stack() as stack:
+    """Under earned autonomy, any of these tickets could be drawn for an audit."""
+    with Stack(environment={"DESKHAND_AUTONOMY": "threshold"}) as stack:
         stack.start()
         yield stack
 
@@ -35,7 +36,7 @@ async def client(stack):
 
 
 async def test_a_ticket_is_answered_and_is_one_connected_trace_in_jaeger(stack, client):
-    ticket = await client.ask_past_audits(QUESTION)
+    ticket = await client.ask(QUESTION)
     assert ticket["reply"]["citations"] == ["printer-connection"]
 
     async def whole_trace():
