@@ -53,6 +53,7 @@ class IssuedKey(ApiKey):
 
 
 _ADMIN = NewKey(name="admin", scopes=[Scope.ADMIN])
+_ADMIN_CALLER = _ADMIN.caller
 
 
 class ApiKeys:
@@ -71,7 +72,7 @@ class ApiKeys:
         """A new key works at once on every replica, and a revoked one for a second at most."""
         presented, now = digest(key), time.monotonic()
         if secrets.compare_digest(presented, self._configured):
-            return _ADMIN.caller
+            return _ADMIN_CALLER
         if not key.startswith(PREFIX):
             return None
         await self._read(since=now - TRUSTED_SECONDS if presented in self._callers else now)

@@ -79,9 +79,10 @@ class Desk:
         request = NewMessage(body=case.body[:INQUIRY_LIMIT])
         wrote = await read(request, case.subject, case.customer_id)
         wrote = wrote.model_copy(update={"expect": case.expect})
-        await self._check_room(f"trial:{ticket_id}")
+        key = f"trial:{ticket_id}"
+        await self._check_room(key)
         with suppress(KeyReused):
-            await self._submit(wrote, None, key=f"trial:{ticket_id}", ticket_id=ticket_id)
+            await self._submit(wrote, None, key=key, ticket_id=ticket_id)
 
     async def write(
         self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
@@ -192,7 +193,7 @@ class Desk:
 
 
 def _of_request(key: str) -> str:
-    """So that a caller's key cannot pass for that of a review, a trial or a bulk call."""
+    """So that a caller's key cannot pass for that of a review or a trial."""
     return f"request:{key}"
 
 

@@ -11,8 +11,6 @@ from deskhand.store.database import Database
 from deskhand.store.documents import Collection, next_revision
 from deskhand.store.tables.content import documents
 
-_LIVE = (documents.c.collection == Article.collection) & documents.c.content.is_not(None)
-
 
 class EditedMeanwhile(Exception):
     """The stored article is not the one that the editor saw. Nothing was written."""
@@ -44,18 +42,18 @@ class Articles(Collection[Article]):
         best_first = [title.icontains(word, autoescape=True).desc() for word in words]
         query = (
             select(documents.c.content)
-            .where(_LIVE, *has_all)
+            .where(self._live, *has_all)
             .order_by(*best_first, documents.c.revision.desc(), documents.c.id)
         )
         async with self._database.read() as connection:
             texts = await connection.scalars(query.offset(skip).limit(limit))
-            total = await connection.scalar(select(func.count()).where(_LIVE, *has_all))
+            total = await connection.scalar(select(func.count()).where(self._live, *has_all))
         return [Article.model_validate_json(text) for text in texts], total or 0
 
     async def replace(self, connection: AsyncConnection, article: Article, *, seen: str) -> None:
         """Raises EditedMeanwhile unless `seen` is the `version` of what has its id."""
         await next_revision(self._database, connection, Article.collection)  # locks out the others
-        query = select(documents.c.content).where(_LIVE, documents.c.id == article.id)
+        query = select(documents.c.content).where(self._live, documents.c.id == article.id)
         text = await connection.scalar(query)
         stored = Article.model_validate_json(text) if text else None
         if stored != article and version(stored) != seen:
