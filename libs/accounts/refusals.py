@@ -1,21 +1,12 @@
-"""Why a request about accounts is turned down. Nothing has changed when one of these is raised."""
+"""Why a request about accounts is turned down."""
 
 import math
-from collections.abc import Mapping
-from typing import ClassVar
+
+from deskhand.contracts.refusal import Refusal
 
 
-class AccountRefusal(Exception):
-    status: ClassVar[int]
-    message: ClassVar[str]
-    """Written for the caller."""
-
-    def __str__(self) -> str:
-        return self.message
-
-    @property
-    def headers(self) -> Mapping[str, str]:
-        return {}
+class AccountRefusal(Refusal):
+    """Each kind has one `message`, so that the console can translate it."""
 
 
 class WrongPassword(AccountRefusal):
@@ -57,8 +48,5 @@ class Throttled(AccountRefusal):
     status, message = 429, "Too many attempts to sign in have failed. Try again in a minute."
 
     def __init__(self, seconds: float) -> None:
-        self.seconds = math.ceil(seconds)
-
-    @property
-    def headers(self) -> Mapping[str, str]:
-        return {"Retry-After": str(self.seconds)}
+        super().__init__()
+        self.retry_after = math.ceil(seconds)

@@ -6,8 +6,9 @@ from sqlalchemy import delete
 
 from deskhand.accounts import AuditLog
 from deskhand.contracts.controls import Phase, Rollout, Switches
+from deskhand.contracts.refusal import Refusal
 from deskhand.controls.comparison import Comparison, Observations
-from deskhand.desk import Conflict, Refusal
+from deskhand.desk import Conflict
 from deskhand.settings import Policy
 from deskhand.store import Database
 from deskhand.store.controls import SwitchKind, load_rollouts, load_switches
@@ -29,7 +30,7 @@ class RolloutReport(Rollout):
 
 
 class Controls:
-    """A change reaches every orchestrator within about a second. Refusals are `desk.Refusal`s."""
+    """A change reaches every orchestrator within about a second."""
 
     def __init__(self, database: Database, policy: Policy) -> None:
         self._database = database

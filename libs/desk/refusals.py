@@ -1,21 +1,10 @@
-"""Why the desk turns a request down. Nothing has changed when one of these is raised."""
+"""Why the desk turns a request down."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
-
-class Refusal(Exception):
-    """The message is written for the caller."""
-
-    status: ClassVar[int]
-    headers: ClassVar[Mapping[str, str]] = {}
+from deskhand.contracts.refusal import Refusal as Refusal
 
 
 class UnknownTicket(Refusal):
-    status = 404
-
-    def __init__(self) -> None:
-        super().__init__("There is no ticket with this id.")
+    status, message = 404, "There is no ticket with this id."
 
 
 class Conflict(Refusal):
@@ -25,15 +14,11 @@ class Conflict(Refusal):
 
 
 class KeyReused(Refusal):
-    status = 422
-
-    def __init__(self) -> None:
-        super().__init__("This Idempotency-Key was used for a different request. Use a new key.")
+    status, message = 422, "This Idempotency-Key was used for a different request. Use a new key."
 
 
 class Backlogged(Refusal):
-    status = 429
-    headers: ClassVar[Mapping[str, str]] = {"Retry-After": "5"}
+    status, retry_after = 429, 5
 
     def __init__(self, limit: int) -> None:
         super().__init__(f"{limit:,} messages are waiting, which is the limit. Try again shortly.")

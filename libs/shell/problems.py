@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.contracts.model import describe
+from deskhand.contracts.refusal import Refusal
 from deskhand.store import StoreUnavailable
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
@@ -38,11 +39,20 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return Response(document.model_dump_json(), status, headers, "application/problem+json")
 
 
+def describe_request(error: RequestValidationError) -> str:
+    """Names each field as its sender did, without the part of the request that it was in."""
+    return describe({**item, "loc": item["loc"][1:]} for item in error.errors())
+
+
 def report_problems(app: FastAPI) -> None:
     app.add_middleware(_SizeLimit)
 
+    @app.exception_handler(Refusal)
+    async def refused(_: Request, refusal: Refusal) -> Response:
+        return problem(refusal.status, str(refusal), refusal.headers)
+
     @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
+    async def failed(_: Request, error: HTTPException) -> Response:
         return problem(error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
@@ -55,7 +65,7 @@ def report_problems(app: FastAPI) -> None:
             return problem(400, "The request is empty. Send a JSON object.")
         if isinstance(error.body, bytes):
             return problem(415, "Send JSON, with the header Content-Type: application/json.")
-        return problem(422, describe({**item, "loc": item["loc"][1:]} for item in error.errors()))
+        return problem(422, describe_request(error))
 
     @app.exception_handler(StoreUnavailable)
     async def unavailable(_: Request, __: StoreUnavailable) -> Response:

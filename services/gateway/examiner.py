@@ -11,8 +11,9 @@ from deskhand.autonomy.earned import RECENT
 from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Case, PastTicket, Question
 from deskhand.contracts.ids import derive_id, trial_id
+from deskhand.contracts.refusal import Refusal
 from deskhand.contracts.vocabulary import HandoffReason
-from deskhand.desk import Desk, Refusal
+from deskhand.desk import Desk
 from deskhand.language.terms import tokens
 from deskhand.settings import Autonomy
 from deskhand.shell import Runtime

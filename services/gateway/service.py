@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI
 from prometheus_client import Gauge
 
-from deskhand.accounts import AccountRefusal, ApiKeys
+from deskhand.accounts import ApiKeys
 from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
 from deskhand.demo import load_demo
-from deskhand.desk import Desk, Refusal
+from deskhand.desk import Desk
 from deskhand.services.gateway.access import Guard
 from deskhand.services.gateway.accounts import account_routes
 from deskhand.services.gateway.bulk import bulk_routes
@@ -27,7 +27,7 @@ from deskhand.services.gateway.oversight import oversight_routes
 from deskhand.services.gateway.tickets import customer_routes, reviewer_routes
 from deskhand.services.gateway.undertaker import Undertaker
 from deskhand.shell import Runtime, Service, repeat
-from deskhand.shell.problems import PROBLEM_RESPONSES, problem
+from deskhand.shell.problems import PROBLEM_RESPONSES
 from deskhand.shell.service import Loop
 
 WARM_UP_SECONDS = 20
@@ -68,11 +68,6 @@ class Gateway(Service):
         api.include_router(self._caretaker.routes())
         app.include_router(api)
         app.include_router(hook_routes(self.runtime, self._desk))
-
-        @app.exception_handler(Refusal)
-        @app.exception_handler(AccountRefusal)
-        async def refused(_: Request, refusal: Refusal | AccountRefusal) -> Response:
-            return problem(refusal.status, str(refusal), refusal.headers)
 
     async def prepare(self) -> None:
         if key := await self._keys.generate():

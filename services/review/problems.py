@@ -7,11 +7,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
-from deskhand.accounts import AccountRefusal
-from deskhand.contracts.model import describe
-from deskhand.desk import Refusal
+from deskhand.contracts.refusal import Refusal
 from deskhand.services.review.pages import Page
 from deskhand.services.review.translation import N_
+from deskhand.shell.problems import describe_request
 from deskhand.store import StoreUnavailable
 
 _TITLES = {403: N_("Not allowed"), 404: N_("Not found"), 503: N_("Please try again")}
@@ -36,13 +35,12 @@ async def as_pages() -> AsyncIterator[None]:
     """A dependency that takes its routes' errors before the API's handlers do."""
     try:
         yield
-    except (Refusal, AccountRefusal) as refusal:
+    except Refusal as refusal:
         raise PageProblem(refusal.status, str(refusal)) from None
     except HTTPException as error:
         raise PageProblem(error.status_code, error.detail) from None
     except RequestValidationError as error:
-        fields = ({**item, "loc": item["loc"][1:]} for item in error.errors())
-        raise PageProblem(422, describe(fields)) from None
+        raise PageProblem(422, describe_request(error)) from None
     except StoreUnavailable:
         raise PageProblem(503, N_("The database is unavailable.")) from None
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Response
 
 from deskhand.contracts.controls import Phase
 from deskhand.contracts.model import Name
+from deskhand.contracts.refusal import Refusal
 from deskhand.controls import Controls
-from deskhand.desk import Refusal
 from deskhand.services.review.access import Admin, SignedIn
 from deskhand.services.review.pages import ROOT, Page
 from deskhand.services.review.translation import N_

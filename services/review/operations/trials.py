@@ -9,8 +9,9 @@ from deskhand.contracts.documents import Article, Case, Expectation, PastTicket
 from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.ids import new_id, trial_id
 from deskhand.contracts.model import describe
+from deskhand.contracts.refusal import Refusal
 from deskhand.contracts.ticket import TicketState
-from deskhand.desk import Desk, Refusal, UnknownTicket
+from deskhand.desk import Desk, UnknownTicket
 from deskhand.services.review.access import SignedIn
 from deskhand.services.review.pages import ROOT, Page
 from deskhand.store import Database

@@ -1,0 +1,21 @@
+"""A request that is turned down, in words that the API and the console can both show."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    """Nothing has changed when one of these is raised."""
+
+    status: ClassVar[int]
+    message: ClassVar[str]
+    """Written for the caller. It serves unless the refusal is raised with a message of its own."""
+    retry_after: int | None = None
+    """Seconds, if the same request may succeed later."""
+
+    def __str__(self) -> str:
+        return super().__str__() or self.message
+
+    @property
+    def headers(self) -> Mapping[str, str]:
+        return {} if self.retry_after is None else {"Retry-After": str(self.retry_after)}
