@@ -1,7 +1,7 @@
 """Runs recorded tickets again in a scratch system, and says at which steps they differ."""
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -84,18 +84,20 @@ async def replay(
 
     So no ticket meets its own review, and each meets those that it met before.
     """
-    lessons = {recording.id: await _lessons(source, recording) for recording in recordings}
+    lessons = await _lessons(source, recordings)
 
     async def stock(runtime: Runtime) -> None:
-        await copy_knowledge(source, runtime.database)
+        await copy_knowledge(
+            source,
+            runtime.database,
+            customers={r.customer for r in recordings if r.customer},
+            but_for={lesson.ticket.id for lesson in lessons},
+        )
         await copy_actions(source, runtime.database, but_for={r.id for r in recordings})
         await copy_tickets(source, runtime.database, await _earlier_tickets(source, recordings))
         if settings.shop.orders_url:  # the shop is not asked, so its answers of then stand in
             orders = {t.order.id: t.order for r in recordings for t in r.turns if t.order}
             await Collection(runtime.database, Order).put(list(orders.values()))
-        for taught in lessons.values():
-            for lesson in taught:
-                await Collection(runtime.database, PastTicket).delete(lesson.ticket.id)
 
     replayed: list[Replayed] = []
     settings = settings.model_copy(update={"learn_from_reviews": False})
@@ -112,10 +114,11 @@ async def replay(
     return replayed
 
 
-async def _lessons(source: Database, recording: Recording) -> list[_Lesson]:
+async def _lessons(source: Database, recordings: Sequence[Recording]) -> list[_Lesson]:
     history = Collection(source, PastTicket)
     return [
         _Lesson(at, taught)
+        for recording in recordings
         for turn in recording.turns
         for at, review in turn.reviews
         if (taught := await history.get(lesson_id(recording.id, review.round)))
@@ -136,23 +139,24 @@ async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) ->
 
 
 def _waves(
-    recordings: Sequence[Recording], lessons: dict[str, list[_Lesson]]
+    recordings: Sequence[Recording], lessons: Sequence[_Lesson]
 ) -> Iterator[tuple[list[PastTicket], list[Recording]]]:
     """Tickets that can run together, each time with what was learnt since the ones before.
 
     One customer's tickets never can: each may depend on the last.
     """
-    held: list[_Lesson] = []
+    held = deque(sorted(lessons, key=lambda lesson: lesson.at))
     known: list[PastTicket] = []
     wave: list[Recording] = []
     for recording in recordings:
         arrival = recording.turns[0].at
-        due = [lesson.ticket for lesson in held if lesson.at < arrival]
+        due = []
+        while held and held[0].at < arrival:
+            due.append(held.popleft().ticket)
         returns = recording.customer and any(r.customer == recording.customer for r in wave)
         if due or returns or len(wave) == WAVE:
             yield known, wave
             known, wave = due, []
-        held = [lesson for lesson in held if lesson.at >= arrival] + lessons[recording.id]
         wave.append(recording)
     yield known, wave
 

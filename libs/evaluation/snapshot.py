@@ -4,24 +4,33 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Table, insert, select, true, tuple_
 
-from deskhand.contracts.documents import Case
+from deskhand.contracts.documents import Case, Order, PastTicket
 from deskhand.shop.journal import Journal
 from deskhand.store import Database
 from deskhand.store.tables.actions import effects
 from deskhand.store.tables.content import collections, documents, vectors
+from deskhand.store.tables.fits import fits
 from deskhand.store.tables.orchestrator import outcomes, tickets
 
 PAGE = 500
 
 
-async def copy_knowledge(source: Database, target: Database) -> None:
-    """Documents, their vectors, and the outcomes on which autonomy rests.
+async def copy_knowledge(
+    source: Database, target: Database, *, customers: Collection[str], but_for: Collection[str]
+) -> None:
+    """Documents, all that was computed from them, and the outcomes on which autonomy rests.
 
+    Of the orders, only these `customers`' are copied, and of the history all `but_for` these ids.
     Cases are left out, because their outcomes are there. The revision counters come last, so
     that they cover whatever a running server adds meanwhile.
     """
-    await _copy(source, target, documents, documents.c.collection != Case.collection)
-    for table in (vectors, outcomes, collections):
+    kind = documents.c.collection
+    withheld = (kind == PastTicket.collection) & source.among(documents.c.id, but_for)
+    shared = kind.not_in((Case.collection, Order.collection)) & ~withheld
+    theirs = (kind == Order.collection) & source.among(documents.c.owner, customers)
+    for wanted in (shared, theirs):
+        await _copy(source, target, documents, wanted)
+    for table in (vectors, fits, outcomes, collections):
         await _copy(source, target, table, true())
 
 
