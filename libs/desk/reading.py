@@ -27,9 +27,7 @@ async def read(
     earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
     """`subject`, `customer_id` and the `earlier` messages are the ticket's."""
-    reading = partial(
-        understand, request, subject, customer_id, follows=bool(earlier), earlier=earlier
-    )
+    reading = partial(understand, request, subject, customer_id, earlier=earlier)
     is_quick = request.format == "text" and len(request.body) <= QUICK
     return reading() if is_quick else await asyncio.to_thread(reading)
 
@@ -39,7 +37,6 @@ def understand(
     subject: str | None,
     customer_id: str | None,
     *,
-    follows: bool = False,
     earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
     seen = from_html(request.body) if request.format == "html" else Words(request.body, whole=True)
@@ -47,7 +44,7 @@ def understand(
     text = str(clean(own.text)) or NO_WORDS
     cues = [Cue.AUTOMATIC]
     if not request.automatic:
-        cues = [*cues_in(text[:INQUIRY_LIMIT], None if follows else subject, follows=follows)]
+        cues = [*cues_in(text[:INQUIRY_LIMIT], None if earlier else subject, follows=bool(earlier))]
     if own.unmarked and not _PLEASANTRIES.isdisjoint(cues) and _has_news(own.unmarked, earlier):
         cues = [cue for cue in cues if cue not in _PLEASANTRIES]
     if not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT:

@@ -10,6 +10,7 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.desk.reading import understand
 from deskhand.desk.requests import NewMessage
 from deskhand.importer import Options, read_documents
+from tests.hard_tickets.test_silence import ANSWER
 
 
 def read(body, subject=None, **fields):
@@ -149,7 +150,7 @@ def test_the_longest_message_takes_no_time_to_speak_of(format):
     for piece in PIECES if format == "text" else PIECES[-7:]:
         body = f"a\n{piece * (299_990 // len(piece))}a"
         started = time.thread_time()
-        understand(NewMessage(body=body, format=format), None, None, follows=True)
+        understand(NewMessage(body=body, format=format), None, None, earlier=[ANSWER])
         assert time.thread_time() - started < 2, piece
 
 

@@ -56,7 +56,7 @@ class Life:
 
     def message(self, body, **fields):
         request = NewMessage(body=body, **fields)
-        return self.from_a_person(understand(request, None, None, follows=True))
+        return self.from_a_person(understand(request, None, None, earlier=self.ticket.messages))
 
     def rate(self, helpful):
         return self.from_a_person(payloads.CustomerRated(feedback={"helpful": helpful}))
