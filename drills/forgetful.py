@@ -1,5 +1,6 @@
 """The `deskhand` command, with an orchestrator that forgets which messages it has heard."""
 
+from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
 
@@ -9,7 +10,7 @@ from deskhand.services.orchestrator.machine import Event, Outcome, advance
 
 
 def _advance_forgetfully(ticket: TicketState, event: Event, *rest: Any) -> Outcome:
-    return advance(ticket.model_copy(update={"heard": ()}), event, *rest)
+    return advance(replace(ticket, heard=()), event, *rest)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """The part of a ticket's state that is its conversation, and what agents are shown of it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Self
-
-from pydantic import BaseModel, ConfigDict
 
 from deskhand.contracts.conversation import STANDS_ALONE, Earlier, Message
 from deskhand.contracts.vocabulary import Author, Cue
@@ -13,9 +12,8 @@ from deskhand.contracts.vocabulary import Author, Cue
 GRACE = timedelta(days=7)
 
 
-class Dialogue(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+@dataclass(kw_only=True)
+class Dialogue:
     subject: str | None
     messages: tuple[Message, ...] = ()
     """As stored, a long conversation lacks its middle. The desk's `Lookup` gives it whole."""

@@ -1,9 +1,14 @@
-"""A ticket's state. The orchestrator writes it; the other services may read it."""
+"""A ticket's state. The orchestrator writes it; the other services may read it.
 
+What changes with every event is a dataclass, which is several times cheaper than a model to read,
+copy and change. It is validated like one whenever it is read from the store.
+"""
+
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, TypeAdapter, with_config
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, WhichOrder
 from deskhand.contracts.conversation import Basis, Feedback, Message
@@ -18,7 +23,6 @@ from deskhand.contracts.facts import (
     Draft,
     Handoff,
     Hit,
-    Inquiry,
     Intent,
     Rejection,
     Reply,
@@ -29,9 +33,11 @@ from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Stage, Status
 
 SUMMARY_LENGTH = 140
+_NO_COST = Cost()
 
 
-class PendingTask(Contract):
+@dataclass(frozen=True, slots=True)
+class PendingTask:
     """A step that has begun and not ended."""
 
     step: str
@@ -74,10 +80,9 @@ class HeldReply(Contract):
     until: AwareDatetime
 
 
-class Context(BaseModel):
+@dataclass(kw_only=True)
+class Context:
     """The settled facts of one turn. `permissions` says which skill writes which field."""
-
-    model_config = ConfigDict(extra="forbid")
 
     language: str | None = None
     intent: Intent | None = None
@@ -90,7 +95,7 @@ class Context(BaseModel):
     proposals: tuple[Proposal, ...] = ()
     methods: tuple[tuple[str, str], ...] = ()
     """Each agent whose answer the draft rests on, with its method."""
-    answered: dict[str, str] = Field(default_factory=dict)
+    answered: dict[str, str] = field(default_factory=dict)
     """By step: the agent whose answer was taken."""
     calls: int = 0
     """Tasks given out, and calls to models."""
@@ -123,6 +128,8 @@ class Context(BaseModel):
         return min(self.winner.candidate.confidence, self.claim.confidence if self.claim else 1)
 
 
+@with_config(extra="forbid")
+@dataclass(kw_only=True)
 class TicketState(Dialogue):
     """All that is known about a ticket. Each customer message starts a new turn."""
 
@@ -157,7 +164,7 @@ class TicketState(Dialogue):
     null while the customer is silent, and so again after each new answer."""
     taken_over_by: str | None = None
     """Who has the ticket in the helpdesk. From then on, nothing is sent."""
-    cost: Cost = Cost()
+    cost: Cost = _NO_COST
     expect: Expectation | None = None
     """Set on a trial."""
 
@@ -174,9 +181,16 @@ class TicketState(Dialogue):
             expect=wrote.expect,
         )
 
+    @staticmethod
+    def from_json(text: str) -> "TicketState":
+        return _STORED.validate_json(text)
+
+    def to_json(self) -> str:
+        return _STORED.dump_json(self).decode()
+
     def fork(self) -> Self:
         """A copy that can be changed without changing this one."""
-        return self.model_copy(update={"context": self.context.model_copy()})
+        return type(self)(**vars(self) | {"context": Context(**vars(self.context))})
 
     def hear(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
         """Add a customer's message, and say whether it needs an answer.
@@ -213,7 +227,11 @@ class TicketState(Dialogue):
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
         """The task that `answer` replies to, unless it comes too late."""
-        return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
+        answered = answer.in_reply_to
+        for task in self.pending:
+            if answered and task.id == answered:
+                return task
+        return None
 
     @property
     def round(self) -> int:
@@ -226,16 +244,15 @@ class TicketState(Dialogue):
         return action is not None and any(effect.action.key == action.key for effect in unknown)
 
     @property
-    def inquiry(self) -> Inquiry:
-        """The unanswered messages, each cut to its share of the limit.
+    def inquiry(self) -> str:
+        """What agents are asked about: the unanswered messages, each cut to its share.
 
         A question that an action has settled never comes along as context.
         """
         settled = any(effect.state is EffectState.DONE for effect in self.effects)
         texts = self.unanswered(in_context=not settled)
         share = INQUIRY_LIMIT // len(texts) - 1
-        text = "\n".join(text[:share] for text in texts)
-        return Inquiry(text=text, customer_id=self.customer_id)
+        return "\n".join([text[:share] for text in texts])
 
     @property
     def summary(self) -> str:
@@ -245,6 +262,9 @@ class TicketState(Dialogue):
     def due_at(self) -> datetime | None:
         """The earliest deadline among the pending tasks."""
         return min((task.due_at for task in self.pending), default=None)
+
+
+_STORED = TypeAdapter(TicketState)
 
 
 def summarise(subject: str | None, body: str) -> str:

@@ -1,6 +1,7 @@
 """The words that every service uses in the same sense."""
 
 from enum import StrEnum, auto
+from functools import cached_property
 
 EFFECTS = "effects"
 GATEWAY = "gateway"
@@ -50,7 +51,7 @@ class Stage(StrEnum):
     NEEDS_HUMAN = auto()
     WAITING_CUSTOMER = auto()
 
-    @property
+    @cached_property
     def at_rest(self) -> bool:
         """Whether nothing more happens until a person acts."""
         return self in (Stage.COMPLETED, Stage.NEEDS_HUMAN, Stage.WAITING_CUSTOMER)

@@ -55,10 +55,7 @@ async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, Ve
     query = select(tickets.c.id, tickets.c.state, tickets.c.version)
     async with database.read() as connection:
         rows = await connection.execute(query.where(database.among(tickets.c.id, ids)))
-    return {
-        key: Versioned(TicketState.model_validate_json(state), version)
-        for key, state, version in rows
-    }
+    return {key: Versioned(TicketState.from_json(state), version) for key, state, version in rows}
 
 
 async def handoff_reasons(database: Database, ids: Collection[str]) -> dict[str, str | None]:

@@ -85,7 +85,7 @@ def basis_of(context: Context, policy: Policy) -> Basis:
 def _is_fresh(ticket: TicketState) -> bool:
     """Nobody has had a say yet, and agents have read every word."""
     abridged = any(Cue.ABRIDGED in message.cues for message in ticket.exchange)
-    cut_short = ticket.inquiry.text != "\n".join(ticket.unanswered(in_context=True))
+    cut_short = ticket.inquiry != "\n".join(ticket.unanswered(in_context=True))
     return not (ticket.decided or ticket.answers or abridged or cut_short)
 
 

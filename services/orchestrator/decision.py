@@ -82,7 +82,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
     personal = context.claim or context.question or says_done(resolution)
     return PastTicket(
         id=lesson_id(ticket.id, ticket.round),
-        body=ticket.inquiry.text,
+        body=ticket.inquiry,
         intent=label,
         out_of_scope=decided.intent is not None and label is None,
         articles=articles,

@@ -1,5 +1,6 @@
 """Gets a reply to the customer: at once, or when its action is confirmed. Checks a sample after."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from deskhand.contracts.after_sales import Action, Effect
@@ -143,7 +144,7 @@ class Delivery:
         if not (step and draft and context.arbitration and reply.citations == draft.citations):
             return
         if agent := self._roster[step.name].first:
-            asked = ticket.model_copy(update={"messages": ticket.messages[:-1]})
+            asked = replace(ticket, messages=ticket.messages[:-1])
             request = skills.check(asked, draft.model_copy(update={"text": reply.text}), attempt=1)
             reply_by = turn.now + timedelta(seconds=step.timeout)
             turn.ask(turn.begin(INSPECTION), request, agent=agent, reply_by=reply_by)

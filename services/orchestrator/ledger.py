@@ -137,7 +137,7 @@ def _ticket_row(ticket: TicketState, version: int) -> dict[str, object]:
         "version": version + 1,
         "due_at": ticket.due_at,
         "updated_at": ticket.updated_at,
-        "state": ticket.model_dump_json(),
+        "state": ticket.to_json(),
         **filter_values(ticket),
     }
 

@@ -12,7 +12,7 @@ RULE_CONFIDENCE = 0.5
 def answer_by_rules(skill: Skill, ticket: TicketState, policy: Policy) -> Payload | None:
     """None for the skills that no rule can stand in for: searching and checking."""
     if skill is Skill.CLASSIFY_INTENT:
-        text = ticket.inquiry.text.casefold()
+        text = ticket.inquiry.casefold()
         for label, phrases in policy.intent_rules.items():
             if any(phrase.casefold() in text for phrase in phrases):
                 return _classified(label, RULE_CONFIDENCE)

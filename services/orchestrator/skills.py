@@ -61,7 +61,8 @@ def task(
 ) -> Payload:
     """`staffed` are the skills that a suggested plan may use."""
     context = ticket.context
-    inquiry = ticket.inquiry if skill in _LOOKUPS else _anonymous(ticket)
+    customer_id = ticket.customer_id if skill in _LOOKUPS else None
+    inquiry = Inquiry(text=ticket.inquiry, customer_id=customer_id)
     match skill:
         case Skill.CLASSIFY_INTENT:
             return ClassifyIntent(attempt=attempt, inquiry=inquiry)
@@ -107,16 +108,11 @@ def task(
 def check(ticket: TicketState, draft: Draft, *, attempt: int) -> CheckDraft:
     return CheckDraft(
         attempt=attempt,
-        inquiry=_anonymous(ticket),
+        inquiry=Inquiry(text=ticket.inquiry, customer_id=None),
         evidence=ticket.context.winner.candidate,
         claim=ticket.context.claim,
         draft=draft,
     )
-
-
-def _anonymous(ticket: TicketState) -> Inquiry:
-    inquiry = ticket.inquiry
-    return Inquiry(text=inquiry.text, customer_id=None) if inquiry.customer_id else inquiry
 
 
 def objection(skill: Skill, ticket: TicketState, answer: Payload) -> Failed | None:

@@ -1,5 +1,6 @@
 """Takes a ticket through the plan's steps, and through their fallbacks when they fail."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from deskhand.autonomy.earned import Earned
@@ -110,8 +111,7 @@ class Steps:
             self._recover(step, task, Failed(code=ErrorCode.NO_AGENT, detail=detail))
 
     def _ask(self, step: Step, task: PendingTask, agent: str) -> None:
-        limits, ticket = self._policy.cost, self._ticket
-        if ticket.cost.tokens >= limits.max_tokens or ticket.context.calls >= limits.max_calls:
+        if not all(self._turn.left_to_spend):
             self._stop_spending(task)
             return
         staffed = planning.staffed_skills(self._policy, self._roster)
@@ -138,7 +138,7 @@ class Steps:
         for remedy in map(Remedy, step.fallback):
             if remedy is Remedy.ANOTHER_AGENT and other:
                 self._note(task, failure.code, remedy)
-                self._ask(step, task.model_copy(update={"retries": 0, "given_up": given_up}), other)
+                self._ask(step, replace(task, retries=0, given_up=given_up), other)
                 return
             if remedy is Remedy.RULES and (
                 answer := answer_by_rules(step.skill, self._ticket, self._policy)

@@ -1,6 +1,8 @@
 """A ticket while one event is applied to it: what is said and awaited, and how it comes to rest."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from deskhand.contracts.conversation import Message
 from deskhand.contracts.cost import Allowance
@@ -45,12 +47,18 @@ class Turn:
         self.messages: list[Envelope] = []
 
     @property
-    def allowance(self) -> Allowance:
-        limits = self.policy.cost
-        return Allowance(
-            tokens=max(0, limits.max_tokens - self.ticket.cost.tokens),
-            calls=max(0, limits.max_calls - self.ticket.context.calls),
+    def left_to_spend(self) -> tuple[int, int]:
+        """Tokens, and calls."""
+        limits, ticket = self.policy.cost, self.ticket
+        return (
+            max(0, limits.max_tokens - ticket.cost.tokens),
+            max(0, limits.max_calls - ticket.context.calls),
         )
+
+    @property
+    def allowance(self) -> Allowance:
+        tokens, calls = self.left_to_spend
+        return Allowance(tokens=tokens, calls=calls)
 
     def say(
         self,
@@ -90,10 +98,9 @@ class Turn:
         sent = self.say(payload, to=agent, about=f"{task.step}:{attempt}", reply_by=reply_by)
         self.wait(task, until=reply_by, id=sent.msg_id, agent=agent, attempt=attempt)
 
-    def wait(self, task: PendingTask, *, until: datetime, **changes: object) -> None:
+    def wait(self, task: PendingTask, *, until: datetime, **changes: Any) -> None:
         self.stop_waiting(task)
-        changes |= {"since": self.now, "due_at": until}
-        self.ticket.pending += (task.model_copy(update=changes),)
+        self.ticket.pending += (replace(task, since=self.now, due_at=until, **changes),)
 
     def pause(self, step: str, seconds: float) -> None:
         """It takes nothing from the time budget. A new message ends it, with the turn."""
@@ -102,7 +109,7 @@ class Turn:
         self.wait(self.begin(step), until=self.now + timedelta(seconds=seconds))
 
     def stop_waiting(self, task: PendingTask) -> None:
-        self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != task.step)
+        self.ticket.pending = tuple([t for t in self.ticket.pending if t.step != task.step])
 
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
         """Nobody is asked about a trial: it ends here."""

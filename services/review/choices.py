@@ -63,7 +63,7 @@ def reply_from(article: Article, ticket: TicketState) -> str:
     """Quotes a short article whole, and of a long one the section nearest to the question."""
     quoted = sections(article)
     if length(article.body) > SECTION_WORDS:
-        asked = set(words(ticket.inquiry.text))
+        asked = set(words(ticket.inquiry))
         quoted = [max(quoted, key=lambda s: len(asked & {*words(f"{s.heading or ''} {s.text}")}))]
     markdown = "\n\n".join("\n".join(filter(None, (s.heading, s.text))) for s in quoted)
     text = "\n".join(line.text for line in plain_lines(absolute_links(markdown, article.url)))

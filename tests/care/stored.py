@@ -1,5 +1,6 @@
 """Tickets written straight to the database, for tests that need no running system."""
 
+from pydantic_core import to_json
 from sqlalchemy import insert
 
 from deskhand.contracts.ticket import TicketState
@@ -14,8 +15,9 @@ async def store_ticket(database, body="Hello", customer_id="ann", *, at=builders
     first = builders.envelope(wrote, timestamp=at, **state.pop("first", {}))
     ticket = TicketState.blank(first, wrote, builders.TRACEPARENT)
     ticket.hear(first, wrote)
-    ticket = TicketState(**dict(ticket) | {"status": "closed", "stage": "completed"} | state)
-    row = {"id": ticket.id, "version": 1, "updated_at": at, "state": ticket.model_dump_json()}
+    fields = vars(ticket) | {"status": "closed", "stage": "completed"} | state
+    ticket = TicketState.from_json(to_json(fields))
+    row = {"id": ticket.id, "version": 1, "updated_at": at, "state": ticket.to_json()}
     await change(database, insert(tickets).values(row | filter_values(ticket)))
     await store_message(database, first)
     return ticket

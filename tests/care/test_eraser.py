@@ -3,6 +3,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from pydantic_core import to_json
 from sqlalchemy import insert, update
 
 from deskhand.care import eraser
@@ -10,7 +11,7 @@ from deskhand.care.eraser import Eraser
 from deskhand.care.erasures import Erasures, NewErasure
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import PastTicket
-from deskhand.contracts.facts import Draft, Handoff, Rejection, Reply
+from deskhand.contracts.facts import Draft, Handoff, Inquiry, Rejection, Reply
 from deskhand.contracts.ids import trial_id
 from deskhand.contracts.ticket import Context, Proposal
 from deskhand.settings import Settings
@@ -67,7 +68,9 @@ async def store_quoting(database, **state):
         ("gateway", payloads.ReviewerDecided(round=0, decision="approve", reply=unsent, **plain)),
         (
             "orchestrator",
-            payloads.CheckDraft(inquiry=ticket.inquiry, evidence=evidence, draft=draft),
+            payloads.CheckDraft(
+                inquiry=Inquiry(text="Hello", customer_id="bo"), evidence=evidence, draft=draft
+            ),
         ),
         ("compliance", payloads.DraftRejected(reasons=rejection.reasons)),
     ):
@@ -76,7 +79,7 @@ async def store_quoting(database, **state):
         )
     event = {"id": ticket.id, "ticket_id": ticket.id, "destination": "crm", "type": "", "state": ""}
     event |= {"attempts": 0, "created_at": NOON, "arrived": False}
-    body = f'{{"data":{context.model_dump_json(include={"draft", "handoff"})}}}'
+    body = to_json({"data": {"draft": draft, "handoff": context.handoff}}).decode()
     await change(database, insert(deliveries).values(body=body, **event))
     return ticket
 

@@ -202,7 +202,7 @@ def test_a_long_conversation_keeps_its_facts_in_a_state_that_stays_small():
     life.run(**INVOICE)
     for _ in range(100):
         life.write("Thanks" + "!" * 150)
-    assert len(life.ticket.model_dump_json()) < 20_000
+    assert len(life.ticket.to_json()) < 20_000
     assert life.ticket.earlier.answer
     life.write("And for March?")
     assert inquiry(life) == "And for March?\nHow do I get an invoice?"

@@ -28,7 +28,7 @@ def test_the_vector_is_passed_on_to_the_searches_and_not_kept():
     life, vector = Life(), Embedding(model="the-model", vector=b"12")
     tasks = life.answer("intent", classified().model_copy(update={"embedding": vector}))
     assert [task.payload.embedding for task in tasks] == [vector, vector]
-    assert "the-model" not in life.ticket.model_dump_json()
+    assert "the-model" not in life.ticket.to_json()
 
 
 def test_the_writer_sees_only_the_winner_and_the_choice_is_on_record():

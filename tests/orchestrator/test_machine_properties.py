@@ -81,14 +81,14 @@ class AnyOrder(RuleBasedStateMachine):
 
     def deliver(self, event):
         life = self.life
-        before, snapshot = life.ticket, life.ticket.model_dump_json()
+        before, snapshot = life.ticket, life.ticket.to_json()
         assert life.advanced(event) == life.advanced(event)
         life.apply(event)
         if life.ticket.sent_since(before):
             assert not life.ticket.taken_over_by
             asked = {cue for message in before.latest for cue in message.cues}
             assert not (life.ticket.context.reply.automatic and "wants_person" in asked)
-        assert before.model_dump_json() == snapshot
+        assert before.to_json() == snapshot
         self.delivered.append(event)
 
     def conversation(self):
@@ -238,7 +238,7 @@ class AnyOrder(RuleBasedStateMachine):
     @invariant()
     def the_state_survives_storage(self):
         ticket = self.life.ticket
-        assert TicketState.model_validate_json(ticket.model_dump_json()) == ticket
+        assert TicketState.from_json(ticket.to_json()) == ticket
 
     def teardown(self):
         self.life.wait(self.life.policy.budget + 2 * PAUSE)

@@ -43,7 +43,7 @@ def row(number):
     ticket = TicketState.blank(message, payload, TRACEPARENT)
     ticket.hear(message, payload)
     fixed = {"version": 1, "status": "processing", "stage": "needs_human"}
-    state = {"updated_at": ticket.updated_at, "state": ticket.model_dump_json()}
+    state = {"updated_at": ticket.updated_at, "state": ticket.to_json()}
     return {"id": ticket.id, "intent": f"i{number % 2}", **fixed, **state}
 
 

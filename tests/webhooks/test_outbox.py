@@ -1,6 +1,7 @@
 """The rows, on both databases: who gets which, and what a dead or late replica can do."""
 
 import asyncio
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,7 +11,6 @@ from hypothesis import strategies as st
 from deskhand.contracts import payloads
 from deskhand.contracts.conversation import Feedback
 from deskhand.contracts.documents import Expectation
-from deskhand.contracts.ticket import TicketState
 from deskhand.services.effects.courier import Outcome, schedule
 from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.events import Events, happenings
@@ -60,7 +60,7 @@ def test_each_thing_that_happens_is_one_event_however_often_it_is_heard():
 
 def test_a_trial_has_no_events():
     before, heard, after, said = Recorded().changes[0]
-    trial = TicketState(**dict(after) | {"expect": Expectation(intent="delivery")})
+    trial = replace(after, expect=Expectation(intent="delivery"))
     assert not list(happenings(Change(before, heard, trial, said)))
 
 
