@@ -1,6 +1,7 @@
 """A closed loop over HTTP: each lane posts a ticket, checks its result, and posts the next."""
 
 import asyncio
+import gc
 import statistics
 import time
 from collections.abc import Sequence
@@ -30,6 +31,8 @@ def measure(
 
     With `bulk`, each request carries that many tickets.
     """
+    gc.freeze()  # the generator shares the cores, so it should cost little
+    gc.set_threshold(50_000)
     return uvloop.run(_measure(urls, traffic, lanes, seconds, bulk))
 
 

@@ -112,6 +112,8 @@ services:
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
       KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS: 1000
+      # At a few hundred requests a second, Java's optimising compiler costs more than it saves.
+      KAFKA_OPTS: -XX:TieredStopAtLevel=1
     volumes:
       - kafka:/var/lib/kafka/data
     healthcheck:

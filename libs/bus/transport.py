@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple, NoReturn, Protocol
 
-MAX_BATCH = 256
+MAX_BATCH = 1_024
 FINISH_SECONDS = 10
 
 

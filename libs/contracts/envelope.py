@@ -24,7 +24,7 @@ MAX_ROUNDS = 5
 
 def after(earlier: datetime, now: datetime) -> datetime:
     """`now`, moved on if need be, so that an effect follows its cause whatever the clocks say."""
-    return max(now, earlier + timedelta(microseconds=1))
+    return now if now > earlier else earlier + timedelta.resolution
 
 
 class Envelope(Contract):

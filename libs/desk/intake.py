@@ -15,8 +15,8 @@ from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.vocabulary import Cue
-from deskhand.desk.batcher import Batcher
 from deskhand.desk.cap import ReplyCap
+from deskhand.shell.batcher import Batcher
 from deskhand.store import Database
 from deskhand.store.bulk import Bulk
 from deskhand.store.tables.desk import intake, receipts

@@ -25,9 +25,9 @@ from deskhand.contracts.payloads import (
     TicketRested,
 )
 from deskhand.contracts.ticket import TicketState
-from deskhand.desk.batcher import Batcher
 from deskhand.desk.intake import unheard, unheard_tickets
 from deskhand.desk.refusals import UnknownTicket
+from deskhand.shell.batcher import Batcher
 from deskhand.store import Database
 from deskhand.store.tables.desk import intake
 from deskhand.store.tables.orchestrator import trail

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Coroutine, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, cast
 
 from deskhand.bus import Delivery
@@ -13,6 +14,7 @@ from deskhand.contracts.cost import Meter
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, Task
 from deskhand.contracts.vocabulary import ErrorCode
+from deskhand.shell.batcher import Batcher
 from deskhand.shell.execution import execute, finish, replies, signed
 from deskhand.shell.jobs import Consult, Job, Later, Outcome
 from deskhand.store.registry import Registry
@@ -53,6 +55,8 @@ class Worker:
         self._batch_size = min(agent.batch_size, concurrency)
         self.lanes = concurrency // self._batch_size
         self._running: dict[asyncio.Task[None], int] = {}
+        self._freed = asyncio.Event()
+        self._send_late = Batcher(self._send_together)
         self._in_hand = 0
         self._tasks_done = self._seconds_spent = 0.0
 
@@ -85,7 +89,8 @@ class Worker:
         while waiting:
             self._in_hand = len(waiting)
             while (free := self._concurrency - sum(self._running.values())) <= 0:
-                await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
+                self._freed.clear()
+                await self._freed.wait()
             batch, size = [waiting.popleft()], min(free, self._batch_size)
             while waiting and len(batch) < size and not _is_retry(waiting[0]):
                 batch.append(waiting.popleft())
@@ -163,8 +168,12 @@ class Worker:
             except TimeoutError:  # too late to be used, but it tells what was spent
                 outcome = Failed(code=ErrorCode.TIMEOUT, detail="no answer in time")
             self._seconds_spent += (time.perf_counter() - started) * self.lanes / self._concurrency
-            outgoing = [work.send(message) for message in self._replies(round, outcome)]
-            await self._bus.deliver(name, outgoing, self._bus.send)
+            self._free_this_place()
+            await self._send_late([work.send(message) for message in self._replies(round, outcome)])
+
+    async def _send_together(self, answers: Sequence[list[Delivery]]) -> list[None]:
+        await self._bus.deliver(self._address, list(chain(*answers)), self._bus.send)
+        return [None] * len(answers)
 
     def _replies(self, round: _Round, outcome: Outcome) -> list[Envelope]:
         *others, last = replies(self._address, round.request, round.last, outcome)
@@ -173,6 +182,12 @@ class Worker:
     def _leave_running(self, work: Coroutine[None, None, None], *, size: int) -> None:
         self._running[task := asyncio.create_task(work)] = size
         task.add_done_callback(self._running.pop)
+        task.add_done_callback(lambda _: self._freed.set())
+
+    def _free_this_place(self) -> None:
+        """The next task can begin while the current one's answer is published."""
+        self._running[cast(asyncio.Task[None], asyncio.current_task())] = 0
+        self._freed.set()
 
     async def _alive(self) -> set[str]:
         beats, now = await self._registry.heartbeats(), datetime.now(UTC)

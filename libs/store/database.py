@@ -52,10 +52,12 @@ class Database:
         self._engine = create_async_engine(
             url, connect_args=options, hide_parameters=True, max_overflow=5
         )
-        self._reader = self._engine.execution_options(isolation_level="AUTOCOMMIT")
-        # SQLite has one writer, and makes the others sleep and poll. Queue them here instead.
-        self._writer = nullcontext() if self.is_postgres else asyncio.Lock()
-        if not self.is_postgres:
+        self._writer: AbstractAsyncContextManager[None] = nullcontext()
+        if self.is_postgres:
+            self._reader = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+        else:
+            self._reader = self._engine  # the driver begins a transaction only to write
+            self._writer = asyncio.Lock()  # or all writers but one would sleep and poll
             event.listen(self._engine.sync_engine, "connect", _configure_sqlite)
 
     @classmethod

@@ -10,8 +10,8 @@ import structlog
 from prometheus_client import Counter
 
 from deskhand.bus.stopping import finish_first, heed_cancellation
-from deskhand.desk.batcher import Batcher
 from deskhand.settings.outside import Patience
+from deskhand.shell.batcher import Batcher
 from deskhand.store import StoreUnavailable
 from deskhand.store.deliveries import DeliveryState, Outbox, Parcel, Result
 

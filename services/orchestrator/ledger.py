@@ -19,7 +19,7 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Status
 from deskhand.services.orchestrator.change import Change
 from deskhand.store import Database
 from deskhand.store.bulk import Bulk
@@ -72,7 +72,7 @@ class Ledger:
         new = [_ticket_row(ticket, version) for ticket, version in in_order if not version]
         old = [_ticket_row(ticket, version) for ticket, version in in_order if version]
         messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
-        outgoing = [delivery for delivery in said if delivery.envelope.addresses]
+        owed = [delivery for delivery in said if self._must_arrive(delivery.envelope)]
         scored = [d.envelope.payload for d in said if isinstance(d.envelope.payload, DraftScored)]
         row_id = new_id()
         async with self._database.transaction() as connection:
@@ -80,17 +80,24 @@ class Ledger:
             if added + await self._change_tickets(connection, old) < len(changed):
                 raise Overtaken
             await self._add_to_trail(connection, messages)
-            if outgoing:
-                await connection.execute(_ADD_TO_OUTBOX, _outbox_row(row_id, outgoing))
+            if owed:
+                await connection.execute(_ADD_TO_OUTBOX, _outbox_row(row_id, owed))
             if scored:
                 await self._record.write(connection, scored)
             if lessons:
                 await self._history.write(connection, lessons)
             for book in self._books:
                 await book.write(connection, changes)
-        if outgoing:
-            await self._bus.send(outgoing)
+        await self._bus.send(said)
+        if owed:
             self._published.append(row_id)
+
+    def _must_arrive(self, message: Envelope) -> bool:
+        """A broadcast may be missed. On a bus that stores nothing, so may a task: it has its
+        deadline, and a new process asks for every task again at once."""
+        if message.reply_by:
+            return self._bus.transport.durable
+        return message.receivers not in ((), (ORCHESTRATOR,))
 
     async def relay(self) -> None:
         """Publish what a crash or an outage left in the outbox, and clear what is out."""
@@ -150,8 +157,8 @@ def _trail_row(envelope: Envelope) -> dict[str, str]:
     }
 
 
-def _outbox_row(row_id: str, outgoing: Sequence[Delivery]) -> dict[str, object]:
-    entries = [(sent.conversation_id, sent.msg_id, parent) for sent, parent in outgoing]
+def _outbox_row(row_id: str, owed: Sequence[Delivery]) -> dict[str, object]:
+    entries = [(sent.conversation_id, sent.msg_id, parent) for sent, parent in owed]
     return {
         "id": row_id,
         "resend_at": datetime.now(UTC) + RESEND_AFTER,

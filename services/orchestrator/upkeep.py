@@ -27,8 +27,10 @@ def recall(
 
     A ticket that rests, or whose action is under way, is past that.
     """
+    if not withdrawn or ticket.stage.at_rest or ticket.held:
+        return Outcome(ticket, [])
     involved = chain(ticket.context.answered.values(), (task.agent for task in ticket.pending))
-    if ticket.stage.at_rest or ticket.held or withdrawn.isdisjoint(involved):
+    if withdrawn.isdisjoint(involved):
         return Outcome(ticket, [])
     turn = Turn(ticket.fork(), now, policy)
     turn.ticket.context = Context(restarts=ticket.context.restarts + 1)

@@ -7,6 +7,7 @@ import pytest
 from aiokafka import AIOKafkaConsumer
 
 from deskhand.bus import DEAD_LETTERS, Delivery, Record
+from deskhand.bus.transport import MAX_BATCH
 from deskhand.contracts.envelope import BROADCAST, INTAKE
 from deskhand.shell import Runtime, repeat
 from deskhand.store import StoreUnavailable
@@ -114,21 +115,21 @@ async def test_a_batch_waits_out_an_outage_of_the_database(bus):
 
 
 async def test_stopping_finishes_the_batch_in_hand_and_leaves_the_rest_counted(bus):
-    begun, done = asyncio.Event(), Inbox()
+    begun, done, count = asyncio.Event(), Inbox(), MAX_BATCH + 44
 
     async def handle(batch):
         begun.set()
         await asyncio.sleep(0.2)
         await done(batch)
 
-    await bus.transport.publish([Record("box", "key", b"%d" % n, {}) for n in range(300)])
+    await bus.transport.publish([Record("box", "key", b"%d" % n, {}) for n in range(count)])
     async with background(bus.transport.consume("box", handle)):
         await begun.wait()
         lag = bus.transport.lag("box")
-    assert (len(done), lag) == (256, 44)
+    assert (len(done), lag) == (MAX_BATCH, 44)
     async with background(bus.transport.consume("box", done)):
-        await eventually(lambda: len(done) >= 300)
-    assert [int(record.value) for record in done] == list(range(300))
+        await eventually(lambda: len(done) >= count)
+    assert [int(record.value) for record in done] == list(range(count))
 
 
 async def test_a_consumer_stops_even_if_a_library_swallows_its_cancellation(bus, monkeypatch):

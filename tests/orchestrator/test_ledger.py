@@ -14,6 +14,8 @@ from tests.orchestrator.life import Life
 
 
 class Down(MemoryTransport):
+    durable = True
+
     async def publish(self, records):
         raise BusUnavailable
 

@@ -7,8 +7,9 @@ from deploy.native.process import Launch
 from deploy.native.volumes import Volumes
 
 _ENTRYPOINT = """
-java kafka.tools.StorageTool format --ignore-formatted --cluster-id "$CLUSTER_ID" --config "$1"
-exec java -Xmx512m -Dlog4j2.level=INFO kafka.Kafka "$1"
+java $KAFKA_OPTS kafka.tools.StorageTool format --ignore-formatted \\
+    --cluster-id "$CLUSTER_ID" --config "$1"
+exec java -Xmx512m $KAFKA_OPTS -Dlog4j2.level=INFO kafka.Kafka "$1"
 """
 
 
@@ -24,6 +25,7 @@ def launch(service: Service, network: Network, volumes: Volumes) -> Launch:
     }
     for name in ("KAFKA_ADVERTISED_LISTENERS", "KAFKA_CONTROLLER_QUORUM_VOTERS"):
         variables[name] = network.rewrite(service.variable(name))
+    java_options = variables.pop("KAFKA_OPTS", "")
     properties = volumes.root / f"{service.name}.properties"
     properties.write_text(_properties(variables), encoding="latin-1", errors="backslashreplace")
     return Launch(
@@ -32,6 +34,7 @@ def launch(service: Service, network: Network, volumes: Volumes) -> Launch:
             "PATH": programs.search_path(),
             "LC_ALL": "C.UTF-8",
             "CLASSPATH": str(programs.kafka_jars(service.version) / "*"),
+            "KAFKA_OPTS": java_options,
             "CLUSTER_ID": service.variable("CLUSTER_ID"),
         },
         # A broker opens its port only when it is ready for requests.

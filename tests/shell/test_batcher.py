@@ -1,6 +1,6 @@
 import asyncio
 
-from deskhand.desk.batcher import Batcher
+from deskhand.shell.batcher import Batcher
 
 
 async def test_calls_that_gather_share_a_run_and_each_gets_its_own_result():
