@@ -1,5 +1,6 @@
 """What agents say about themselves, so that the orchestrator needs no list of them."""
 
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import AwareDatetime, Field, JsonValue
@@ -41,3 +42,6 @@ class Heartbeat(Contract):
     """Tasks per second while it is busy. Null before its first."""
     expires_at: AwareDatetime
     """It counts as dead from then on."""
+
+    def is_alive(self, now: datetime) -> bool:
+        return self.expires_at > now

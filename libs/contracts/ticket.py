@@ -190,7 +190,9 @@ class TicketState(Dialogue):
 
     def fork(self) -> Self:
         """A copy that can be changed without changing this one."""
-        return type(self)(**vars(self) | {"context": Context(**vars(self.context))})
+        fork = type(self)(**vars(self))
+        fork.context = Context(**vars(self.context))
+        return fork
 
     def hear(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
         """Add a customer's message, and say whether it needs an answer.

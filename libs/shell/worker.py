@@ -191,7 +191,7 @@ class Worker:
 
     async def _alive(self) -> set[str]:
         beats, now = await self._registry.heartbeats(), datetime.now(UTC)
-        return {beat.announcement.name for beat in beats if beat.expires_at > now}
+        return {beat.announcement.name for beat in beats if beat.is_alive(now)}
 
     def _unless_dead(self, message: Envelope, alive: set[str]) -> Envelope:
         """A question to a dead agent is answered here, instead of waiting out the deadline."""

@@ -61,7 +61,7 @@ def bulk_routes(desk: Desk) -> APIRouter:
     ) -> Outcome:
         if isinstance(item, ValidationError):
             return Outcome(status=HTTPStatus.UNPROCESSABLE_ENTITY, error=describe(item.errors()))
-        key = own_key(caller, item.idempotency_key) or default_key
+        key = own_key(caller, item.idempotency_key or default_key)
         request = NewTicket(**item.model_dump(exclude={"idempotency_key"}, exclude_unset=True))
         try:
             ticket = await desk.open(request, key=key, wait=wait)
@@ -73,7 +73,7 @@ def bulk_routes(desk: Desk) -> APIRouter:
 
     @router.post("/tickets/bulk", openapi_extra=open_to(Scope.SUBMIT))
     async def create_tickets(
-        request: Bulk, caller: Calling, key: IdempotencyKey, wait: Wait = 0
+        request: Bulk, caller: Calling, key: IdempotencyKey = None, wait: Wait = 0
     ) -> Outcomes:
         """Accept up to 500 tickets. The answer is 200 even if some are refused: read `results`."""
         results = await asyncio.gather(

@@ -2,16 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Header, Query
+from fastapi import Header, Query
 
 from deskhand.accounts import Caller
-from deskhand.services.gateway.access import Calling
 
 Wait = Annotated[
     float,
     Query(ge=0, le=60, description="Wait up to this many seconds for the ticket to come to rest."),
 ]
-_KeyHeader = Annotated[
+IdempotencyKey = Annotated[
     str | None,
     Header(
         alias="Idempotency-Key",
@@ -25,10 +24,3 @@ _KeyHeader = Annotated[
 def own_key(caller: Caller, key: str | None) -> str | None:
     """Each caller has idempotency keys of its own, so none can replay another's request."""
     return key and f"{caller.name}:{key}"
-
-
-async def _idempotency_key(caller: Calling, key: _KeyHeader = None) -> str | None:
-    return own_key(caller, key)
-
-
-IdempotencyKey = Annotated[str | None, Depends(_idempotency_key)]

@@ -10,7 +10,7 @@ from deskhand.contracts.model import Identifier
 from deskhand.desk import Desk
 from deskhand.desk.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.services.gateway.access import By, Calling, open_to
-from deskhand.services.gateway.parameters import IdempotencyKey, Wait
+from deskhand.services.gateway.parameters import IdempotencyKey, Wait, own_key
 from deskhand.services.gateway.views import Page, Ticket, Trail, View, view
 from deskhand.store.tickets import TicketFilter
 
@@ -26,10 +26,14 @@ def customer_routes(desk: Desk) -> APIRouter:
 
     @router.post("", status_code=201, openapi_extra=open_to(Scope.SUBMIT))
     async def create_ticket(
-        request: NewTicket, response: Response, caller: Calling, key: IdempotencyKey, wait: Wait = 0
+        request: NewTicket,
+        response: Response,
+        caller: Calling,
+        key: IdempotencyKey = None,
+        wait: Wait = 0,
     ) -> View:
         """Accept a ticket. It is durable once this returns, even while Kafka is down."""
-        ticket = await desk.open(request, key=key, wait=wait)
+        ticket = await desk.open(request, key=own_key(caller, key), wait=wait)
         response.headers["Location"] = f"/v1/tickets/{ticket.id}"
         return view(ticket, caller)
 
@@ -39,10 +43,10 @@ def customer_routes(desk: Desk) -> APIRouter:
 
     @router.post("/{id}/messages", openapi_extra=open_to(Scope.SUBMIT))
     async def add_message(
-        id: str, request: NewMessage, caller: Calling, key: IdempotencyKey, wait: Wait = 0
+        id: str, request: NewMessage, caller: Calling, key: IdempotencyKey = None, wait: Wait = 0
     ) -> View:
         """The customer writes again. This reopens the ticket and replaces any work under way."""
-        return view(await desk.write(id, request, key=key, wait=wait), caller)
+        return view(await desk.write(id, request, key=own_key(caller, key), wait=wait), caller)
 
     @router.post("/{id}/feedback", openapi_extra=open_to(Scope.SUBMIT))
     async def give_feedback(id: str, request: Feedback, caller: Calling, wait: Wait = 5) -> View:

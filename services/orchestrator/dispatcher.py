@@ -74,7 +74,7 @@ class Dispatcher:
             heartbeats, now, self._watching_since, backlogged, self._records, rollouts
         )
         roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
-        alive = {beat.announcement.name for beat in heartbeats if beat.expires_at > now}
+        alive = {beat.announcement.name for beat in heartbeats if beat.is_alive(now)}
         self._briefing = Briefing(
             in_force(self._settings, switches),
             roster,

@@ -94,7 +94,7 @@ def _staff(step: Step, reserved: set[str | None], load: LoadSettings, at: Situat
     ]
     usual = _rank(step, [beat for beat in able if not beat.announcement.replaces], load, at)
     for rollout in at.rollouts:
-        beats = [b for b in able if b.announcement.name == rollout.agent and b.expires_at > at.now]
+        beats = [b for b in able if b.announcement.name == rollout.agent and b.is_alive(at.now)]
         its_turn = (usual.first or step.agent) in (None, rollout.replaces)
         if rollout.phase.serves and beats and its_turn:
             staff = _rank(step.model_copy(update={"agent": rollout.agent}), beats, load, at)
@@ -108,7 +108,7 @@ def _rank(step: Step, able: Sequence[Heartbeat], load: LoadSettings, at: Situati
     last_seen = at.watching_since
     for beat in able:
         name = beat.announcement.name
-        if beat.expires_at > at.now:
+        if beat.is_alive(at.now):
             alive[name].append(beat)
         elif step.agent in (None, name):
             last_seen = max(last_seen, beat.expires_at)
