@@ -4,6 +4,7 @@ The libraries' time grows faster than their input, so they only ever see bounded
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Words(NamedTuple):
     whole: bool
     """Nothing but markup was left out."""
     unmarked: tuple[str, ...] = ()
-    """The lines of history that have no ">". The customer may have written between them."""
+    """The quoted lines, without their marks and headers. The customer may have written there."""
 
 
 def from_html(html: str) -> Words:
@@ -73,26 +74,39 @@ def own_words(text: str) -> Words:
     own = _unsigned(unquoted)
     if not own or own == lines[:MAX_LINES]:
         return Words(text, whole=True)
-    history += lines[MAX_LINES:]
-    unmarked = (line for line in history if not (line.startswith(">") or _FIELD.match(line)))
-    return Words("\n".join(own), whole=False, unmarked=tuple(unmarked))
+    unmarked = (*_without_headers(history), *lines[MAX_LINES:])
+    return Words("\n".join(own), whole=False, unmarked=unmarked)
 
 
 def _unquoted(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Also returns the history with no ">". It runs to the end: nothing tells where it stops."""
+    """Also returns the history. With no ">" it runs to the end: nothing tells where it stops."""
     own: list[str] = []
+    quoted: list[str] = []
     place = 0
     while place < len(lines):
         if lines[place].startswith(">"):
+            quoted.append(lines[place])
             place += 1
         elif length := _header_length(lines[place : place + 2]):
-            place += length
-            if not (place < len(lines) and lines[place].startswith(">")):
+            if not "".join(lines[place + length : place + length + 1]).startswith(">"):
                 break
+            place += length
         else:
             own.append(lines[place])
             place += 1
-    return own, lines[place:]
+    return own, quoted + lines[place:]
+
+
+def _without_headers(history: list[str]) -> Iterator[str]:
+    """A line such as "Subject: …" is part of a header only right below one."""
+    lines = [line for marked in history if (line := marked.lstrip("> \t"))]
+    place, in_header = 0, False
+    while place < len(lines):
+        length = _header_length(lines[place : place + 2])
+        in_header = bool(length or (in_header and _FIELD.match(lines[place])))
+        if not in_header:
+            yield lines[place]
+        place += length or 1
 
 
 def _header_length(pair: list[str]) -> int:

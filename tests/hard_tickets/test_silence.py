@@ -1,6 +1,7 @@
 """Messages that look as if they need no answer, and do. The samples are model-written."""
 
 from datetime import UTC, datetime
+from textwrap import indent
 
 import pytest
 
@@ -10,6 +11,7 @@ from deskhand.desk.requests import NewMessage
 
 ANSWER = Message(author="deskhand", text="Turn it off, then on again.", at=datetime.now(UTC))
 HISTORY = "From: Shop <help@example.com>\nSent: 4 January 2027\n\nTurn it off,\nthen on again."
+QUOTED = "On 4 Jan 2027, Shop <help@example.com> wrote:\n> Turn it off,\n>\n> then on again."
 
 
 @pytest.mark.parametrize(
@@ -36,6 +38,12 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
         (f"Thanks!\n\n{HISTORY}", True),
         ("Thanks\nBest regards\nA. Buyer\nHead of Sales, Example Ltd", True),
         (f"Thanks!\n\n{HISTORY}\nDONE, AND NOW IT SMOKES", False),
+        (f"Thanks!\n\n{HISTORY}\nPS: it smokes", False),
+        (f"Thanks!\n\n{QUOTED}", True),
+        (f"Thanks!\n\n{QUOTED}\n>\n{indent(QUOTED, '> ')}\n{indent(HISTORY, '>> ')}", True),
+        (f"Thanks!\n\n{QUOTED}\n> Done, and now it smokes", False),
+        (f"Thanks!\n\n{QUOTED} It smokes.", False),
+        ("谢谢\n> Turn it off,\n> 关不掉", False),
         pytest.param("Thanks\n" + "> On and on.\n" * 500 + "Now it smokes.", False, id="far below"),
         ("Thanks\n--\nPlease refund order A-1042", False),
         ("Thanks\n--\nSend the invoice too", False),
