@@ -1,1 +1,1 @@
-"""Accepts or rejects a draft, with reasons. It never edits, and shares no code with the writer."""
+"""Accepts or rejects a draft, with reasons. It never edits, and reads the evidence for itself."""

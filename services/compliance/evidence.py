@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from deskhand.contracts.facts import Candidate, Passage
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.sentences import sentences
 from deskhand.services.compliance.wording import LINK, Wording, read
@@ -37,15 +38,23 @@ class Fact(NamedTuple):
 
 
 class Evidence:
-    """Immutable. What only a paraphrase needs is worked out when the first one comes."""
+    """Immutable. Each view of it is worked out when it is first needed."""
 
     def __init__(self, title: str, url: str | None, passages: tuple[Passage, ...]) -> None:
-        self.title, self.url = title, url
-        self._sections = [
-            (p.heading or "", _with_named_cells(as_seen(p.text, url))) for p in passages
-        ]
-        self.text = "\n".join([title, *("\n".join(section) for section in self._sections)])
-        self.quotations = Counter(map(fingerprint, sentences(self.text)))
+        self.title, self.url, self._passages = title, url, passages
+
+    @cached_property
+    def digest(self) -> str:
+        return derive_id((self.title, self.url, [(p.heading, p.text) for p in self._passages]))
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join([self.title, *("\n".join(section) for section in self._sections)])
+
+    @cached_property
+    def quotations(self) -> Counter[str]:
+        """The fingerprints of its sentences."""
+        return Counter(map(fingerprint, sentences(self.text)))
 
     @cached_property
     def topic(self) -> frozenset[str]:
@@ -65,6 +74,13 @@ class Evidence:
         for meaning in statement.terms:
             yield from self.by_term.get(meaning, ())[:CANDIDATES]
 
+    @cached_property
+    def _sections(self) -> list[tuple[str, str]]:
+        return [
+            (passage.heading or "", _with_named_cells(as_seen(passage.text, self.url)))
+            for passage in self._passages
+        ]
+
     def _facts(self) -> Iterator[Fact]:
         yield Fact(read(self.title))
         headings = frozenset(read("; ".join(heading for heading, _ in self._sections)).terms)
@@ -81,10 +97,12 @@ class Evidence:
 def evidence_of(candidate: Candidate) -> Evidence:
     """A past ticket's title is another customer's question, and proves nothing."""
     title = "" if candidate.source is Source.HISTORY else candidate.title
-    return _arranged(title, candidate.url, candidate.passages)
+    arrange = _from_article if candidate.source is Source.ARTICLE else Evidence
+    return arrange(title, candidate.url, candidate.passages)
 
 
-_arranged = lru_cache(maxsize=512)(Evidence)
+# Past tickets and orders are not cached, so that none outlives an erasure.
+_from_article = lru_cache(maxsize=512)(Evidence)
 
 
 def as_seen(text: str, url: str | None) -> str:

@@ -32,8 +32,8 @@ def debris(text: str, evidence: Evidence) -> Iterator[str]:
 
 def loops(sentences: Sequence[str], own: Sequence[str], evidence: Evidence) -> Iterator[str]:
     for sentence, count in Counter(sentences).items():
-        allowed = 2 if length(sentence) >= ENOUGH_TO_TELL else 4
-        if count > allowed and count > evidence.quotations[fingerprint(sentence)]:
+        too_often = count > 4 or (count > 2 and length(sentence) >= ENOUGH_TO_TELL)
+        if too_often and count > evidence.quotations[fingerprint(sentence)]:
             yield f"The draft says “{sentence[:100]}” {count} times."
     for sentence in own:
         if (found := _LOOP.search(sentence)) and found[0] not in evidence.text:

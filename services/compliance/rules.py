@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from deskhand.contracts.facts import Passage
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import CheckDraft
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.promises import says_done
@@ -19,6 +19,7 @@ from deskhand.services.compliance.wording import statements
 from deskhand.settings.compliance import ComplianceSettings
 
 MAX_REASONS = 20
+REMEMBERED = 20_000
 
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|probably|possibly|presumably|apparently|hopefully|likely|might|seems?"
@@ -43,6 +44,11 @@ class _Reading(NamedTuple):
     quotes: bool
 
 
+_faultless: dict[str, _Reading] = {}
+"""The drafts that quote one passage are all alike. Only their digests are kept, and readings
+with no words in them, so that nothing of a customer's outlives an erasure."""
+
+
 def reasons_against(task: CheckDraft, settings: ComplianceSettings) -> tuple[str, ...]:
     """Empty if the draft may be sent. Each reason is a sentence that a writer can act on."""
     if (size := len(task.draft.text)) > settings.max_length:
@@ -59,7 +65,7 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
     required = (phrase for phrases in settings.required_phrases.values() for phrase in phrases)
     for phrase in (*settings.allowed_phrases, *required):
         text = text.replace(phrase, "\n")
-    reading = _read(text, evidence)
+    reading = _recall_or_read(text, evidence)
 
     yield from business.action(task)
     yield from business.phrases(task, settings)
@@ -79,9 +85,17 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
         yield from _ungrounded(reading.own, sources, task.inquiry.text, settings)
 
 
-@lru_cache(maxsize=1_024)
+def _recall_or_read(text: str, evidence: Evidence) -> _Reading:
+    key = derive_id(evidence.digest, text)
+    reading = _faultless.get(key) or _read(text, evidence)
+    if not (reading.faults or reading.own):
+        if len(_faultless) >= REMEMBERED:
+            _faultless.clear()
+        _faultless[key] = reading
+    return reading
+
+
 def _read(text: str, evidence: Evidence) -> _Reading:
-    """Cached, because the drafts that quote one passage are all alike."""
     seen = as_seen(text, None)
     for opening, closing in ("“”", "《》", '""'):
         seen = seen.replace(f"{opening}{evidence.title}{closing}", "")

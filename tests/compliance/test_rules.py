@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -245,3 +247,19 @@ def test_any_text_gets_a_verdict_that_can_be_sent(text, other):
 
 def test_one_of_several_exclusions_may_be_given_alone():
     assert not reasons("Gift cards cannot be returned. Activated software cannot be returned.")
+
+
+@pytest.mark.parametrize("source", ["article", "history", "order"])
+@pytest.mark.parametrize("text", [QUOTE, f"Dear Ann,\n{QUOTE}", "Ann may use any old box."])
+def test_nothing_of_a_customers_is_kept_after_a_check(source, text):
+    checked = task(text, candidate(source=source, text=f"{QUOTE} Tape it well."))
+    theirs = [checked.draft.text, *([] if source == "article" else [checked.evidence.passages])]
+    holders = list(map(sys.getrefcount, theirs))
+    first = reasons_against(checked, ComplianceSettings())
+    assert list(map(sys.getrefcount, theirs)) == holders
+    assert reasons_against(checked, ComplianceSettings()) == first
+
+
+def test_a_draft_that_passed_on_some_evidence_is_checked_anew_on_other():
+    assert not reasons(QUOTE, candidate(text=QUOTE))
+    assert reasons(QUOTE, candidate(text="Use the original box."))
