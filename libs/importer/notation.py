@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from deskhand.importer.rows import Record
 
@@ -75,16 +75,21 @@ def _settle(
 
 def _date_readings(written: str) -> dict[str, date]:
     text = unicodedata.normalize("NFKC", written[:100])
-    match = _NUMERIC_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text)
-    readings: dict[str, date] = {}
+    if match := _NUMERIC_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
+        return _numeric_readings(match.groups(), year_first=len(match[1]) == 4 or "年" in text)
+    try:
+        return dict.fromkeys(_DATE_ORDERS, _plain_date(text))
+    except (ValueError, OverflowError):
+        return {}
+
+
+@lru_cache(maxsize=8_192)
+def _numeric_readings(numbers: tuple[str, ...], *, year_first: bool) -> dict[str, date]:
+    """Cached apart from the time of day, which differs in every row."""
+    readings = {}
     for order in _DATE_ORDERS:
-        with suppress(ValueError, OverflowError):
-            if not match:
-                return dict.fromkeys(_DATE_ORDERS, _plain_date(text))
-            year_first = len(match[1]) == 4 or "年" in text
-            readings[order] = _date(
-                dict(zip("ymd" if year_first else order, match.groups(), strict=True))
-            )
+        with suppress(ValueError):
+            readings[order] = _date(dict(zip("ymd" if year_first else order, numbers, strict=True)))
     return readings
 
 

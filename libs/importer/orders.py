@@ -7,6 +7,7 @@ from decimal import Decimal
 from deskhand.importer.money import settle_money
 from deskhand.importer.notation import settle_dates
 from deskhand.importer.rows import Options, Record
+from deskhand.language.terms import fold
 
 _STATUSES = {
     spelling.strip(): status
@@ -22,7 +23,7 @@ _STATUSES = {
         "refunded": "fully refunded, 已退款, 退款成功, 退款完成",
         "returned": "已退货, 退货成功, 退货完成",
     }.items()
-    for spelling in spellings.split(",")
+    for spelling in (status, *spellings.split(","))
 }
 _SUM = re.compile(r"((grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 _SAME_ON_EVERY_LINE = ("customer_id", "status", "ordered_at", "currency", "total")
@@ -37,7 +38,7 @@ def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) 
     settle_money(records, options, notes)
     for record in records:
         if status := record.fields.get("status"):
-            spelling = re.sub(r"[\W_]+", " ", status.casefold()).strip()
+            spelling = re.sub(r"[\W_]+", " ", fold(status)).strip()
             record.fields["status"] = _STATUSES.get(spelling, status)
     orders = _group(records)
     per_line = _amounts_are_per_line(orders)

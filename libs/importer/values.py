@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, time
+from itertools import chain
 from typing import Any
 
 from deskhand.contracts.text import clean
@@ -25,21 +26,23 @@ _EXACT_BELOW = 10**15
 
 
 def read_record(row: Row, layout: Layout) -> Record:
-    record = Record(row.place, {}, row.fault)
+    record, cells = Record(row.place, {}, row.fault), row.cells
     for field, positions in layout.items():
-        name = row.columns[positions[0]]
-        cells = [row.cells[position] for position in positions if position < len(row.cells)]
-        cells = [cell for cell in cells if not _is_empty(cell, field, name)]
+        name, read = row.columns[positions[0]], _READERS.get(field, _text)
         try:
-            values = [_READERS.get(field, _text)(cell) for cell in cells]
+            values = [
+                read(cells[at])
+                for at in positions
+                if at < len(cells) and not _is_empty(cells[at], field, name)
+            ]
         except ValueError as error:
             record.refuse(f"{field}: {error}")
             continue
         if not values:
             continue
         if field in _LISTS:
-            values = [[member for value in values for member in value]]
-        if any(value != values[0] for value in values):
+            values = [list(chain(*values))]
+        if values.count(values[0]) < len(values):
             record.refuse(f"{field}: two columns called {name!r} differ")
         record.fields[field] = values[0]
         if field in AMOUNTS and (in_header := unit(name)):

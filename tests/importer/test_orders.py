@@ -124,6 +124,8 @@ def test_a_date_or_amount_is_read_rightly_or_not_at_all(read, days, form, units,
 def test_statuses_are_spelled_our_way_or_kept(read):
     orders = read(table(status=["Canceled", "IN_TRANSIT", "已签收", "On hold"]), Order).documents
     assert [order.status for order in orders] == ["cancelled", "shipped", "delivered", "on hold"]
+    orders = read(table(status=["Delivered.", "ｐａｉｄ"]), Order).documents
+    assert [order.status for order in orders] == ["delivered", "paid"]
 
 
 @pytest.mark.parametrize(

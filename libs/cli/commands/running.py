@@ -1,5 +1,6 @@
 """Runs a command's coroutine."""
 
+import gc
 from collections.abc import Coroutine
 
 import typer
@@ -9,6 +10,7 @@ def run(command: Coroutine[None, None, None]) -> None:
     """Errors that the user can fix are printed as plain sentences."""
     import uvloop
 
+    gc.set_threshold(50_000)  # batches make many objects and few cycles
     try:
         uvloop.run(command)
     except* _fixable() as group:
