@@ -16,6 +16,7 @@ from deskhand.bus import BusUnavailable
 from deskhand.cli.database import connected, is_unmade, revision
 from deskhand.cli.services import with_planner
 from deskhand.contracts.model import Contract
+from deskhand.llm.failures import ADVICE, RequestFailed
 from deskhand.settings import Settings, SetupError
 from deskhand.settings.llm import ModelSettings
 from deskhand.store import StoreUnavailable
@@ -27,11 +28,8 @@ if TYPE_CHECKING:
 
 LITTLE_SPACE = 500_000_000
 
-_MODEL_ADVICE = {
+_MODEL_ADVICE = ADVICE | {
     "connection": "Check base_url, and that the server is running.",
-    "http_401": "Check api_key.",
-    "http_402": "Check the account's balance.",
-    "http_403": "Check api_key, and that it may use this model.",
     "http_429": "It is limiting requests. Set requests_per_minute, or check the account's quota.",
 }
 
@@ -134,7 +132,6 @@ async def check_backup_llm(settings: Settings) -> str:
 
 
 async def _check_model(model: ModelSettings, section: str) -> str:
-    from deskhand.llm.failures import RequestFailed
     from deskhand.llm.server import Server
 
     began = time.monotonic()
@@ -144,7 +141,7 @@ async def _check_model(model: ModelSettings, section: str) -> str:
     except TimeoutError:
         problem = f"took longer than {model.timeout:g} s.\nRaise {section}.timeout."
     except RequestFailed as failure:
-        advice = _MODEL_ADVICE.get(failure.code, "Check model, and base_url, which ends in /v1.")
+        advice = _MODEL_ADVICE.get(failure.code, ADVICE["http_404"])
         problem = f"gave no answer ({failure.code}).\nUnder [{section}]: {advice}"
     else:
         return f"{model.model} answered in {time.monotonic() - began:.1f} s."
@@ -153,8 +150,6 @@ async def _check_model(model: ModelSettings, section: str) -> str:
 
 async def _ask(server: "Server") -> None:
     """One short question, in each dialect until the server takes one."""
-    from deskhand.llm.failures import RequestFailed
-
     question = [{"role": "user", "content": 'Answer with this JSON: {"ok": true}'}]
     while True:
         try:

@@ -3,6 +3,14 @@
 from deskhand.contracts.payloads import Failed
 from deskhand.contracts.vocabulary import ErrorCode
 
+ADVICE = {
+    "http_401": "Check api_key.",
+    "http_402": "Check the account's balance.",
+    "http_403": "Check api_key, and that it may use this model.",
+    "http_404": "Check model, and base_url, which usually ends in /v1.",
+}
+"""For the failures that last until the operator acts, by code."""
+
 
 class NoAnswer(Exception):
     """No model gave a valid answer in time. There is still time to answer without one."""

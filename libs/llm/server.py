@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from deskhand.llm.completion import Completion
 from deskhand.llm.dialect import Dialect
-from deskhand.llm.failures import RequestFailed
+from deskhand.llm.failures import ADVICE, RequestFailed
 from deskhand.llm.prompt import Message
 from deskhand.settings.llm import ModelSettings
 
@@ -23,12 +23,6 @@ LONGEST_RETRY_AFTER = 600
 LOGGED_CHARACTERS = 200
 
 _ABOUT_THE_REQUEST = (400, 413, 422)
-_ADVICE = {
-    401: "check api_key",
-    402: "check the account's balance",
-    403: "check api_key, and that it may use this model",
-    404: "check model, and base_url, which usually ends in /v1",
-}
 
 log = structlog.get_logger()
 
@@ -80,8 +74,8 @@ class Server:
             complaint = response.text[:LOGGED_CHARACTERS]
             log.warning("a request was refused", model=self._settings.model, complaint=complaint)
             return RequestFailed(code, outage=False)
-        if advice := _ADVICE.get(status):
-            log.error(f"the model's server answers {status}: {advice}", model=self._settings.model)
+        if advice := ADVICE.get(code):
+            log.error(f"the model's server answers {status}. {advice}", model=self._settings.model)
         return RequestFailed(
             code, retry_after=_retry_after(response.headers.get("Retry-After", ""))
         )
