@@ -4,11 +4,14 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import select
 
-from deskhand.cli.database import existing
+from deskhand.cli.database import existing, opened
 from deskhand.contracts.documents import Article, Order
 from deskhand.evaluation.replay import load_recordings, replay
+from deskhand.evaluation.snapshot import copy_knowledge
 from deskhand.search.gaps import find_gaps
+from deskhand.settings import Settings
 from deskhand.store.documents import Collection
+from deskhand.store.fits import StoredFit, load_fit, store_fit
 from deskhand.store.tables import metadata
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER
 from tests.harness import Deployment
@@ -96,6 +99,20 @@ async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
             await articles.delete("mowers")
     assert (first.first_change, first.changes[0].after) == ("articles", "mowers")
     assert (first.changes[-1].after, gnome.first_change) == ("answered alone", None)
+
+
+async def test_the_copy_has_the_fitted_model_and_no_other_customers_orders(recorded, tmp_path):
+    bought = {"items": ["Gnome"], "amount": 9, "status": "paid", "ordered_at": "2027-01-04"}
+    orders = [Order(id=name, customer_id=name, **bought) for name in ("ann", "bo")]
+    async with (
+        existing(recorded[0].settings()) as source,
+        opened(Settings(data_dir=tmp_path)) as copy,
+    ):
+        await Collection(source, Order).put(orders)
+        await store_fit(source, "another", fit := StoredFit("digest", b"weights"), revision=99)
+        await copy_knowledge(source, copy, customers={"ann"}, but_for=())
+        assert await Collection(copy, Order).page(after=None, limit=5) == orders[:1]
+        assert await load_fit(copy, "another") == fit
 
 
 async def test_a_refund_is_rehearsed_in_its_place_and_never_made_again(
