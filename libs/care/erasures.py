@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import AwareDatetime, ConfigDict, model_validator
 from pydantic_core import to_json
-from sqlalchemy import insert, select, true
+from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.accounts import AuditLog
@@ -24,6 +24,7 @@ from deskhand.store.tables.care import erasures
 from deskhand.store.tables.content import documents
 from deskhand.store.tables.desk import intake
 from deskhand.store.tables.orchestrator import tickets
+from deskhand.store.walks import newest_first
 
 _OWNED: tuple[type[Document], ...] = (Case, PastTicket, Order)
 
@@ -55,7 +56,7 @@ class Erasure(Contract):
     """Past tickets, cases and orders."""
 
 
-_SHOWN = select(*(erasures.c[name] for name in Erasure.model_fields))
+_SHOWN = [erasures.c[name] for name in Erasure.model_fields]
 
 
 class Erasures:
@@ -88,14 +89,14 @@ class Erasures:
 
     async def get(self, erasure_id: str) -> Erasure | None:
         async with self._database.read() as connection:
-            rows = await connection.execute(_SHOWN.where(erasures.c.id == erasure_id))
+            rows = await connection.execute(select(*_SHOWN).where(erasures.c.id == erasure_id))
         return next((Erasure(**row) for row in rows.mappings()), None)
 
     async def page(self, *, before: str | None, limit: int) -> list[Erasure]:
         """The newest first."""
-        query = _SHOWN.where(erasures.c.id < before if before else true())
+        query = newest_first(erasures.c.id, before=before).with_only_columns(*_SHOWN)
         async with self._database.read() as connection:
-            rows = await connection.execute(query.order_by(erasures.c.id.desc()).limit(limit))
+            rows = await connection.execute(query.limit(limit))
         return [Erasure(**row) for row in rows.mappings()]
 
     async def _remove_documents(self, connection: AsyncConnection, customer_id: str) -> int:

@@ -1,13 +1,14 @@
 """Finds the other customers' tickets that quote erased past tickets, and rewrites them."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 from enum import Enum, auto
-from operator import eq
+from functools import partial
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import Column, ColumnElement, select, true, update
+from sqlalchemy import Column, bindparam, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.care.holdings import BATCH, lessons_of
@@ -20,6 +21,9 @@ from deskhand.store.documents import Collection, chunks
 from deskhand.store.tables.content import documents
 from deskhand.store.tables.deliveries import deliveries
 from deskhand.store.tables.orchestrator import tickets, trail
+
+REWRITTEN_AT_ONCE = 20
+"""Tickets in one transaction. Their whole trails are in memory, and on SQLite writers wait."""
 
 # All that a ticket's state quotes came in a message like one of these.
 _MAY_QUOTE = trail.c.envelope.contains('"kind":"similar_found"') | trail.c.envelope.contains(
@@ -52,8 +56,8 @@ class Redaction:
         ]
         found = await DeadLetters(self._database).remove_containing(fragments) > 0
         async for ids in self._tickets(since):
-            for ticket_id in await self._quoting(ids, erased):
-                await self._rewrite(ticket_id, erased)
+            for batch in chunks(sorted(await self._quoting(ids, erased)), REWRITTEN_AT_ONCE):
+                await self._rewrite(batch, erased)
                 found = True
         if await self._history.deleted_under(self._pseudonym) - erased:
             return Found.COPIES
@@ -87,22 +91,27 @@ class Redaction:
             rows = await connection.execute(query)
         return {key for key, text in rows if quotes(from_json(text), erased)}
 
-    async def _rewrite(self, ticket_id: str, erased: set[str]) -> None:
+    async def _rewrite(self, ids: Sequence[str], erased: set[str]) -> None:
         """A ticket in flight is left for a later search: its next step needs the evidence."""
-        ours = tickets.c.id == ticket_id
+        ours = self._database.among(tickets.c.id, ids)
         at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
         # The new version locks the row, and makes an orchestrator that has read it read it again.
         claim = update(tickets).where(ours, at_rest).values(version=tickets.c.version + 1)
         async with self._database.transaction() as connection:
-            if not (await connection.execute(claim)).rowcount:
-                return
+            claimed = (await connection.scalars(claim.returning(tickets.c.id))).all()
+            edited = partial(_edited, self._database, connection, claimed)
             async with (
-                _edited(connection, tickets.c.state, ours) as [state],
-                _edited(connection, trail.c.envelope, trail.c.conversation_id == ticket_id) as said,
-                _edited(connection, deliveries.c.body, deliveries.c.ticket_id == ticket_id) as sent,
+                edited(tickets.c.state, by=tickets.c.id) as states,
+                edited(trail.c.envelope, by=trail.c.conversation_id) as said,
+                edited(deliveries.c.body, by=deliveries.c.ticket_id) as sent,
             ):
-                resolutions = strike(state, said, sent, erased)
-            await self._erase_copies(connection, ticket_id, resolutions)
+                quoted = {
+                    key: strike(state, said[key], sent[key], erased)
+                    for key, [state] in states.items()
+                }
+            for ticket_id, resolutions in quoted.items():
+                if resolutions:
+                    await self._erase_copies(connection, ticket_id, resolutions)
 
     async def _erase_copies(
         self, connection: AsyncConnection, ticket_id: str, resolutions: set[str]
@@ -120,14 +129,26 @@ class Redaction:
 
 @asynccontextmanager
 async def _edited(
-    connection: AsyncConnection, column: Column[str], chosen: ColumnElement[bool]
-) -> AsyncIterator[list[Node]]:
-    """A column's JSON in these rows. What the block changes is stored."""
-    keys = list(column.table.primary_key)
-    rows = (await connection.execute(select(column, *keys).where(chosen))).all()
-    values = [from_json(row[0]) for row in rows]
+    database: Database,
+    connection: AsyncConnection,
+    ticket_ids: Sequence[str],
+    column: Column[str],
+    *,
+    by: Column[str],
+) -> AsyncIterator[defaultdict[str, list[Node]]]:
+    """A column's JSON in these tickets' rows, `by` their ids. What the block changes is stored."""
+    keys = {f"its_{key.name}": key for key in column.table.primary_key}
+    query = select(by, column, *keys.values()).where(database.among(by, ticket_ids))
+    rows = [(row, from_json(row[1])) for row in await connection.execute(query)]
+    values = defaultdict[str, list[Node]](list)
+    for row, value in rows:
+        values[row[0]].append(value)
     yield values
-    for (before, *key), value in zip(rows, values, strict=True):
-        if value != from_json(before):
-            its_row = update(column.table).where(*map(eq, keys, key))
-            await connection.execute(its_row.values({column: to_json(value).decode()}))
+    changes = [
+        {column.name: to_json(value).decode(), **dict(zip(keys, key, strict=True))}
+        for (_, before, *key), value in rows
+        if value != from_json(before)
+    ]
+    if changes:
+        its_row = (key == bindparam(name) for name, key in keys.items())
+        await connection.execute(update(column.table).where(*its_row), changes)

@@ -105,6 +105,21 @@ async def test_a_quotation_is_struck_once_its_ticket_is_at_rest(database):
     assert len(await load_trails(database, [ticket.id])) == 5
 
 
+async def test_tickets_that_are_rewritten_together_keep_their_own_rows(database):
+    await Collection(database, PastTicket).put([PAST])
+    resting = [await store_quoting(database) for _ in range(2)]
+    busy = await store_quoting(database, status="processing", stage="plan_generated")
+    await request(database)
+    await passes(database, 1)
+    stored = await load_tickets(database, [ticket.id for ticket in (*resting, busy)])
+    assert stored.pop(busy.id) == (busy, 1)
+    for key, (state, version) in stored.items():
+        assert (state.id, state.context.similar, version) == (key, (), 2)
+        trail = await load_trails(database, [key])
+        assert {message.conversation_id for message in trail} == {key}
+        assert "Zorblat" not in str(trail)
+
+
 async def test_only_that_customer_is_erased_also_from_intake(database):
     for customer in ("a%n", "A%N", "ann"):
         await store_ticket(database, f"stored {customer.encode().hex()}", customer)
