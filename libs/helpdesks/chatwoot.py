@@ -70,7 +70,6 @@ class _Conversation(BaseModel):
     meta: _Meta
     channel: str | None = None
     additional_attributes: dict[str, Any] | None = None
-    last_non_activity_message: _Message | None = None
 
     @property
     def attended(self) -> bool:
@@ -79,6 +78,14 @@ class _Conversation(BaseModel):
     @property
     def finished(self) -> bool:
         return self.status == "resolved"
+
+
+class _Shown(_Conversation):
+    """As the API has it. Events write their times in another way."""
+
+    last_non_activity_message: _Message | None = None
+    first_reply_created_at: int | None = None
+    """Of a person's. Those of bots, campaigns and automation rules do not count."""
 
 
 class _Event(BaseModel):
@@ -120,8 +127,8 @@ class Chatwoot:
         return Heard(str(message.conversation.id), mark=message.mark, person=message.person)
 
     async def look(self, reference: str) -> Sight:
-        """A bot may not list messages, but a conversation comes with its latest."""
-        conversation = await self._api.get(f"/conversations/{reference}", _Conversation)
+        """A bot may not list messages, but is told the latest, and when a person first replied."""
+        conversation = await self._api.get(f"/conversations/{reference}", _Shown)
         latest = conversation.last_non_activity_message
         return Sight(
             reference,
@@ -131,6 +138,7 @@ class Chatwoot:
             marks=frozenset([latest.mark] if latest and latest.mark else []),
             whole=False,
             latest=str(latest.id) if latest else "",
+            first_answered_at=conversation.first_reply_created_at or 0,
         )
 
     async def reply(self, sight: Sight, text: str, mark: str) -> None:

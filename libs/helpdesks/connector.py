@@ -53,6 +53,8 @@ class Sight(NamedTuple):
     """Where replies go, if the helpdesk must be told."""
     last_letter: str | None = None
     """The id of the customer's latest message, if it can be seen."""
+    first_answered_at: int = 0
+    """The Unix time at which a person first wrote to the customer, if not all can be seen."""
 
 
 class Stance(Enum):

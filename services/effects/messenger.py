@@ -164,9 +164,13 @@ def _is_there(parcel: Parcel, sight: Sight) -> bool:
 
 
 def _who_has_it(data: EventData, ticket: TicketState, sight: Sight) -> str | None:
-    """Being in the people's queue counts, unless we put it there for this review."""
+    """Being in the people's queue counts, unless we put it there for this review.
+
+    So does a person's reply, unless it is older than the ticket: they have given that one back.
+    """
     reviewed = data.in_review or data.by
-    elsewhere = sight.finished or (sight.attended and not reviewed)
+    answered = sight.first_answered_at >= int(ticket.messages[0].at.timestamp())
+    elsewhere = answered or sight.finished or (sight.attended and not reviewed)
     return ticket.taken_over_by or sight.person or (SOMEBODY if elsewhere else None)
 
 

@@ -34,6 +34,8 @@ class FakeChatwoot(Fake):
         )
 
     async def agent_writes(self, conversation, text, *, private=False):
+        if not private:
+            conversation.extra.setdefault("first_reply", int(time.time()))
         await self.report(
             conversation, self.add(conversation, "outgoing", text, AGENT, {}, private)
         )
@@ -92,7 +94,11 @@ class FakeChatwoot(Fake):
         conversation = self.conversations[int(request.match_info["id"])]
         last = conversation.messages[-1]
         last = {**last, "message_type": TYPES.index(last["message_type"])}
-        return web.json_response({**self._view(conversation), "last_non_activity_message": last})
+        shown = {
+            "last_non_activity_message": last,
+            "first_reply_created_at": conversation.extra.get("first_reply", 0),
+        }
+        return web.json_response(self._view(conversation) | shown)
 
     async def _create(self, request):
         conversation, sent = self.conversations[int(request.match_info["id"])], await request.json()

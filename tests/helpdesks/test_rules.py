@@ -66,13 +66,24 @@ async def test_zammads_shared_draft_is_ours_to_replace_until_a_person_saves_it(p
     assert (talk.status, talk.extra["draft"], talk.replies) == ("closed", theirs, [])
 
 
-async def test_an_approval_is_withheld_if_a_person_has_answered_unannounced(place, helpdesk):
+@pytest.mark.parametrize("hidden", [False, True])
+async def test_an_approval_is_withheld_after_a_persons_unreported_reply(place, helpdesk, hidden):
     talk, ticket = await handed_off(place, helpdesk)
     talk.unreported = True
     await helpdesk.agent_writes(talk, "Here is the link.")
+    if hidden:
+        await helpdesk.agent_writes(talk, "A newer note.", private=True)
     await place.client.review(ticket, "approve")
     ticket = await place.settled(helpdesk, talk)
     assert (talk.replies, ticket["log"][1:3]) == ([], ["replied skipped", "taken_over sent"])
+
+
+async def test_chatwoot_is_answered_again_once_a_person_has_given_it_back(place, chatwoot):
+    talk = chatwoot.conversation()
+    await chatwoot.agent_writes(talk, "Here is the link.")
+    talk.extra["first_reply"] -= 60
+    await chatwoot.customer_writes(talk, QUESTION)
+    assert (await place.settled(chatwoot, talk))["log"] == ["replied sent"]
 
 
 async def test_a_person_who_takes_it_while_a_reply_waits_is_not_talked_over(place, helpdesk):
