@@ -3,19 +3,21 @@
 The gateway hears from a helpdesk through `inbox`. The effects service writes to it.
 """
 
-from deskhand.helpdesks.chatwoot import Chatwoot
 from deskhand.helpdesks.connector import Connector
-from deskhand.helpdesks.zammad import Zammad
 from deskhand.settings.outside import HelpdeskSettings
 
 __all__ = ["Connector", "connectors"]
 
 
 def connectors(settings: HelpdeskSettings) -> list[Connector]:
-    """Those that are configured."""
+    """Those that are configured. Only they are imported, as each brings an HTTP client along."""
     found: list[Connector] = []
     if settings.chatwoot:
+        from deskhand.helpdesks.chatwoot import Chatwoot
+
         found.append(Chatwoot(settings.chatwoot, settings.timeout))
     if settings.zammad:
+        from deskhand.helpdesks.zammad import Zammad
+
         found.append(Zammad(settings.zammad, settings.timeout))
     return found

@@ -7,8 +7,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from deskhand.contracts.model import describe
-from deskhand.settings.after_sales import ShopSettings
-from deskhand.shop.connection import Connection, NoAnswer, NotSent
+from deskhand.shop.connection import Line, NoAnswer, NotSent
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -39,8 +38,9 @@ class Api:
         self._timeout = timeout
 
     @cached_property
-    def _connection(self) -> Connection:
-        return Connection(ShopSettings(timeout=self._timeout))
+    def _line(self) -> Line:
+        """Made on first use: the gateway only listens to a helpdesk."""
+        return Line(self._headers, self._timeout)
 
     async def get(self, path: str, shape: type[Shape]) -> Shape:
         try:
@@ -52,9 +52,7 @@ class Api:
     async def call(self, method: str, path: str, json: dict[str, Any] | None = None) -> bytes:
         url = httpx.URL(f"{self._base}{path}")
         try:
-            status, body = await self._connection.call(
-                method, url, json=json, headers=self._headers
-            )
+            status, body = await self._line.call(method, url, json=json)
         except NotSent as error:
             raise NotNow(f"The helpdesk was called, but {error}.") from None
         except NoAnswer as error:

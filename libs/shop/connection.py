@@ -1,6 +1,7 @@
-"""HTTP to the shop, with its key, a total deadline and a limit on the answer's size."""
+"""HTTP for calls that must not be made twice: a failure says whether the call went out."""
 
 import asyncio
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import httpx
@@ -11,11 +12,11 @@ MAX_ANSWER_BYTES = 4 * 1024 * 1024
 
 
 class NotSent(Exception):
-    """No connection was made, so the shop cannot have acted."""
+    """No connection was made, so the other side cannot have acted."""
 
 
 class NoAnswer(Exception):
-    """The shop may have acted."""
+    """The other side may have acted."""
 
 
 class Answer(NamedTuple):
@@ -23,15 +24,19 @@ class Answer(NamedTuple):
     body: bytes
 
 
-class Connection:
+class Line:
+    """`timeout` is for a whole call, and an answer may have `MAX_ANSWER_BYTES`."""
+
     def __init__(
-        self, settings: ShopSettings, transport: httpx.AsyncBaseTransport | None = None
+        self,
+        headers: Mapping[str, str],
+        timeout: float,
+        transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        key = settings.api_key and settings.api_key.get_secret_value()
-        self._timeout = settings.timeout
+        self._timeout = timeout
         self._client = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx.Timeout(None, connect=settings.timeout / 2),
+            headers=headers,
+            timeout=httpx.Timeout(None, connect=timeout / 2),
             # A kept connection can fail after a request is written, and leave its fate unknown.
             limits=httpx.Limits(max_keepalive_connections=0),
             transport=transport,
@@ -54,3 +59,14 @@ class Connection:
         except (httpx.HTTPError, TimeoutError) as error:
             raise NoAnswer(f"it gave no whole answer: {type(error).__name__}") from None
         return Answer(response.status_code, bytes(body))
+
+
+class Connection(Line):
+    """To the shop, with its key."""
+
+    def __init__(
+        self, settings: ShopSettings, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        key = settings.api_key and settings.api_key.get_secret_value()
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        super().__init__(headers, settings.timeout, transport)
