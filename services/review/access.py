@@ -5,7 +5,7 @@ from urllib.parse import urlencode, urlsplit
 
 from fastapi import Depends, Request
 
-from deskhand.accounts import Sessions
+from deskhand.accounts import Session, Sessions
 from deskhand.services.review.pages import ROOT, Page
 from deskhand.services.review.problems import Detour, PageProblem
 from deskhand.services.review.translation import N_
@@ -25,12 +25,16 @@ async def _visitor(request: Request) -> Page:
 Visitor = Annotated[Page, Depends(_visitor)]
 
 
+async def session_of(request: Request) -> Session | None:
+    sessions: Sessions = request.app.state.sessions
+    token = request.cookies.get(SESSION_COOKIE)
+    return await sessions.look_up(token) if token else None
+
+
 async def signed_in(page: Visitor) -> Page:
     """Anything but a GET must carry the token that the macro `csrf` puts in a form."""
     request = page.request
-    sessions: Sessions = request.app.state.sessions
-    token = request.cookies.get(SESSION_COOKIE)
-    page.session = await sessions.look_up(token) if token else None
+    page.session = await session_of(request)
     if page.session is None:
         if page.is_live_update:
             raise PageProblem(401, N_("Your session has ended."))

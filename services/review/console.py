@@ -19,6 +19,7 @@ from deskhand.services.review.pages import ROOT
 from deskhand.services.review.problems import as_pages, show_problems
 from deskhand.services.review.queue_pages import list_routes, queue_routes
 from deskhand.services.review.sign_in import sign_in_routes
+from deskhand.services.review.strays import show_strays
 from deskhand.services.review.ticket_pages import TicketPages
 from deskhand.services.review.trail_page import trail_routes
 from deskhand.shell import Runtime
@@ -49,3 +50,4 @@ def mount_console(app: FastAPI, runtime: Runtime, desk: Desk, gaps: GapWatch) ->
     app.include_router(console)
     app.mount(f"{ROOT}/static", StaticFiles(directory=Path(__file__).with_name("static")))
     show_problems(app)
+    show_strays(app)

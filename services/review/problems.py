@@ -23,6 +23,10 @@ class PageProblem(Exception):
         self.status = status
         self.text = text
 
+    def shown_on(self, page: Page) -> Response:
+        title = page.gettext(_TITLES.get(self.status, N_("That did not work")))
+        return page.render("problem", status=self.status, title=title, text=page.gettext(self.text))
+
 
 class Detour(Exception):
     """The visitor must go elsewhere first."""
@@ -49,9 +53,7 @@ def show_problems(app: FastAPI) -> None:
     @app.exception_handler(PageProblem)
     async def show(request: Request, problem: PageProblem) -> Response:
         page: Page = getattr(request.state, "page", None) or Page(request)
-        title = _TITLES.get(problem.status, N_("That did not work"))
-        text = page.gettext(problem.text)
-        return page.render("problem", status=problem.status, title=page.gettext(title), text=text)
+        return problem.shown_on(page)
 
     @app.exception_handler(Detour)
     async def send_on(_: Request, detour: Detour) -> Response:

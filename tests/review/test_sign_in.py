@@ -79,6 +79,9 @@ async def test_a_form_needs_its_token_and_the_accounts_need_an_admin(http, embed
 @pytest.mark.parametrize(
     ("path", "status"),
     [
+        ("/nothing", 404),
+        ("/static/nothing.css", 404),
+        ("/logout", 405),
         ("/tickets/nothing", 404),
         ("/tickets/%00/trail", 404),
         ("/queue?after=99999999999999999999-x", 422),
@@ -90,6 +93,13 @@ async def test_a_form_needs_its_token_and_the_accounts_need_an_admin(http, embed
 async def test_a_bad_address_gets_a_page(http, path, status):
     answer = await http.get(f"/console{path}")
     assert (answer.status_code, answer.headers["Content-Type"][:9]) == (status, "text/html")
+
+
+async def test_an_unknown_address_leaves_the_api_and_a_stray_slash_alone(http):
+    assert "Sign out" in (await http.get("/console/nothing")).text
+    assert (await http.get("/console/queue/", follow_redirects=False)).status_code == 307
+    for path in ("/v1/nothing", "/consoles"):
+        assert (await http.get(path)).json()["status"] == 404
 
 
 async def test_an_admin_manages_users_and_keys_and_it_is_on_record(visitors, embedded):
