@@ -1,6 +1,5 @@
-"""Steering a running system. The gateway and the console both work through `Controls`."""
+"""What people change in a running system, audited alike from the gateway and the console."""
 
-from deskhand.controls.comparison import Comparison
 from deskhand.controls.controls import Controls, RolloutReport
 
-__all__ = ["Comparison", "Controls", "RolloutReport"]
+__all__ = ["Controls", "RolloutReport"]

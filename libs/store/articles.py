@@ -50,12 +50,14 @@ class Articles(Collection[Article]):
             total = await connection.scalar(select(func.count()).where(self._live, *has_all))
         return [Article.model_validate_json(text) for text in texts], total or 0
 
-    async def replace(self, connection: AsyncConnection, article: Article, *, seen: str) -> None:
-        """Raises EditedMeanwhile unless `seen` is the `version` of what has its id."""
-        await next_revision(self._database, connection, Article.collection)  # locks out the others
+    async def lock_for(self, connection: AsyncConnection, article: Article, *, seen: str) -> None:
+        """Keep other writers out until the commit, so that `article` can be written.
+
+        Raises EditedMeanwhile unless `seen` is the `version` of what has its id.
+        """
+        await next_revision(self._database, connection, Article.collection)
         query = select(documents.c.content).where(self._live, documents.c.id == article.id)
         text = await connection.scalar(query)
         stored = Article.model_validate_json(text) if text else None
         if stored != article and version(stored) != seen:
             raise EditedMeanwhile(stored)
-        await self.write(connection, [article])

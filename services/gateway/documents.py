@@ -5,10 +5,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import create_model
 
-from deskhand.accounts import AuditLog, Scope
+from deskhand.accounts import Scope
 from deskhand.contracts.documents import Article, Document
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import Label, OptionalLabel
+from deskhand.controls.editor import Editor
 from deskhand.services.gateway.access import By, open_to
 from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
@@ -18,7 +19,7 @@ from deskhand.store.documents import Collection
 def document_routes(database: Database, kind: type[Document]) -> APIRouter:
     """The same five calls for each collection. Ids may contain slashes."""
     name = kind.collection
-    collection, audit = Collection(database, kind), AuditLog(database)
+    collection, editor = Collection(database, kind), Editor(database)
     writers = open_to(Scope.DOCUMENTS)
     readers = open_to(Scope.DOCUMENTS, Scope.REVIEW) if kind is Article else writers
     router = APIRouter(prefix=f"/{name}", tags=[name])
@@ -28,7 +29,7 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
 
     async def store(document: Document, document_id: str, response: Response, by: str) -> Document:
         document = kind(**{**dict(document), "id": document_id})
-        response.status_code = 201 if await _store(database, document, by) else 200
+        response.status_code = 201 if await editor.put(document, by=by) else 200
         return document
 
     @router.post(
@@ -58,18 +59,7 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
 
     @router.delete("/{id:path}", name=f"delete_from_{name}", status_code=204, openapi_extra=writers)
     async def delete(id: Label, by: By) -> None:
-        if not await collection.delete(id):
+        if not await editor.delete(kind, id, by=by):
             raise HTTPException(404, not_found)
-        await audit.record(by, f"{name}.delete", id)
 
     return router
-
-
-async def _store(database: Database, document: Document, by: str) -> bool:
-    """Whether it is new. One that changes nothing leaves no entry in the audit log."""
-    async with database.transaction() as connection:
-        stored = await Collection(database, type(document)).write(connection, [document])
-        if not stored.unchanged:
-            action = f"{document.collection}.{'add' if stored.added else 'change'}"
-            await AuditLog(database).record(by, action, document.id, connection=connection)
-    return stored.added > 0

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, HTTPException
 from pydantic import AwareDatetime
 
-from deskhand.accounts import AuditLog
 from deskhand.contracts.model import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
+from deskhand.controls.dead_letters import delete_letter, redrive_letters
 from deskhand.services.gateway.access import By
 from deskhand.services.gateway.views import Limit, Page, page_of
 from deskhand.store import Database
@@ -38,7 +38,7 @@ class Letter(Contract):
 
 def operation_routes(database: Database) -> APIRouter:
     router = APIRouter(tags=["operations"])
-    registry, letters, audit = Registry(database), DeadLetters(database), AuditLog(database)
+    registry, letters = Registry(database), DeadLetters(database)
 
     @router.get("/agents")
     async def list_agents() -> Page[Replica]:
@@ -76,14 +76,12 @@ def operation_routes(database: Database) -> APIRouter:
     @router.post("/dead-letters/{id}/redrive", status_code=202)
     async def redrive_dead_letter(id: Identifier, by: By) -> None:
         """Deliver it again. It leaves the list, and comes back if it fails again."""
-        if not await letters.ask_to_redrive([id]):
+        if not await redrive_letters(database, id, by=by):
             raise HTTPException(404, NO_SUCH_LETTER)
-        await audit.record(by, "dead_letter.redrive", id)
 
     @router.delete("/dead-letters/{id}", status_code=204)
     async def delete_dead_letter(id: Identifier, by: By) -> None:
-        if not await letters.remove([id]):
+        if not await delete_letter(database, id, by=by):
             raise HTTPException(404, NO_SUCH_LETTER)
-        await audit.record(by, "dead_letter.delete", id)
 
     return router

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from pydantic import ValidationError
 
-from deskhand.accounts import AuditLog
+from deskhand.contracts.documents import Article
 from deskhand.contracts.model import describe
 from deskhand.contracts.text import Label, OptionalLine
+from deskhand.controls.editor import Editor
 from deskhand.desk import Desk, UnknownTicket
 from deskhand.services.review.access import SignedIn
 from deskhand.services.review.operations.article_form import ArticleForm
@@ -43,10 +44,9 @@ class _ArticlePages:
     """An id travels in the query, as it may hold slashes or be "new"."""
 
     def __init__(self, database: Database, desk: Desk) -> None:
-        self._database = database
         self._desk = desk
         self._articles = Articles(database)
-        self._audit = AuditLog(database)
+        self._editor = Editor(database)
 
     async def list_articles(
         self, page: SignedIn, q: OptionalLine = None, skip: Skip = 0
@@ -78,11 +78,7 @@ class _ArticlePages:
     async def save_article(self, page: SignedIn, form: Annotated[ArticleForm, Form()]) -> Response:
         """After a refusal, the page keeps what was typed."""
         try:
-            article = form.article()
-            async with self._database.transaction() as connection:
-                await self._articles.replace(connection, article, seen=form.seen)
-                action = "articles.change" if form.seen else "articles.add"
-                await self._audit.record(page.name, action, article.id, connection=connection)
+            await self._editor.replace(form.article(), seen=form.seen, by=page.name)
         except ValidationError as error:
             text = describe(error.errors())
             return page.render("operations/article", status=422, error=text, form=form)
@@ -91,9 +87,8 @@ class _ArticlePages:
         return page.redirect(ARTICLES, notice=page.gettext("The article is saved."))
 
     async def delete_article(self, page: SignedIn, id: Annotated[Label, Form()]) -> Response:
-        if not await self._articles.delete(id):
+        if not await self._editor.delete(Article, id, by=page.name):
             raise PageProblem(404, UNKNOWN)
-        await self._audit.record(page.name, "articles.delete", id)
         return page.redirect(ARTICLES, notice=page.gettext("The article is deleted."))
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from deskhand.accounts import AuditLog
 from deskhand.contracts.model import Identifier
+from deskhand.controls.dead_letters import delete_letter, redrive_letters
 from deskhand.services.review.access import Admin, SignedIn
 from deskhand.services.review.pages import ROOT
 from deskhand.services.review.problems import PageProblem
@@ -20,7 +20,7 @@ GONE = N_("That dead letter is no longer listed.")
 
 def dead_letter_routes(database: Database) -> APIRouter:
     router = APIRouter()
-    letters, audit = DeadLetters(database), AuditLog(database)
+    letters = DeadLetters(database)
 
     @router.get("/dead-letters")
     async def show_dead_letters(page: SignedIn, after: Identifier | None = None) -> Response:
@@ -35,9 +35,8 @@ def dead_letter_routes(database: Database) -> APIRouter:
     @router.post("/dead-letters/redrive")
     async def redrive(page: Admin, id: Annotated[Identifier | None, Form()] = None) -> Response:
         """With no id, all of them."""
-        if not (count := await letters.ask_to_redrive([id] if id else None)):
+        if not (count := await redrive_letters(database, id, by=page.name)):
             raise PageProblem(404, GONE)
-        await audit.record(page.name, "dead_letter.redrive", id or "all")
         notice = page.ngettext(
             "{count} message will be delivered again.",
             "{count} messages will be delivered again.",
@@ -47,9 +46,8 @@ def dead_letter_routes(database: Database) -> APIRouter:
 
     @router.post("/dead-letters/delete")
     async def delete(page: Admin, id: Annotated[Identifier, Form()]) -> Response:
-        if not await letters.remove([id]):
+        if not await delete_letter(database, id, by=page.name):
             raise PageProblem(404, GONE)
-        await audit.record(page.name, "dead_letter.delete", id)
         return page.redirect(DEAD_LETTERS, notice=page.gettext("The dead letter is deleted."))
 
     return router

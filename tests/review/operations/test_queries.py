@@ -6,7 +6,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import insert
 
+from deskhand.accounts import AuditLog
 from deskhand.contracts.documents import Article
+from deskhand.controls.editor import Editor
 from deskhand.store import Database, totals
 from deskhand.store.articles import Articles, EditedMeanwhile, version
 from deskhand.store.glances import seen_intents
@@ -84,10 +86,11 @@ async def test_of_two_editors_of_one_version_only_the_first_is_saved(database):
     await articles.put([first])
 
     async def edit(body):
-        async with database.transaction() as connection:
-            edited = first.model_copy(update={"body": body})
-            await articles.replace(connection, edited, seen=version(first))
+        edited = first.model_copy(update={"body": body})
+        await Editor(database).replace(edited, seen=version(first), by=body)
 
     results = await asyncio.gather(edit("8 to 4"), edit("10 to 6"), return_exceptions=True)
     [refused] = [result for result in results if isinstance(result, EditedMeanwhile)]
     assert first != refused.stored == await articles.get("hours")
+    [entry] = await AuditLog(database).page(subject="hours", limit=2)
+    assert (entry.action, entry.by) == ("articles.change", refused.stored.body)
