@@ -3,13 +3,14 @@
 import statistics
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from sqlalchemy import delete, select
 
 from deskhand.contracts.controls import Rollout
 from deskhand.contracts.model import Contract
 from deskhand.store import Database
+from deskhand.store.bulk import Bulk
 from deskhand.store.tables.controls import observations
 
 LATEST_TASKS = 1_000
@@ -36,6 +37,15 @@ class Performance(Contract):
     p50_seconds: float | None
     p95_seconds: float | None
 
+    @classmethod
+    def of(cls, seconds: Sequence[float], *, errors: int) -> Self:
+        """`seconds` are from each task that it answered to that answer."""
+        return cls(
+            errors=errors,
+            p50_seconds=statistics.median(seconds) if seconds else None,
+            p95_seconds=sorted(seconds)[int(0.95 * len(seconds))] if seconds else None,
+        )
+
 
 class Comparison(Contract):
     """Over the latest 1,000 tasks that the candidate got as a shadow."""
@@ -56,10 +66,10 @@ class Observations:
         self._database = database
 
     async def add(self, new: Sequence[Observation]) -> None:
-        insert = self._database.insert(observations).on_conflict_do_nothing()
+        insert = Bulk.insert(self._database, observations)
         in_order = sorted(new, key=lambda seen: seen[:3])  # so that replicas cannot deadlock
         async with self._database.transaction() as connection:
-            await connection.execute(insert, [seen._asdict() for seen in in_order])
+            await insert(connection, [seen._asdict() for seen in in_order])
 
     async def forget_the_old(self) -> None:
         old = observations.c.at < datetime.now(UTC) - KEPT
@@ -112,9 +122,4 @@ def _performance(
             seconds.append((answer.at - task.at).total_seconds())
         elif answer or (task.due_at and task.due_at < now):
             errors += 1
-    seconds.sort()
-    return Performance(
-        errors=errors,
-        p50_seconds=statistics.median(seconds) if seconds else None,
-        p95_seconds=seconds[int(0.95 * len(seconds))] if seconds else None,
-    )
+    return Performance.of(seconds, errors=errors)

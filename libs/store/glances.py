@@ -8,6 +8,8 @@ from deskhand.store.tables.orchestrator import tickets, trail
 
 MAX_INTENTS = 1_000
 
+_LONG = ("customer_wrote", "conversation_compacted")
+
 
 async def seen_intents(database: Database) -> list[str]:
     """In order. It leaps through the index from each to the next, where DISTINCT would read all."""
@@ -21,7 +23,9 @@ async def seen_intents(database: Database) -> list[str]:
 
 
 async def latest_messages(database: Database, limit: int) -> list[Envelope]:
-    """From the trails of the newest tickets."""
-    query = select(trail.c.envelope).order_by(trail.c.conversation_id.desc()).limit(limit)
+    """From the trails of the newest tickets, but for those with customers' whole messages."""
+    latest = select(trail.c.envelope).order_by(trail.c.conversation_id.desc()).limit(limit)
+    envelope = latest.subquery().c.envelope
+    query = select(envelope).where(*(~envelope.contains(f'"kind":"{kind}"') for kind in _LONG))
     async with database.read() as connection:
         return [Envelope.model_validate_json(text) for text in await connection.scalars(query)]

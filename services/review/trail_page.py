@@ -1,5 +1,6 @@
 """How the agents worked on a ticket."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -22,7 +23,10 @@ def trail_routes(desk: Desk, settings: ConsoleSettings) -> APIRouter:
     async def show_trail(
         page: SignedIn, ticket_id: str, after: Annotated[int, Query(ge=0)] = 0
     ) -> Response:
-        ticket, trail = await desk.lookup.ticket(ticket_id), await desk.lookup.trail(ticket_id)
+        # Both look the ticket up. Asked for together, they share that read.
+        ticket, trail = await asyncio.gather(
+            desk.lookup.ticket(ticket_id), desk.lookup.trail(ticket_id)
+        )
         end, trace = after + PAGE_SIZE, trace_id(ticket.traceparent)
         shown = steps(trail)[after:end]
         return page.render(

@@ -1,6 +1,5 @@
 """How each agent is doing, from its replicas' heartbeats and the latest messages. No I/O."""
 
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +9,7 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, StepRemedied
 from deskhand.contracts.registry import Announcement, Heartbeat
 from deskhand.contracts.vocabulary import ErrorCode
+from deskhand.controls.comparison import Performance
 
 
 class Health(NamedTuple):
@@ -17,9 +17,7 @@ class Health(NamedTuple):
     alive: list[Heartbeat]
     expires_at: datetime
     """Of the replica that was heard from last."""
-    seconds: list[float]
-    """From each task to its answer, the quickest first."""
-    errors: int
+    performance: Performance
 
     @property
     def versions(self) -> list[str]:
@@ -28,14 +26,6 @@ class Health(NamedTuple):
     @property
     def queued(self) -> int:
         return sum(beat.queued for beat in self.alive)
-
-    @property
-    def median(self) -> float | None:
-        return statistics.median(self.seconds) if self.seconds else None
-
-    @property
-    def p95(self) -> float | None:
-        return self.seconds[int(0.95 * len(self.seconds))] if self.seconds else None
 
 
 def assess(
@@ -51,8 +41,7 @@ def assess(
             agent=beats[-1].announcement,
             alive=[beat for beat in beats if beat.expires_at > now],
             expires_at=beats[-1].expires_at,
-            seconds=sorted(seconds[name]),
-            errors=errors[name],
+            performance=Performance.of(seconds[name], errors=errors[name]),
         )
         for name, beats in sorted(replicas.items())
     ]
