@@ -1,4 +1,8 @@
-"""Finds articles by their words, for a reviewer who knows better than the draft."""
+"""Finds articles by their words, for a reviewer who knows better than the draft.
+
+Any word of a question may match, in any inflection. The list of articles filters instead, by every
+word as it is typed: that is `store.articles`.
+"""
 
 import asyncio
 from collections.abc import Mapping
