@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from deskhand.search.vectors import Vectors
+from deskhand.search.weights import only_columns
 
 Labels = NDArray[np.intp]
 
@@ -39,5 +40,9 @@ class Linear(NamedTuple):
 
     def margins(self, features: sparse.csr_matrix | Vectors) -> Vectors:
         """A column per label. They are about zero for a text that is like no example."""
-        margins: Vectors = features @ self.weights + self.bias
+        weights = self.weights
+        if isinstance(features, sparse.csr_matrix):  # or SciPy copies all of them into float64
+            used = np.unique(features.indices)
+            features, weights = only_columns(features, used), weights[used]
+        margins: Vectors = features @ weights + self.bias
         return margins

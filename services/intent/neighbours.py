@@ -31,17 +31,26 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
     cosines, rows = points @ examples.T, np.arange(len(points))
     nearest, local = np.zeros((2, len(points), width), np.float32)
     closest = np.zeros((len(points), width), np.intp)
-    order = np.argsort(labels, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
-        label = labels[members[0]]
-        closest[:, label] = members[cosines[:, members].argmax(axis=1)]
-        nearest[:, label] = cosines[rows, closest[:, label]]
+    present, first = _closest_of_each(cosines, labels)
+    closest[:, present], nearest[:, present] = first, cosines[rows[:, None], first]
     near = best(cosines, NEIGHBOURS)
     among = _kernel(np.array([ours @ ours.T for ours in map(examples.__getitem__, near)]))
     towards = _kernel(np.take_along_axis(cosines, near, axis=1))
     weights = np.linalg.solve(among + NOISE * np.eye(near.shape[1]), towards[..., None])
     np.add.at(local, (rows[:, None], labels[near]), weights[..., 0].astype(np.float32))
     return Neighbourhood(nearest, local, closest)
+
+
+def _closest_of_each(cosines: Vectors, labels: Labels) -> tuple[Labels, Labels]:
+    """The labels that have examples, and for each row, the first that is closest in each."""
+    order = labels.astype(np.uint16).argsort(kind="stable")  # 16 bits get a radix sort
+    sizes = np.bincount(labels)
+    present = np.flatnonzero(sizes)
+    starts, grouped = (sizes.cumsum() - sizes)[present], cosines.take(order, axis=1)
+    highest = np.maximum.reduceat(grouped, starts, axis=1)
+    cells = np.flatnonzero(grouped == highest.repeat(sizes[present], axis=1))
+    first = cells[cells.searchsorted(np.arange(len(cosines))[:, None] * len(labels) + starts)]
+    return present, order[first % len(labels)]
 
 
 def _kernel(cosines: Vectors) -> Vectors:
