@@ -8,15 +8,19 @@ Where the model cannot read the query or the document, it is the square root of 
 which spans about the same range.
 """
 
-from collections.abc import Collection, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
+from functools import partial, reduce
+from itertools import accumulate, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from deskhand.contracts.documents import Document
 from deskhand.search.entries import Entry
-from deskhand.search.ranking import Scores, best
-from deskhand.search.segment import COUNTER, Queries, Rows, Segment, segment_of
+from deskhand.search.large_segment import LargeSegment, is_large
+from deskhand.search.ranking import Positions, Scores, best
+from deskhand.search.segment import COUNTER, Queries, Rows, Scored, Segment, Wanted
 from deskhand.search.vectors import Vectors
 from deskhand.search.weights import TermWeights
 
@@ -33,37 +37,60 @@ class Match(NamedTuple, Generic[D]):
 
 
 class Index(Generic[D]):
-    """Immutable. New documents join a small segment, under the term weights of the large one.
+    """Immutable. New documents join a small segment, under the term weights of the settled ones.
 
-    The two are merged, and the terms weighed anew, when the small one has outgrown RECENT_SHARE
-    or a document leaves the large one.
+    All are merged, and the terms weighed anew, when the small one has outgrown RECENT_SHARE or a
+    settled document leaves.
     """
 
-    def __init__(self, settled: Segment[D], recent: Rows[D]) -> None:
-        self._settled, self._recent = settled, Segment(recent, settled.weights)
-        self.documents: Sequence[D] = [*settled.rows.documents, *recent.documents]
+    def __init__(self, settled: Sequence[Segment[D]], recent: Rows[D]) -> None:
+        self._weights = settled[0].weights
+        self._settled, self._recent = settled, Segment(recent, self._weights)
+        self._segments = [*settled, self._recent] if self._recent else settled
+        self._starts = [0, *accumulate(map(len, self._segments))]
+        self.documents: Sequence[D] = [d for s in self._segments for d in s.rows.documents]
 
     @classmethod
     def empty(cls, dimensions: int) -> "Index[D]":
-        return _merged(Rows.empty(dimensions))
+        nothing: Rows[D] = Rows.empty(dimensions)
+        return Index([Segment(nothing, TermWeights.learn(nothing.counts))], nothing)
 
-    def updated(self, gone: Collection[str], entries: Sequence[Entry[D]]) -> "Index[D]":
-        """`gone` has the ids of the deleted documents and of those that `entries` replace."""
-        settled_stay = self._settled.ids.isdisjoint(gone)
+    def updated(
+        self,
+        gone: Collection[str],
+        entries: Sequence[Entry[D]],
+        group_of: Callable[[D], str] = lambda _: "",
+    ) -> "Index[D]":
+        """`gone` has the ids of the deleted documents and of those that `entries` replace.
+
+        A group is shortlisted and sampled by itself, so a large one never crowds out a small one.
+        """
+        settled_stay = all(segment.ids.isdisjoint(gone) for segment in self._settled)
         if settled_stay and self._recent.ids.isdisjoint(gone) and not entries:
             return self
         recent = self._recent.rows.without(gone).extended(entries)
-        if settled_stay and len(recent.documents) <= RECENT_SHARE * len(self._settled):
+        if settled_stay and len(recent.documents) <= RECENT_SHARE * sum(map(len, self._settled)):
             return Index(self._settled, recent)
-        return _merged(self._settled.rows.without(gone).joined(recent))
+        parts = [segment.rows.without(gone) for segment in self._settled]
+        rows = reduce(Rows.joined, [*parts, recent])
+        return Index(_segments(rows, group_of), Rows.empty(rows.vectors.shape[1]))
 
     def queries(self, texts: Sequence[str], vectors: Vectors) -> Queries:
-        return Queries(self._settled.weights.of(COUNTER.transform(texts)), vectors)
+        return Queries(self._weights.of(COUNTER.transform(texts)), vectors)
 
-    def similarities(self, queries: Queries) -> Scores:
-        """A row per query and a column per document."""
-        segments = [self._settled, self._recent] if self._recent else [self._settled]
-        return np.hstack([segment.similarities(queries) for segment in segments])
+    def scored(self, queries: Queries, wanted: Wanted) -> list[Scored]:
+        """For each query, all the documents. Among very many: the most similar, those `wanted`,
+        and stand-ins for the rest."""
+        if len(self._segments) == 1:
+            return [*self._segments[0].scored(queries, wanted)]
+        parts = []
+        for segment, (start, end) in zip(self._segments, pairwise(self._starts), strict=True):
+            found = segment.scored(queries, partial(_between, start, end, wanted))
+            parts.append([(positions + start, *rest) for positions, *rest in found])
+        return [
+            Scored(*map(np.concatenate, zip(*ours, strict=True)))
+            for ours in zip(*parts, strict=True)
+        ]
 
     def nearest(self, texts: Sequence[str], vectors: Vectors, count: int) -> list[list[Match[D]]]:
         """For each text, the most similar documents, the best first.
@@ -73,11 +100,11 @@ class Index(Generic[D]):
         if not self.documents:
             return [[] for _ in texts]
         queries = self.queries(texts, vectors)
-        positions, scores, totals = self._settled.nearest(queries, count)
-        if self._recent:
-            recent = self._recent.nearest(queries, count)
-            positions = np.hstack([positions, recent.positions + len(self._settled)])
-            scores, totals = np.hstack([scores, recent.scores]), totals + recent.totals
+        positions, scores, totals = self._segments[0].nearest(queries, count)
+        for segment, start in zip(self._segments[1:], self._starts[1:-1], strict=True):
+            more = segment.nearest(queries, count)
+            positions = np.hstack([positions, more.positions + start])
+            scores, totals = np.hstack([scores, more.scores]), totals + more.totals
             top = best(scores, count)
             positions = np.take_along_axis(positions, top, axis=1)
             scores = np.take_along_axis(scores, top, axis=1)
@@ -90,11 +117,23 @@ class Index(Generic[D]):
 
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         """Of one query with each passage of one document."""
-        if document < len(self._settled):
-            return self._settled.passage_similarities(queries, query, document)
-        return self._recent.passage_similarities(queries, query, document - len(self._settled))
+        part = bisect_right(self._starts, document) - 1
+        within = document - self._starts[part]
+        return self._segments[part].passage_similarities(queries, query, within)
 
 
-def _merged(rows: Rows[D]) -> Index[D]:
-    settled = segment_of(rows, TermWeights.learn(rows.counts))
-    return Index(settled, Rows.empty(rows.vectors.shape[1]))
+def _between(start: int, end: int, wanted: Wanted, row: int) -> Positions:
+    positions = wanted(row)
+    return positions[(start <= positions) & (positions < end)] - start
+
+
+def _segments(rows: Rows[D], group_of: Callable[[D], str]) -> list[Segment[D]]:
+    """One for each large group, and one for all the other documents."""
+    weights = TermWeights.learn(rows.counts)
+    groups = np.array([group_of(document) for document in rows.documents], str)
+    large = [group for group in np.unique(groups) if is_large(rows.sizes[groups == group])]
+    segments: list[Segment[D]] = [
+        LargeSegment(rows.only(groups == group), weights) for group in large
+    ]
+    others = rows.only(~np.isin(groups, large))
+    return [*segments, Segment(others, weights)] if others.documents or not large else segments

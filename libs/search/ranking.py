@@ -8,14 +8,24 @@ Positions = NDArray[np.intp]
 
 
 def best(scores: NDArray[np.floating], count: int) -> Positions:
-    """For each row, the positions of its highest scores: the highest first, then the earliest."""
-    top = np.array([np.sort(some_best(row, count)) for row in scores], np.intp)
-    order = np.argsort(-np.take_along_axis(scores, top, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(top, order, axis=1)
+    """`best_of` each row."""
+    return np.array([best_of(row, count) for row in scores], np.intp)
+
+
+def best_of(scores: NDArray[np.floating], count: int) -> Positions:
+    """The positions of the highest in one row: the highest first, then the earliest."""
+    top = some_best(scores, count)
+    return top[np.lexsort((top, -scores[top]))]
+
+
+def ranges(starts: Positions, lengths: Positions) -> Positions:
+    """The positions in each range, one range after another."""
+    shifts: Positions = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def some_best(scores: NDArray[np.floating], count: int) -> Positions:
     """The positions of the highest in one row, in any order."""
     if len(scores) <= count:
         return np.arange(len(scores))
-    return np.argpartition(scores, -count)[-count:]
+    return scores.argpartition(-count)[-count:]

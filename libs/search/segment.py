@@ -1,6 +1,6 @@
 """Documents laid out for scoring. Each is the sum of its passages, in words as in meaning."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import compress
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -13,23 +13,22 @@ from deskhand.contracts.documents import Document
 from deskhand.language.terms import search_terms
 from deskhand.search.entries import Entry
 from deskhand.search.ranking import Positions, Scores, best
-from deskhand.search.shortlist import Shortlist
 from deskhand.search.vectors import Vectors, readable, unit
-from deskhand.search.weights import TermWeights, only_columns, unit_rows
+from deskhand.search.weights import TermWeights, only_columns, row_of, unit_rows
 
 D = TypeVar("D", bound=Document)
 
 LEXICAL_WEIGHT = 0.5
 TERMS = 2**20
-MANY = 20_000
-"""From this many documents on, a shortlist is quicker than scoring them all."""
-SAMPLE = 500
-"""Documents that then stand for all of them, in a query's average similarity."""
 
 # Hashing needs no vocabulary, so a change leaves the other documents' counts as they are.
 COUNTER = HashingVectorizer(
     analyzer=search_terms, n_features=TERMS, alternate_sign=False, norm=None, dtype=np.float32
 )
+
+
+Wanted = Callable[[int], Positions]
+"""For the query in that row, the documents that must be scored however unlike it they are."""
 
 
 class Queries(NamedTuple):
@@ -44,6 +43,16 @@ class Nearest(NamedTuple):
     scores: Scores
     totals: Scores
     """The sum of its similarities with all the documents."""
+
+
+class Scored(NamedTuple):
+    """Enough of the documents to take a sum over all of them, for one query."""
+
+    positions: Positions
+    """In order."""
+    similarities: Scores
+    weights: NDArray[np.float64]
+    """How many documents each stands for. The similarity is exact where that is 1."""
 
 
 class Rows(NamedTuple, Generic[D]):
@@ -63,6 +72,8 @@ class Rows(NamedTuple, Generic[D]):
         return self.only(np.array([document.id not in gone for document in self.documents], bool))
 
     def only(self, stays: NDArray[np.bool_]) -> "Rows[D]":
+        if stays.all():
+            return self
         rows, documents = np.repeat(stays, self.sizes), [*compress(self.documents, stays)]
         return Rows(documents, self.sizes[stays], self.counts[rows], self.vectors[rows])
 
@@ -115,53 +126,28 @@ class Segment(Generic[D]):
             dense = (dense + np.maximum.reduceat(passages, self._bounds[:-1], axis=1)) / 2
         both_read = np.outer(readable(queries.vectors), self._readable)
         lexical = only_columns(queries.terms, self._known) @ self._postings
-        return _blend(lexical.toarray(), dense, both_read)
+        return blend(lexical.toarray(), dense, both_read)
 
     def nearest(self, queries: Queries, count: int) -> Nearest:
         scores = self.similarities(queries)
         top = best(scores, count)
         return Nearest(top, np.take_along_axis(scores, top, axis=1), scores.sum(axis=1))
 
+    def scored(self, queries: Queries, wanted: Wanted) -> Iterator[Scored]:
+        positions, weights = np.arange(len(self)), np.ones(len(self))
+        return (Scored(positions, row, weights) for row in self.similarities(queries))
+
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         ours = slice(*self._bounds[document : document + 2])
-        vector = queries.vectors[query]
-        lexical = self.weights.of(self.rows.counts[ours]).multiply(queries.terms[query]).sum(1).A1
-        dense = self.rows.vectors[ours] @ vector
-        return _blend(lexical, dense, vector.any() & self._readable[document])
-
-
-class LargeSegment(Segment[D]):
-    """Of documents with one passage each. `nearest` scores only a shortlist of them."""
-
-    def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
-        super().__init__(rows, weights)
-        self._terms = self._postings.T.tocsr()
-        self._shortlist = Shortlist(rows.vectors, self._terms)
-        drawn = np.random.default_rng(0).permutation(len(self)) < SAMPLE
-        self._sample = Segment(rows.only(drawn), weights)
-
-    def nearest(self, queries: Queries, count: int) -> Nearest:
-        terms = only_columns(queries.terms, self._known)
-        listed = np.sort([*self._shortlist.of(terms, queries.vectors)])
-        asked = terms[np.repeat(np.arange(len(listed)), listed.shape[1])]
-        lexical = self._terms[listed.ravel()].multiply(asked).sum(axis=1).A1.reshape(listed.shape)
-        pairs = zip(listed, queries.vectors, strict=True)
-        dense = np.array([self._wholes[documents] @ vector for documents, vector in pairs])
-        scores = _blend(lexical, dense, readable(queries.vectors)[:, None] & self._readable[listed])
-        top = best(scores, count)
-        return Nearest(
-            np.take_along_axis(listed, top, axis=1),
-            np.take_along_axis(scores, top, axis=1),
-            self._sample.similarities(queries).mean(axis=1) * len(self),
+        vector, terms = queries.vectors[query], row_of(queries.terms, query)
+        lexical = (
+            only_columns(self.weights.of(self.rows.counts[ours]), terms.columns) @ terms.weights
         )
+        dense = self.rows.vectors[ours] @ vector
+        return blend(lexical, dense, vector.any() & self._readable[document])
 
 
-def segment_of(rows: Rows[D], weights: TermWeights) -> Segment[D]:
-    is_large = MANY <= len(rows.documents) == len(rows.vectors)
-    return LargeSegment(rows, weights) if is_large else Segment(rows, weights)
-
-
-def _blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
+def blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
     """Overwrites `dense`, because a new matrix of that size costs more than the sums."""
     dense *= (1 - LEXICAL_WEIGHT) / LEXICAL_WEIGHT
     dense += lexical

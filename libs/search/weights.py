@@ -7,6 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 
+class Terms(NamedTuple):
+    """One row of a sparse matrix."""
+
+    columns: NDArray[np.int32]
+    weights: NDArray[np.float32]
+
+
 class TermWeights(NamedTuple):
     """BM25's inverse document frequency, which gives a term that is everywhere almost nothing."""
 
@@ -34,6 +41,11 @@ def only_columns(matrix: sparse.csr_matrix, kept: NDArray[np.integer]) -> sparse
     found = kept[columns] == matrix.indices
     bounds = np.concatenate([[0], np.cumsum(found)])[matrix.indptr]
     return sparse.csr_matrix((matrix.data[found], columns[found], bounds), shape)
+
+
+def row_of(matrix: sparse.csr_matrix, row: int) -> Terms:
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return Terms(matrix.indices[cells], matrix.data[cells])
 
 
 def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:

@@ -1,13 +1,13 @@
 """Ranks articles by the chance that each is the answer."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Candidate, Hit, Intent, Passage
 from deskhand.contracts.payloads import ArticlesFound
 from deskhand.contracts.vocabulary import Source
@@ -15,8 +15,8 @@ from deskhand.language.detect import language_of
 from deskhand.search.feed import Update
 from deskhand.search.index import Index
 from deskhand.search.passages import article_passages, sections
-from deskhand.search.ranking import Scores, best
-from deskhand.search.segment import Queries
+from deskhand.search.ranking import Positions, best_of
+from deskhand.search.segment import Queries, Scored
 from deskhand.search.vectors import Vectors
 from deskhand.services.knowledge.precedents import Precedents, Vote
 
@@ -76,7 +76,8 @@ class Library:
         gone, entries = update
         outlines = {key: value for key, value in self._outlines.items() if key not in gone}
         outlines |= {entry.document.id: _outline(entry.document) for entry in entries}
-        return Library(self._index.updated(gone, entries), outlines)
+        index = self._index.updated(gone, entries, lambda article: outlines[article.id].language)
+        return Library(index, outlines)
 
     def search(
         self, questions: Sequence[Question], vectors: Vectors, precedents: Precedents
@@ -86,13 +87,17 @@ class Library:
             return [ArticlesFound(hits=(), candidate=None) for _ in questions]
         texts = [question.text for question in questions]
         queries, votes = self._index.queries(texts, vectors), precedents.votes(texts, vectors)
-        similarities = self._index.similarities(queries)
-        chances = self._chances(questions, similarities, votes, precedents.intents)
+        known = np.zeros(len(self), bool)
+        known[[i for label in precedents.intents for i in self._standard_for(label)]] = True
+        each = self._index.scored(queries, lambda row: self._named(questions[row], votes[row]))
         results = []
-        for row, top in enumerate(best(chances, 5).tolist()):
+        for row, scored in enumerate(each):
+            chances = self._chances(questions[row], scored, votes[row], known)
+            columns = best_of(np.where(scored.weights == 1, chances, -1), 5)
+            top = scored.positions[columns].tolist()
             hits = tuple(
                 Hit(id=articles[i].id, title=articles[i].title, score=round(chance, 4))
-                for i, chance in zip(top, chances[row, top].tolist(), strict=True)
+                for i, chance in zip(top, chances[columns].tolist(), strict=True)
             )
             candidate = None
             if hits[0].score >= CITABLE:
@@ -101,33 +106,35 @@ class Library:
             results.append(ArticlesFound(hits=hits, candidate=candidate))
         return results
 
+    def _named(self, question: Question, votes: Sequence[Vote]) -> Positions:
+        """The articles that the intent or a precedent can raise, however unlike the text."""
+        standard = self._standard_for(question.intent.label if question.intent else None)
+        settled = [position for ticket, _ in votes for position in self._settling(ticket)]
+        return np.array([*standard, *settled], np.intp)
+
+    def _standard_for(self, label: str | None) -> Sequence[int]:
+        return self._standard.get(label or "", ())
+
+    def _settling(self, ticket: PastTicket) -> set[int]:
+        return {self._positions[key] for key in ticket.articles if key in self._positions}
+
     def _chances(
-        self,
-        questions: Sequence[Question],
-        similarities: Scores,
-        votes: Sequence[Sequence[Vote]],
-        learnt: Set[str],
+        self, question: Question, scored: Scored, votes: Sequence[Vote], known: Mask
     ) -> Chances:
-        """A row per question and a column per article."""
-        native = np.array([self._native(question) for question in questions])
+        """Of each that was scored. A stand-in gets that of all the articles that it stands for."""
+        positions, similarities, weights = scored
+        native = self._native(question)[positions]
         scores = np.where(native, similarities, similarities * OTHER_LANGUAGE).astype(float)
         ours = scores * native
-        background = (ours.sum(axis=1) - ours.max(axis=1)) / (native.sum(axis=1) + 1)
-        no_answer = NO_ANSWER + NO_ANSWER_RISE * background
-        chances = _shares(np.column_stack([scores, no_answer]))[:, :-1]
-        known = np.zeros(len(self), bool)
-        known[[i for label in learnt for i in self._standard.get(label, ())]] = True
-        for row, (_, _, intent, weight) in enumerate(questions):
-            evidence = SEARCH_WEIGHT
-            if intent and intent.confidence > 0:
-                chances[row] = self._with_intent(
-                    chances[row], intent, scores[row], native[row], known
-                )
-                evidence += INTENT_WEIGHT * intent.confidence
-            chances[row] = weight * self._with_votes(
-                chances[row], evidence, votes[row], native[row]
-            )
-        return chances
+        background = (ours @ weights - ours.max()) / (native @ weights + 1)
+        odds = weights * _odds(scores)
+        chances: Chances = odds / (odds.sum() + _odds(NO_ANSWER + NO_ANSWER_RISE * background))
+        evidence = SEARCH_WEIGHT
+        if (intent := question.intent) and intent.confidence > 0:
+            standard = positions.searchsorted(self._standard_for(intent.label))
+            chances = _with_intent(chances, intent, standard, scores, native, known[positions])
+            evidence += INTENT_WEIGHT * intent.confidence
+        return question.weight * self._with_votes(chances, evidence, votes, positions, native)
 
     def _native(self, question: Question) -> Mask:
         """The articles in the ticket's language, or failing that in English, or else all."""
@@ -136,24 +143,13 @@ class Library:
                 return self._written_in[language]
         return np.ones(len(self), bool)
 
-    def _with_intent(
-        self, chances: Chances, intent: Intent, scores: Chances, native: Mask, known: Mask
-    ) -> Chances:
-        """The intent's standard answers share its confidence.
-
-        A match with an article that is not `known` to the intent agent keeps its chance.
-        """
-        judged, standard = known.copy(), self._standard.get(intent.label or "", [])
-        judged[standard] = True
-        result = np.where(judged, chances * ((1 - intent.confidence) * SECOND_GUESS), chances)
-        if standard:
-            standard = [position for position in standard if native[position]] or standard
-            share = intent.confidence * (1 - chances[~judged].sum())
-            result[standard] += share * _shares(scores[standard])
-        return result
-
     def _with_votes(
-        self, chances: Chances, evidence: float, votes: Sequence[Vote], native: Mask
+        self,
+        chances: Chances,
+        evidence: float,
+        votes: Sequence[Vote],
+        positions: Positions,
+        native: Mask,
     ) -> Chances:
         """Each precedent claims its share for the articles that settled it, or for none.
 
@@ -161,14 +157,14 @@ class Library:
         """
         if not votes:
             return chances
-        claims, claimed = np.zeros(len(self)), 0.0
+        claims, claimed = np.zeros(len(chances)), 0.0
         total = evidence + sum(vote.weight for vote in votes)
         for ticket, weight in votes:
-            settled = {self._positions[key] for key in ticket.articles if key in self._positions}
-            if ticket.articles and settled.issubset(self._standard.get(ticket.intent or "", ())):
+            settled = self._settling(ticket)
+            if ticket.articles and settled.issubset(self._standard_for(ticket.intent)):
                 continue
             for position in settled:
-                claims[position] += weight / total / len(settled)
+                claims[positions.searchsorted(position)] += weight / total / len(settled)
             claimed += weight / total
         return (1 - claimed) * chances + np.where(native, claims, claims * OTHER_LANGUAGE)
 
@@ -195,11 +191,31 @@ class Library:
         )
 
 
-def _shares(similarities: Chances) -> Chances:
-    """A softmax of each row. Similarities are too small to overflow it."""
-    odds = np.exp(SHARPNESS * similarities)
-    shares: Chances = odds / odds.sum(axis=-1, keepdims=True)
-    return shares
+def _with_intent(
+    chances: Chances,
+    intent: Intent,
+    standard: Positions,
+    scores: Chances,
+    native: Mask,
+    known: Mask,
+) -> Chances:
+    """The intent's standard answers share its confidence.
+
+    A match with an article that is not `known` to the intent agent keeps its chance.
+    """
+    judged = known.copy()
+    judged[standard] = True
+    result = np.where(judged, chances * ((1 - intent.confidence) * SECOND_GUESS), chances)
+    if len(preferred := standard[native[standard]]):
+        standard = preferred
+    share, odds = intent.confidence * (1 - chances[~judged].sum()), _odds(scores[standard])
+    result[standard] += share * (odds / odds.sum())
+    return result
+
+
+def _odds(similarities: Chances) -> Chances:
+    """For a softmax. Similarities are too small to overflow it."""
+    return np.exp(SHARPNESS * similarities)
 
 
 def _outline(article: Article) -> _Outline:

@@ -10,7 +10,7 @@ from deskhand.search.index import Index
 from deskhand.services.history.archive import Archive
 from deskhand.services.intent.learnt import Learnt
 from deskhand.services.knowledge.precedents import Precedents
-from tests.search.updates import update
+from tests.search.updates import similarities, update
 
 OTHERS = [PastTicket(id=f"{n}", body=f"parcel {n}", intent=f"i{n % 2}") for n in range(24)]
 HERS = PastTicket(id="hers", body="zorblat parcel", intent="i1", articles="a", resolution="zorblat")
@@ -26,7 +26,7 @@ def test_an_index_is_as_if_it_had_never_had_the_document(embedder):
     never = empty.updated(*update(embedder, OTHERS))
 
     def scores(index):
-        return index.similarities(index.queries(texts, embedder.embed(texts)))
+        return similarities(index, texts, embedder.embed(texts))
 
     hers = update(embedder, [HERS])
     settled = empty.updated([], [*update(embedder, OTHERS).entries, *hers.entries])

@@ -13,7 +13,7 @@ from deskhand.search.index import Index
 from deskhand.search.passages import article_passages, sections
 from deskhand.settings import EmbeddingSettings, SetupError
 from deskhand.store.documents import Collection
-from tests.search.updates import update
+from tests.search.updates import similarities, update
 
 TEXTS = ["refund my order", "printer is offline", "退款多久到账", "打印机脱机", "!!!"]
 
@@ -73,7 +73,7 @@ def test_an_index_that_followed_changes_scores_like_one_built_afresh(embedder, c
         return index.updated(set(change), entries)
 
     def scores(index):
-        matrix = index.similarities(index.queries(TEXTS, np.array(list(vector.values()))))
+        matrix = similarities(index, TEXTS, np.array(list(vector.values())))
         assert ((matrix >= 0) & (matrix <= 1)).all()
         return matrix[:, np.argsort([document.id for document in index.documents])]
 
@@ -86,7 +86,7 @@ def test_an_index_that_followed_changes_scores_like_one_built_afresh(embedder, c
 
 def test_one_more_document_is_found_without_weighing_the_others_anew(embedder):
     def scores(index):
-        return index.similarities(index.queries(TEXTS[:2], embedder.embed(TEXTS[:2])))
+        return similarities(index, TEXTS[:2], embedder.embed(TEXTS[:2]))
 
     many = [article(f"refund number {n}", n) for n in range(40)]
     before = Index.empty(embedder.dimensions).updated(*update(embedder, many))

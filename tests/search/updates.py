@@ -1,4 +1,6 @@
-"""What a feed gives a view, made without a database."""
+"""What a feed gives a view, made without a database, and what an index makes of it."""
+
+import numpy as np
 
 from deskhand.search.entries import Entry
 from deskhand.search.feed import Update
@@ -11,3 +13,9 @@ def update(embedder, documents, needs=lambda _: True):
         {document.id: document for document in documents},
         [Entry(document, texts, embedder.embed(texts)) for document, texts in needed],
     )
+
+
+def similarities(index, texts, vectors):
+    """A row per text and a column per document."""
+    rows = index.scored(index.queries(texts, vectors), lambda _: np.arange(len(index.documents)))
+    return np.array([row.similarities for row in rows])
