@@ -43,8 +43,6 @@ class SecondOpinion:
             if not 0 <= choice.number <= len(labels):
                 raise ValueError(f"number: it must be from 0 to {len(labels)}")
 
-        if not labels:
-            return first
         try:
             data: dict[str, JsonValue] = {"intents": options, "ticket": text}
             choice = await self._llm.ask(PROMPT, data, Choice, meter, check=check)
