@@ -4,9 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-import uvloop
-
 from benchmarks.agents import TRIVIAL
+from deskhand.cli.commands.running import run
 from deskhand.cli.services import service_class
 from deskhand.cli.serving import host_services
 from deskhand.settings import load_settings
@@ -18,4 +17,4 @@ services: list[type[Service]] = [
     *map(service_class, ("gateway", "orchestrator", "effects", "review")),
     *TRIVIAL,
 ]
-uvloop.run(host_services(load_settings(data_dir=folder), services, "127.0.0.1", int(port), None))
+run(host_services(load_settings(data_dir=folder), services, "127.0.0.1", int(port), None))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskhand.cli.database import opened
+from deskhand.cli.database import opened, operator
+from deskhand.controls.dead_letters import redrive_letters
 from deskhand.settings import SetupError, load_settings
 from deskhand.store.dead_letters import DeadLetters
 
@@ -24,7 +25,9 @@ async def show(*, data_dir: Path | None) -> None:
 async def redrive(ids: Sequence[str] | None, *, data_dir: Path | None) -> None:
     """None is all of them."""
     async with opened(load_settings(data_dir=data_dir)) as database:
-        count = await DeadLetters(database).ask_to_redrive(ids)
+        count, wanted = 0, [None] if ids is None else set(ids)
+        for letter_id in wanted:
+            count += await redrive_letters(database, letter_id, by=operator())
     print(f"{count} marked. The gateway delivers them again within a second, or when it starts.")
-    if ids and count < len(set(ids)):
+    if ids and count < len(wanted):
         raise SetupError("Not every id was found. See: deskhand dead-letters list")

@@ -65,10 +65,8 @@ async def host_services(
         host = Host(Runtime(settings), services)
         async with host.running(listener):
             await host.ready.wait()
-            # Batches make many short-lived objects and few cycles, so collect seldom, and never
-            # walk the modules and models again.
-            gc.freeze()
-            gc.set_threshold(50_000)
+            gc.collect()
+            gc.freeze()  # so that no collection walks the modules and models again
             if when_ready:
                 await when_ready(host.runtime, f"http://{address}:{listener.getsockname()[1]}")
             await asyncio.Future()

@@ -19,3 +19,9 @@ class Refusal(Exception):
     @property
     def headers(self) -> Mapping[str, str]:
         return {} if self.retry_after is None else {"Retry-After": str(self.retry_after)}
+
+
+class Conflict(Refusal):
+    """What it is about is not in a state that allows this."""
+
+    status = 409

@@ -6,9 +6,8 @@ from sqlalchemy import delete
 
 from deskhand.accounts import AuditLog
 from deskhand.contracts.controls import Phase, Rollout, Switches
-from deskhand.contracts.refusal import Refusal
+from deskhand.contracts.refusal import Conflict, Refusal
 from deskhand.controls.comparison import Comparison, Observations
-from deskhand.desk import Conflict
 from deskhand.settings import Policy
 from deskhand.store import Database
 from deskhand.store.controls import SwitchKind, load_rollouts, load_switches
@@ -107,7 +106,7 @@ class Controls:
         for rollout in await load_rollouts(self._database):
             if rollout.agent in known or rollout.phase is not Phase.IDLE:
                 known[rollout.agent] = rollout
-        alive = (beat.announcement for beat in beats if beat.expires_at > now)
+        alive = (beat.announcement for beat in beats if beat.is_alive(now))
         return known, {agent.name: agent.version for agent in alive}
 
     async def _report(self, rollout: Rollout, versions: dict[str, str]) -> RolloutReport:

@@ -7,7 +7,9 @@ from deskhand.store.dead_letters import DeadLetters
 
 async def redrive_letters(database: Database, letter_id: str | None, *, by: str) -> int:
     """Have the gateway deliver this one again, or with None all. Returns how many there are."""
-    if count := await DeadLetters(database).ask_to_redrive([letter_id] if letter_id else None):
+    if count := await DeadLetters(database).ask_to_redrive(
+        None if letter_id is None else [letter_id]
+    ):
         await AuditLog(database).record(by, "dead_letter.redrive", letter_id or "all")
     return count
 

@@ -4,6 +4,6 @@ The gateway, the review console and the effects service each run one.
 """
 
 from deskhand.desk.desk import Desk
-from deskhand.desk.refusals import Conflict, KeyReused, Refusal, UnknownTicket
+from deskhand.desk.refusals import KeyReused, UnknownTicket
 
-__all__ = ["Conflict", "Desk", "KeyReused", "Refusal", "UnknownTicket"]
+__all__ = ["Desk", "KeyReused", "UnknownTicket"]

@@ -4,9 +4,9 @@ from functools import partial
 
 from deskhand.contracts.facts import Intent, Reply
 from deskhand.contracts.payloads import ReviewerDecided
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Mandate, Stage
-from deskhand.desk.refusals import Conflict
 from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.language.promises import says_done
 

@@ -15,6 +15,7 @@ from deskhand.contracts.payloads import (
     PersonTookOver,
     ReviewerDecided,
 )
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.text import clean
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Stage, Status
@@ -23,7 +24,7 @@ from deskhand.desk.decisions import interpret
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
 from deskhand.desk.reading import read
-from deskhand.desk.refusals import Backlogged, Conflict, KeyReused
+from deskhand.desk.refusals import Backlogged, KeyReused
 from deskhand.desk.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop

@@ -11,7 +11,7 @@ from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Cue
 from deskhand.desk.requests import NewMessage
 from deskhand.language.cues import cues_in
-from deskhand.language.mail import MAX_LINES, Words, from_html, own_words
+from deskhand.language.mail import MAX_LINES, Words, own_words
 
 QUICK = 1_000
 """A plain text up to this long is read in less time than a thread takes to start on it."""
@@ -39,7 +39,7 @@ def understand(
     *,
     earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
-    seen = from_html(request.body) if request.format == "html" else Words(request.body, whole=True)
+    seen = _visible(request)
     own = own_words(seen.text)
     text = str(clean(own.text)) or NO_WORDS
     cues = [Cue.AUTOMATIC]
@@ -57,6 +57,14 @@ def understand(
         cues=tuple(cues),
         settle=request.settle,
     )
+
+
+def _visible(request: NewMessage) -> Words:
+    if request.format == "text":
+        return Words(request.body, whole=True)
+    from deskhand.language.markup import from_html  # late: its libraries take 7 MB
+
+    return from_html(request.body)
 
 
 def _has_news(history: Sequence[str], earlier: Sequence[Message]) -> bool:

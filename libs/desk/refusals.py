@@ -1,16 +1,10 @@
 """Why the desk turns a request down."""
 
-from deskhand.contracts.refusal import Refusal as Refusal
+from deskhand.contracts.refusal import Refusal
 
 
 class UnknownTicket(Refusal):
     status, message = 404, "There is no ticket with this id."
-
-
-class Conflict(Refusal):
-    """The ticket is not in a state that allows this."""
-
-    status = 409
 
 
 class KeyReused(Refusal):

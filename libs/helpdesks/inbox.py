@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
-from deskhand.desk import Conflict, Desk, KeyReused, UnknownTicket
+from deskhand.desk import Desk, KeyReused, UnknownTicket
 from deskhand.desk.requests import NewMessage
 from deskhand.helpdesks.connector import Connector, Heard, Letter
 from deskhand.store import Database

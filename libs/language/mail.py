@@ -1,30 +1,20 @@
-"""Finds a customer's own new words among markup, quoted history and signatures.
+"""Finds a customer's own new words among quoted history and signatures.
 
-The libraries' time grows faster than their input, so they only ever see bounded pieces.
+The library's time grows faster than its input, so it only ever sees bounded pieces.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from bs4 import BeautifulSoup
 from mailparser_reply import EmailMessage  # type: ignore[import-untyped]
-from markdownify import MarkdownConverter
 
-MAX_TAGS = 4_000
 MAX_LINES = 400
 LONGEST_HEADER = 160
 SIGNATURE_LINES = 8
 SIGNATURE_WORDS = 8
 
 _MAIL = EmailMessage("", languages=["en", "zh", "de", "es", "fr"], keep_hyphen_lists=True)
-_CONVERTER = MarkdownConverter(
-    convert=["blockquote", "br", "div", "p", "li", "ol", "ul", "pre"],
-    bullets="-",
-    escape_asterisks=False,
-    escape_underscores=False,
-)
 # The library misses these forms of the Chinese mail programs, and Outlook's rule.
 _INTRODUCTION = re.compile(r".{0,60}\d{4}[年/-].*写道[:：]$")
 _FORWARD = re.compile(r"-{3,} ?(?:原始邮件|回复的原邮件|original) ?-{3,}$|发件人[:：].*@", re.I)
@@ -44,25 +34,6 @@ class Words(NamedTuple):
     """Nothing but markup was left out."""
     unmarked: tuple[str, ...] = ()
     """The quoted lines, without their marks and headers. The customer may have written there."""
-
-
-def from_html(html: str) -> Words:
-    """A quotation's lines begin with ">", as they do in plain text."""
-    cut = next(islice(re.finditer("<", html), MAX_TAGS, None), None)
-    page = BeautifulSoup(f"<body>{' '.join(html[: cut and cut.start()].split())}", "lxml")
-    for unseen in page.find_all(["head", "title", "script", "style", "template"]):
-        unseen.extract()
-    for block in page.find_all(["tr", "h1", "h2", "h3", "h4", "h5", "h6"]):
-        block.name = "div"
-    for cell in page.find_all(["td", "th"]):
-        cell.name = "span"
-        cell.append(" ")
-    try:
-        text = _CONVERTER.convert_soup(page)
-    except RecursionError:
-        text = page.get_text(" ")
-    lines = (line.replace("\xa0", " ").strip() for line in text.split("\n"))
-    return Words("\n".join(filter(None, lines)), whole=cut is None)
 
 
 def own_words(text: str) -> Words:

@@ -9,8 +9,9 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapV
 
 from deskhand.accounts import Caller, Scope
 from deskhand.contracts.model import Contract, describe
+from deskhand.contracts.refusal import Refusal
 from deskhand.contracts.text import OptionalLabel
-from deskhand.desk import Desk, Refusal
+from deskhand.desk import Desk
 from deskhand.desk.requests import NewTicket
 from deskhand.services.gateway.access import Calling, open_to
 from deskhand.services.gateway.parameters import IdempotencyKey, Wait, own_key

@@ -104,7 +104,7 @@ class Examiner:
         alive = [
             beat
             for beat in beats
-            if beat.expires_at > now
+            if beat.is_alive(now)
             and (agent := beat.announcement).skills
             and (not agent.replaces or agent.name in serving)
         ]

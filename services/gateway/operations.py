@@ -46,9 +46,7 @@ def operation_routes(database: Database) -> APIRouter:
         heartbeats, schemas = await registry.heartbeats(), await registry.schemas()
         now = datetime.now(UTC)
         replicas = [
-            Replica(
-                **dict(beat), alive=beat.expires_at > now, schemas=schemas.get(beat.replica, {})
-            )
+            Replica(**dict(beat), alive=beat.is_alive(now), schemas=schemas.get(beat.replica, {}))
             for beat in heartbeats
         ]
         return Page(items=replicas, next_cursor=None)

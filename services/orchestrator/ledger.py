@@ -115,6 +115,9 @@ class Ledger:
                     if key in by_id  # or it was erased
                 )
                 self._published.append(row.id)
+        await self.clear_published()
+
+    async def clear_published(self) -> None:
         if published := self._published[:]:
             async with self._database.transaction() as connection:
                 await connection.execute(

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import structlog
 
@@ -84,11 +84,19 @@ class Orchestrator(Service):
         return [
             self.runtime.bus.receive(INTAKE, self._let_in, grace=0),
             self.runtime.bus.receive(self.name, self._hear),
-            repeat(self._ledger.relay, every=RELAY_SECONDS),
+            self._relay(),
             repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
             repeat(self._close_the_silent, every=CLOSE_SECONDS),
             *self._shadows.loops(),
         ]
+
+    async def _relay(self) -> NoReturn:
+        try:
+            await repeat(self._ledger.relay, every=RELAY_SECONDS)
+        finally:  # or the next process would have agents do the last second's tasks again
+            with suppress(StoreUnavailable, TimeoutError):
+                async with asyncio.timeout(RELAY_SECONDS), self._one_batch_at_a_time:
+                    await self._ledger.clear_published()
 
     async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
         while deliveries:

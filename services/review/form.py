@@ -7,10 +7,10 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from deskhand.contracts.facts import Draft
 from deskhand.contracts.ids import derive_id
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.text import OptionalLabel
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
-from deskhand.desk import Conflict
 from deskhand.desk.decisions import CHANGED
 from deskhand.desk.desk import TAKEN_OVER
 from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit

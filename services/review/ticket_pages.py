@@ -6,9 +6,10 @@ from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
 from deskhand.contracts.model import describe
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
-from deskhand.desk import Conflict, Desk
+from deskhand.desk import Desk
 from deskhand.services.review.access import SignedIn
 from deskhand.services.review.claims import Claims
 from deskhand.services.review.filters import Place, QueueFilter

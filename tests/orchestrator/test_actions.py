@@ -2,7 +2,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import WhichOrder
-from deskhand.desk import Conflict
+from deskhand.contracts.refusal import Conflict
 from deskhand.desk.decisions import interpret
 from deskhand.desk.requests import Approve
 from tests.builders import NOON, candidate, claimed, drafted, order, refund, settled

@@ -2,9 +2,9 @@
 
 import pytest
 
+from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
-from deskhand.desk import Conflict
 from deskhand.services.review.form import DecisionForm
 from tests import builders
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from deskhand.contracts.documents import Order
+from deskhand.contracts.refusal import Conflict
 from deskhand.desk import Desk
-from deskhand.desk.refusals import Conflict
 from deskhand.desk.requests import Feedback, NewTicket
 from deskhand.store.documents import Collection
 from tests import scripted

@@ -39,7 +39,7 @@ def assess(
     return [
         Health(
             agent=beats[-1].announcement,
-            alive=[beat for beat in beats if beat.expires_at > now],
+            alive=[beat for beat in beats if beat.is_alive(now)],
             expires_at=beats[-1].expires_at,
             performance=Performance.of(seconds[name], errors=errors[name]),
         )
