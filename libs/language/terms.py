@@ -1,8 +1,9 @@
 """Splits text into comparable terms, with or without spaces between its words."""
 
 import re
+import threading
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
 from itertools import pairwise
 
 import Stemmer
@@ -28,7 +29,7 @@ def tokens(text: str) -> list[str]:
     """Every word stem, and every Chinese character, in order."""
     found: list[str] = []
     for han, word in _RUNS.findall(fold(text)):
-        found.extend(han or (_stem(word),))
+        found.extend(han or (_STEMMING.stem(word),))
     return found
 
 
@@ -39,7 +40,7 @@ def words(text: str) -> list[str]:
         if han:
             found.extend(map("".join, pairwise(han)) if len(han) > 1 else han)
         elif word not in _FILLER:
-            found.append(_stem(word))
+            found.append(_STEMMING.stem(word))
     return found
 
 
@@ -63,7 +64,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)  # a shared one is not thread-safe
-    return stem
+class _Stemming(threading.local):
+    """A stemmer is not thread-safe. It gets no cache, which would keep erased customers' words."""
+
+    def __init__(self) -> None:
+        self.stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+
+
+_STEMMING = _Stemming()
