@@ -67,7 +67,7 @@ def _over_the_best_peer(medians: dict[str, Measurement]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=10, help="length of one measurement")
+    parser.add_argument("--seconds", type=float, default=15, help="length of one measurement")
     parser.add_argument("--only", choices=["coordination", "end-to-end"])
     parser.add_argument(
         "--data",

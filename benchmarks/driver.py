@@ -27,8 +27,9 @@ class Measurement(NamedTuple):
 def measure(
     urls: Sequence[str], traffic: Traffic, *, lanes: int, seconds: float, bulk: int = 0
 ) -> Measurement:
-    """Run for half as long again, and count the tickets that end in the last `seconds`.
+    """Post for `seconds`, and measure from the first request to the last response.
 
+    Batched tickets end in waves, so a count within a fixed window would depend on where it falls.
     With `bulk`, each request carries that many tickets.
     """
     gc.freeze()  # the generator shares the cores, so it should cost little
@@ -40,11 +41,10 @@ async def _measure(
     urls: Sequence[str], traffic: Traffic, lanes: int, seconds: float, bulk: int
 ) -> Measurement:
     latencies: list[float] = []
-    running = True
 
     async def lane(url: str) -> None:
         url += "/v1/tickets/bulk?wait=60" if bulk else "/v1/tickets?wait=60"
-        while running:
+        while time.perf_counter() < began + seconds:
             requests, started = [traffic.request() for _ in range(bulk or 1)], time.perf_counter()
             async with http.post(url, json={"tickets": requests} if bulk else requests[0]) as sent:
                 result = await sent.json()
@@ -58,15 +58,12 @@ async def _measure(
         connector=aiohttp.TCPConnector(limit=0),
         raise_for_status=True,
     )
+    began, busy = time.perf_counter(), busy_seconds()
     async with http, asyncio.TaskGroup() as tasks:
         for number in range(lanes):
             tasks.create_task(lane(urls[number % len(urls)]))
-        await asyncio.sleep(seconds / 2)
-        skipped, started, busy = len(latencies), time.perf_counter(), busy_seconds()
-        await asyncio.sleep(seconds)
-        counted, running = latencies[skipped:], False
-        elapsed, busy = time.perf_counter() - started, busy_seconds() - busy
-    cuts, count = statistics.quantiles(counted, n=100, method="inclusive"), len(counted)
+    elapsed, busy = time.perf_counter() - began, busy_seconds() - busy
+    cuts, count = statistics.quantiles(latencies, n=100, method="inclusive"), len(latencies)
     return Measurement(count / elapsed, 1000 * busy / count, 1000 * cuts[49], 1000 * cuts[94])
 
 

@@ -21,7 +21,7 @@ def main() -> None:
         processes = [psutil.Process(stack.pid(name)) for name in systems.SERVICES]
         print("minute", "tickets/s", *systems.SERVICES, sep="\t")
         for minute in range(1, arguments.minutes + 1):
-            rate, *_ = measure(deskhand.urls, Digests(), lanes=arguments.lanes, seconds=40)
+            rate, *_ = measure(deskhand.urls, Digests(), lanes=arguments.lanes, seconds=60)
             megabytes = (process.memory_info().rss >> 20 for process in processes)
             print(minute, round(rate), *megabytes, sep="\t", flush=True)
         time.sleep(5)

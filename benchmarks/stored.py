@@ -43,7 +43,7 @@ def main() -> None:
         fill(stack.database_url, copies)
         with systems.distributed() as (_, empty):
             each = {"Empty": Contender(empty, CROWD), "Full": Contender(full, CROWD)}
-            medians = compare(f"{copies:,} tickets stored", each, Digests(), Schedule(3, 10))
+            medians = compare(f"{copies:,} tickets stored", each, Digests(), Schedule(5, 15))
     print(f"\n{medians['Full'].tickets_per_second / medians['Empty'].tickets_per_second:.2f}x")
 
 
