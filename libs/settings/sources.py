@@ -56,7 +56,7 @@ class KafkaSettings(Contract):
 class LoadSettings(Contract):
     queue_wait: Annotated[float, Field(gt=0, le=86_400)] = 30
     """Seconds that a task may wait for its agent, before the step falls back."""
-    max_in_flight: Annotated[int, Field(ge=1)] = 500
+    max_in_flight: Annotated[int, Field(ge=1)] = 1_000
     """Tickets being worked on at once. Fewer are let in while an agent is slow."""
     max_backlog: Annotated[int, Field(ge=1)] = 10_000
     """Accepted messages that wait to be let in. Past this, intake answers 429."""
