@@ -39,6 +39,7 @@ def main() -> None:
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     settings = {"DESKHAND_LLM__BASE_URL": url, "DESKHAND_LLM__MODEL": "fake"}
     with systems.distributed(real=["reply"], settings=settings) as (_, deskhand):
+        measure(deskhand.urls, Written(), lanes=1_000, seconds=1)  # the agents learn their pace
         rate = measure(deskhand.urls, Written(), lanes=1_000, seconds=120).tickets_per_second
     ceiling = ReplyAgent.concurrency / CALL_SECONDS
     print(f"{rate:.0f} tickets/s, {rate / ceiling:.0%} of the ceiling of {ceiling:.0f}")

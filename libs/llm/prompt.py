@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Generic, NamedTuple, Self, TypeVar
 
@@ -49,7 +50,7 @@ class Question(Generic[A]):
         check: Callable[[A], None] | None,
     ) -> None:
         self.name = f"{prompt.name}+{_GROUND_RULES.name}"
-        self.schema = answer.model_json_schema()
+        self.schema = _schema_of(answer)
         self._answer, self._check, self._masks = answer, check, Masks()
         instructions = f"{prompt.text}\n\n{_GROUND_RULES.text}\n{json.dumps(self.schema)}"
         self.messages: list[Message] = [
@@ -86,6 +87,11 @@ class Question(Generic[A]):
 
     def _as_data(self, data: Mapping[str, JsonValue]) -> str:
         return _defuse(json.dumps(map_texts(dict(data), self._masks.hide), ensure_ascii=False))
+
+
+@cache
+def _schema_of(answer: type[BaseModel]) -> Mapping[str, JsonValue]:
+    return answer.model_json_schema()
 
 
 def _defuse(json_text: str) -> str:

@@ -1,13 +1,13 @@
-"""One request to an OpenAI-compatible server. Only this module imports the OpenAI library."""
+"""One request to an OpenAI-compatible server."""
 
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 import httpx2
-import openai
 import structlog
 from pydantic import ValidationError
 
@@ -28,50 +28,49 @@ log = structlog.get_logger()
 
 
 class Server:
-    """It keeps no connection open between requests, and so needs no closing."""
+    """Each request has a client of its own: a shared pool walks all its connections for each."""
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._dialect = Dialect()
-        self._completions = openai.AsyncOpenAI(
+        key = settings.api_key.get_secret_value() if settings.api_key else "none"
+        self._client = partial(
+            httpx2.AsyncClient,
             base_url=str(settings.base_url),
-            # Given none, the library would send OPENAI_API_KEY to whichever server this is.
-            api_key=settings.api_key.get_secret_value() if settings.api_key else "none",
-            max_retries=0,
+            headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            default_headers={"Accept-Encoding": "identity"},
-            http_client=httpx2.AsyncClient(
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
-                event_hooks={"response": [_limit_size]},
-            ),
-        ).chat.completions.with_raw_response
+            verify=httpx2.create_ssl_context(),
+        )
 
     async def complete(self, messages: Sequence[Message], schema: Mapping[str, Any]) -> Completion:
         """Raises RequestFailed. It waits for as long as the server takes."""
-        fields = self._dialect.fields(schema, self._settings.max_output_tokens)
+        settings = self._settings
+        fields = self._dialect.fields(schema, settings.max_output_tokens)
+        request = {"model": settings.model, "messages": messages, **fields, **settings.extra_body}
         try:
-            response = await self._completions.create(
-                model=str(self._settings.model),
-                messages=cast(Any, messages),
-                extra_body=self._settings.extra_body,
-                **fields,
-            )
-            return Completion.model_validate_json(response.content)
-        except openai.APIStatusError as error:
-            raise self._refusal(error.response, fields) from None
-        except openai.APIConnectionError as error:
-            too_large = isinstance(error.__cause__, _TooLarge)
-            raise RequestFailed("too_large" if too_large else "connection") from None
+            async with (
+                self._client() as client,
+                client.stream("POST", "chat/completions", json=request) as response,
+            ):
+                body = await _read(response)
+        except (httpx2.HTTPError, OSError):
+            raise RequestFailed("connection") from None
+        if not response.is_success:
+            raise self._refusal(response, body.decode(errors="replace"), fields)
+        try:
+            return Completion.model_validate_json(body)
         except ValidationError:
             raise RequestFailed("not_a_completion") from None
 
-    def _refusal(self, response: httpx2.Response, sent: Mapping[str, Any]) -> RequestFailed:
+    def _refusal(
+        self, response: httpx2.Response, text: str, sent: Mapping[str, Any]
+    ) -> RequestFailed:
         """Little of the body is logged: some servers go on to repeat the prompt, or the key."""
         status, code = response.status_code, f"http_{response.status_code}"
         if status in _ABOUT_THE_REQUEST:
-            if self._dialect.adapt(sent, response.text):
+            if self._dialect.adapt(sent, text):
                 return RequestFailed("unsupported_field", retry_after=0, outage=False)
-            complaint = response.text[:LOGGED_CHARACTERS]
+            complaint = text[:LOGGED_CHARACTERS]
             log.warning("a request was refused", model=self._settings.model, complaint=complaint)
             return RequestFailed(code, outage=False)
         if advice := ADVICE.get(code):
@@ -81,27 +80,13 @@ class Server:
         )
 
 
-class _TooLarge(httpx2.ReadError):
-    pass
-
-
-class _Limited(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
-        self._stream = stream
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            if (size := size + len(chunk)) > MAX_RESPONSE_BYTES:
-                raise _TooLarge(f"more than {MAX_RESPONSE_BYTES} bytes")
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
-
-
-async def _limit_size(response: httpx2.Response) -> None:
-    response.stream = _Limited(cast(httpx2.AsyncByteStream, response.stream))
+async def _read(response: httpx2.Response) -> bytearray:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MAX_RESPONSE_BYTES:
+            raise RequestFailed("too_large")
+    return body
 
 
 def _retry_after(header: str) -> float | None:

@@ -23,6 +23,8 @@ from deskhand.telemetry import Work
 if TYPE_CHECKING:
     from deskhand.shell.agent import Agent
 
+ABREAST = 4
+"""Slow tasks that begin together advance in step, and each waits for all the others' CPU time."""
 MEMORY = 0.8
 """How much of its weight the measured pace keeps with each batch."""
 
@@ -152,6 +154,8 @@ class Worker:
         for round, work, outcome in zip(rounds, works, outcomes, strict=True):
             if isinstance(outcome, Later):
                 self._leave_running(self._finish(round, outcome, work.traceparent), size=1)
+                if len(self._running) % ABREAST == 0:
+                    await asyncio.sleep(0)
             else:
                 said = self._replies(round, outcome)
                 outgoing += [work.send(self._unless_dead(message, alive)) for message in said]

@@ -254,5 +254,5 @@ def test_a_half_configured_model_is_refused(settings, cause):
 
 
 def test_without_a_model_the_client_library_is_not_imported():
-    code = "import sys, deskhand.llm; sys.exit('openai' in sys.modules)"
+    code = "import sys, deskhand.llm; sys.exit('httpx2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
