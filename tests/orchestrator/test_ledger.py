@@ -1,14 +1,17 @@
+import json
+
 import pytest
 from sqlalchemy import func, select
 
 from deskhand.autonomy.record import Record
 from deskhand.bus import Bus, BusUnavailable, Delivery
 from deskhand.bus.memory import MemoryTransport
+from deskhand.contracts.payloads import ReviewEnded
 from deskhand.services.orchestrator import ledger
 from deskhand.services.orchestrator.ledger import Ledger, Overtaken
 from deskhand.store.tables.orchestrator import outbox
 from deskhand.store.tickets import Versioned, load_tickets, load_trails
-from tests.builders import TRACEPARENT
+from tests.builders import TRACEPARENT, envelope
 from tests.harness import background, eventually
 from tests.orchestrator.life import Life
 
@@ -58,3 +61,18 @@ async def test_a_ticket_that_was_erased_does_not_come_back(database):
     with pytest.raises(Overtaken):
         await commit(database, MemoryTransport(), life := Life(), version=1)
     assert await load_trails(database, [life.ticket.id]) == []
+
+
+async def test_in_one_process_only_what_no_deadline_brings_back_needs_the_outbox(database):
+    life = Life().run()
+    ended = envelope(
+        ReviewEnded(round=1),
+        sender="orchestrator",
+        receivers=("review",),
+        conversation_id=life.ticket.id,
+    )
+    life.said.append(ended)
+    await commit(database, MemoryTransport(), life)
+    async with database.read() as connection:
+        entries = json.loads(await connection.scalar(select(outbox.c.entries)))
+    assert entries == [[life.ticket.id, ended.msg_id, TRACEPARENT]]
