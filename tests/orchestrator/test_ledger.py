@@ -68,7 +68,7 @@ async def test_in_one_process_only_what_no_deadline_brings_back_needs_the_outbox
     ended = envelope(
         ReviewEnded(round=1),
         sender="orchestrator",
-        receivers=("review",),
+        to="review",
         conversation_id=life.ticket.id,
     )
     life.said.append(ended)
