@@ -45,7 +45,7 @@ def understand(
     cues = [Cue.AUTOMATIC]
     if not request.automatic:
         cues = [*cues_in(text[:INQUIRY_LIMIT], None if earlier else subject, follows=bool(earlier))]
-    if own.unmarked and not _PLEASANTRIES.isdisjoint(cues) and _has_news(own.unmarked, earlier):
+    if own.quoted and not _PLEASANTRIES.isdisjoint(cues) and _has_news(own.quoted, earlier):
         cues = [cue for cue in cues if cue not in _PLEASANTRIES]
     if not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT:
         cues.append(Cue.ABRIDGED)
@@ -68,6 +68,10 @@ def _visible(request: NewMessage) -> Words:
 
 
 def _has_news(history: Sequence[str], earlier: Sequence[Message]) -> bool:
-    """Whether it has a line that nobody has said before. Mail programs wrap lines anew."""
-    said = "".join("".join(message.text[:INQUIRY_LIMIT].split()) for message in earlier)
-    return len(history) > MAX_LINES or any("".join(line.split()) not in said for line in history)
+    """Whether it has a line that nobody has said before. Mail programs wrap and format anew."""
+    said = "".join(_letters(message.text[:INQUIRY_LIMIT]) for message in earlier)
+    return len(history) > MAX_LINES or any(_letters(line) not in said for line in history)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

@@ -25,6 +25,7 @@ _SPEAKS = re.compile(
     re.I,
 )
 _FIELD = re.compile(r"\w{2,10} ?[:：]")
+_QUOTED_TWICE = re.compile(r">\s*>")
 _GOES_ON = re.compile(r"[,，] ?[^\sA-Z]")
 
 
@@ -32,8 +33,8 @@ class Words(NamedTuple):
     text: str
     whole: bool
     """Nothing but markup was left out."""
-    unmarked: tuple[str, ...] = ()
-    """The quoted lines, without their marks and headers. The customer may have written there."""
+    quoted: tuple[str, ...] = ()
+    """The lines of the mail that this one answers. The customer may have written among them."""
 
 
 def own_words(text: str) -> Words:
@@ -45,8 +46,8 @@ def own_words(text: str) -> Words:
     own = _unsigned(unquoted)
     if not own or own == lines[:MAX_LINES]:
         return Words(text, whole=True)
-    unmarked = (*_without_headers(history), *lines[MAX_LINES:])
-    return Words("\n".join(own), whole=False, unmarked=unmarked)
+    quoted = (*_unsigned(list(_without_headers(history))), *lines[MAX_LINES:])
+    return Words("\n".join(own), whole=False, quoted=quoted)
 
 
 def _unquoted(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -70,7 +71,8 @@ def _unquoted(lines: list[str]) -> tuple[list[str], list[str]]:
 
 def _without_headers(history: list[str]) -> Iterator[str]:
     """A line such as "Subject: …" is part of a header only right below one."""
-    lines = [line for marked in history if (line := marked.lstrip("> \t"))]
+    latest = (line for line in history if not _QUOTED_TWICE.match(line))
+    lines = [line for marked in latest if (line := marked.lstrip("> \t"))]
     place, in_header = 0, False
     while place < len(lines):
         length = _header_length(lines[place : place + 2])
