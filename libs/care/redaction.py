@@ -96,7 +96,12 @@ class Redaction:
         ours = self._database.among(tickets.c.id, ids)
         at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
         # The new version locks the row, and makes an orchestrator that has read it read it again.
-        claim = update(tickets).where(ours, at_rest).values(version=tickets.c.version + 1)
+        in_order = (
+            select(tickets.c.id).where(ours, at_rest).order_by(tickets.c.id).with_for_update()
+        )
+        claim = (
+            update(tickets).where(tickets.c.id.in_(in_order)).values(version=tickets.c.version + 1)
+        )
         async with self._database.transaction() as connection:
             claimed = (await connection.scalars(claim.returning(tickets.c.id))).all()
             edited = partial(_edited, self._database, connection, claimed)

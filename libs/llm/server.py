@@ -33,10 +33,11 @@ class Server:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._dialect = Dialect()
+        base = httpx2.URL(str(settings.base_url))
+        self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
         key = settings.api_key.get_secret_value() if settings.api_key else "none"
         self._client = partial(
             httpx2.AsyncClient,
-            base_url=str(settings.base_url),
             headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             verify=httpx2.create_ssl_context(),
@@ -50,7 +51,7 @@ class Server:
         try:
             async with (
                 self._client() as client,
-                client.stream("POST", "chat/completions", json=request) as response,
+                client.stream("POST", self._url, json=request) as response,
             ):
                 body = await _read(response)
         except (httpx2.HTTPError, OSError):

@@ -30,6 +30,11 @@ class Batcher(Generic[Item, Result]):
             self._worker = asyncio.create_task(self._drain())
         return await future
 
+    def stop(self) -> None:
+        """Abandon the work in hand. For when no caller is left."""
+        if self._worker:
+            self._worker.cancel()
+
     async def _drain(self) -> None:
         while self._waiting:
             batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), MAX_BATCH))]

@@ -79,6 +79,7 @@ class Worker:
                 await asyncio.wait(self._running, timeout=FINISH_SECONDS)
             for task in self._running:
                 task.cancel()
+            self._send_late.stop()
 
     async def _receive(self, deliveries: Sequence[Delivery]) -> None:
         """Overlapping batches are left running, so that a slow task holds up no other. What a

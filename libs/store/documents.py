@@ -114,11 +114,6 @@ class Collection(Generic[D]):
         async with self._database.read() as connection:
             return await connection.scalar(query) or 0
 
-    async def delete(self, document_id: str) -> bool:
-        """False if there was no such document."""
-        async with self._database.transaction() as connection:
-            return await self.remove(connection, documents.c.id == document_id) > 0
-
     async def remove(
         self, connection: AsyncConnection, chosen: ColumnElement[bool], *, under: str | None = None
     ) -> int:

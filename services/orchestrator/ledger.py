@@ -94,7 +94,7 @@ class Ledger:
 
     def _must_arrive(self, message: Envelope) -> bool:
         """A broadcast may be missed. On a bus that stores nothing, so may a task: it has its
-        deadline, and a new process asks for every task again at once."""
+        deadline, and a new process takes up its ticket at once."""
         if message.reply_by:
             return self._bus.transport.durable
         return message.receivers not in ((), (ORCHESTRATOR,))

@@ -14,6 +14,7 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import Draft, Handoff, Inquiry, Rejection, Reply
 from deskhand.contracts.ids import trial_id
 from deskhand.contracts.ticket import Context, Proposal
+from deskhand.controls.editor import Editor
 from deskhand.settings import Settings
 from deskhand.shop.journal import Entry, Journal
 from deskhand.store import StoreUnavailable
@@ -87,7 +88,7 @@ async def store_quoting(database, **state):
 async def test_a_quotation_is_struck_once_its_ticket_is_at_rest(database):
     history = Collection(database, PastTicket)
     await history.put([PAST])
-    await history.delete(PAST.id)  # long before the erasure
+    await Editor(database).delete(PastTicket, PAST.id, by="test")  # long before the erasure
     ticket = await store_quoting(database, status="processing", stage="plan_generated")
     await change(database, update(tickets).values(due_at=NOON))
     await request(database)

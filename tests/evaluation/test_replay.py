@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from deskhand.cli.database import existing, opened
 from deskhand.contracts.documents import Article, Order
+from deskhand.controls.editor import Editor
 from deskhand.evaluation.replay import load_recordings, replay
 from deskhand.evaluation.snapshot import copy_knowledge
 from deskhand.search.gaps import find_gaps
@@ -96,7 +97,7 @@ async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
         try:
             first, _, gnome = await rerun(recorded[1])
         finally:
-            await articles.delete("mowers")
+            await Editor(database).delete(Article, "mowers", by="test")
     assert (first.first_change, first.changes[0].after) == ("articles", "mowers")
     assert (first.changes[-1].after, gnome.first_change) == ("answered alone", None)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from deskhand.contracts.documents import PastTicket
+from deskhand.controls.editor import Editor
 from deskhand.search.feed import Update
 from deskhand.services.intent import packing
 from deskhand.services.intent.learnt import Learnt
@@ -86,7 +87,7 @@ async def test_a_model_is_not_stored_if_an_example_was_deleted_while_it_was_fitt
     history, model = Collection(database, PastTicket), StoredFit("digest", b"weights")
     await history.put(PAST)
     before = (await history.changes(since=0)).revision
-    await history.delete(PAST[0].id)
+    await Editor(database).delete(PastTicket, PAST[0].id, by="test")
     await store_fit(database, "intent", model, revision=before)
     assert await load_fit(database, "intent") is None
     await store_fit(database, "intent", model, revision=before + 1)

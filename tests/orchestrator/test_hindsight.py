@@ -1,4 +1,5 @@
 from deskhand.contracts.documents import PastTicket
+from deskhand.controls.editor import Editor
 from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.hindsight import Hindsight
@@ -20,5 +21,5 @@ async def test_a_lesson_holds_as_the_customer_last_said_and_never_comes_back_onc
 
     assert await after(life.message("Thanks!")) == taught.model_copy(update={"held": True})
     assert (await after(life.message("Still broken"))).held is False
-    await history.delete(taught.id)
+    await Editor(database).delete(PastTicket, taught.id, by="test")
     assert await after(life.rate(helpful=True)) is None

@@ -68,8 +68,7 @@ async def work_of_pages(database, middle):
     """For each filter: the first page, and one from the middle."""
     listing, totals = Listing(database, Claims(database, seconds=60), overdue_minutes=1), []
     await listing.claim_next(QueueFilter(), "ada", None)
-    async with database.read() as connection:
-        engine, asked = connection.sync_engine._proxied, []
+    engine, asked = database._engine.sync_engine, []
 
     def note(_connection, _cursor, statement, parameters, *_):
         asked.append((statement, parameters))
