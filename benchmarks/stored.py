@@ -36,7 +36,7 @@ def fill(database_url: str, copies: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.stored", description=__doc__)
-    parser.add_argument("--tickets", type=int, default=1_000_000, help="each takes about 25 kB")
+    parser.add_argument("--tickets", type=int, default=1_000_000, help="each takes about 28 kB")
     copies = parser.parse_args().tickets
     with systems.distributed() as (stack, full):
         measure(full.urls, Digests(), lanes=1, seconds=1)
