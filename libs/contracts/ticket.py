@@ -229,11 +229,7 @@ class TicketState(Dialogue):
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
         """The task that `answer` replies to, unless it comes too late."""
-        answered = answer.in_reply_to
-        for task in self.pending:
-            if answered and task.id == answered:
-                return task
-        return None
+        return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
 
     @property
     def round(self) -> int:
@@ -254,7 +250,7 @@ class TicketState(Dialogue):
         settled = any(effect.state is EffectState.DONE for effect in self.effects)
         texts = self.unanswered(in_context=not settled)
         share = INQUIRY_LIMIT // len(texts) - 1
-        return "\n".join([text[:share] for text in texts])
+        return "\n".join(text[:share] for text in texts)
 
     @property
     def summary(self) -> str:

@@ -109,7 +109,7 @@ class Turn:
         self.wait(self.begin(step), until=self.now + timedelta(seconds=seconds))
 
     def stop_waiting(self, task: PendingTask) -> None:
-        self.ticket.pending = tuple([t for t in self.ticket.pending if t.step != task.step])
+        self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != task.step)
 
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
         """Nobody is asked about a trial: it ends here."""
