@@ -35,7 +35,7 @@ drill: .venv/dev.installed  ## Run 10,000 tickets through faults, and check ever
 	$(BIN)/python -m deploy.native install
 	$(BIN)/python -m drills $(ARGS)
 
-COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.14 --no-header --no-annotate
 
 lock:  ## Pin the dependencies that pyproject.toml names
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt

@@ -1,6 +1,7 @@
 """The workload's steps as Deskhand agents."""
 
 from collections.abc import Sequence
+from typing import override
 
 from benchmarks.workload import digest
 from deskhand.contracts import payloads
@@ -13,6 +14,7 @@ class TrivialIntent(Agent[payloads.ClassifyIntent]):
     name = "intent"
     tasks = (payloads.ClassifyIntent,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.ClassifyIntent]]) -> list[payloads.Payload]:
         labels = (digest(self.name, job.task.inquiry.text) for job in jobs)
         intents = (Intent(label=label, confidence=0.9) for label in labels)
@@ -23,6 +25,7 @@ class TrivialKnowledge(Agent[payloads.SearchArticles]):
     name = "knowledge"
     tasks = (payloads.SearchArticles,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.SearchArticles]]) -> list[payloads.Payload]:
         candidates = (
             Candidate(
@@ -44,6 +47,7 @@ class TrivialHistory(Agent[payloads.FindSimilar]):
     name = "history"
     tasks = (payloads.FindSimilar,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.FindSimilar]]) -> list[payloads.Payload]:
         hits = (
             Hit(id="past", score=0.9, title=digest(self.name, _label(job.task))) for job in jobs
@@ -55,6 +59,7 @@ class TrivialOrders(Agent[payloads.FindOrder]):
     name = "orders"
     tasks = (payloads.FindOrder,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.FindOrder]]) -> list[payloads.Payload]:
         return [payloads.OrderFound() for job in jobs if digest(self.name, job.task.inquiry.text)]
 
@@ -63,6 +68,7 @@ class TrivialReply(Agent[payloads.DraftReply]):
     name = "reply"
     tasks = (payloads.DraftReply,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.DraftReply]]) -> list[payloads.Payload]:
         texts = (digest(self.name, job.task.evidence.passages[0].text) for job in jobs)
         drafts = (Draft(text=text, citations=("article",), language="en") for text in texts)
@@ -73,6 +79,7 @@ class TrivialCompliance(Agent[payloads.CheckDraft]):
     name = "compliance"
     tasks = (payloads.CheckDraft,)
 
+    @override
     async def execute(self, jobs: Sequence[Job[payloads.CheckDraft]]) -> list[payloads.Payload]:
         return [payloads.DraftAccepted() for job in jobs if digest(self.name, job.task.draft.text)]
 

@@ -47,7 +47,7 @@ class Texts(NamedTuple):
     texts: Sequence[str]
     vectors: Vectors
 
-    def part(self, start: int, end: int | None = None) -> "Texts":
+    def part(self, start: int, end: int | None = None) -> Texts:
         return Texts(self.texts[start:end], self.vectors[start:end])
 
 

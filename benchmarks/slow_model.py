@@ -4,6 +4,7 @@ import asyncio
 import json
 import multiprocessing
 import socket
+from typing import override
 
 from aiohttp import web
 
@@ -17,6 +18,7 @@ BODY = "Please switch the printer off, wait for a minute, and then switch it on 
 
 
 class Written(Digests):
+    @override
     def check(self, request: Json, ticket: Json) -> None:
         assert BODY in ticket["reply"]["text"]
 

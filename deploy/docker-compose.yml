@@ -91,7 +91,7 @@ services:
       - 127.0.0.1:8001:8000
 
   kafka:
-    image: apache/kafka:4.3.1
+    image: apache/kafka:4.4.0
     restart: unless-stopped
     stop_grace_period: 30s
     # Any KAFKA_* variable replaces the image's whole default configuration.

@@ -59,7 +59,7 @@ class Api:
                         problem = await response.text()
                         raise Unexpected(f"{method} {path} gave {response.status}: {problem}")
                     cause, pause = str(response.status), int(response.headers["Retry-After"])
-            except (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
+            except aiohttp.ClientConnectionError, aiohttp.ClientPayloadError:
                 cause, pause = "connection", RETRY_SECONDS
             self.retries[cause] += 1
             retried = True

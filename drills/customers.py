@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import override
 
 from drills.api import Api, Unexpected
 from drills.record import AT_REST, Conversation, Decision, Json, Refund, Verdict, replies_in
@@ -105,6 +106,7 @@ class Claimant(Customer):
         super().__init__(name, api, [CLAIM] * 3)
         self._order = order
 
+    @override
     async def _converse(self) -> None:
         async with asyncio.timeout(PATIENCE_SECONDS):
             request = {"body": CLAIM, "customer_id": self._order}

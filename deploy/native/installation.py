@@ -11,7 +11,7 @@ from deploy.native import compose, programs
 
 _PACKAGES = {"postgresql=18", "jaeger-all-in-one=1.31", "docker-compose"}
 _LLAMA = {"llama.cpp=*=cpu*"}
-_OLDEST_JAVA = 17
+_OLDEST_JAVA = 25
 _RECEIPT = "installed.txt"
 _GET_MICROMAMBA = "install micromamba (https://mamba.readthedocs.io)"
 _RUN_INSTALL = "run `python -m deploy.native install`"
@@ -58,7 +58,7 @@ def _kafka_version() -> str:
 
 def _needed_packages() -> set[str]:
     has_java = shutil.which("mvn") and _java_version() >= _OLDEST_JAVA
-    return _PACKAGES if has_java else _PACKAGES | {"openjdk=21", "maven"}
+    return _PACKAGES if has_java else _PACKAGES | {"openjdk=25", "maven"}
 
 
 def _missing_packages(prefix: Path, needed: set[str]) -> str | None:
@@ -96,7 +96,7 @@ def _install_kafka(version: str) -> None:
     _run(
         f"Kafka {version} from Maven Central",
         *("mvn", "--batch-mode", "--quiet", "--file", str(Path(__file__).with_name("pom.xml"))),
-        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+        "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies",
         *(f"-Dkafka.version={version}", "-DincludeScope=runtime", f"-DoutputDirectory={partial}"),
     )
     partial.rename(programs.kafka_jars(version))

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j-impl</artifactId>
-      <version>2.25.4</version>
+      <version>2.26.1</version>
     </dependency>
   </dependencies>
 </project>

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple, NoReturn
 
 import structlog
 from pydantic import ValidationError
@@ -12,8 +12,6 @@ from deskhand.bus.stopping import heed_cancellation
 from deskhand.bus.transport import FINISH_SECONDS, BusUnavailable, Record, RecordHandler, Transport
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import describe
-
-T = TypeVar("T")
 
 DEAD_LETTERS = "dead-letters"
 DEAD_LETTER_BYTES = 4_000_000
@@ -94,7 +92,7 @@ class Bus:
         dead = Record(DEAD_LETTERS, record.key[:64], record.value[:DEAD_LETTER_BYTES], headers)
         await self._through_outages(self.transport.publish, [dead])
 
-    async def _through_outages(self, work: Callable[[T], Awaitable[None]], batch: T) -> None:
+    async def _through_outages[T](self, work: Callable[[T], Awaitable[None]], batch: T) -> None:
         while True:
             try:
                 return await work(batch)

@@ -128,7 +128,7 @@ def _reading(path: Path) -> Iterator[gzip.GzipFile]:
                 yield packed
     except EOFError:
         raise SetupError(f"{path} is cut short. Copy it again, or use another backup.") from None
-    except (gzip.BadGzipFile, zlib.error, ValueError):
+    except gzip.BadGzipFile, zlib.error, ValueError:
         raise SetupError(f"{path} is damaged. Copy it again, or use another backup.") from None
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None

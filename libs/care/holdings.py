@@ -58,4 +58,4 @@ def _begins(column: ColumnElement[str], prefixes: Iterable[str]) -> ColumnElemen
 
     if not (ordered := sorted(prefixes)):
         return false()
-    return within(ordered[0], ordered[-1]) & or_(*map(within, ordered, ordered))
+    return within(ordered[0], ordered[-1]) & or_(*map(within, ordered, ordered, strict=False))

@@ -70,7 +70,7 @@ def _fill(connection: Connection, path: Path) -> Counter[str]:
                 for row in rows
             ]
             connection.execute(insert(table), values)
-        except (KeyError, TypeError, ValueError, IntegrityError):
+        except KeyError, TypeError, ValueError, IntegrityError:
             problem = f"{path} has rows for {section.table!r} that do not fit its own schema."
             raise SetupError(problem) from None
         counts[table.name] += len(rows)

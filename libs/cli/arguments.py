@@ -1,16 +1,12 @@
 """Checks a command's arguments against the contract that the API would."""
 
-from typing import TypeVar
-
 from pydantic import BaseModel, ValidationError
 
 from deskhand.contracts.model import describe
 from deskhand.settings import SetupError
 
-Request = TypeVar("Request", bound=BaseModel)
 
-
-def valid(kind: type[Request], **fields: object) -> Request:
+def valid[Request: BaseModel](kind: type[Request], **fields: object) -> Request:
     """Raises SetupError, which names the field and does not repeat its value."""
     try:
         return kind.model_validate(fields)

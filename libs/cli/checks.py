@@ -148,7 +148,7 @@ async def _check_model(model: ModelSettings, section: str) -> str:
     raise SetupError(f"{model.model} {problem}")
 
 
-async def _ask(server: "Server") -> None:
+async def _ask(server: Server) -> None:
     """One short question, in each dialect until the server takes one."""
     question = [{"role": "user", "content": 'Answer with this JSON: {"ok": true}'}]
     while True:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import override
 
 from deskhand.bus import Record
 from deskhand.contracts.payloads import ArticlesFound, SearchArticles
@@ -19,6 +20,7 @@ class Slow(Agent[SearchArticles]):
     name = "slow"
     tasks = (SearchArticles,)
 
+    @override
     async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
         return await asyncio.Future[Sequence[Outcome]]()
 
@@ -28,6 +30,7 @@ class Dead(Slow):
 
     name = "dead"
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return []
 
@@ -37,6 +40,7 @@ class Garbling(Slow):
 
     name = "garbling"
 
+    @override
     async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
         nonsense = [Record(ORCHESTRATOR, job.conversation_id, b"\xff\xfe{", {}) for job in jobs]
         await self.runtime.bus.transport.publish(nonsense)
@@ -48,6 +52,7 @@ class Looping(Slow):
 
     name = "looping"
 
+    @override
     async def execute(self, jobs: Jobs) -> Sequence[Outcome]:
         return [Consult(self.name, job.task) for job in jobs]
 

@@ -83,7 +83,7 @@ def _lines(change: Change) -> list[str]:
     before, after = (" ".join((side or "(none)").split()) for side in (change.before, change.after))
     if change.step is not Step.DRAFT:
         return [f"{change.step}: {before} → {after}"]
-    shared = len(list(takewhile(bool, map(eq, before, after))))
+    shared = len(list(takewhile(bool, map(eq, before, after, strict=False))))
     start = max(0, shared - LEAD_IN)
     end = start + EXCERPT
     return [

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx
@@ -20,8 +20,6 @@ from deskhand.desk.lookup import Lookup
 from deskhand.services.gateway.views import PublicTicket, Ticket, Trail
 from deskhand.settings import Settings, SetupError, load_settings
 from deskhand.shell.problems import Problem
-
-Answer = TypeVar("Answer", bound=BaseModel)
 
 EitherTicket = RootModel[Ticket | PublicTicket]
 """A key without the scope `review` gets the public one."""
@@ -90,7 +88,9 @@ class _Gateway:
             b"Content-Type": b"application/json",
         }
 
-    async def call(self, kind: type[Answer], path: str, request: Any = None) -> Answer:
+    async def call[Answer: BaseModel](
+        self, kind: type[Answer], path: str, request: Any = None
+    ) -> Answer:
         """A POST if there is a `request`. Raises SetupError."""
         method, content = ("GET", None) if request is None else ("POST", json.dumps(request))
         try:

@@ -1,6 +1,6 @@
 """What a customer asks about an order, and what is done about it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, override
 
 from pydantic import Field
 
@@ -30,6 +30,7 @@ class Action(Contract):
         """The same for actions that exclude each other: an order is refunded or replaced, once."""
         return derive_id(self.order_id, self.kind is ActionKind.COUPON)
 
+    @override
     def __str__(self) -> str:
         worth = " ".join(filter(None, (str(self.amount), self.currency)))
         return f"{self.kind} of {worth} for order {self.order_id}"

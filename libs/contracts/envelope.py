@@ -46,7 +46,7 @@ class Envelope(Contract):
     """How many messages have gone between agents since the orchestrator's task."""
     rounds: dict[Name, int] = Field(default_factory=dict)
     """How often each agent has acted in that chain."""
-    on_behalf_of: "Envelope | None" = None
+    on_behalf_of: Envelope | None = None
     """The task that an agent is working on when it asks another agent. The answer brings it back,
     so that the asker holds no state in between. It is never stored."""
     allowance: Allowance | None = None
@@ -87,7 +87,7 @@ class Envelope(Contract):
         return self.reply_by if isinstance(self.payload, Task) and self.payload.perishable else None
 
     @property
-    def origin(self) -> "Envelope":
+    def origin(self) -> Envelope:
         """The orchestrator's task that this message's chain began with."""
         return self.on_behalf_of.origin if self.on_behalf_of else self
 
@@ -98,22 +98,22 @@ class Envelope(Contract):
         return ErrorCode.ROUND_LIMIT if self.rounds.get(receiver, 0) >= MAX_ROUNDS else None
 
     def answer(
-        self, payload: Payload, *, sender: str, now: datetime, last: "Envelope | None" = None
-    ) -> "Envelope":
+        self, payload: Payload, *, sender: str, now: datetime, last: Envelope | None = None
+    ) -> Envelope:
         """The answer to this task. `last` is the latest message of its chain, if there is one."""
         chain = {"in_reply_to": self.msg_id, "on_behalf_of": self.on_behalf_of}
         return (last or self)._next(payload, sender, self.sender, now, chain)
 
     def consult(
-        self, agent: str, question: Payload, *, sender: str, now: datetime, last: "Envelope"
-    ) -> "Envelope":
+        self, agent: str, question: Payload, *, sender: str, now: datetime, last: Envelope
+    ) -> Envelope:
         """A question to another agent, for this task and under its deadline."""
         chain = {"reply_by": self.reply_by, "on_behalf_of": self}
         return last._next(question, sender, agent, now, chain)
 
     def _next(
         self, payload: Payload, sender: str, receiver: str, now: datetime, chain: dict[str, Any]
-    ) -> "Envelope":
+    ) -> Envelope:
         """The id depends on the cause, so acting on a message twice says the same thing twice."""
         return Envelope(
             msg_id=derive_id(self.msg_id, sender, receiver, payload.kind),

@@ -4,7 +4,7 @@ Each payload has one performative. A task (`ask`) names the payloads that answer
 answer any task.
 """
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, override
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
@@ -77,6 +77,7 @@ class Evidence(Statement):
     """Null when no hit is good enough to cite."""
 
     @property
+    @override
     def confidence(self) -> float:
         return self.candidate.confidence if self.candidate else 0.0
 
@@ -150,6 +151,7 @@ class IntentClassified(Statement):
     embedding: Embedding | None = None
 
     @property
+    @override
     def confidence(self) -> float:
         return self.intent.confidence
 
@@ -256,6 +258,7 @@ class OrderFound(Statement):
     question: WhichOrder | None = None
 
     @property
+    @override
     def confidence(self) -> float | None:
         return self.claim.confidence if self.claim else None
 
@@ -404,6 +407,7 @@ class Arbitrated(Statement):
     arbitration: Arbitration
 
     @property
+    @override
     def confidence(self) -> float:
         return self.arbitration.scores[0].confidence
 

@@ -1,7 +1,7 @@
 """A request that is turned down, in words that the API and the console can both show."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import ClassVar, override
 
 
 class Refusal(Exception):
@@ -13,6 +13,7 @@ class Refusal(Exception):
     retry_after: int | None = None
     """Seconds, if the same request may succeed later."""
 
+    @override
     def __str__(self) -> str:
         return super().__str__() or self.message
 

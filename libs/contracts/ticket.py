@@ -182,7 +182,7 @@ class TicketState(Dialogue):
         )
 
     @staticmethod
-    def from_json(text: str) -> "TicketState":
+    def from_json(text: str) -> TicketState:
         return _STORED.validate_json(text)
 
     def to_json(self) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -11,8 +10,6 @@ from deskhand.contracts.documents import Article, Case, Document, Order, PastTic
 from deskhand.contracts.model import describe
 from deskhand.desk.requests import NewTicket
 from deskhand.importer import BadFile, read_documents
-
-D = TypeVar("D", bound=Document)
 
 LAYOUT = "cases.jsonl, and any of articles.jsonl, history.jsonl and orders.jsonl"
 EXAMPLE = '{"id": "c1", "body": "…", "expect": {"intent": "refund", "articles": ["returns"]}}'
@@ -87,7 +84,7 @@ def as_request(case: Case) -> NewTicket:
     return NewTicket(body=case.body, subject=case.subject, customer_id=case.owner)
 
 
-def _read(folder: Path, kind: type[D]) -> Sequence[D]:
+def _read[D: Document](folder: Path, kind: type[D]) -> Sequence[D]:
     path = folder / f"{kind.collection}.jsonl"
     return read_documents(path, kind).documents if path.exists() else ()
 

@@ -72,7 +72,7 @@ async def run_cases(
             tickets = await asyncio.gather(
                 *(desk.open(as_request(case), key=None, wait=UNTIL_AT_REST) for case in wave)
             )
-            scored = list(map(Result.of, wave, tickets))
+            scored = list(map(Result.of, wave, tickets, strict=False))
             decisions = [
                 desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
                 for ticket, result in zip(tickets, scored, strict=True)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import override
 
 import httpx
 from pydantic import SecretStr
@@ -40,6 +41,7 @@ class Reception(Service):
         super().__init__(runtime)
         self.desk = Desk(runtime, service=self.name)
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return self.desk.loops()
 
@@ -57,6 +59,7 @@ class Rehearsal(Agent[PerformAction]):
         till = Till(Connection(settings.shop, shop), "http://shop.invalid")
         self._clerk = Clerk(Journal(database), OrderBook(database, settings.shop), till, settings)
 
+    @override
     async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[ActionSettled]:
         return [
             ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))

@@ -1,15 +1,13 @@
 """HTTP to a helpdesk, and what each failure proves."""
 
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from deskhand.contracts.model import describe
 from deskhand.shop.connection import Line, NoAnswer, NotSent
-
-Shape = TypeVar("Shape", bound=BaseModel)
 
 # A wrong token is mended in time, and the reply should then go out.
 _TRY_LATER = (401, 403, 408, 425, 429)
@@ -42,7 +40,7 @@ class Api:
         """Made on first use: the gateway only listens to a helpdesk."""
         return Line(self._headers, self._timeout)
 
-    async def get(self, path: str, shape: type[Shape]) -> Shape:
+    async def get[Shape: BaseModel](self, path: str, shape: type[Shape]) -> Shape:
         try:
             return shape.model_validate_json(await self.call("GET", path))
         except ValidationError as error:

@@ -72,7 +72,7 @@ def main_content(html: str) -> Content:
         raise ValueError("its elements are nested too deeply") from None
 
 
-def _simplify(content: "Tag", url: str | None) -> None:
+def _simplify(content: Tag, url: str | None) -> None:
     """Rewrite what would be misread as Markdown."""
     for link in content.select("a[href]"):
         link.attrs.pop("title", None)
@@ -84,7 +84,7 @@ def _simplify(content: "Tag", url: str | None) -> None:
         summary.name = "div"
 
 
-def _repeat_merged_cells(content: "Tag") -> None:
+def _repeat_merged_cells(content: Tag) -> None:
     """Put a cell in each row that it spans, so that the others stay under their headings."""
     room = MAX_ELEMENTS
     for table in content.select("table:has([rowspan])"):
@@ -109,6 +109,6 @@ def _repeat_merged_cells(content: "Tag") -> None:
                 column += _span(cell, "colspan")
 
 
-def _span(cell: "Tag", attribute: str) -> int:
+def _span(cell: Tag, attribute: str) -> int:
     written = str(cell.get(attribute, ""))
     return max(1, int(written[:4])) if written.isdecimal() else 1

@@ -79,7 +79,7 @@ def _date_readings(written: str) -> dict[str, date]:
         return _numeric_readings(match.groups(), year_first=len(match[1]) == 4 or "年" in text)
     try:
         return dict.fromkeys(_DATE_ORDERS, _plain_date(text))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return {}
 
 

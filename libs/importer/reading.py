@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -19,8 +19,6 @@ from deskhand.importer.rows import BadFile, Options, Record, Row, listed
 from deskhand.importer.tables import csv_rows, sheet_rows
 from deskhand.importer.values import read_record
 
-D = TypeVar("D", bound=Document)
-
 MAX_ROWS = 1_000_000
 PROBLEMS_SHOWN = 20
 
@@ -29,7 +27,7 @@ _CSV = (".csv", ".tsv", ".txt")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
-class Reading(NamedTuple, Generic[D]):
+class Reading[D: Document](NamedTuple):
     documents: list[D]
     ignored_fields: set[str]
     notes: list[str]
@@ -48,7 +46,7 @@ class BadRows(BadFile):
         self.good = good
 
 
-def read_documents(
+def read_documents[D: Document](
     path: Path,
     kind: type[D],
     options: Options | None = None,
@@ -124,7 +122,7 @@ def _derive_missing_ids(records: Sequence[Record], fields: Sequence[str], notes:
         notes.append(f"Given an id made from {listed(fields)}, for want of one: {seen.total():,}.")
 
 
-def _validate(records: Sequence[Record], kind: type[D]) -> tuple[list[D], list[str]]:
+def _validate[D: Document](records: Sequence[Record], kind: type[D]) -> tuple[list[D], list[str]]:
     """Of two records with one id and different content, the second is the problem."""
     found: dict[str, tuple[str, D]] = {}
     problems: list[str] = []

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Self
 
 import structlog
-from pydantic import JsonValue
+from pydantic import BaseModel, JsonValue
 
 from deskhand.contracts.cost import Meter
 from deskhand.llm.failures import NoAnswer
 from deskhand.llm.pace import Pace
-from deskhand.llm.prompt import A, Prompt, Question
+from deskhand.llm.prompt import Prompt, Question
 from deskhand.settings.llm import LlmSettings
 from deskhand.store import Database
 from deskhand.store.rate_limits import RateLimits
@@ -29,7 +29,7 @@ log = structlog.get_logger()
 
 
 class Llm:
-    def __init__(self, models: Sequence["Model"]) -> None:
+    def __init__(self, models: Sequence[Model]) -> None:
         self._models = models
 
     @classmethod
@@ -42,7 +42,7 @@ class Llm:
         limits, leaves = RateLimits(database), 0 if agent in CRITICAL else settings.reserved_share
         return cls([Model(model, Pace(model, limits, leaves=leaves)) for model in configured])
 
-    async def ask(
+    async def ask[A: BaseModel](
         self,
         prompt: Prompt,
         data: Mapping[str, JsonValue],

@@ -5,12 +5,14 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from pydantic import BaseModel
+
 from deskhand.contracts.cost import Meter, ModelCall
 from deskhand.llm.breaker import Breaker
 from deskhand.llm.completion import Completion, Usage, estimate_tokens
 from deskhand.llm.failures import NoAnswer, OverBudget, RequestFailed
 from deskhand.llm.pace import Pace
-from deskhand.llm.prompt import A, Message, Question
+from deskhand.llm.prompt import Message, Question
 from deskhand.llm.server import Server
 from deskhand.settings.llm import ModelSettings
 
@@ -33,7 +35,7 @@ class Model:
         self._pace = pace
         self._server = Server(settings)
 
-    async def answer(self, question: Question[A], meter: Meter, seconds: float) -> A:
+    async def answer[A: BaseModel](self, question: Question[A], meter: Meter, seconds: float) -> A:
         """Raises OverBudget, or NoAnswer within `seconds`."""
         if not self.breaker.admits(time.monotonic()):
             raise NoAnswer("it keeps failing, and is left alone for now")
@@ -43,7 +45,7 @@ class Model:
         except TimeoutError:
             raise NoAnswer("timeout") from None
 
-    async def _converse(self, question: Question[A], meter: Meter, until: float) -> A:
+    async def _converse[A: BaseModel](self, question: Question[A], meter: Meter, until: float) -> A:
         messages, may_correct, may_wait = question.messages, True, True
         for _ in range(MAX_REQUESTS):
             tokens = _tokens_in(messages) + self.settings.max_output_tokens
@@ -63,7 +65,9 @@ class Model:
                 may_wait &= not failure.outage
         raise NoAnswer(meter.calls[-1].error)
 
-    async def _request(self, question: Question[A], messages: Sequence[Message], meter: Meter) -> A:
+    async def _request[A: BaseModel](
+        self, question: Question[A], messages: Sequence[Message], meter: Meter
+    ) -> A:
         started_at, started = datetime.now(UTC), time.monotonic()
         completion: Completion | None = None
         error: str | None = "unexpected"

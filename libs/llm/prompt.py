@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from deskhand.contracts.model import describe
 from deskhand.language.masking import Masks, map_texts
 
-A = TypeVar("A", bound=BaseModel)
 Message = dict[str, str]
 
 # What servers take for the tokens that end a turn, such as <|im_end|> and [/INST].
@@ -36,7 +35,7 @@ class Prompt(NamedTuple):
 _GROUND_RULES = Prompt.beside(__file__, "ground_rules.v1")
 
 
-class Question(Generic[A]):
+class Question[A: BaseModel]:
     """All that a model is sent is made here, and so all of it is masked.
 
     The data travels as JSON in a message of its own: no text can end the string that it is in.

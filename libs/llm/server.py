@@ -54,7 +54,7 @@ class Server:
                 client.stream("POST", self._url, json=request) as response,
             ):
                 body = await _read(response)
-        except (httpx2.HTTPError, OSError):
+        except httpx2.HTTPError, OSError:
             raise RequestFailed("connection") from None
         if not response.is_success:
             raise self._refusal(response, body.decode(errors="replace"), fields)

@@ -4,7 +4,7 @@ import asyncio
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, override
 
 import structlog
 
@@ -19,24 +19,20 @@ from deskhand.shell.jobs import Outcome
 from deskhand.shell.service import Loop
 from deskhand.store.documents import Collection
 
-T = TypeVar("T", bound=Task)
-D = TypeVar("D", bound=Document)
-View = TypeVar("View")
-Result = TypeVar("Result")
-
 POLL_SECONDS = 0.5
 OUTAGE_PAUSE_SECONDS = 3
 
 log = structlog.get_logger()
 
 
-class LearningAgent(Agent[T]):
+class LearningAgent[T: Task](Agent[T]):
     """Each replica follows the collections' changes by itself."""
 
     fit = 0.8  # so that a user's own agent with the same skill is preferred
     embedder: Embedder
 
     @property
+    @override
     def method(self) -> str:
         generations = (str(feed.generation) for feed in self._feeds)
         return " ".join([self.version, self.embedder.identity, *generations])
@@ -49,7 +45,7 @@ class LearningAgent(Agent[T]):
     async def answer(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
         """As `execute`."""
 
-    def follow(
+    def follow[D: Document, View](
         self,
         kind: type[D],
         blank: View,
@@ -66,15 +62,18 @@ class LearningAgent(Agent[T]):
         for feed in self._feeds:
             await feed.catch_up()
 
+    @override
     async def load(self) -> None:
         self.embedder = await _outlasting(EndpointDown, self.runtime.embedder)
         self._feeds: list[Feed[Any, Any]] = []
         self.subscribe()
         await _outlasting(EndpointDown, self.catch_up)
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), *(poll(feed.catch_up) for feed in self._feeds)]
 
+    @override
     async def execute(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
         """An outage fails the whole batch, so that it is not waited out once for each job."""
         try:
@@ -90,7 +89,9 @@ def poll(work: Callable[[], Awaitable[None]]) -> Loop:
     return repeat(partial(_outlasting, EndpointFailed, work), every=POLL_SECONDS)
 
 
-async def _outlasting(failure: type[Exception], work: Callable[[], Awaitable[Result]]) -> Result:
+async def _outlasting[Result](
+    failure: type[Exception], work: Callable[[], Awaitable[Result]]
+) -> Result:
     while True:
         try:
             return await work()

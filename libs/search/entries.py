@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from deskhand.search.passages import searchable_texts
 from deskhand.search.vectors import Vectors
 from deskhand.store.documents import CachedVectors, Collection, chunks
 
-D = TypeVar("D", bound=Document)
 
-
-class Entry(NamedTuple, Generic[D]):
+class Entry[D: Document](NamedTuple):
     document: D
     texts: Sequence[str]
     vectors: Vectors
@@ -27,7 +25,7 @@ def by_age(document_id: str) -> tuple[int, str]:
     return len(document_id), document_id
 
 
-async def embed_documents(
+async def embed_documents[D: Document](
     collection: Collection[D], embedder: Embedder, documents: Sequence[D]
 ) -> AsyncIterator[Entry[D]]:
     """Vectors are stored as they are made, for the other agents, replicas and later starts."""
@@ -40,7 +38,7 @@ async def embed_documents(
             yield entry
 
 
-def _embed_missing(
+def _embed_missing[D: Document](
     embedder: Embedder, documents: Sequence[D], cached: dict[str, CachedVectors]
 ) -> tuple[list[Entry[D]], dict[str, CachedVectors]]:
     texts = {document.id: searchable_texts(document) for document in documents}

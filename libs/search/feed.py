@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from anyio import to_thread
 
@@ -11,18 +11,15 @@ from deskhand.search.embedder import Embedder
 from deskhand.search.entries import Entry, embed_documents
 from deskhand.store.documents import Collection
 
-D = TypeVar("D", bound=Document)
-View = TypeVar("View")
 
-
-class Update(NamedTuple, Generic[D]):
+class Update[D: Document](NamedTuple):
     changed: Mapping[str, D | None]
     """By id. None was deleted."""
     entries: Sequence[Entry[D]]
     """Those of `changed` that the view needs vectors for."""
 
 
-class Feed(Generic[D, View]):
+class Feed[D: Document, View]:
     """`view` is replaced and never changed, so it may be read at any time, from any thread."""
 
     def __init__(
@@ -63,6 +60,6 @@ class Feed(Generic[D, View]):
             self.view = await in_thread(lambda: change(self.view))
 
 
-async def in_thread(work: Callable[[], View]) -> View:
+async def in_thread[View](work: Callable[[], View]) -> View:
     """Learning can take minutes. Unlike asyncio's, this thread does not hold up a shutdown."""
     return await to_thread.run_sync(work, abandon_on_cancel=True)

@@ -63,7 +63,7 @@ class Gaps(Contract):
     """The largest first. A question that is like no other is in none."""
 
 
-async def find_gaps(database: Database, embedder: "Embedder", *, last: int, top: int) -> Gaps:
+async def find_gaps(database: Database, embedder: Embedder, *, last: int, top: int) -> Gaps:
     read, questions = await unanswered(database, last=last)
     groups = await asyncio.to_thread(group, questions, embedder, top=top)
     return Gaps(tickets=read, unanswered=len(questions), groups=groups)
@@ -114,7 +114,7 @@ def _lacks_article(ticket: TicketState) -> bool:
     return searched and all(hit.score < WEAK for hit in context.articles)
 
 
-def group(questions: Sequence[Question], embedder: "Embedder", *, top: int) -> tuple[Gap, ...]:
+def group(questions: Sequence[Question], embedder: Embedder, *, top: int) -> tuple[Gap, ...]:
     """The `top` largest groups. Blocks while it computes."""
     if len(questions) < 2:
         return ()

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from functools import partial, reduce
 from itertools import accumulate, pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,19 +24,17 @@ from deskhand.search.segment import COUNTER, Queries, Rows, Scored, Segment, Wan
 from deskhand.search.vectors import Vectors
 from deskhand.search.weights import TermWeights
 
-D = TypeVar("D", bound=Document)
-
 RECENT_SHARE = 0.05
 
 
-class Match(NamedTuple, Generic[D]):
+class Match[D: Document](NamedTuple):
     document: D
     similarity: float
     closeness: float
     """How far it is from the average document, at 0, towards an identical one, at 1."""
 
 
-class Index(Generic[D]):
+class Index[D: Document]:
     """Immutable. New documents join a small segment, under the term weights of the settled ones.
 
     All are merged, and the terms weighed anew, when the small one has outgrown RECENT_SHARE or a
@@ -51,7 +49,7 @@ class Index(Generic[D]):
         self.documents: Sequence[D] = [d for s in self._segments for d in s.rows.documents]
 
     @classmethod
-    def empty(cls, dimensions: int) -> "Index[D]":
+    def empty(cls, dimensions: int) -> Index[D]:
         nothing: Rows[D] = Rows.empty(dimensions)
         return Index([Segment(nothing, TermWeights.learn(nothing.counts))], nothing)
 
@@ -60,7 +58,7 @@ class Index(Generic[D]):
         gone: Collection[str],
         entries: Sequence[Entry[D]],
         group_of: Callable[[D], str] = lambda _: "",
-    ) -> "Index[D]":
+    ) -> Index[D]:
         """`gone` has the ids of the deleted documents and of those that `entries` replace.
 
         A group is shortlisted and sampled by itself, so a large one never crowds out a small one.
@@ -127,7 +125,7 @@ def _between(start: int, end: int, wanted: Wanted, row: int) -> Positions:
     return positions[(start <= positions) & (positions < end)] - start
 
 
-def _segments(rows: Rows[D], group_of: Callable[[D], str]) -> list[Segment[D]]:
+def _segments[D: Document](rows: Rows[D], group_of: Callable[[D], str]) -> list[Segment[D]]:
     """One for each large group, and one for all the other documents."""
     weights = TermWeights.learn(rows.counts)
     groups = np.array([group_of(document) for document in rows.documents], str)

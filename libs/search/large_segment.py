@@ -1,7 +1,7 @@
 """Among very many documents, a shortlist is scored, and a sample stands in for the rest."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import override
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from deskhand.search.shortlist import Shortlist
 from deskhand.search.vectors import Vectors
 from deskhand.search.weights import Terms, TermWeights, only_columns, row_of
 
-D = TypeVar("D", bound=Document)
-
 MANY = 20_000
 """From this many passages on, a shortlist is quicker than scoring them all."""
 SAMPLE = 250
@@ -35,7 +33,7 @@ def is_large(sizes: Positions) -> bool:
     return bool(sizes.sum() >= MANY) and len(sizes) >= 4 * SAMPLE
 
 
-class LargeSegment(Segment[D]):
+class LargeSegment[D: Document](Segment[D]):
     def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
         super().__init__(rows, weights)
         self._terms = self._postings.T.tocsr()
@@ -45,6 +43,7 @@ class LargeSegment(Segment[D]):
         self._term_error = (self._terms[drawn].mean(axis=0) - self._terms.mean(axis=0)).A1
         self._vector_error = self._wholes[drawn].mean(axis=0) - self._wholes.mean(axis=0)
 
+    @override
     def nearest(self, queries: Queries, count: int) -> Nearest:
         listed, scores = map(np.array, zip(*self._listed(queries), strict=True))
         top = best(scores, count)
@@ -54,6 +53,7 @@ class LargeSegment(Segment[D]):
             self._totals(queries, self._sample.similarities(queries)),
         )
 
+    @override
     def scored(self, queries: Queries, wanted: Wanted) -> Iterator[Scored]:
         sampled = self._sample.similarities(queries)
         rows = self._listed(queries, wanted), sampled, self._totals(queries, sampled)

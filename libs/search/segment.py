@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import compress
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from deskhand.search.entries import Entry
 from deskhand.search.ranking import Positions, Scores, best
 from deskhand.search.vectors import Vectors, readable, unit
 from deskhand.search.weights import TermWeights, only_columns, row_of, unit_rows
-
-D = TypeVar("D", bound=Document)
 
 LEXICAL_WEIGHT = 0.5
 TERMS = 2**20
@@ -55,7 +53,7 @@ class Scored(NamedTuple):
     """How many documents each stands for. The similarity is exact where that is 1."""
 
 
-class Rows(NamedTuple, Generic[D]):
+class Rows[D: Document](NamedTuple):
     """A row of term counts and a vector for each passage, in document order."""
 
     documents: Sequence[D]
@@ -68,16 +66,16 @@ class Rows(NamedTuple, Generic[D]):
         counts = sparse.csr_matrix((0, TERMS), dtype=np.float32)
         return cls([], np.zeros(0, np.intp), counts, np.zeros((0, dimensions), np.float32))
 
-    def without(self, gone: Container[str]) -> "Rows[D]":
+    def without(self, gone: Container[str]) -> Rows[D]:
         return self.only(np.array([document.id not in gone for document in self.documents], bool))
 
-    def only(self, stays: NDArray[np.bool_]) -> "Rows[D]":
+    def only(self, stays: NDArray[np.bool_]) -> Rows[D]:
         if stays.all():
             return self
         rows, documents = np.repeat(stays, self.sizes), [*compress(self.documents, stays)]
         return Rows(documents, self.sizes[stays], self.counts[rows], self.vectors[rows])
 
-    def joined(self, other: "Rows[D]") -> "Rows[D]":
+    def joined(self, other: Rows[D]) -> Rows[D]:
         return Rows(
             [*self.documents, *other.documents],
             np.concatenate([self.sizes, other.sizes]),
@@ -85,7 +83,7 @@ class Rows(NamedTuple, Generic[D]):
             np.vstack([self.vectors, other.vectors]),
         )
 
-    def extended(self, entries: Sequence[Entry[D]]) -> "Rows[D]":
+    def extended(self, entries: Sequence[Entry[D]]) -> Rows[D]:
         if not entries:
             return self
         return self.joined(
@@ -98,7 +96,7 @@ class Rows(NamedTuple, Generic[D]):
         )
 
 
-class Segment(Generic[D]):
+class Segment[D: Document]:
     """Immutable."""
 
     def __init__(self, rows: Rows[D], weights: TermWeights) -> None:

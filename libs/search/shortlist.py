@@ -52,7 +52,8 @@ class Shortlist:
 
     def spread(self, count: int) -> Positions:
         """A sample of the documents, in order, in which each cluster has its share."""
-        return np.sort(self._positions[np.linspace(0, len(self._points) - 1, count, dtype=int)])
+        places = np.linspace(0, len(self._points) - 1, count, dtype=np.int64)
+        return np.sort(self._positions[places])
 
     def of(self, terms: Sequence[Terms], vectors: Vectors) -> Iterator[Positions]:
         """As many documents for each query, even for one that matches none."""
@@ -74,7 +75,7 @@ class Shortlist:
         starts = postings.indptr[query.columns]
         wanted = FEW_POSTINGS + (POSTINGS * self._root * query.weights).astype(int)
         sizes = np.minimum(postings.indptr[query.columns + 1] - starts, wanted)
-        if spans := [*map(slice, starts.tolist(), (starts + sizes).tolist())]:
+        if spans := [*map(slice, starts.tolist(), (starts + sizes).tolist(), strict=False)]:
             documents = np.concatenate([postings.indices[span] for span in spans], dtype=np.intp)
             theirs = np.concatenate([postings.data[span] for span in spans])
             np.add.at(cosines, documents, theirs * query.weights.repeat(sizes))
@@ -83,7 +84,7 @@ class Shortlist:
     def _probe(self, point: Vectors, clusters: Positions, lexical: Scores) -> Positions:
         enough = clusters[: self._sizes[clusters].cumsum().searchsorted(PROBED * self._root) + 1]
         starts, sizes = self._bounds[enough], self._sizes[enough]
-        spans = map(slice, starts.tolist(), (starts + sizes).tolist())
+        spans = map(slice, starts.tolist(), (starts + sizes).tolist(), strict=False)
         dense = np.concatenate([self._points[span].dot(point) for span in spans])
         probed = ranges(starts, sizes)
         return probed[some_best(dense + lexical[probed], self._length)]

@@ -15,7 +15,7 @@ SHORTEST_KEY = 24
 def _signing_key(secret: SecretStr) -> SecretStr:
     try:
         key = base64.b64decode(secret.get_secret_value().removeprefix("whsec_"), validate=True)
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         key = b""
     if len(key) < SHORTEST_KEY:
         raise ValueError(

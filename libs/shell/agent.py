@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, override
 
 from deskhand import __version__
 from deskhand.contracts.envelope import Envelope
@@ -12,10 +12,8 @@ from deskhand.shell.pulse import Pulse
 from deskhand.shell.service import Loop, Service
 from deskhand.shell.worker import Worker
 
-T = TypeVar("T", bound=Task)
 
-
-class Agent(Service, Generic[T]):
+class Agent[T: Task](Service):
     """Subclass with a `name`, the `tasks` it takes and `execute`. Hold no ticket state."""
 
     tasks: ClassVar[tuple[type[Task], ...]]
@@ -32,6 +30,7 @@ class Agent(Service, Generic[T]):
     is asked again always gets an overlapping call of its own."""
 
     @property
+    @override
     def address(self) -> str:
         label = self.candidate or self.runtime.settings.candidate
         return f"{self.name}-{label}" if label else self.name
@@ -57,10 +56,12 @@ class Agent(Service, Generic[T]):
     async def notify(self, messages: Sequence[Envelope]) -> None:
         """Hear messages that need no answer."""
 
+    @override
     async def join(self) -> None:
         self._worker = Worker(self)
         self._pulse = Pulse(self, self._worker)
         await self._pulse.announce()
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [self._worker.run(), self._pulse.run()]

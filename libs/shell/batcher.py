@@ -3,15 +3,11 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MAX_BATCH = 256
 
 
-class Batcher(Generic[Item, Result]):
+class Batcher[Item, Result]:
     """Runs `work` on whatever has gathered while its last run was under way.
 
     `work` returns one result per item, and starts after each of its items was submitted. If it

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 
-async def execute(agent: "Agent[Any]", jobs: Sequence[Job[Task]]) -> list[Outcome]:
+async def execute(agent: Agent[Any], jobs: Sequence[Job[Task]]) -> list[Outcome]:
     """An outcome for every job. Only an outage of the database is raised."""
     try:
         fits = [agent.can_handle(job.task) > 0 for job in jobs]
@@ -42,7 +42,7 @@ async def execute(agent: "Agent[Any]", jobs: Sequence[Job[Task]]) -> list[Outcom
     return [next(in_order) if fit else declined for fit in fits]
 
 
-async def finish(agent: "Agent[Any]", job: Job[Task], later: Later) -> Outcome:
+async def finish(agent: Agent[Any], job: Job[Task], later: Later) -> Outcome:
     """Raises nothing but a cancellation."""
     try:
         return await later.finish()
@@ -75,7 +75,7 @@ def replies(sender: str, request: Envelope, last: Envelope, outcome: Outcome) ->
     return [request.answer(failure, sender=sender, now=now, last=last)]
 
 
-def _failure(agent: "Agent[Any]", job: Job[Task], error: BaseException) -> Failed:
+def _failure(agent: Agent[Any], job: Job[Task], error: BaseException) -> Failed:
     if isinstance(error, ValidationError):
         return _invalid(describe(error.errors()))
     log.exception("agent raised", service=agent.name, conversation_id=job.conversation_id)

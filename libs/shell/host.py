@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from typing import override
 
 import uvicorn
 from fastapi import FastAPI, Response
@@ -140,6 +141,7 @@ async def _never_ending(loop: Loop, service: str) -> None:
 
 class _Server(uvicorn.Server):
     @contextmanager
+    @override
     def capture_signals(self) -> Iterator[None]:
         """Whoever runs the host decides when it stops."""
         yield

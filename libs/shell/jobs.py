@@ -2,16 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from deskhand.contracts.cost import Meter
 from deskhand.contracts.payloads import IntentProposed, Payload, Task
 
-T = TypeVar("T", bound=Task)
-
 
 @dataclass(frozen=True, slots=True)
-class Job(Generic[T]):
+class Job[T: Task]:
     conversation_id: str
     task: T
     advice: Payload | None = None

@@ -26,7 +26,7 @@ MISSED_BEATS = 5
 
 
 class Pulse:
-    def __init__(self, agent: "Agent[Any]", worker: Worker) -> None:
+    def __init__(self, agent: Agent[Any], worker: Worker) -> None:
         """Raises SetupError if the agent describes itself wrongly."""
         self._agent = agent
         self._worker = worker
@@ -66,7 +66,7 @@ class Pulse:
         await self._registry.beat(heartbeat, self._schemas)
 
 
-def _announcement(agent: "Agent[Any]", lanes: int) -> Announcement:
+def _announcement(agent: Agent[Any], lanes: int) -> Announcement:
     duties = {skill: duty for skill, duty in DUTIES.items() if duty.task in agent.tasks}
     if len({duty.role for duty in duties.values()}) > 1:
         raise SetupError(f"The agent {agent.name} cannot both do work and check it.")

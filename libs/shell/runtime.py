@@ -24,7 +24,7 @@ class Runtime:
         self._embedder: Embedder | None = None
         self._loading = asyncio.Lock()
 
-    async def embedder(self) -> "Embedder":
+    async def embedder(self) -> Embedder:
         """Loaded on first use, so that a service with no model imports no model library."""
         async with self._loading:
             if self._embedder is None:

@@ -45,7 +45,7 @@ class _Round(NamedTuple):
 
 
 class Worker:
-    def __init__(self, agent: "Agent[Any]") -> None:
+    def __init__(self, agent: Agent[Any]) -> None:
         load = agent.runtime.settings.load
         concurrency = load.concurrency.get(agent.name, agent.concurrency)
         self._agent = agent

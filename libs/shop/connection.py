@@ -54,7 +54,7 @@ class Line:
                     body += part
                     if len(body) > MAX_ANSWER_BYTES:
                         raise NoAnswer(f"its answer is over {MAX_ANSWER_BYTES:,} bytes")
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+        except httpx.ConnectError, httpx.ConnectTimeout:
             raise NotSent("it cannot be reached") from None
         except (httpx.HTTPError, TimeoutError) as error:
             raise NoAnswer(f"it gave no whole answer: {type(error).__name__}") from None

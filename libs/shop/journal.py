@@ -29,7 +29,7 @@ class Entry(Effect):
     lease_until: AwareDatetime | None = None
     """Until then a call to the shop may be under way, and nobody else touches this entry."""
 
-    def anonymous(self) -> "Entry":
+    def anonymous(self) -> Entry:
         """The next version, which names neither customer nor order. Its `id` is a digest of the
         order's, and so still turns a second action away."""
         action = self.action.model_copy(update={"customer_id": ERASED, "order_id": ERASED})

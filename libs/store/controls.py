@@ -1,6 +1,6 @@
 """The stored switches and rollouts."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 from sqlalchemy import select
 
@@ -10,7 +10,6 @@ from deskhand.store.database import Database
 from deskhand.store.tables.controls import rollouts, switches
 
 SwitchKind = Literal["autonomy_off", "steps", "intents"]
-P = TypeVar("P", bound=Policy)
 
 
 async def load_switches(database: Database) -> Switches:
@@ -29,7 +28,7 @@ async def load_rollouts(database: Database) -> list[Rollout]:
     return [Rollout.model_validate_json(text) for text in texts]
 
 
-def in_force(policy: P, switches: Switches) -> P:
+def in_force[P: Policy](policy: P, switches: Switches) -> P:
     """The configured policy, with the switches on top."""
     return policy.model_copy(
         update={

@@ -38,7 +38,7 @@ class Database:
         try:
             url = make_url(address)
             url = url.set(drivername=_DRIVERS[url.get_backend_name()])
-        except (exc.ArgumentError, KeyError, ValueError):
+        except exc.ArgumentError, KeyError, ValueError:
             raise SetupError(
                 "database_url must look like postgresql://USER:PASSWORD@HOST:5432/NAME "
                 "or sqlite:///FILE."

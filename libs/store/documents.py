@@ -1,7 +1,7 @@
 """Collections of documents, with a feed of their changes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -10,9 +10,6 @@ from deskhand.contracts.documents import Document
 from deskhand.contracts.ids import derive_id
 from deskhand.store.database import Database
 from deskhand.store.tables.content import collections, documents, vectors
-
-D = TypeVar("D", bound=Document)
-T = TypeVar("T")
 
 OVERHAUL_SHARE = 0.2
 OVERHAUL_SIZE = 10
@@ -24,7 +21,7 @@ class Stored(NamedTuple):
     unchanged: int
 
 
-class Changes(NamedTuple, Generic[D]):
+class Changes[D: Document](NamedTuple):
     revision: int
     documents: Mapping[str, D | None]
     """By id. None was deleted."""
@@ -36,7 +33,7 @@ class CachedVectors(NamedTuple):
     matrix: bytes
 
 
-def chunks(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
+def chunks[T](items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
@@ -45,7 +42,7 @@ def pseudonym(customer_id: str) -> str:
     return derive_id("customer", customer_id)
 
 
-class Collection(Generic[D]):
+class Collection[D: Document]:
     def __init__(self, database: Database, kind: type[D]) -> None:
         self._database = database
         self._kind = kind

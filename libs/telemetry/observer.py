@@ -52,7 +52,7 @@ class Observer:
         self._tracers[service] = Tracer(service)
 
     @contextmanager
-    def batch(self, service: str) -> Iterator["Batch"]:
+    def batch(self, service: str) -> Iterator[Batch]:
         """The work begun inside ends together, as failed if an exception passes through."""
         batch = Batch(self, service, self._tracers[service])
         try:
@@ -77,13 +77,13 @@ class Batch:
         self._tracer = tracer
         self._started = time.perf_counter()
 
-    def process(self, delivery: Delivery) -> "Work":
+    def process(self, delivery: Delivery) -> Work:
         """Begin the work on a message from the bus."""
         envelope, parent = delivery
         span = self.span("process", envelope, parent)
         return self._begin(envelope.payload.kind, envelope.conversation_id, parent, span)
 
-    def originate(self, kind: str, conversation_id: str, parent: str) -> "Work":
+    def originate(self, kind: str, conversation_id: str, parent: str) -> Work:
         """Begin work that no message caused. An empty parent starts a new trace.
 
         Trials come by the hundred, and are not traced.
@@ -130,7 +130,7 @@ class Batch:
             batch=len(self.works),
         )
 
-    def _begin(self, kind: str, conversation_id: str, parent: str, span: Span | None) -> "Work":
+    def _begin(self, kind: str, conversation_id: str, parent: str, span: Span | None) -> Work:
         traceparent = traceparent_of(span) if span else parent or unsampled_traceparent()
         self.works.append(work := Work(self, kind, conversation_id, traceparent, span))
         return work

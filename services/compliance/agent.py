@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import override
 
 from deskhand.contracts.payloads import CheckDraft, DraftAccepted, DraftRejected, Payload
 from deskhand.llm import Llm, NoAnswer, OverBudget
@@ -20,6 +21,7 @@ class ComplianceAgent(Agent[CheckDraft]):
         super().__init__(runtime)
         self._llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
 
+    @override
     async def execute(self, jobs: Sequence[Job[CheckDraft]]) -> list[Outcome]:
         """A model never sees a draft that broke a rule, and so cannot overrule one."""
         rules = self.runtime.settings.compliance

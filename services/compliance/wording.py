@@ -122,7 +122,7 @@ class Wording:
         return self.meanings[0].difference(*self.meanings[1:])
 
     @cached_property
-    def parts(self) -> list["Wording"]:
+    def parts(self) -> list[Wording]:
         return statements(self.text)
 
     @cached_property

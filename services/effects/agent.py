@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import override
 
 from deskhand.contracts.after_sales import Effect
 from deskhand.contracts.payloads import ActionSettled, PerformAction
@@ -28,9 +29,11 @@ class EffectsAgent(Agent[PerformAction]):
         orders, till = OrderBook(database, settings.shop), _till(runtime)
         self._clerk = till and Clerk(Journal(database), orders, till, settings)
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), *sending_loops(self.runtime)]
 
+    @override
     async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[Later]:
         return [Later(partial(self._settle, job)) for job in jobs]
 

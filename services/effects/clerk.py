@@ -50,7 +50,7 @@ class Clerk:
         """Safe to call any number of times, from any replica. `pending` means: ask again."""
         try:
             state, detail = await self._settle(ticket_id, task)
-        except (_NotYet, OrdersUnavailable):
+        except _NotYet, OrdersUnavailable:
             state, detail = EffectState.PENDING, None
         return Effect(action=task.action, state=state, detail=detail)
 

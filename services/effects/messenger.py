@@ -153,7 +153,7 @@ class Messenger:
         post = self._connector.note if private else self._connector.reply
         try:
             await post(sight, text, parcel.id)
-        except (NotNow, Refused):
+        except NotNow, Refused:
             await self._outbox.not_posted(parcel)
             raise
         await self._outbox.confirm(parcel.id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, override
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.requests import HTTPConnection
@@ -29,6 +29,7 @@ class Guard(HTTPBearer):
         super().__init__(scheme_name="ApiKey", description=about, auto_error=False)
         self._keys = keys
 
+    @override
     async def __call__(self, request: HTTPConnection) -> None:
         bearer = await super().__call__(request)
         if bearer is None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import override
 
 from fastapi import APIRouter, Depends, FastAPI
 from prometheus_client import Gauge
@@ -50,6 +51,7 @@ class Gateway(Service):
             registry=runtime.observer.registry,
         ).set_function(lambda: self._desk.intake.backlog)
 
+    @override
     def mount(self, app: FastAPI) -> None:
         api = APIRouter(
             prefix="/v1", dependencies=[Depends(Guard(self._keys))], responses=PROBLEM_RESPONSES
@@ -69,21 +71,25 @@ class Gateway(Service):
         app.include_router(api)
         app.include_router(hook_routes(self.runtime, self._desk))
 
+    @override
     async def prepare(self) -> None:
         if key := await self._keys.generate():
             print(f"New API key: {key} (kept in {self._keys.path})", flush=True)
         if self.runtime.settings.demo:
             await load_demo(self.runtime.database)
 
+    @override
     async def warm_up(self) -> None:
         """With every agent in this process, the first ticket can already have what cases earn."""
         if not self.runtime.bus.transport.durable:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._examiner.examine(), WARM_UP_SECONDS)
 
+    @override
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()
 
+    @override
     def loops(self) -> Sequence[Loop]:
         examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
         return [*self._desk.loops(), *self._undertaker.loops(), *self._caretaker.loops(), examining]

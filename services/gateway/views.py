@@ -1,7 +1,7 @@
 """What the API shows of a ticket. Outside programs rely on these shapes."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
+from typing import Annotated, Any, Protocol, Self
 
 from fastapi import Query
 from pydantic import AwareDatetime
@@ -24,8 +24,6 @@ class _HasId(Protocol):
 
 
 Limit = Annotated[int, Query(ge=1, le=200)]
-Item = TypeVar("Item")
-Keyed = TypeVar("Keyed", bound=_HasId)
 
 _UNCLASSIFIED = Intent(label=None, confidence=0)
 
@@ -157,13 +155,13 @@ class Trail(Contract):
     """Causes before their effects."""
 
 
-class Page(Contract, Generic[Item]):
+class Page[Item](Contract):
     items: list[Item]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Null on the last."""
 
 
-def page_of(found: Sequence[Keyed], limit: int) -> "Page[Keyed]":
+def page_of[Keyed: _HasId](found: Sequence[Keyed], limit: int) -> Page[Keyed]:
     """`found` is sorted by id, and was fetched with `limit` + 1 to see whether more follow."""
     next_cursor = found[limit - 1].id if len(found) > limit else None
     return Page(items=list(found[:limit]), next_cursor=next_cursor)

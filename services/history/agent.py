@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import override
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.payloads import (
@@ -27,10 +28,12 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
     name = "history"
     tasks = (FindSimilar, RecallCustomer)
 
+    @override
     def subscribe(self) -> None:
         blank = Archive(Index.empty(self.embedder.dimensions))
         self.archive = self.follow(PastTicket, blank, Archive.updated)
 
+    @override
     async def answer(
         self, jobs: Sequence[Job[FindSimilar | RecallCustomer]]
     ) -> list[SimilarFound | CustomerRecalled]:

@@ -22,7 +22,7 @@ class Archive:
     def __init__(self, index: Index[PastTicket]) -> None:
         self.index = index
 
-    def updated(self, update: Update[PastTicket]) -> "Archive":
+    def updated(self, update: Update[PastTicket]) -> Archive:
         return Archive(self.index.updated(*update))
 
     def search(

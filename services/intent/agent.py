@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import override
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.payloads import ClassifyIntent, Failed, IntentClassified
@@ -43,16 +44,20 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
         self._fitted_at = self._rested_at = time.monotonic()
 
     @property
+    @override
     def method(self) -> str:
         """A new generation changes it twice: when its examples count, and when they are fitted."""
         return f"{super().method} {self._fitted_generation}"
 
+    @override
     def subscribe(self) -> None:
         self.learnt = self.follow(PastTicket, Learnt(), Learnt.updated, is_example)
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), poll(self._refit_if_due)]
 
+    @override
     async def catch_up(self) -> None:
         """Also waits for the refit that a large change calls for, with no rest before it."""
         await super().catch_up()
@@ -89,6 +94,7 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
         overhauled = self.learnt.generation != self._fitted_generation
         return overhauled or (wanted and (rested or now >= self._rested_at))
 
+    @override
     async def answer(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified | Later]:
         return await asyncio.to_thread(self._classify, jobs)
 

@@ -26,7 +26,7 @@ class Features(NamedTuple):
     points: Vectors
     """The vector, or for a text that has none, its wording folded into as many dimensions."""
 
-    def rows(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> "Features":
+    def rows(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> Features:
         return Features(self.wording[chosen], self.vectors[chosen], self.points[chosen])
 
 

@@ -24,7 +24,7 @@ class Trial(NamedTuple):
 
 def hold_out(features: Features, labels: Labels, tickets: int) -> Trial | None:
     """Only the first `tickets` rows are judged. None if there are too few to spare any."""
-    folds, width = _folds(labels[:tickets]), labels.max() + 1
+    folds, width = _folds(labels[:tickets]), int(labels.max()) + 1
     folds = np.pad(folds, (0, len(labels) - tickets), constant_values=-1)
     trials: list[Trial] = []
     for fold in np.unique(folds[folds >= 0]) if width > 1 else ():

@@ -37,7 +37,7 @@ class Learnt:
         )
         """Many examples have come or gone since the fit, or those of one label have doubled."""
 
-    def updated(self, update: Update[PastTicket]) -> "Learnt":
+    def updated(self, update: Update[PastTicket]) -> Learnt:
         if not update.entries and self.examples.keys().isdisjoint(update.changed):
             return self
         kept = {key: example for key, example in self.examples.items() if key not in update.changed}

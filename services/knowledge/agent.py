@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import override
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Embedding
@@ -28,6 +29,7 @@ class KnowledgeAgent(LearningAgent[SearchArticles]):
     name = "knowledge"
     tasks = (SearchArticles,)
 
+    @override
     def subscribe(self) -> None:
         dimensions = self.embedder.dimensions
         self.library = self.follow(Article, Library(Index.empty(dimensions)), Library.updated)
@@ -35,6 +37,7 @@ class KnowledgeAgent(LearningAgent[SearchArticles]):
             PastTicket, Precedents(Index.empty(dimensions)), Precedents.updated, is_precedent
         )
 
+    @override
     async def answer(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound | Consult]:
         found = await asyncio.to_thread(self._search, jobs)
         return [_consult(job, result) or result for job, result in zip(jobs, found, strict=True)]

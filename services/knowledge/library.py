@@ -72,7 +72,7 @@ class Library:
     def __len__(self) -> int:
         return len(self._outlines)
 
-    def updated(self, update: Update[Article]) -> "Library":
+    def updated(self, update: Update[Article]) -> Library:
         gone, entries = update
         outlines = {key: value for key, value in self._outlines.items() if key not in gone}
         outlines |= {entry.document.id: _outline(entry.document) for entry in entries}

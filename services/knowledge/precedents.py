@@ -30,7 +30,7 @@ class Precedents:
         self.intents = frozenset(intent_of.values())
         """Those that any past ticket has, which are those that the intent agent can give."""
 
-    def updated(self, update: Update[PastTicket]) -> "Precedents":
+    def updated(self, update: Update[PastTicket]) -> Precedents:
         intents = {
             key: intent for key, intent in self._intent_of.items() if key not in update.changed
         }

@@ -29,10 +29,10 @@ class Staff(NamedTuple):
     dropped: bool = False
     room: float = float("inf")
     """How many tickets can be in flight before this step's queue grows too long."""
-    canary: "tuple[Rollout, Staff] | None" = None
+    canary: tuple[Rollout, Staff] | None = None
     """A rollout, and the staff for the conversations that are in it."""
 
-    def for_ticket(self, ticket_id: str) -> "Staff":
+    def for_ticket(self, ticket_id: str) -> Staff:
         """A conversation stays on its side, and a wider canary keeps those that it had."""
         if self.canary:
             rollout, staff = self.canary

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, override
 
 import structlog
 
@@ -77,9 +77,11 @@ class Orchestrator(Service):
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
         self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
 
+    @override
     async def load(self) -> None:
         await self._record.catch_up()
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [
             self.runtime.bus.receive(INTAKE, self._let_in, grace=0),

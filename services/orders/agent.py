@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import override
 
 from deskhand.contracts.payloads import Failed, FindOrder, OrderFound
 from deskhand.contracts.vocabulary import ActionKind, ErrorCode
@@ -26,6 +27,7 @@ class OrdersAgent(Agent[FindOrder]):
         self._journal = Journal(runtime.database)
         self._judge = Judge(self._policy, can_act=bool(settings.shop.actions_url or settings.demo))
 
+    @override
     async def execute(self, jobs: Sequence[Job[FindOrder]]) -> list[OrderFound | Later]:
         return [self._begin(job.task) for job in jobs]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated
+from typing import Annotated, override
 
 from pydantic import Field, JsonValue
 
@@ -36,6 +36,7 @@ class PlannerAgent(Agent[SuggestPlan]):
         super().__init__(runtime)
         self._llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
 
+    @override
     async def execute(self, jobs: Sequence[Job[SuggestPlan]]) -> Sequence[Later | Failed]:
         if self._llm is None:
             return [_declined("the planner has no language model")] * len(jobs)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import override
 
 from deskhand.contracts.facts import Draft
 from deskhand.contracts.payloads import DraftReply, Failed, ReplyDrafted
@@ -22,6 +23,7 @@ class ReplyAgent(Agent[DraftReply]):
         super().__init__(runtime)
         self._llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
 
+    @override
     async def execute(self, jobs: Sequence[Job[DraftReply]]) -> list[ReplyDrafted | Later]:
         return await asyncio.to_thread(lambda: [self._begin(job) for job in jobs])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import override
 
 from fastapi import FastAPI
 
@@ -29,15 +30,19 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
         self._desk = Desk(runtime, service=self.name)
         self._gaps = GapWatch(runtime)
 
+    @override
     def mount(self, app: FastAPI) -> None:
         mount_console(app, self.runtime, self._desk, self._gaps)
 
+    @override
     def closing(self) -> None:
         self._desk.lookup.stop_waiting()
 
+    @override
     def loops(self) -> Sequence[Loop]:
         return [*super().loops(), *self._desk.loops(), *self._gaps.loops()]
 
+    @override
     async def execute(
         self, jobs: Sequence[Job[ReviewTicket | ReviewFinding]]
     ) -> list[ReviewQueued]:
@@ -48,6 +53,7 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
             await self._findings.add(found)
         return [ReviewQueued() for _ in jobs]
 
+    @override
     async def notify(self, messages: Sequence[Envelope]) -> None:
         await self._queue.remove(
             [

@@ -1,7 +1,7 @@
 """Which part of the queue a reviewer works through. It travels in the address."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self, override
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -18,6 +18,7 @@ class Place(NamedTuple):
     waiting_since: datetime
     ticket_id: str
 
+    @override
     def __str__(self) -> str:
         return f"{(self.waiting_since - _EPOCH) // _TICK}-{self.ticket_id}"
 

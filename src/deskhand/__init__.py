@@ -1,3 +1,3 @@
 """Deskhand answers support tickets with a team of unlike agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

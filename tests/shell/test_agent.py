@@ -114,7 +114,7 @@ async def test_a_ring_of_agents_is_cut_and_the_orchestrator_alerted(deployment, 
         members = {"name": name, "answer": lambda self, job: Consult(to, job.task)}
         return type(name, (scripted.Intent,), members)
 
-    ring = map(passing_on, names, names[1:] + names[:1])
+    ring = map(passing_on, names, names[1:] + names[:1], strict=False)
     async with hearing(deployment, asked := task("loop"), agents=ring) as heard:
         await eventually(lambda: len(heard) > hops)
     [alert] = [message for message in heard if message.receivers == ("orchestrator",)]

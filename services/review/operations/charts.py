@@ -13,7 +13,7 @@ class Axis(NamedTuple):
     step: float
 
     @classmethod
-    def reaching(cls, values: Iterable[float | None], *, least_step: float) -> "Axis":
+    def reaching(cls, values: Iterable[float | None], *, least_step: float) -> Axis:
         """The lowest whose steps are round numbers."""
         rough = max(max(filter(None, values), default=0) / LINES, least_step)
         unit = 10.0 ** math.floor(math.log10(rough))

@@ -100,7 +100,7 @@ def _add(
     try:
         with path.open("xb") as copy:
             shutil.copyfileobj(file.file, copy)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return [], ["A file cannot have this name. Rename it."]
     if path.suffix.lower() in READERS:  # a page has no columns
         options = replace(options, columns={})
