@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
 from pydantic import (
@@ -43,6 +44,13 @@ class Document(Contract):
         return getattr(self, "customer_id", None)
 
 
+class Audience(StrEnum):
+    """Who may read an article."""
+
+    PUBLIC = "public"
+    INTERNAL = "internal"
+
+
 class Article(Document):
     """A help article, in plain text or Markdown."""
 
@@ -53,6 +61,12 @@ class Article(Document):
     url: OptionalLine = None
     intents: Labels = ()
     """The intents for which this article is the standard answer."""
+    audience: Audience = Audience.PUBLIC
+    """Reviewers can read an internal article. No draft uses it."""
+
+    @property
+    def is_public(self) -> bool:
+        return self.audience == Audience.PUBLIC
 
 
 class Question(Document):
