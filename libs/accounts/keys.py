@@ -8,18 +8,18 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, Field
-from sqlalchemy import Row, delete, func, select, true
+from sqlalchemy import Row, delete, exists, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.accounts.audit import AuditLog
 from deskhand.accounts.callers import AccountName, Caller, Scope
 from deskhand.accounts.hashing import digest
-from deskhand.accounts.refusals import TooManyKeys, UnknownKey
+from deskhand.accounts.refusals import AlreadyIssued, TooManyKeys, UnknownKey
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.model import Contract
 from deskhand.settings import Settings
 from deskhand.store import Database
-from deskhand.store.tables.accounts import api_keys
+from deskhand.store.tables.accounts import api_keys, audit_log
 
 KEY_FILE = "api-key"
 PREFIX = "dh_"
@@ -78,14 +78,18 @@ class ApiKeys:
         await self._read(since=now - TRUSTED_SECONDS if presented in self._callers else now)
         return self._callers.get(presented)
 
-    async def issue(self, request: NewKey, *, by: str) -> IssuedKey:
-        """Raises TooManyKeys."""
-        key = _mint(request, new_id(), by)
+    async def issue(self, request: NewKey, *, by: str, key_id: str | None = None) -> IssuedKey:
+        """Raises TooManyKeys, or AlreadyIssued if `key_id` is that of a key, even a revoked one."""
+        key = _mint(request, key_id or new_id(), by)
         count = select(func.count()).select_from(api_keys)
+        revoked = exists().where(
+            audit_log.c.subject == key.name, audit_log.c.detail == _revocation(key.id)
+        )
         async with self._database.transaction() as connection:
             if (await connection.execute(count)).scalar_one() >= TooManyKeys.limit:
                 raise TooManyKeys
-            await self._store(connection, key)
+            if await connection.scalar(select(revoked)) or not await self._store(connection, key):
+                raise AlreadyIssued
         return key
 
     async def revoke(self, key_id: str, *, by: str) -> None:
@@ -94,7 +98,7 @@ class ApiKeys:
         async with self._database.transaction() as connection:
             if (name := await connection.scalar(removal)) is None:
                 raise UnknownKey
-            await self._audit.record(by, "key.revoke", name, f"id {key_id}", connection)
+            await self._audit.record(by, "key.revoke", name, _revocation(key_id), connection)
         async with self._reading:  # after any read that began before the commit
             self._read_at = -math.inf
 
@@ -160,6 +164,11 @@ def _mint(request: NewKey, key_id: str, by: str) -> IssuedKey:
         created_by=by,
         key=key,
     )
+
+
+def _revocation(key_id: str) -> str:
+    """The detail of the audit entry, which is all that is left of a revoked key."""
+    return f"id {key_id}"
 
 
 def _key(row: Row[*tuple[Any, ...]]) -> ApiKey:

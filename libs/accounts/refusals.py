@@ -31,6 +31,10 @@ class NameTaken(AccountRefusal):
     status, message = 409, "There is already a user with this name."
 
 
+class AlreadyIssued(AccountRefusal):
+    status, message = 409, "This key was issued already. If you did not copy it, revoke it."
+
+
 class AlreadySetUp(AccountRefusal):
     status, message = 409, "There is already an admin. Sign in, or ask them for an account."
 

@@ -1,5 +1,6 @@
 """Reads and sets the switches and rollouts. Each change is recorded with who made it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import delete
@@ -64,7 +65,10 @@ class Controls:
     async def roll_out(
         self, agent: str, phase: Phase, *, percent: int = 0, by: str
     ) -> RolloutReport:
-        """`percent` is for a canary. `Phase.IDLE` rolls back, and is never refused."""
+        """`percent` is for a canary. `Phase.IDLE` rolls back, and is never refused.
+
+        Asking for what is in force changes nothing.
+        """
         known, versions = await self._candidates()
         if agent not in known:
             raise Unknown("No candidate has this name. Start one with DESKHAND_CANDIDATE set.")
@@ -85,18 +89,16 @@ class Controls:
         detail = f"{phase} {percent}%" if phase is Phase.CANARY else phase
         async with self._database.transaction() as connection:
             await next_revision(self._database, connection, rollouts.name)  # one move at a time
+            stored = await load_rollouts(self._database)
+            for same in stored:
+                if (same.agent, same.phase, same.percent) == (agent, phase, rollout.percent):
+                    return await self._report(same, versions)
             if phase.serves:
-                await self._check_for_a_rival(rollout)
+                _check_for_a_rival(rollout, stored)
             await connection.execute(self._database.upsert(rollouts, "rollout"), row)
             action = "roll_back" if phase is Phase.IDLE else "roll_out"
             await self._audit.record(by, action, agent, detail, connection=connection)
         return await self._report(rollout, versions)
-
-    async def _check_for_a_rival(self, rollout: Rollout) -> None:
-        for other in await load_rollouts(self._database):
-            rival = other.agent != rollout.agent and other.replaces == rollout.replaces
-            if rival and other.phase.serves:
-                raise Conflict(f"{other.agent} answers for {other.replaces}. Roll it back first.")
 
     async def _candidates(self) -> tuple[dict[str, Rollout], dict[str, str]]:
         """Also the version of every agent that is alive."""
@@ -116,3 +118,10 @@ class Controls:
             replaced_is_alive=rollout.replaces in versions,
             comparison=await Observations(self._database).compare(rollout),
         )
+
+
+def _check_for_a_rival(rollout: Rollout, stored: Sequence[Rollout]) -> None:
+    for other in stored:
+        rival = other.agent != rollout.agent and other.replaces == rollout.replaces
+        if rival and other.phase.serves:
+            raise Conflict(f"{other.agent} answers for {other.replaces}. Roll it back first.")

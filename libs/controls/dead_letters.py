@@ -1,14 +1,18 @@
 """What an operator does about dead letters. Each step is recorded with who took it."""
 
+from datetime import datetime
+
 from deskhand.accounts import AuditLog
 from deskhand.store import Database
 from deskhand.store.dead_letters import DeadLetters
 
 
-async def redrive_letters(database: Database, letter_id: str | None, *, by: str) -> int:
+async def redrive_letters(
+    database: Database, letter_id: str | None, *, by: str, failed_by: datetime | None = None
+) -> int:
     """Have the gateway deliver this one again, or with None all. Returns how many there are."""
     if count := await DeadLetters(database).ask_to_redrive(
-        None if letter_id is None else [letter_id]
+        None if letter_id is None else [letter_id], failed_by=failed_by
     ):
         await AuditLog(database).record(by, "dead_letter.redrive", letter_id or "all")
     return count

@@ -51,9 +51,23 @@ class DeadLetters:
         async with self._database.read() as connection:
             return await connection.scalar(select(func.count()).select_from(dead_letters)) or 0
 
-    async def ask_to_redrive(self, ids: Sequence[str] | None) -> int:
-        """Mark these, or all, for the gateway to publish again. Returns how many there are."""
+    async def latest_failure(self) -> datetime | None:
+        async with self._database.read() as connection:
+            latest: datetime | None = await connection.scalar(
+                select(func.max(dead_letters.c.buried_at))
+            )
+        return latest
+
+    async def ask_to_redrive(
+        self, ids: Sequence[str] | None, *, failed_by: datetime | None = None
+    ) -> int:
+        """Mark these, or all, for the gateway to publish again. Returns how many there are.
+
+        With `failed_by`, those that have failed since then or are marked already do not count.
+        """
         chosen = true() if ids is None else self._database.among(dead_letters.c.id, ids)
+        if failed_by:
+            chosen &= (dead_letters.c.buried_at <= failed_by) & ~dead_letters.c.redriving
         async with self._database.transaction() as connection:
             result = await connection.execute(
                 update(dead_letters).where(chosen).values(redriving=True)

@@ -17,6 +17,7 @@ from deskhand.accounts import (
     UserRole,
     Users,
 )
+from deskhand.contracts.ids import new_id
 from deskhand.contracts.model import Identifier
 from deskhand.contracts.text import Label, OptionalLabel
 from deskhand.services.review.access import Admin
@@ -51,13 +52,18 @@ def user_routes(users: Users) -> APIRouter:
         name: Typed = "",
         password: Typed = "",
         role: Annotated[UserRole, Form()] = UserRole.REVIEWER,
+        shown_role: Annotated[UserRole | None, Form()] = None,
     ) -> Response:
+        """The role changes only if the admin chose another than the page showed."""
         secret = SecretStr(password)
         try:
             if action == "add":
                 await users.add(NewUser(name=name, password=secret, role=role), by=page.name)
             elif action == "change":
-                change = UserChange(role=role, password=secret if password else None)
+                chosen = role != shown_role if shown_role else not password
+                change = UserChange(
+                    role=role if chosen else None, password=secret if password else None
+                )
                 await users.change(name, change, by=page.name)
             elif action == "delete":
                 await users.delete(name, by=page.name)
@@ -77,7 +83,7 @@ def key_routes(keys: ApiKeys) -> APIRouter:
         page: Page, error: Exception | None = None, issued: IssuedKey | None = None
     ) -> Response:
         values = {"keys": await keys.all(), "issued": issued, "scopes": SCOPES}
-        return refusable(page, "accounts/keys", error, **values)
+        return refusable(page, "accounts/keys", error, next_id=new_id(), **values)
 
     @router.get("")
     async def show_keys(page: Admin) -> Response:
@@ -85,11 +91,17 @@ def key_routes(keys: ApiKeys) -> APIRouter:
 
     @router.post("")
     async def issue_key(
-        page: Admin, name: Typed = "", scopes: Annotated[tuple[Scope, ...], Form()] = ()
+        page: Admin,
+        name: Typed = "",
+        scopes: Annotated[tuple[Scope, ...], Form()] = (),
+        key_id: Annotated[Identifier | None, Form()] = None,
     ) -> Response:
-        """The key is in this answer alone, and never in an address or a cookie."""
+        """The key is in this answer alone, and never in an address or a cookie.
+
+        The form names the key's id, so sending it again issues nothing.
+        """
         try:
-            issued = await keys.issue(NewKey(name=name, scopes=scopes), by=page.name)
+            issued = await keys.issue(NewKey(name=name, scopes=scopes), by=page.name, key_id=key_id)
         except (AccountRefusal, ValidationError) as error:
             return await render(page, error)
         return await render(page, issued=issued)

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
+from pydantic import AwareDatetime
 
 from deskhand.contracts.model import Identifier
 from deskhand.controls.dead_letters import delete_letter, redrive_letters
@@ -30,13 +31,20 @@ def dead_letter_routes(database: Database) -> APIRouter:
             letters=found[:PAGE_SIZE],
             following=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
             dead_letters=await letters.count(),
+            latest_failure=await letters.latest_failure(),
         )
 
     @router.post("/dead-letters/redrive")
-    async def redrive(page: Admin, id: Annotated[Identifier | None, Form()] = None) -> Response:
-        """With no id, all of them."""
-        if not (count := await redrive_letters(database, id, by=page.name)):
-            raise PageProblem(404, GONE)
+    async def redrive(
+        page: Admin,
+        id: Annotated[Identifier | None, Form()] = None,
+        failed_by: Annotated[AwareDatetime | None, Form()] = None,
+    ) -> Response:
+        """With no id, all that the page knew of. A repeat leaves those that have failed again."""
+        if not (count := await redrive_letters(database, id, by=page.name, failed_by=failed_by)):
+            return page.redirect(
+                DEAD_LETTERS, notice=page.gettext("That was redriven or deleted already.")
+            )
         notice = page.ngettext(
             "{count} message will be delivered again.",
             "{count} messages will be delivered again.",

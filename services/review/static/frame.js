@@ -8,6 +8,7 @@
 //   data-live           an element with an id is kept up to date; "live" is then fired on document
 
 import { load } from "./load.js";
+import { pauseButtons } from "./repeats.js";
 
 const LIVE_MILLISECONDS = 3000;
 const YEAR_SECONDS = 365 * 86400;
@@ -64,6 +65,9 @@ if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth 
 const regions = () => [...document.querySelectorAll("[data-live]")];
 const served = new Map(regions().map((region) => [region.id, region.outerHTML]));
 
+const buttonsOf = (region) =>
+  [...region.querySelectorAll("button")].map(({ id, value }) => `${id}=${value}`).join();
+
 function update(fresh) {
   const focused = document.activeElement.id;
   const token = fresh.querySelector("[name=form_token]").value;
@@ -73,6 +77,8 @@ function update(fresh) {
     if (region.querySelector(`:is(${TYPED_IN}):focus, dialog[open]`)) continue;
     served.set(region.id, replacement.outerHTML);
     const opened = [...region.querySelectorAll("details[id][open]")];
+    // A click that was meant for a button must not land on the one that takes its place.
+    if (buttonsOf(region) !== buttonsOf(replacement)) pauseButtons(replacement);
     region.replaceWith(replacement);
     for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
   }

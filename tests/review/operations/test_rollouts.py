@@ -68,6 +68,9 @@ async def test_shadow_to_canary_to_rollback_under_load_loses_no_ticket(page, api
         await expect(page.locator("[aria-current=step]")).to_contain_text("50%")
         await eventually(lambda: customers.cited(canary_from) == {"new", "tracking"})
 
+        again = {"phase": "canary", "percent": 50}
+        assert (await api.json("PUT", "/v1/rollouts/knowledge-v2", json=again))["by"] == "ada"
+
         await page.get_by_role("button", name="Roll back").click()
         await expect(page.get_by_text("It gets no work.")).to_be_visible()
         await eventually(lambda: customers.cited(-12) == {"tracking"})
