@@ -25,7 +25,6 @@ DESKHAND = (sys.executable, "-m", "deskhand")
 ENVIRONMENT = {
     "DESKHAND_API_KEY": KEY,
     "DESKHAND_AUTONOMY": "threshold",  # so that, as with the peers, a ticket ends with its reply
-    "DESKHAND_DEMO": "false",
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONPATH": str(REPOSITORY),
 }

@@ -35,6 +35,7 @@ def drill(
         "DESKHAND_API_KEY": secrets.token_hex(),
         "DESKHAND_AUTONOMY": "threshold",  # its reviewers decide at random, and would earn nothing
         "OTEL_TRACES_EXPORTER": "none",
+        "DESKHAND_DEMO": "true",
         "PYTHONPATH": str(REPOSITORY),
     }
     commands = {} if dedup else {"orchestrator": _FORGETFUL}

@@ -10,6 +10,7 @@ from deskhand.autonomy.record import Record
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import Stage
+from deskhand.demo.state import holds_demo
 from deskhand.settings import Autonomy, Policy
 from deskhand.store import Database
 from deskhand.store.controls import in_force, load_switches
@@ -45,6 +46,8 @@ class Standing(Contract):
     proofs: list[ProofStanding]
     """The one that was verified last comes first."""
     trust: dict[str, float]
+    demo: bool = False
+    """The database holds the demo, so all this is about the demo's own sample tickets."""
 
 
 async def standing(database: Database, policy: Policy, record: Record | None = None) -> Standing:
@@ -72,6 +75,7 @@ async def standing(database: Database, policy: Policy, record: Record | None = N
         ),
         proofs=proofs,
         trust=earned.trust | policy.arbitration.trust,
+        demo=await holds_demo(database),
     )
 
 

@@ -6,6 +6,10 @@ from deskhand.autonomy.standing import ProofStanding, Standing, standing
 from deskhand.cli.database import opened
 from deskhand.settings import Autonomy, load_settings
 
+ABOUT_THE_DEMO = (
+    "This is the demo: its bound is for its own sample tickets, and says nothing about yours."
+)
+
 
 async def show(*, as_json: bool, data_dir: Path | None) -> None:
     settings = load_settings(data_dir=data_dir)
@@ -26,6 +30,10 @@ async def show(*, as_json: bool, data_dir: Path | None) -> None:
 
 
 def headline(now: Standing) -> str:
+    return f"{_policy(now)}\n{ABOUT_THE_DEMO}" if now.demo else _policy(now)
+
+
+def _policy(now: Standing) -> str:
     if now.autonomy is Autonomy.OFF:
         return "Every draft waits for review (autonomy = off)."
     if now.autonomy is Autonomy.THRESHOLD:

@@ -10,6 +10,7 @@ from typer import echo
 from deskhand.cli.database import opened
 from deskhand.cli.terminal import progress_bars
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
+from deskhand.demo.state import holds_demo
 from deskhand.importer import BadFile, BadRows, Options, Reading, read_documents
 from deskhand.importer.rows import listed
 from deskhand.settings import Settings, load_settings
@@ -39,6 +40,8 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
             if kind is Case:
                 documents = await _keep_dates(collection, documents)
             stored = await collection.put(documents)
+        if await holds_demo(database):
+            echo("The demo is in this database too. A start without --demo removes it.", err=True)
     counts = stored._asdict() | ({"skipped": len(reading.skipped)} if reading.skipped else {})
     echo(f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
     if reading.ignored_fields:

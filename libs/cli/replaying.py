@@ -10,6 +10,8 @@ from deskhand.cli.database import existing
 from deskhand.cli.reporting import rehearsing, show
 from deskhand.cli.services import staff
 from deskhand.contracts.model import Contract
+from deskhand.demo.loading import is_in_real_use
+from deskhand.demo.state import holds_demo
 from deskhand.evaluation.recording import Step
 from deskhand.evaluation.replay import Change, Replayed, load_recordings, replay
 from deskhand.evaluation.tables import Table
@@ -18,6 +20,10 @@ from deskhand.store.tickets import TicketFilter, find_tickets
 
 EXCERPT = 55
 LEAD_IN = 20
+MIXED = (
+    "This database holds the demo as well as your own documents. Start Deskhand once without the "
+    "demo, which removes it, or add --demo to replay with it."
+)
 
 
 class Comparison(Contract):
@@ -39,6 +45,10 @@ async def replay_tickets(
     """The tickets with these ids, or without any, the `last` ones."""
     settings = load_settings(demo=demo, data_dir=data_dir)
     async with existing(settings) as database:
+        if not settings.demo and await holds_demo(database):
+            if await is_in_real_use(database):
+                raise SetupError(MIXED)
+            settings = settings.model_copy(update={"demo": True})
         wanted = ids or await find_tickets(database, TicketFilter(), before=None, limit=last)
         recordings = await load_recordings(database, wanted)
         if unknown := set(ids) - {recording.id for recording in recordings}:

@@ -5,6 +5,7 @@ import secrets
 import time
 
 AFTER_TRIALS = "01"
+LESSON = "reviewed:"
 _ORDER = "order:"
 
 
@@ -20,7 +21,7 @@ def trial_id(*parts: object) -> str:
 
 def lesson_id(ticket_id: str, round: int) -> str:
     """Of the past ticket that a review leaves in the history."""
-    return f"reviewed:{ticket_id}:{round}"
+    return f"{LESSON}{ticket_id}:{round}"
 
 
 def order_citation(order_id: str) -> str:

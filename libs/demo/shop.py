@@ -7,7 +7,7 @@ from fastapi import FastAPI, Header
 
 from deskhand.contracts.after_sales import Action
 from deskhand.contracts.documents import Document
-from deskhand.demo import is_demo_order
+from deskhand.demo.content import CUSTOMER_OF_ORDER
 from deskhand.store import Database
 from deskhand.store.documents import Collection
 
@@ -27,7 +27,7 @@ def demo_shop(database: Database) -> httpx.ASGITransport:
 
     @app.post("/actions")
     async def perform(action: Action, idempotency_key: Annotated[str, Header()]) -> dict[str, str]:
-        if not is_demo_order(action.order_id):
+        if CUSTOMER_OF_ORDER.get(action.order_id) != action.customer_id:
             return {"status": "refused", "detail": "The demo shop has only the demo's orders."}
         await bookings.put([Booking(id=idempotency_key, action=action)], replace=False)
         return await look_up(idempotency_key)

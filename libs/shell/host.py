@@ -14,6 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 from deskhand import __version__
 from deskhand.bus.stopping import being_cancelled
 from deskhand.contracts.envelope import BROADCAST
+from deskhand.demo.removal import remove_demo
 from deskhand.settings import SetupError
 from deskhand.shell.problems import problem, report_problems
 from deskhand.shell.runtime import Runtime
@@ -68,11 +69,19 @@ class Host:
     async def _prepare(self) -> None:
         try:
             await migrate(self.runtime.database)
+            if self._is_without_demo():
+                await remove_demo(self.runtime.database)
         except StoreUnavailable as error:
             raise SetupError(f"Cannot use the database: {error}") from None
         for service in self.services:
             self.runtime.observer.register(service.address)
             await service.prepare()
+
+    def _is_without_demo(self) -> bool:
+        """A candidate or a user's agent only joins a system, and does not decide what it is."""
+        settings = self.runtime.settings
+        built_in = any(type(s).__module__.startswith("deskhand.services.") for s in self.services)
+        return built_in and not (settings.demo or settings.candidate)
 
     async def _work(self) -> None:
         """No loop starts before all have loaded, so no deadline runs out on a model's download."""

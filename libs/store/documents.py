@@ -1,6 +1,6 @@
 """Collections of documents, with a feed of their changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
@@ -56,6 +56,12 @@ class Collection[D: Document]:
             content = await connection.scalar(query)
         return self._kind.model_validate_json(content) if content else None
 
+    async def read(self, connection: AsyncConnection, ids: Iterable[str]) -> list[D]:
+        """Return those that exist, within the caller's transaction."""
+        wanted = self._database.among(documents.c.id, ids)
+        contents = await connection.scalars(select(documents.c.content).where(self._live, wanted))
+        return [self._kind.model_validate_json(content) for content in contents]
+
     async def page(self, *, after: str | None, limit: int) -> list[D]:
         """In order of id."""
         query = select(documents.c.content).where(self._live, documents.c.id > (after or ""))
@@ -76,8 +82,7 @@ class Collection[D: Document]:
             if (fresh := stored.added + stored.changed) >= OVERHAUL_SIZE:
                 total = await connection.scalar(select(func.count()).where(self._live)) or 0
                 if fresh > OVERHAUL_SHARE * total:
-                    ours = update(collections).where(collections.c.name == self._name)
-                    await connection.execute(ours.values(generation=collections.c.generation + 1))
+                    await self.begin_generation(connection)
         return stored
 
     async def write(
@@ -110,6 +115,10 @@ class Collection[D: Document]:
         query = select(collections.c.generation).where(collections.c.name == self._name)
         async with self._database.read() as connection:
             return await connection.scalar(query) or 0
+
+    async def begin_generation(self, connection: AsyncConnection) -> None:
+        ours = update(collections).where(collections.c.name == self._name)
+        await connection.execute(ours.values(generation=collections.c.generation + 1))
 
     async def remove(
         self, connection: AsyncConnection, chosen: ColumnElement[bool], *, under: str | None = None

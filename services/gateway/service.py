@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import override
+from functools import partial
+from typing import NoReturn, override
 
 from fastapi import APIRouter, Depends, FastAPI
 from prometheus_client import Gauge
@@ -12,7 +13,7 @@ from deskhand.accounts import ApiKeys
 from deskhand.autonomy.record import Record
 from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.vocabulary import GATEWAY
-from deskhand.demo import load_demo
+from deskhand.demo.loading import accept_additions, load_demo
 from deskhand.desk import Desk
 from deskhand.services.gateway.access import Guard
 from deskhand.services.gateway.accounts import account_routes
@@ -30,8 +31,10 @@ from deskhand.services.gateway.undertaker import Undertaker
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.problems import PROBLEM_RESPONSES
 from deskhand.shell.service import Loop
+from deskhand.store import StoreUnavailable
 
 WARM_UP_SECONDS = 20
+DEMO_SECONDS = 1
 
 
 class Gateway(Service):
@@ -73,10 +76,10 @@ class Gateway(Service):
 
     @override
     async def prepare(self) -> None:
-        if key := await self._keys.generate():
-            print(f"New API key: {key} (kept in {self._keys.path})", flush=True)
         if self.runtime.settings.demo:
             await load_demo(self.runtime.database)
+        if key := await self._keys.generate():
+            print(f"New API key: {key} (kept in {self._keys.path})", flush=True)
 
     @override
     async def warm_up(self) -> None:
@@ -92,4 +95,18 @@ class Gateway(Service):
     @override
     def loops(self) -> Sequence[Loop]:
         examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
-        return [*self._desk.loops(), *self._undertaker.loops(), *self._caretaker.loops(), examining]
+        loops = [
+            *self._desk.loops(),
+            *self._undertaker.loops(),
+            *self._caretaker.loops(),
+            examining,
+        ]
+        return [*loops, self._accept_additions()] if self.runtime.settings.demo else loops
+
+    async def _accept_additions(self) -> NoReturn:
+        accept = partial(accept_additions, self.runtime.database)
+        try:
+            await repeat(accept, every=DEMO_SECONDS)
+        finally:  # also what was added in the last moment
+            with suppress(StoreUnavailable, TimeoutError):
+                await asyncio.wait_for(accept(), DEMO_SECONDS)

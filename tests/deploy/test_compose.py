@@ -85,3 +85,7 @@ def test_a_users_setting_reaches_the_services_but_not_the_tests(services, monkey
 
     assert compose.read(user_settings=True)["intent"].environment[setting] == "my$value"
     assert compose.read() == services
+
+
+def test_the_demo_is_not_loaded_unless_it_is_asked_for(services):
+    assert services["gateway"].environment["DESKHAND_DEMO"] == "false"

@@ -65,6 +65,6 @@ def test_a_published_port_that_is_taken_is_reported(edited):
 
 
 def test_extra_variables_reach_only_the_application(native):
-    with Stack(environment={"DESKHAND_DEMO": "false"}) as stack:
-        assert stack.environment("reply")["DESKHAND_DEMO"] == "false"
+    with Stack(environment={"DESKHAND_DEMO": "true"}) as stack:
+        assert stack.environment("reply")["DESKHAND_DEMO"] == "true"
         assert "DESKHAND_DEMO" not in stack.environment("kafka")

@@ -17,7 +17,7 @@ QUESTION = "My printer will not connect and shows 0x80004005"
 @pytest.fixture(scope="module")
 def stack(native, embedder):
     """Under earned autonomy, any of these tickets could be drawn for an audit."""
-    with Stack(environment={"DESKHAND_AUTONOMY": "threshold"}) as stack:
+    with Stack(environment={"DESKHAND_DEMO": "true", "DESKHAND_AUTONOMY": "threshold"}) as stack:
         stack.start()
         yield stack
 

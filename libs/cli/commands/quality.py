@@ -88,7 +88,7 @@ def replay(
     last: Annotated[
         int, typer.Option(min=1, max=10_000, help="Without ids, how many of the latest.")
     ] = 100,
-    demo: Annotated[bool, typer.Option("--demo", help="For tickets from `up --demo`.")] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Answer from the demo too.")] = False,
     as_json: AsJson = False,
     data_dir: DataDir = None,
     agent: OwnAgents = None,
