@@ -1,16 +1,22 @@
 """Finds e-mail addresses and phone, card and ID numbers, and hides them.
 
-A number is personal because of its shape or checksum, or because of the words just before it.
-Those words also keep an order number from being taken for one. Every pattern is bounded, or starts
-only where a word does, so the time is linear.
+A number is personal because of its checksum or shape, or because of the words just before it.
+Those words also keep an order number from being taken for a phone number, but they never excuse a
+valid checksum. Finds that overlap are joined, so a short one cannot expose the rest of a long one.
+Every pattern is bounded, or starts only where a word does, so the time is linear.
+
+The libraries are imported on first use: most texts have no number that needs them.
 """
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from pydantic import JsonValue
+
+from deskhand.language.cards import card_spans
 
 
 class Kind(StrEnum):
@@ -31,7 +37,7 @@ class Detail(NamedTuple):
     @property
     def value(self) -> str:
         """The same however it is spaced, and in whichever width or case."""
-        folded = self.text.translate(_NARROW).casefold()
+        folded = narrowed(self.text).casefold()
         return folded if self.kind is Kind.EMAIL else re.sub(r"\W", "", folded)
 
 
@@ -39,6 +45,7 @@ class Detail(NamedTuple):
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NARROW |= dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f"), ord(" "))
 _NARROW |= dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), ord("-"))
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 _FLAGS = re.ASCII | re.IGNORECASE
 _MAY_HOLD_ONE = re.compile(r"[@＠\d]")
@@ -49,8 +56,8 @@ _LINKING = (
     r"|号码?|编号|是|为|我|请拨打|[改换][成为]){0,12}"
 )
 _REFERENCE = re.compile(
-    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|(?<!area )(?<!country )"
-    r"(?<!security )code|version|build|ref|reference|sku)"
+    r"(?:\b(?:order|invoice|tracking|ticket|serial|sn|error|version|build|ref|reference|sku"
+    r"|(?:error|product|item|tracking) code)"
     r"|订单|单号|运单|工单|序列号|错误码|代码|版本)(?:[ :#=]|number|no\.?|id|is|编?号|是|为){0,8}\Z"
     r"|[$€£¥￥]\Z",
     _FLAGS,
@@ -61,22 +68,40 @@ _EXTENSION = r"(?=(?:x|ext\.?)\d{1,5}\b)"
 _LETTERS = "a-z0-9À-ɏ"
 
 
-def _digits(text: str) -> list[int]:
-    return [int(character) for character in text if character.isdigit()]
+def narrowed(text: str) -> str:
+    """Return the text with ASCII for full-width forms and for digits. Positions stay the same."""
+    if text.isascii():
+        return text
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(_NARROW))
 
 
-def _is_card(text: str) -> bool:
-    """Luhn's checksum. A number in groups of four needs none: mistyped, it is still a secret."""
-    digits = _digits(text)[::-1]
-    total = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
-    return total % 10 == 0 or not text.isdigit()
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
 
 
 def _is_iban(text: str) -> bool:
-    compact = text.replace(" ", "")
-    number = "".join(str(int(character, 36)) for character in compact[4:] + compact[:4])
+    """In upper-case groups it needs no checksum: mistyped, it is still a secret."""
+    from stdnum import iban  # noqa: PLC0415
+
     is_grouped = " " in text and text.isupper() and len(_digits(text)) >= 12
-    return 15 <= len(compact) <= 31 and (int(number) % 97 == 1 or is_grouped)
+    return is_grouped or bool(iban.is_valid(text, check_country=False))
+
+
+def _is_resident_id(text: str) -> bool:
+    from stdnum.iso7064 import mod_11_2  # noqa: PLC0415
+
+    return bool(mod_11_2.is_valid(re.sub(r"\W", "", text).upper()))
+
+
+def _is_phone(text: str) -> bool:
+    """Whether a numbering plan has it: its country code's, or else a likely country's."""
+    import phonenumbers  # noqa: PLC0415
+
+    for region in ("GB", "CN", "AU") if _digits(text).startswith("0") else ("US",):
+        with suppress(phonenumbers.NumberParseException):
+            if phonenumbers.is_valid_number(phonenumbers.parse(text, region)):
+                return not _DATE.match(text)
+    return False
 
 
 def _has_digits(fewest: int, most: int) -> Callable[[str], bool]:
@@ -97,12 +122,19 @@ def _shaped(kind: Kind, shape: str, holds: Callable[[str], bool] = bool) -> _Rul
     return _Rule(kind, re.compile(pattern, _FLAGS), holds, could_be_reference=True)
 
 
+def _certain(kind: Kind, shape: str, holds: Callable[[str], bool] = bool) -> _Rule:
+    """A number that is personal whatever words stand before it."""
+    return _Rule(kind, re.compile(rf"(?<!\d)({shape})(?!\d)", _FLAGS), holds)
+
+
 def _named(kind: Kind, names: str, shape: str, holds: Callable[[str], bool]) -> _Rule:
     """A number that the words before it give away."""
     return _Rule(kind, re.compile(rf"(?:{names}){_LINKING}({shape})(?!\w)", _FLAGS), holds)
 
 
-# Where two overlap, the earlier rule wins.
+_RESIDENT_ID = r"[1-8]\d{5}[ -]?(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])[0-3]\d[ -]?\d{3}[\dx]"
+
+# Finds that overlap take the kind of the longest, and among equals that of the earliest rule.
 _RULES = (
     _Rule(
         Kind.EMAIL,
@@ -112,19 +144,20 @@ _RULES = (
             _FLAGS,
         ),
     ),
-    _shaped(
+    _certain(
         Kind.CARD,
-        r"[a-z]{2}\d\d(?: ?[a-z\d]{4}){2}(?: ?(?=[a-z]{0,3}\d)[a-z\d]{4}){0,5}"
-        r"(?: ?\d[a-z\d]{0,2})?",
+        r"\b[a-z]{2}\d\d(?:[ -]?[a-z\d]{4}){2}(?:[ -]?(?=[a-z]{0,3}\d)[a-z\d]{4}){0,5}"
+        r"(?:[ -]?\d[a-z\d]{0,2})?\b",
         _is_iban,
     ),
-    _shaped(Kind.ID, r"[1-8]\d{5} ?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])[0-3]\d ?\d{3}[\dx]"),
+    _certain(Kind.ID, _RESIDENT_ID, _is_resident_id),
+    _shaped(Kind.ID, _RESIDENT_ID),
     _shaped(Kind.ID, r"\d{3}-\d\d-\d{4}"),
-    _shaped(
+    # Grouped like a card, it needs no checksum.
+    _certain(
         Kind.CARD,
-        r"(?:2[2-7]|[3-6]\d)\d\d(?:(?:[ .-]{1,2}\d{4}){3}(?:[ -]\d{3})?"
-        r"|[ -]\d{6}[ -]\d{4,5}|\d{15}-\d{3}|\d{12}-\d{3,4}|\d{10,15})",
-        _is_card,
+        r"(?<![\da-f]-)(?:2[2-7]|[3-6]\d)\d\d"
+        r"(?:(?:[ .-]{1,2}\d{4}){3}(?:[ -]\d{3})?|[ -]\d{6}[ -]\d{4,5})",
     ),
     _shaped(Kind.PHONE, r"(?:(?:\(\+?86\)|\+?86|0086)[ -]?|\+)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),
     _shaped(Kind.PHONE, r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"),
@@ -135,6 +168,7 @@ _RULES = (
         r"(?:\(0\d{1,4}\) ?|0\d{1,4}[ -])(?:\d{3,4}[ -]\d{3,4}|\d{6,8})|0\d(?:[ .]\d\d){4}|07\d{9}",
         _has_digits(10, 12),
     ),
+    _shaped(Kind.PHONE, r"(?:\+|\((?=\d{2,5}\)))?\d(?:[ ()/-]{0,2}\d){9,14}", _is_phone),
     _named(
         Kind.ID,
         r"\b(?:passport|ssn|social security|national (?:id|insurance)|id (?:card|number)"
@@ -162,13 +196,33 @@ def personal_details(text: str) -> list[Detail]:
     """In reading order. No two overlap."""
     if not _MAY_HOLD_ONE.search(text):
         return []
-    narrow, taken, found = text.translate(_NARROW), bytearray(len(text)), []
-    for rule in _RULES:
-        for start, end in _spans(rule, narrow):
-            if not any(taken[start:end]):
-                taken[start:end] = b"\1" * (end - start)
-                found.append(Detail(rule.kind, start, end, text[start:end]))
-    return sorted(found, key=lambda detail: detail.start)
+    narrow = narrowed(text)
+    finds = [_Find(*span, rule.kind) for rule in _RULES for span in _spans(rule, narrow)]
+    finds += [_Find(*span, Kind.CARD) for span in card_spans(narrow)]
+    return [Detail(kind, start, end, text[start:end]) for start, end, kind in _joined(finds)]
+
+
+class _Find(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+
+
+def _joined(finds: list[_Find]) -> list[_Find]:
+    joined: list[_Find] = []
+    longest = 0
+    for find in sorted(finds, key=lambda find: find.start):
+        size = find.end - find.start
+        if joined and find.start < (last := joined[-1]).end:
+            kind = find.kind if size > longest else last.kind
+            joined[-1], longest = (
+                _Find(last.start, max(last.end, find.end), kind),
+                max(size, longest),
+            )
+        else:
+            joined.append(find)
+            longest = size
+    return joined
 
 
 def mask(text: str) -> str:

@@ -1,0 +1,51 @@
+"""Finds payment card numbers by their checksum, whatever stands before and between the digits."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+SHORTEST, LONGEST = 13, 19
+
+_RUN = re.compile(rf"\d(?:[\W_]{{0,5}}\d){{{SHORTEST - 1},}}+")
+_GROUP = re.compile(r"\d+")
+_ISSUER = re.compile(r"2[2-7]|[3-6]|8[12]|9[5-9]")
+_HEX_ID = re.compile(
+    r"\b(?:(?=\d{0,63}[a-f])[\da-f]{24,64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\b", re.ASCII
+)
+
+
+def card_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield where each card number is. Spans may overlap. `text` must have only ASCII digits."""
+    if not _RUN.search(text):
+        return
+    for run in _RUN.finditer(_HEX_ID.sub(lambda found: "x" * len(found[0]), text)):
+        groups = list(_GROUP.finditer(text, *run.span()))
+        for first, group in enumerate(groups):
+            if _hides_a_card(group[0]):
+                yield group.span()
+            digits = ""
+            for last in range(first, min(first + LONGEST, len(groups))):
+                digits += groups[last][0]
+                if len(digits) > LONGEST:
+                    break
+                whole = first == 0 and last == len(groups) - 1
+                if _is_card(digits) and (whole or _is_regular(groups[first : last + 1])):
+                    yield group.start(), groups[last].end()
+
+
+def _is_card(digits: str) -> bool:
+    if len(digits) < SHORTEST or not _ISSUER.match(digits):
+        return False
+    from stdnum import luhn  # noqa: PLC0415 (slow to import, and seldom needed)
+
+    return bool(luhn.is_valid(digits))
+
+
+def _hides_a_card(digits: str) -> bool:
+    """An expiry date or a security code may be typed straight after the number."""
+    return any(3 <= len(digits) - size <= 8 and _is_card(digits[:size]) for size in (15, 16))
+
+
+def _is_regular(groups: Sequence[re.Match[str]]) -> bool:
+    """Among other numbers, only these groupings count: a list of any length has lucky sums."""
+    sizes = {len(group[0]) for group in groups[:-1]}
+    return len(sizes) < 2 or min(sizes) >= 4
