@@ -35,7 +35,7 @@ def card_spans(text: str) -> Iterator[tuple[int, int]]:
 def _is_card(digits: str) -> bool:
     if len(digits) < SHORTEST or not _ISSUER.match(digits):
         return False
-    from stdnum import luhn  # noqa: PLC0415 (slow to import, and seldom needed)
+    from stdnum import luhn  # slow to import, and seldom needed
 
     return bool(luhn.is_valid(digits))
 

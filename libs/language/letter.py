@@ -66,5 +66,8 @@ LETTERS = {
 def impersonal(resolution: str) -> str:
     """A reply that was written to someone else, without its quotations, greeting and signature."""
     text = _SIGN_OFF.split(_QUOTED.sub("", resolution).strip() + "\n")[0]
+    for letter in LETTERS.values():  # a reviewer may have edited one of our drafts
+        for phrase in (letter.thanks.strip(), letter.from_history, letter.closing):
+            text = text.replace(phrase, "")
     greeting = _GREETING.match(text)
     return text[greeting.end() if greeting else 0 :].strip() or resolution

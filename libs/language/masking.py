@@ -81,21 +81,21 @@ def _digits(text: str) -> str:
 
 def _is_iban(text: str) -> bool:
     """In upper-case groups it needs no checksum: mistyped, it is still a secret."""
-    from stdnum import iban  # noqa: PLC0415
+    from stdnum import iban
 
     is_grouped = " " in text and text.isupper() and len(_digits(text)) >= 12
     return is_grouped or bool(iban.is_valid(text, check_country=False))
 
 
 def _is_resident_id(text: str) -> bool:
-    from stdnum.iso7064 import mod_11_2  # noqa: PLC0415
+    from stdnum.iso7064 import mod_11_2
 
     return bool(mod_11_2.is_valid(re.sub(r"\W", "", text).upper()))
 
 
 def _is_phone(text: str) -> bool:
     """Whether a numbering plan has it: its country code's, or else a likely country's."""
-    import phonenumbers  # noqa: PLC0415
+    import phonenumbers
 
     for region in ("GB", "CN", "AU") if _digits(text).startswith("0") else ("US",):
         with suppress(phonenumbers.NumberParseException):

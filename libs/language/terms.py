@@ -44,6 +44,10 @@ def words(text: str) -> list[str]:
     return found
 
 
+def stem(word: str) -> str:
+    return _STEMMING.stem(word)
+
+
 def search_terms(text: str) -> list[str]:
     """`words`, and single Chinese characters, which still match when the wording differs."""
     found = words(text)

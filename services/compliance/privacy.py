@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from deskhand.contracts.payloads import CheckDraft
-from deskhand.language.masking import personal_details
+from deskhand.language.handovers import stated_secrets
+from deskhand.language.masking import narrowed, personal_details
 
 _NAME = r"([A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?)"
 _DETAILS = [
@@ -21,6 +22,8 @@ _DETAILS = [
         r"(?:我叫|收件人[是为：]?|尊敬的(?!客户|用户|顾客))(\w{2,3})",
         r"^(?!尊敬|亲爱)(\w{2,3})，?[您你]好",
         r"(\w{2}[路街巷道] ?\d{1,5} ?号)",
+        r"://[!-~]{1,200}?[/=]((?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Z])[A-Za-z\d_]{8,60})",
+        r"://[!-~]{1,200}?[?&](?:token|key|code|sig|otp|auth|t)=([\w-]{4,200})",
     )
 ]
 
@@ -29,15 +32,23 @@ def leaks(task: CheckDraft) -> Iterator[str]:
     """The reasons do not repeat a detail, because they are stored with this customer's ticket."""
     past = [task.evidence.title, *(passage.text for passage in task.evidence.passages)]
     details = {found[1] for text in past for p in _DETAILS for found in p.finditer(text)}
+    # A code in capitals may be a public one, which only the history agent can tell.
+    details |= {
+        value for text in past for value in stated_secrets(narrowed(text)) if _is_secret(value)
+    }
     asked = task.inquiry.text.casefold()
     theirs = {part for detail in details for part in _parts(detail) if part.casefold() not in asked}
     contacts = _contacts("\n".join(past)) - _contacts(task.inquiry.text)
     text = task.draft.text
     if any(_has(text, detail) for detail in theirs) or (contacts and contacts & _contacts(text)):
         yield (
-            "The draft has a name, an address, a contact or an order number from another "
+            "The draft has a name, an address, a contact, a secret or a number from another "
             "customer's ticket. Leave out all that is particular to that customer."
         )
+
+
+def _is_secret(value: str) -> bool:
+    return len(value) > 2 and not value.isupper()
 
 
 def _contacts(text: str) -> set[str]:

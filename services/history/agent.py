@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import override
 
-from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.payloads import (
     CustomerRecalled,
     EarlierTicket,
@@ -16,6 +16,7 @@ from deskhand.search.agent import LearningAgent
 from deskhand.search.entries import by_age
 from deskhand.search.index import Index
 from deskhand.services.history.archive import Archive
+from deskhand.services.history.article_terms import ArticleTerms
 from deskhand.shell import Job
 from deskhand.store.documents import Collection
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets
@@ -28,10 +29,17 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
     name = "history"
     tasks = (FindSimilar, RecallCustomer)
 
+    @property
+    @override
+    def method(self) -> str:
+        """Articles change no confidence here, so a new set of them is no new method."""
+        return f"{self.version} {self.embedder.identity} {self.archive.generation}"
+
     @override
     def subscribe(self) -> None:
         blank = Archive(Index.empty(self.embedder.dimensions))
         self.archive = self.follow(PastTicket, blank, Archive.updated)
+        self.articles = self.follow(Article, ArticleTerms(), ArticleTerms.updated, lambda _: False)
 
     @override
     async def answer(
@@ -49,7 +57,8 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
     def _search(self, tasks: Sequence[FindSimilar]) -> list[SimilarFound]:
         texts = [task.inquiry.text for task in tasks]
         vectors = self.embedder.reuse(texts, [task.embedding for task in tasks])
-        return self.archive.view.search(texts, vectors, [task.language for task in tasks])
+        languages = [task.language for task in tasks]
+        return self.archive.view.search(texts, vectors, languages, self.articles.view)
 
     async def _recall(self, customer_id: str, *, before: str) -> CustomerRecalled:
         """The customer's tickets in Deskhand come first: imported ones are older."""

@@ -1,6 +1,6 @@
 """Ranks past tickets by likeness, and judges whether one's resolution would hold again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Hit, Passage
@@ -8,34 +8,78 @@ from deskhand.contracts.payloads import SimilarFound
 from deskhand.contracts.ticket import summarise
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
+from deskhand.language.letter import impersonal
+from deskhand.language.names import greeted
+from deskhand.language.resolutions import reusable
+from deskhand.language.vocabulary import Usage, Vocabulary
 from deskhand.search.feed import Update
 from deskhand.search.index import Index, Match
 from deskhand.search.vectors import Vectors
+from deskhand.services.history.article_terms import ArticleTerms
 
 NEIGHBOURS = 20
 CLOSE_ENOUGH = 0.3
+REMEMBERED = 10_000
 
 
 class Archive:
     """Immutable."""
 
-    def __init__(self, index: Index[PastTicket]) -> None:
+    def __init__(self, index: Index[PastTicket], usage: Usage | None = None) -> None:
         self.index = index
+        self._usage = usage or _extended(Usage(), index.documents)
+        self._offers: _Offers | None = None
 
     def updated(self, update: Update[PastTicket]) -> Archive:
-        return Archive(self.index.updated(*update))
+        index, added = self.index.updated(*update), [entry.document for entry in update.entries]
+        if len(index.documents) != len(self.index.documents) + len(added):
+            return Archive(index)  # what was deleted or replaced must no longer vouch for a term
+        return Archive(index, _extended(self._usage, added))
 
     def search(
-        self, texts: Sequence[str], vectors: Vectors, languages: Sequence[str | None]
+        self,
+        texts: Sequence[str],
+        vectors: Vectors,
+        languages: Sequence[str | None],
+        articles: ArticleTerms,
     ) -> list[SimilarFound]:
+        offers = self._offers
+        if offers is None or offers.articles is not articles or len(offers) > REMEMBERED:
+            offers = self._offers = _Offers(articles, self._usage)
         nearest = self.index.nearest(texts, vectors, NEIGHBOURS)
         return [
-            _found(near, language or language_of(text))
+            _found(near, language or language_of(text), offers)
             for near, text, language in zip(nearest, texts, languages, strict=True)
         ]
 
 
-def _found(near: Sequence[Match[PastTicket]], language: str) -> SimilarFound:
+class _Offers:
+    """Resolutions without their customers' details. Each is worked out once for an archive."""
+
+    def __init__(self, articles: ArticleTerms, usage: Usage) -> None:
+        self.articles = articles
+        self._vocabulary = Vocabulary(articles.public, articles.internal, usage)
+        self._texts: dict[str, str | None] = {}
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def of(self, ticket: PastTicket, resolution: str, language: str) -> str | None:
+        if ticket.id not in self._texts:
+            self._texts[ticket.id] = reusable(
+                resolution[:INQUIRY_LIMIT], ticket.text[:INQUIRY_LIMIT], language, self._vocabulary
+            )
+        return self._texts[ticket.id]
+
+
+def _extended(usage: Usage, tickets: Iterable[PastTicket]) -> Usage:
+    """A ticket with no customer is taken to have one of its own."""
+    told = [(t.customer_id or t.id, t.resolution[:INQUIRY_LIMIT]) for t in tickets if t.resolution]
+    names = (name for _, text in told for name in greeted(text))
+    return usage.extended(((customer, impersonal(text)) for customer, text in told), names)
+
+
+def _found(near: Sequence[Match[PastTicket]], language: str, offers: _Offers) -> SimilarFound:
     hits = tuple(
         Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(similarity, 4))
         for ticket, similarity, _ in near[:5]
@@ -44,9 +88,12 @@ def _found(near: Sequence[Match[PastTicket]], language: str) -> SimilarFound:
     for ticket, _, closeness in near:
         if closeness < CLOSE_ENOUGH:
             break
-        if (resolution := _own_answer(ticket)) and language_of(resolution) == language:
+        resolution = _own_answer(ticket)
+        if not resolution or language_of(resolution) != language:
+            continue
+        if text := offers.of(ticket, resolution, language):
             outcomes = [other.held for other, _, _ in near if other.resolution == resolution]
-            candidate = _candidate(ticket, resolution, language, closeness * _holds(outcomes))
+            candidate = _candidate(ticket, text, language, closeness * _holds(outcomes))
             return SimilarFound(hits=hits, candidate=candidate)
     return SimilarFound(hits=hits, candidate=None)
 

@@ -197,6 +197,8 @@ def test_instructions_pass_no_check():
         ("Sign in as maria@mail.example again.", "I am maria@mail.example"),
         ("Call from +44 20 7946 0958 again.", "I am on +44 20 7946 0958"),
         ("Use 12 Baker Street as the address.", "I live at 12 Baker Street"),
+        ("Your password is sunflower.", "I chose sunflower"),
+        ("Open https://shop.example/r/aB9kQxyz today.", "I got aB9kQxyz"),
         ("请王女士重启路由器。", "我是王女士"),
         ("请查询订单20931777的物流。", "订单 20931777"),
     ],

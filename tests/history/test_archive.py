@@ -1,9 +1,11 @@
 import pytest
 
-from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.search.entries import Entry
+from deskhand.search.feed import Update
 from deskhand.search.index import Index
 from deskhand.services.history.archive import Archive
+from deskhand.services.history.article_terms import ArticleTerms
 
 OTHERS = [{"body": "Where is my invoice?"}, {"body": "Do you ship to Norway?"}]
 SAME = {"body": "The left earbud is silent", "resolution": "Reset the earbuds in their case."}
@@ -17,7 +19,7 @@ def search(embedder):
             Entry(ticket, [ticket.text], embedder.embed([ticket.text])) for ticket in tickets
         ]
         archive = Archive(Index.empty(embedder.dimensions).updated(set(), entries))
-        return archive.search([text], embedder.embed([text]), ["en"])[0]
+        return archive.search([text], embedder.embed([text]), ["en"], ArticleTerms())[0]
 
     return search
 
@@ -49,3 +51,23 @@ def test_a_ticket_without_a_usable_resolution_is_listed_but_not_proposed(search,
 def test_an_unrelated_ticket_or_none_at_all_proposes_nothing(search):
     assert search(SAME, *OTHERS, text="Cancel my newsletter").candidate is None
     assert search().hits == ()
+
+
+def test_a_resolution_is_proposed_without_its_customers_details(search):
+    resolution = f"Hi Ann,\n{SAME['resolution']} Your password is sunflower."
+    [passage] = search(SAME | {"resolution": resolution}, *OTHERS).candidate.passages
+    assert passage.text == f"{SAME['resolution']} [[fill in: details for this customer]]"
+
+
+def test_a_code_is_offered_only_while_a_public_article_has_it(embedder):
+    text, code = SAME["body"], "EARS25"
+    ticket = PastTicket(id="1", body=text, resolution=f"Buy a spare one with {code} at any shop.")
+    vectors = embedder.embed([text])
+    update = Update({"1": ticket}, [Entry(ticket, [text], vectors)])
+    archive, articles = Archive(Index.empty(embedder.dimensions)).updated(update), ArticleTerms()
+    public = Article(id="a", title="Spares", body=f"Use {code}.")
+    internal = public.model_copy(update={"audience": "internal"})
+    for article in (public, internal, public, None):
+        articles = articles.updated(Update({"a": article}, []))
+        [found] = archive.search([text], vectors, ["en"], articles)
+        assert (code in found.candidate.passages[0].text) == (article is public)
