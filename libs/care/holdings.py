@@ -40,9 +40,13 @@ async def remove_tickets(
 ) -> int:
     """Delete their rows, and make their actions anonymous. Returns how many rows that was."""
     statements = [delete(column.table).where(database.among(column, ids)) for column in columns]
-    statements.append(delete(findings).where(_begins(findings.c.id, ids)))
+    statements.append(delete(findings).where(findings_of(ids)))
     deleted = [(await connection.execute(statement)).rowcount for statement in statements]
     return sum(deleted) + await Journal(database).anonymise(connection, ids)
+
+
+def findings_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:
+    return _begins(findings.c.id, ticket_ids)
 
 
 def lessons_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:

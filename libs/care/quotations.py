@@ -1,18 +1,22 @@
 """Strikes erased past tickets from another customer's ticket, with no I/O.
 
-They get there as `similar` hits, as candidates, and as drafts written from those. A reply that was
-sent belongs to the conversation that it was sent in, and stays.
+They get there as `similar` hits, as candidates, as drafts written from those, and as the replies
+that reviewers made of the drafts. A reply that was sent loses only the sentences that it copied.
 
 This works on JSON and goes by the shape of a value, so that it holds wherever the value is nested.
 """
 
 from collections.abc import Container, Iterator
+from itertools import takewhile
 from typing import Any
 
-from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.care.copies import ErasedText
+from deskhand.contracts.vocabulary import Author, HandoffReason, Source
 from deskhand.store.erased import ERASED
 
 Node = dict[str, Any]
+
+_PROSE = ("text", "body", "cleaned", "detail", "reasons", "findings")
 
 
 def quotes(value: Any, erased: Container[str]) -> bool:
@@ -24,15 +28,36 @@ def quotes(value: Any, erased: Container[str]) -> bool:
     )
 
 
-def strike(state: Node, trail: list[Node], events: list[Node], erased: Container[str]) -> set[str]:
-    """Change a ticket at rest in place. Returns the resolutions that it had quoted."""
+def resolutions_in(value: Any, erased: Container[str]) -> set[str]:
+    """Return the erased resolutions that a state or a message has as candidates."""
+    candidates = (node for node in _nodes(value) if _is_candidate(node, erased))
+    return {passage["text"] for node in candidates for passage in node["passages"]} - {ERASED}
+
+
+def own_words(state: Node) -> str:
+    """Return what a ticket's customer wrote before any reply, and what is said of their order."""
+    first = takewhile(lambda message: message["author"] == Author.CUSTOMER, state["messages"])
+    statements = (node["statement"] for node in _nodes(state) if node.get("statement"))
+    return "\n".join([*(message["text"] for message in first), *statements])
+
+
+def strike_copies(value: Any, erased: ErasedText) -> None:
+    """Strike the copied sentences from every text in `value`, in place."""
+    for node in _nodes(value):
+        for name in _PROSE:
+            if isinstance(texts := node.get(name), str):
+                node[name] = erased.strike(texts)
+            elif isinstance(texts, list):
+                node[name] = [erased.strike(t) if isinstance(t, str) else t for t in texts]
+
+
+def strike(state: Node, trail: list[Node], events: list[Node], erased: Container[str]) -> None:
+    """Strike the hits, candidates and drafts from a ticket at rest, in place."""
     nodes = list(_nodes([state, trail, events]))
-    resolutions: set[str] = set()
     for node in nodes:
         hits = _hits(node)
         hits[:] = [hit for hit in hits if hit["id"] not in erased]
         if _is_candidate(node, erased):
-            resolutions.update(passage["text"] for passage in node["passages"])
             node.update(title=ERASED, passages=[{"heading": None, "text": ERASED}], best=0)
     sources = {n["evidence"]["id"] for n in nodes if _is_candidate(n.get("evidence"), erased)}
     if sources:
@@ -45,7 +70,6 @@ def strike(state: Node, trail: list[Node], events: list[Node], erased: Container
             reply = message["payload"].get("reply")
             if _cites(reply, sources) and message["msg_id"] not in state["decided"]:
                 reply["text"] = ERASED  # an approval that came too late, and sent nothing
-    return resolutions - {ERASED}
 
 
 def _strike_drafting(node: Node, sources: set[str]) -> None:

@@ -1,7 +1,8 @@
 """Finds the other customers' tickets that quote erased past tickets, and rewrites them."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 from enum import Enum, auto
@@ -11,9 +12,10 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import Column, bindparam, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from deskhand.care.holdings import BATCH, lessons_of
-from deskhand.care.quotations import Node, quotes, strike
-from deskhand.contracts.documents import PastTicket
+from deskhand.care.copies import ErasedText, Pair, pairs_of
+from deskhand.care.holdings import BATCH, findings_of, lessons_of
+from deskhand.care.quotations import Node, own_words, quotes, resolutions_in, strike, strike_copies
+from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.vocabulary import Stage, Status
 from deskhand.store import Database
 from deskhand.store.dead_letters import DeadLetters
@@ -21,6 +23,7 @@ from deskhand.store.documents import Collection, chunks
 from deskhand.store.tables.content import documents
 from deskhand.store.tables.deliveries import deliveries
 from deskhand.store.tables.orchestrator import tickets, trail
+from deskhand.store.tables.review import findings
 
 REWRITTEN_AT_ONCE = 20
 """Tickets in one transaction. Their whole trails are in memory, and on SQLite writers wait."""
@@ -46,6 +49,8 @@ class Redaction:
         self._database = database
         self._history = Collection(database, PastTicket)
         self._pseudonym = pseudonym
+        self._compared: set[Pair] = set()
+        self._in_articles: set[Pair] = set()
 
     async def run(self, *, since: datetime | None) -> Found:
         """Over all tickets, or those that have changed `since` or are in flight."""
@@ -56,8 +61,10 @@ class Redaction:
         ]
         found = await DeadLetters(self._database).remove_containing(fragments) > 0
         async for ids in self._tickets(since):
-            for batch in chunks(sorted(await self._quoting(ids, erased)), REWRITTEN_AT_ONCE):
-                await self._rewrite(batch, erased)
+            quoting = await self._quoting(ids, erased)
+            await self._compare_with_articles(set[str]().union(*quoting.values()))
+            for batch in chunks(sorted(quoting), REWRITTEN_AT_ONCE):
+                await self._rewrite({key: quoting[key] for key in batch}, erased)
                 found = True
         if await self._history.deleted_under(self._pseudonym) - erased:
             return Found.COPIES
@@ -83,17 +90,32 @@ class Redaction:
             yield ids
             last = ids[-1]
 
-    async def _quoting(self, ids: Sequence[str], erased: set[str]) -> set[str]:
+    async def _quoting(self, ids: Sequence[str], erased: set[str]) -> dict[str, set[str]]:
+        """Return the tickets with something to strike, each with the resolutions that it had."""
         query = select(trail.c.conversation_id, trail.c.envelope).where(
             self._database.among(trail.c.conversation_id, ids), _MAY_QUOTE
         )
         async with self._database.read() as connection:
             rows = await connection.execute(query)
-        return {key for key, text in rows if quotes(from_json(text), erased)}
+        quoting = defaultdict[str, set[str]](set)
+        for key, text in rows:
+            if quotes(message := from_json(text), erased):
+                quoting[key] |= resolutions_in(message, erased)
+        return quoting
 
-    async def _rewrite(self, ids: Sequence[str], erased: set[str]) -> None:
+    async def _compare_with_articles(self, resolutions: set[str]) -> None:
+        """Note which of their words are an article's, and so were never one customer's."""
+        wanted = set[Pair]().union(*map(pairs_of, resolutions)) - self._compared
+        self._compared |= wanted
+        articles, after = Collection(self._database, Article), None
+        while wanted and (page := await articles.page(after=after, limit=BATCH)):
+            text = "\n".join(f"{one.title}\n{one.body}\n{one.url or ''}" for one in page)
+            self._in_articles |= wanted & await asyncio.to_thread(pairs_of, text)
+            after = page[-1].id
+
+    async def _rewrite(self, quoted: Mapping[str, set[str]], erased: set[str]) -> None:
         """A ticket in flight is left for a later search: its next step needs the evidence."""
-        ours = self._database.among(tickets.c.id, ids)
+        ours = self._database.among(tickets.c.id, quoted)
         at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
         # The new version locks the row, and makes an orchestrator that has read it read it again.
         in_order = (
@@ -110,26 +132,41 @@ class Redaction:
                 edited(trail.c.envelope, by=trail.c.conversation_id) as said,
                 edited(deliveries.c.body, by=deliveries.c.ticket_id) as sent,
             ):
-                quoted = {
-                    key: strike(state, said[key], sent[key], erased)
-                    for key, [state] in states.items()
-                }
-            for ticket_id, resolutions in quoted.items():
-                if resolutions:
-                    await self._erase_copies(connection, ticket_id, resolutions)
+                for key, [state] in states.items():
+                    strike(state, said[key], sent[key], erased)
+                    if resolutions := quoted[key]:
+                        shared = self._in_articles | pairs_of(own_words(state))
+                        text = ErasedText(resolutions, shared)
+                        strike_copies([state, said[key], sent[key]], text)
+                        await self._erase_lessons(connection, key, resolutions, text)
+                        await _strike_findings(connection, key, text)
 
-    async def _erase_copies(
-        self, connection: AsyncConnection, ticket_id: str, resolutions: set[str]
+    async def _erase_lessons(
+        self, connection: AsyncConnection, ticket_id: str, resolutions: set[str], text: ErasedText
     ) -> None:
-        """Approving a draft from a past ticket teaches that ticket's resolution, word for word."""
+        """Sending a draft from a past ticket teaches its resolution, as it was or edited."""
         query = select(documents.c.content).where(
             documents.c.collection == PastTicket.collection, lessons_of([ticket_id])
         )
         lessons = map(PastTicket.model_validate_json, filter(None, await connection.scalars(query)))
-        if copies := [lesson.id for lesson in lessons if lesson.resolution in resolutions]:
+        copies = [
+            lesson.id
+            for lesson in lessons
+            if (taught := lesson.resolution)
+            and (taught in resolutions or text.strike(taught) != taught)
+        ]
+        if copies:
             await self._history.remove(
                 connection, documents.c.id.in_(copies), under=self._pseudonym
             )
+
+
+async def _strike_findings(connection: AsyncConnection, ticket_id: str, text: ErasedText) -> None:
+    """A finding's reasons quote the reply."""
+    for row in await connection.execute(select(findings).where(findings_of([ticket_id]))):
+        strike_copies(finding := from_json(row.finding), text)
+        its_row = update(findings).where(findings.c.id == row.id)
+        await connection.execute(its_row.values(finding=to_json(finding).decode()))
 
 
 @asynccontextmanager
