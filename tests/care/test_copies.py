@@ -10,7 +10,7 @@ from tests.care.test_erasure import SERVICES, erased
 
 STORY = "Since your ferret Zorblat chewed the cord, the kettle needs a new base."
 ARTICLE = "Descale the kettle with vinegar every fortnight."
-OWN = "Your teapot ships with the spare gasket."
+OWN = "Your teapot comes with the spare gasket."
 
 
 @pytest.mark.parametrize(
