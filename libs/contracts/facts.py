@@ -9,10 +9,12 @@ from deskhand.contracts.model import Confidence, Contract
 from deskhand.contracts.vocabulary import HandoffReason, Skill, Source
 
 INQUIRY_LIMIT = 8_000
+TEXT_LIMIT = 10_000
+MAX_PASSAGES = 20
 
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639 code.")]
 # Bounded, so that a valid envelope always fits in a Kafka record.
-Text = Annotated[str, Field(min_length=1, max_length=10_000)]
+Text = Annotated[str, Field(min_length=1, max_length=TEXT_LIMIT)]
 LongText = Annotated[str, Field(min_length=1, max_length=300_000)]
 Title = Annotated[str, Field(max_length=2_000)]
 Reference = Annotated[str, Field(min_length=1, max_length=255)]
@@ -70,15 +72,20 @@ class Candidate(Contract):
     language: Language
     intents: Labels
     confidence: Confidence
-    passages: Annotated[tuple[Passage, ...], Field(min_length=1, max_length=20)]
+    passages: Annotated[tuple[Passage, ...], Field(min_length=1, max_length=MAX_PASSAGES)]
     """In reading order."""
     best: Annotated[int, Field(ge=0)] = 0
     """The position of the passage that matches. The others are its surroundings."""
+    quoted: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(max_length=MAX_PASSAGES)] = ()
+    """The positions of the passages that a reply must have, which are then all plain text.
+    If empty, an article's passages are Markdown, and the writer chooses among them."""
 
     @model_validator(mode="after")
     def _best_is_a_passage(self) -> Self:
         if self.best >= len(self.passages):
             raise ValueError("best: there is no such passage")
+        if any(position >= len(self.passages) for position in self.quoted):
+            raise ValueError("quoted: there is no such passage")
         return self
 
 

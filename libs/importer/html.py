@@ -1,21 +1,30 @@
 """The main content of an HTML page, as Markdown."""
 
+import re
 from contextlib import suppress
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
 
+from deskhand.language.instructions import callout_kind
+
 if TYPE_CHECKING:
-    from bs4 import Tag
+    from bs4 import BeautifulSoup, Tag
 
 MAX_ELEMENTS = 30_000
 
 _FURNITURE = (
-    "title, script, style, noscript, template, iframe, svg, img, nav, select, dialog, "
+    "title, script, style, noscript, template, iframe, svg, nav, select, dialog, "
     "[role=navigation], [role=search], [role=banner], [role=contentinfo], [role=complementary], "
     ".breadcrumb, .breadcrumbs, a.headerlink"
 )
 _AROUND_CONTENT = "header, footer, aside, #header, #footer, #sidebar, #nav, #menu, .navbar"
+_DECORATION = "img[role=presentation], img[aria-hidden=true], img[width='1'], img[width='0']"
+_CALLOUT_CLASS = re.compile(
+    r"admonition|callout"
+    r"|(?:^| )(?:markdown-)?(?:alert|warning|caution|danger|note|tip)(?:-box)?(?: |$)"
+)
+_CALLOUT_TITLE = ".admonition-title, .markdown-alert-title, .callout-title"
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements. Split it"
 
@@ -26,9 +35,10 @@ class Content(NamedTuple):
     url: str | None
 
 
-def main_content(html: str) -> Content:
-    """Headings, lists, tables and links are kept. Links are resolved against the canonical URL.
+def main_content(html: str, *, pictures: bool = False) -> Content:
+    """Keep headings, lists, tables, callouts and links, resolved against the canonical URL.
 
+    Only an article should keep its `pictures`: those in a ticket are a customer's own.
     Raises ValueError for a page that is too large or too deep to convert.
     """
     from bs4 import BeautifulSoup
@@ -40,8 +50,9 @@ def main_content(html: str) -> Content:
     title = page.title.get_text(strip=True) if page.title else None
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
-    for element in page.select(_FURNITURE):
+    for element in page.select(f"{_FURNITURE}, {_DECORATION if pictures else 'img'}"):
         element.extract()
+    _mark_callouts(page)
 
     content = page.select_one("main, [role=main]") or page
     articles = content.select("article")
@@ -63,6 +74,7 @@ def main_content(html: str) -> Content:
         escape_asterisks=False,
         escape_underscores=False,
         table_infer_header=True,
+        keep_inline_images_in=["td", "th", "p", "a", "span"],
         wrap=True,
         wrap_width=None,
     )
@@ -72,12 +84,32 @@ def main_content(html: str) -> Content:
         raise ValueError("its elements are nested too deeply") from None
 
 
+def _mark_callouts(page: BeautifulSoup) -> None:
+    """Turn a box whose class makes it a warning or a note into `> [!WARNING]` or its like."""
+    for box in page.select("div[class], aside[class], p[class], blockquote[class]"):
+        classes = " ".join(box.get_attribute_list("class"))
+        kind = callout_kind(classes) if _CALLOUT_CLASS.search(classes) else None
+        if not kind or box.find_parent(["blockquote", "td", "th"]) or box.find(["h1", "h2"]):
+            continue
+        title = box.select_one(_CALLOUT_TITLE)
+        label = f"[!{kind.upper()}] {title.extract().get_text(strip=True) if title else ''}"
+        if box.get_text(strip=True) or title:
+            box.name = "blockquote"
+            box.insert(0, page.new_tag("p", string=label))
+
+
 def _simplify(content: Tag, url: str | None) -> None:
     """Rewrite what would be misread as Markdown."""
     for link in content.select("a[href]"):
         link.attrs.pop("title", None)
         with suppress(ValueError):
             link["href"] = urljoin(url or "", str(link["href"]))
+    for picture in content.select("img"):
+        source = str(picture.get("data-src") or picture.get("src") or "")
+        with suppress(ValueError):
+            source = "" if source.startswith("data:") else source and urljoin(url or "", source)
+        description = " ".join(str(picture.get("alt") or picture.get("title") or "").split())
+        picture.attrs = {"src": source.replace(" ", "%20"), "alt": re.sub(r"[][]", "", description)}
     for raised in content.select("sup"):  # or £9 with a footnote would be £91
         raised.string = raised.get_text().translate(_RAISED)
     for summary in content.select("summary"):

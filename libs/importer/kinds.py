@@ -20,7 +20,7 @@ def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> 
     if drafts := len(records) - len(published):
         notes.append(f"Left out, as they are marked as drafts: {drafts:,}.")
     for record in published:
-        _without_html(record, "body")
+        _without_html(record, "body", pictures=True)
     return published
 
 
@@ -67,11 +67,11 @@ def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
         notes.append(f"Intents spelled like the file's others: {listed(changed)}")
 
 
-def _without_html(record: Record, field: str) -> None:
+def _without_html(record: Record, field: str, *, pictures: bool = False) -> None:
     """A field that is HTML from end to end becomes Markdown, or goes if it has no text."""
     if _HTML.fullmatch(record.fields.get(field) or ""):
         try:
-            if markdown := main_content(record.fields.pop(field)).markdown:
+            if markdown := main_content(record.fields.pop(field), pictures=pictures).markdown:
                 record.fields[field] = markdown
         except ValueError as error:
             record.refuse(f"{field}: {error}")

@@ -10,7 +10,8 @@ from pathlib import Path
 from deskhand.importer.files import open_bytes, open_text
 from deskhand.importer.html import main_content
 from deskhand.importer.rows import BadFile, Options, Row, listed
-from deskhand.language.prose import tidy_markdown, unwrapped
+from deskhand.language.components import as_markdown, without_comments
+from deskhand.language.prose import unwrapped
 
 MAX_MEGABYTES = 10
 MAX_WORD_MEGABYTES = 30
@@ -68,6 +69,7 @@ def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
 
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
         text = file.read()
+    tidy_markdown = _from_mdx if path.suffix.lower() == ".mdx" else without_comments
     if not (match := _FRONT_MATTER.match(text)):
         return _titled(tidy_markdown(text))
     try:
@@ -86,6 +88,10 @@ def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
     return page | given | {"body": page["body"]}
 
 
+def _from_mdx(text: str) -> str:
+    return as_markdown(text, is_mdx=True)
+
+
 def _text(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
         return _plain(unwrapped(file.read()))
@@ -98,7 +104,7 @@ def _html(path: Path, options: Options, notes: list[str]) -> Fields:
         declared = EncodingDetector.find_declared_encoding(start.read(2048), is_html=True)
     encoding = options.encoding or _AS_BROWSERS_READ.get(declared or "", declared)
     with open_text(path, encoding, megabytes=MAX_MEGABYTES) as file:
-        content = main_content(file.read())
+        content = main_content(file.read(), pictures=True)
     page = _titled(content.markdown)
     return {"title": content.title, "url": content.url} | page
 
@@ -106,12 +112,13 @@ def _html(path: Path, options: Options, notes: list[str]) -> Fields:
 def _word(path: Path, options: Options, notes: list[str]) -> Fields:
     import mammoth
 
+    picture = mammoth.images.img_element(lambda _: {"src": ""})  # its description, not its bytes
     with open_bytes(path, megabytes=MAX_WORD_MEGABYTES) as file:
         try:
-            html = mammoth.convert_to_html(file, style_map=_WORD_STYLES, convert_image=lambda _: [])
+            html = mammoth.convert_to_html(file, style_map=_WORD_STYLES, convert_image=picture)
         except Exception as error:  # it lets through whatever its zip and XML readers raise
             raise BadFile(f"{path} is damaged, locked or not a Word document ({error}).") from None
-    markdown = main_content(html.value).markdown
+    markdown = main_content(html.value, pictures=True).markdown
     opens_with_a_chapter = html.value.startswith("<h1>") and html.value.count("<h1>") > 1
     return {"body": markdown} if opens_with_a_chapter else _plain(markdown)
 
@@ -151,6 +158,7 @@ def _plain(text: str) -> Fields:
 READERS: dict[str, Callable[[Path, Options, list[str]], Fields]] = {
     ".md": _markdown,
     ".markdown": _markdown,
+    ".mdx": _markdown,
     ".txt": _text,
     ".html": _html,
     ".htm": _html,

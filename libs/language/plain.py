@@ -1,99 +1,201 @@
-"""Turns an article's markup into lines that read well in a plain-text message."""
+"""Renders an article's Markdown as blocks of text that read well in a plain-text message."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from itertools import pairwise
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from textwrap import indent
 from typing import NamedTuple
-from urllib.parse import urljoin
 
-_PICTURE = r"(?:screen ?shot|image|picture|figure)s?"
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.tree import SyntaxTreeNode
+from markdown_it.utils import EnvType
 
-# In order. Code spans and fenced blocks are left alone, and so is anything else in angle brackets.
-_REWRITES = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"!\[[^\]]{0,200}\]\([^)]{0,500}\)", ""),
-        (r"\[([^\]]{1,200})\]\(#[^)\s]{0,500}\)", r"\1"),
-        (r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)", r"\1 (\2)"),
-        (r"\*\*(\S(?:[^*]{0,200}\S)?)\*\*", r"\1"),
-        (r"(?<![!-'*-~])\*(\w(?:[^*]{0,200}[\w.!])?)\*(?![a-z\d*/])", r"\1"),
-        (r"<(https?://[^>\s]{1,500})>", r"\1"),
-        (r"</?(?:small|span|strong|em|kbd|sub|sup)>", ""),
-        (r"<br ?/?>", " "),
-        (r"(?<=\w) ,(?= )", ","),  # where an icon was
-        # Pointers to parts of the page that the customer does not have in front of them.
-        (r" ?\((?:see|as shown)[^)]{0,20}(?:above|below)[^)]{0,20}\)", ""),
-        (r"(\bsections?\b[^.:]{0,80}?) (?:above|below)(?=[.:)])", r"\1 in the full article"),
-        (r"（[如见][^）]{0,4}(?:图|上文|下文)[^）]{0,4}）", ""),
-        (rf"(?:^|(?<=[.!?] ))[^.!?]{{0,40}}(?:following {_PICTURE}|{_PICTURE} below)[.:]$", ""),
-    )
-]
-_CODE_SPAN = re.compile(r"`([^`]+)`")
-_MARKER = re.compile(r"^(\s*)(?:[-*+] +(?=\d+\. )|([-*+] +)[;:]*\s*|> ?)")
-_ROW = re.compile(r"\s*(?:\{\||\||!(?!\[))")
-_CELL_BORDER = re.compile(r"\{?\|+[-}+]?|^!|!!")
-_RULE = re.compile(r"\s*\|[ :]*--[ :|-]*")
-_LINK_TARGET = re.compile(r"(?<=\]\()[^)\s#][^)\s]{0,500}(?=\))")
-_SAYS_SOMETHING = re.compile(r"\w\W*\w|\d")
+from deskhand.language.components import as_markdown
+from deskhand.language.inline import InlineText
+from deskhand.language.instructions import (
+    ITEM,
+    POINTS_TO_PICTURE,
+    Phrases,
+    callout_kind,
+    is_lead_in,
+)
+from deskhand.language.markdown import PARSER
+from deskhand.language.prose import unwrapped
+
+LONGEST_HEADING = 200
+
+_CALLOUT_INFO = re.compile(r"\{?([A-Za-z-]*)\}?(.*)", re.DOTALL)
+_ALERT = re.compile(r"\[!(\w+)\][-+]? *(.*)\n?")
+_HEADING_ID = re.compile(r"\{#[\w-]+\}$")
+_CELL_BORDER = re.compile(r"^\{\|.*|\|+[-}+]?|^!|!!")
+_LAYOUT = {"tab", "tabs", "details", "code-group", "steps"}
 
 
-class Line(NamedTuple):
+class Kind(Enum):
+    HEADING = auto()
+    PARAGRAPH = auto()
+    LIST = auto()
+    ROW = auto()
+    CODE = auto()
+    CALLOUT = auto()
+
+
+class Block(NamedTuple):
+    kind: Kind
     text: str
-    """Empty between paragraphs."""
-    is_row: bool = False
+    separator: str = "\n\n"
+    """What stands between the block before it and this one."""
+    level: int = 0
+    """Of a heading."""
 
 
-def absolute_links(text: str, url: str | None) -> str:
-    """Make Markdown links that are relative to the article's `url` work anywhere."""
-
-    def resolve(link: re.Match[str]) -> str:
-        with suppress(ValueError):
-            return urljoin(url or "", link[0])
-        return link[0]
-
-    return _LINK_TARGET.sub(resolve, text)
+def plain_blocks(markdown: str, url: str | None, phrases: Phrases) -> list[Block]:
+    """Return the top-level blocks. Links and pictures are resolved against `url`."""
+    source = as_markdown(markdown.replace("\r\n", "\n").replace("\r", "\n"))
+    env: EnvType = {}
+    tree = SyntaxTreeNode(PARSER.parse(source, env))
+    headings = [node.map[0] for node in tree.children if node.type == "heading" and node.map]
+    return _Renderer(source, headings, InlineText(url, phrases, env)).blocks(tree.children)
 
 
-def plain_lines(text: str) -> list[Line]:
-    lines, columns, in_code = [], list[str](), False
-    for line, following in pairwise([*text.splitlines(), ""]):
-        if line.lstrip().startswith("```"):
-            in_code = not in_code
-        elif in_code or not line.strip():
-            lines.append(Line(line.rstrip()))
-            columns = []
-        elif _RULE.fullmatch(following) and len(_cells(line)) > 2:
-            columns = _cells(line)
-        elif not _RULE.fullmatch(line):
-            is_row = bool(_ROW.match(line))
-            tidy = _inline(_row(line, columns) if is_row else _MARKER.sub(_bullet, line))
-            if _SAYS_SOMETHING.search(tidy):  # or else it held only a picture or a table's frame
-                lines.append(Line(tidy.rstrip(), is_row))
-    return lines
+def joined(blocks: Iterable[Block]) -> str:
+    return "".join([part for block in blocks for part in (block.separator, block.text)][1:])
 
 
-def _inline(line: str) -> str:
-    parts = _CODE_SPAN.split(line)
-    for pattern, replacement in _REWRITES:
-        parts[::2] = [pattern.sub(replacement, part) for part in parts[::2]]
-    return "".join(parts)
+class _Renderer:
+    def __init__(self, source: str, headings: Sequence[int], inline: InlineText) -> None:
+        """`headings` are the numbers of the lines on which sections begin."""
+        self._lines, self._inline, self._phrases = source.split("\n"), inline, inline.phrases
+        self._headings = headings
+        self._sections_with_pictures = {
+            bisect(headings, number) for number, line in enumerate(self._lines) if "![" in line
+        }
+
+    def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> list[Block]:
+        found: list[Block] = []
+        for node in nodes:
+            blocks = [block for block in self._render(node) if block.text.strip()]
+            if blocks and found and self._follows_closely(node, blocks[0], found[-1]):
+                blocks[0] = blocks[0]._replace(separator="\n")
+            found += blocks
+        return found
+
+    def _follows_closely(self, node: SyntaxTreeNode, block: Block, previous: Block) -> bool:
+        if previous.kind is Kind.CALLOUT or block.kind in (Kind.CALLOUT, Kind.HEADING):
+            return False
+        if block.kind in (Kind.LIST, Kind.ROW) and is_lead_in(previous.text):
+            return True
+        return bool(node.map and self._lines[node.map[0] - 1].strip(" \t>"))
+
+    def _render(self, node: SyntaxTreeNode) -> Iterator[Block]:
+        match node.type:
+            case "heading":
+                text = _HEADING_ID.sub("", self._inline.of(node.children[0])).strip()
+                if len(text) > LONGEST_HEADING or "\n" in text:
+                    yield Block(Kind.PARAGRAPH, text)
+                else:
+                    yield Block(Kind.HEADING, text, level=int(node.tag[1]))
+            case "paragraph":
+                yield Block(Kind.PARAGRAPH, self._paragraph(node))
+            case "bullet_list" | "ordered_list":
+                yield Block(Kind.LIST, "\n".join(self._items(node)))
+            case "fence" | "code_block":
+                yield Block(Kind.CODE, node.content.strip("\n").rstrip())
+            case "table":
+                yield from self._table(node)
+            case "row":
+                cells = map(self._inline.of_text, _CELL_BORDER.split(node.content))
+                yield _row([cell for cell in cells if cell.strip("-: ")])._replace(separator="\n")
+            case "blockquote":
+                yield from self._quotation(node)
+            case "admonition" | "container_callout":
+                body = [child for child in node.children if child.type != "admonition_title"]
+                yield from self._callout(node.info.strip(), self.blocks(body))
+
+    def _paragraph(self, node: SyntaxTreeNode) -> str:
+        """Say where a picture is that the text points to, if the import left pictures out."""
+        lines = [
+            line.rstrip() if ITEM.match(line) else line.strip()
+            for line in unwrapped(self._inline.of(node.children[0])).split("\n")
+        ]
+        if node.map and bisect(self._headings, node.map[0]) not in self._sections_with_pictures:
+            note = self._phrases.picture_elsewhere
+            note = f" {note}" if note.isascii() else note
+            lines = [line + note if POINTS_TO_PICTURE.search(line) else line for line in lines]
+        return "\n".join(lines).strip()
+
+    def _items(self, node: SyntaxTreeNode) -> Iterator[str]:
+        """Keep the written numbers, unless they are all alike and left to be counted."""
+        counted = len({item.info for item in node.children}) == 1
+        for position, item in enumerate(node.children):
+            blocks = self.blocks(item.children)
+            text = joined(blocks)
+            if node.type == "ordered_list":
+                marker = f"{int(item.info) + (position if counted else 0)}{item.markup} "
+                text = text or self._phrases.rest_elsewhere
+            elif blocks and blocks[0].kind is Kind.LIST:
+                marker = ""
+            else:  # a wiki's export leaves its own marks of indentation after the bullet
+                marker, text = "- ", re.sub(r"^[;:]+(?:\s+|$|(?=[A-Z]))", "", text)
+            if text:
+                yield marker + indent(text, " " * len(marker)).removeprefix(" " * len(marker))
+
+    def _table(self, node: SyntaxTreeNode) -> Iterator[Block]:
+        """Make each row an item in a list. The cells of a wide table name their columns."""
+        head, *rows = [self._cells(row) for part in node.children for row in part.children]
+        is_wide = len(head) > 2 and rows
+        for position, cells in enumerate(rows if is_wide else [head, *rows]):
+            if is_wide:
+                names = ["", *head[1:], *[""] * len(cells)]
+                cells = [
+                    cell and f"{name} {cell}".strip()
+                    for name, cell in zip(names, cells, strict=False)
+                ]
+            yield _row(cells)._replace(separator="\n" if position else "\n\n")
+
+    def _cells(self, row: SyntaxTreeNode) -> list[str]:
+        """Include the cells beyond the header's, which the parser leaves out."""
+        cells = [self._inline.of(cell.children[0]) for cell in row.children]
+        line = self._lines[row.map[0]] if row.map else ""
+        written = escapedSplit(line.lstrip(" \t>").removeprefix("|"))
+        return cells + [
+            self._inline.of_text(cell) for cell in written[len(cells) :] if cell.strip()
+        ]
+
+    def _quotation(self, node: SyntaxTreeNode) -> Iterator[Block]:
+        blocks = self.blocks(node.children)
+        if blocks and (alert := _ALERT.match(blocks[0].text)):
+            rest = blocks[0]._replace(text=blocks[0].text[alert.end() :])
+            name = alert[1] if callout_kind(alert[1]) else "note"
+            yield from self._callout(f"{name} {alert[2]}", [rest, *blocks[1:]][not rest.text :])
+        else:
+            yield Block(Kind.CALLOUT, joined(blocks))
+
+    def _callout(self, info: str, blocks: list[Block]) -> Iterator[Block]:
+        """`info` is a type and a title, such as `note "Windows"` or `tip[Faster]`."""
+        name, title = _CALLOUT_INFO.findall(info)[0]
+        kind = callout_kind(name)
+        if not kind and name not in _LAYOUT and '"' not in title:
+            title = info
+        title = title.strip().removeprefix("title=")
+        if title[:1] + title[-1:] in ('""', "[]"):
+            title = title[1:-1]
+        title = self._inline.of_text(title)
+        if not kind:
+            yield from [Block(Kind.PARAGRAPH, title), *blocks]
+            return
+        word, text = getattr(self._phrases, kind), joined(blocks)
+        if not text or title.casefold() == word.casefold():
+            title, text = "", text or title
+        template = self._phrases.titled_label if title else self._phrases.label
+        label = template.format(kind=word, title=title)
+        if blocks and (blocks[0].kind is not Kind.PARAGRAPH or ITEM.match(text)):
+            label = label.rstrip() + "\n"
+        yield Block(Kind.CALLOUT, (label + text).rstrip())
 
 
-def _bullet(marker: re.Match[str]) -> str:
-    return marker[1] + ("- " if marker[2] else "")
-
-
-def _row(line: str, columns: Sequence[str]) -> str:
-    """A row of a Markdown or wiki table, as an item in a list. Wide tables name their columns."""
-    if columns:
-        first, *cells = _cells(line)
-        rest = [f"{name} {cell}" for name, cell in zip(columns[1:], cells, strict=False) if cell]
-    else:
-        cells = [cell.strip(" :") for cell in _CELL_BORDER.split(line.strip())]
-        first, *rest = [cell for cell in cells if cell] or [""]
-    return f"- {first}: {', '.join(rest)}" if rest else f"- {first}"
-
-
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+def _row(cells: Sequence[str]) -> Block:
+    first, *rest = [cell.strip() for cell in cells if cell.strip()] or [""]
+    text = f"- {first.rstrip(':：')}: {', '.join(rest)}" if rest else first and f"- {first}"
+    return Block(Kind.ROW, text)

@@ -1,4 +1,4 @@
-"""Makes a text what its reader sees: sentences in one piece, and no comments."""
+"""Joins the lines of sentences that were broken at the margin."""
 
 import re
 
@@ -7,8 +7,6 @@ from deskhand.language.terms import HAN
 FULL_LINE = 40
 """In bytes. A shorter line was ended on purpose."""
 
-_FENCED = re.compile(r"(^[ \t]*```.*?(?:^[ \t]*```|\Z))", re.DOTALL | re.MULTILINE)
-_SPAN_OR_COMMENT = re.compile(r"(`[^`\n]+`)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.!?:][\"”)*]*(?:\s|$)|[。！？：]")
 _NO_PROSE = re.compile(r"\s*[#|]")
 _ITEM = re.compile(r"(?:\d{1,2}|[a-z])[.)](?!\d)|[\d一二三四五六七八九十]+[、）]|第.[步章条]|\d+$")
@@ -17,13 +15,6 @@ _WORDS_RUN_ON = re.compile(
     r"|(?:,|\b(?:an?|the|your|our|not|no|and|or|of|to|in|on|at|for|from|with|by))\n[A-Z]"
 )
 _HAN_RUNS_ON = re.compile(rf"[{HAN}，、]\n[{HAN}\dA-Za-z]|[\dA-Za-z]\n[{HAN}]")
-
-
-def tidy_markdown(text: str) -> str:
-    """Code is left as it is."""
-    parts = _FENCED.split(text)
-    parts[::2] = [unwrapped(_SPAN_OR_COMMENT.sub(r"\1", part)) for part in parts[::2]]
-    return "".join(parts)
 
 
 def unwrapped(text: str) -> str:

@@ -1,75 +1,51 @@
-"""Cuts an article into sections, which are quoted, and passages, which are searched."""
+"""Cuts the parts of an article into passages, which are searched."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from deskhand.contracts.documents import Article, Document, PastTicket
-from deskhand.contracts.facts import INQUIRY_LIMIT, Passage
-from deskhand.language.prose import tidy_markdown
-from deskhand.language.terms import length
+from deskhand.contracts.facts import INQUIRY_LIMIT
+from deskhand.language.outline import size
+from deskhand.language.quotation import PlainArticle
 
 PASSAGE_WORDS = 100
-SECTION_WORDS = 400
 
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
-_LINK_LIST = re.compile(
-    r"(see also|related (articles|links|topics)|另请参阅|相关(文章|链接))\W?", re.I
-)
 _SENTENCE = re.compile(r".{1,1000}?(?:[.!?]\s|[。！？；]|$)|.{1,1000}", re.DOTALL)
 
 
-def sections(article: Article) -> list[Passage]:
-    """The text under each Markdown heading, in pieces if it is too long to quote.
+def article_passages(title: str, article: PlainArticle) -> list[tuple[int, str]]:
+    """Return the texts to search, each under the article's title and with its part's number.
 
     Lists of related articles are left out: they match many questions and answer none.
     """
+    note = article.phrases.picture_elsewhere
     found = [
-        Passage(heading=heading, text=text)
-        for heading, lines in _under_headings(tidy_markdown(article.body))
-        if not _LINK_LIST.fullmatch(heading or "")
-        for text in _pack(lines, SECTION_WORDS)
+        (part.number, "\n".join(filter(None, (title, part.heading, text))))
+        for part in article.parts
+        if not part.is_link_list
+        for text in _pack(part.text.replace(note, "").splitlines(keepends=True))
     ]
-    return found or [Passage(heading=None, text=article.body[:INQUIRY_LIMIT])]
-
-
-def article_passages(article: Article) -> list[tuple[int, str]]:
-    """The texts to search, each under the article's title and with its section's number."""
-    return [
-        (number, "\n".join(filter(None, (article.title, section.heading, text))))
-        for number, section in enumerate(sections(article))
-        for text in _pack(section.text.splitlines(keepends=True), PASSAGE_WORDS)
-    ]
+    headings = (part.heading for part in article.parts)
+    return found or [(0, "\n".join(filter(None, (title, *headings)))[:INQUIRY_LIMIT])]
 
 
 def searchable_texts(document: Document) -> list[str]:
     if isinstance(document, Article):
-        return [text for _, text in article_passages(document)]
+        plain = PlainArticle(document.body, document.url)
+        return [text for _, text in article_passages(document.title, plain)]
     assert isinstance(document, PastTicket)
     return [document.text[:INQUIRY_LIMIT]]
 
 
-def _under_headings(body: str) -> Iterator[tuple[str | None, list[str]]]:
-    heading, lines, in_code = None, list[str](), False
-    for line in body.splitlines():
-        in_code ^= line.lstrip().startswith("```")
-        if not in_code and (match := _HEADING.fullmatch(line)):
-            yield heading, lines
-            heading, lines = match[1].strip("# \t")[:200] or None, []
-        else:
-            lines.append(line + "\n")
-    yield heading, lines
-
-
-def _pack(lines: Iterable[str], words: int) -> Iterator[str]:
-    """Join lines into texts of about `words`. Only a line that is longer is cut, at a sentence."""
-    text, size = "", 0.0
+def _pack(lines: Iterable[str]) -> Iterator[str]:
+    """Join lines into texts of about PASSAGE_WORDS. Only a longer line is cut, at a sentence."""
+    text, filled = "", 0.0
     for line in lines:
-        whole = length(line) <= words and len(line) <= 10 * words
-        for piece in [line] if whole else _SENTENCE.findall(line):
-            weight = max(length(piece), len(piece) / 10)
-            if size + weight > words * 1.2:
+        for piece in [line] if size(line) <= PASSAGE_WORDS else _SENTENCE.findall(line):
+            weight = size(piece)
+            if filled + weight > PASSAGE_WORDS * 1.2:
                 yield from filter(None, [text.strip()])
-                text, size = "", 0.0
-            text, size = text + piece, size + weight
+                text, filled = "", 0.0
+            text, filled = text + piece, filled + weight
     if text.strip():
         yield text.strip()

@@ -3,25 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from deskhand.contracts.facts import Candidate, Passage
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.vocabulary import Source
+from deskhand.language.quotation import excerpt_of
 from deskhand.language.sentences import sentences
 from deskhand.services.compliance.wording import LINK, Wording, read
 
 CANDIDATES = 30
 """The most sentences that one term brings up. It keeps a check linear in the draft's length."""
 
-_UNSEEN = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|</?(?:small|span|strong|em|kbd|su[bp])>")
-_MARKDOWN_LINK = re.compile(r"\[([^\]]{1,200})\]\((?:mailto:|tel:)?([^)\s]{1,500})\)")
-_MARKS = re.compile(r"\*\*|`|(?<= )!!(?= )")
 _SIGNIFICANT = re.compile(rf"{LINK}|[^\W_]+(?:[.,:/-][^\W_]+)*|[$¥€£%?？]", re.ASCII | re.I)
-_TABLE = re.compile(r"^([^|\n]*\|.*)\n *\|[ :]*--[ :|-]*((?:\n *\|.*)+)", re.MULTILINE)
 _COSMETIC = re.compile(r"[\W_]+")
 
 
@@ -76,10 +71,7 @@ class Evidence:
 
     @cached_property
     def _sections(self) -> list[tuple[str, str]]:
-        return [
-            (passage.heading or "", _with_named_cells(as_seen(passage.text, self.url)))
-            for passage in self._passages
-        ]
+        return [(passage.heading or "", unmarked(passage.text)) for passage in self._passages]
 
     def _facts(self) -> Iterator[Fact]:
         yield Fact(read(self.title))
@@ -98,38 +90,16 @@ def evidence_of(candidate: Candidate) -> Evidence:
     """A past ticket's title is another customer's question, and proves nothing."""
     title = "" if candidate.source is Source.HISTORY else candidate.title
     arrange = _from_article if candidate.source is Source.ARTICLE else Evidence
-    return arrange(title, candidate.url, candidate.passages)
+    return arrange(title, candidate.url, excerpt_of(candidate).passages)
 
 
 # Past tickets and orders are not cached, so that none outlives an erasure.
 _from_article = lru_cache(maxsize=512)(Evidence)
 
 
-def as_seen(text: str, url: str | None) -> str:
-    """Markdown as its reader sees it, with each link's full address after its label."""
-
-    def spelled_out(link: re.Match[str]) -> str:
-        label, target = link.groups()
-        if target.startswith("#"):
-            return label
-        if f"]({target}" in link[0]:
-            with suppress(ValueError):
-                target = urljoin(url or "", target)
-        return f"{label} ({target})"
-
-    return _MARKS.sub("", _MARKDOWN_LINK.sub(spelled_out, _UNSEEN.sub("", text)))
-
-
-def _with_named_cells(text: str) -> str:
-    """Add each row of a table once more, as it is read out: with the names of its columns."""
-    rows = []
-    for head, body in _TABLE.findall(text):
-        _, *names = head.strip().removeprefix("|").split("|")
-        for row in body.strip().splitlines():
-            first, *cells = row.strip().removeprefix("|").split("|")
-            named = (name + " " + c for name, c in zip(names, cells, strict=False) if c.strip())
-            rows.append(f"{first}: {', '.join(named)}")
-    return "\n".join([text, *rows])
+def unmarked(text: str) -> str:
+    """Drop the marks of bold type and code, which would hide where a sentence ends."""
+    return text.replace("**", "").replace("`", "")
 
 
 def fingerprint(sentence: str) -> str:

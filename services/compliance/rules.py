@@ -13,7 +13,7 @@ from deskhand.language.promises import says_done
 from deskhand.language.sentences import sentences
 from deskhand.services.compliance import business, form, privacy
 from deskhand.services.compliance.courtesy import is_courtesy
-from deskhand.services.compliance.evidence import Evidence, as_seen, evidence_of, fingerprint
+from deskhand.services.compliance.evidence import Evidence, evidence_of, fingerprint, unmarked
 from deskhand.services.compliance.grounding import LONGEST_SENTENCE, Grounding
 from deskhand.services.compliance.wording import statements
 from deskhand.settings.compliance import ComplianceSettings
@@ -96,7 +96,7 @@ def _recall_or_read(text: str, evidence: Evidence) -> _Reading:
 
 
 def _read(text: str, evidence: Evidence) -> _Reading:
-    seen = as_seen(text, None)
+    seen = unmarked(text)
     for opening, closing in ("“”", "《》", '""'):
         seen = seen.replace(f"{opening}{evidence.title}{closing}", "")
     every = sentences(seen)

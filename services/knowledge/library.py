@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.contracts.facts import Candidate, Hit, Intent, Passage
+from deskhand.contracts.facts import Candidate, Hit, Intent
 from deskhand.contracts.payloads import ArticlesFound
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
+from deskhand.language.quotation import PlainArticle
 from deskhand.search.feed import Update
 from deskhand.search.index import Index
-from deskhand.search.passages import article_passages, sections
+from deskhand.search.passages import article_passages
 from deskhand.search.ranking import Positions, best_of
 from deskhand.search.segment import Queries, Scored
 from deskhand.search.vectors import Vectors
@@ -38,7 +40,6 @@ SEARCH_WEIGHT = 0.05
 INTENT_WEIGHT = 3
 """What the search and a certain intent weigh against precedents, of which an identical one is 1."""
 CITABLE = 0.2
-SECTIONS_AROUND = 2
 
 
 class Question(NamedTuple):
@@ -49,10 +50,20 @@ class Question(NamedTuple):
     """How far `text` is believed to be what the customer is asking."""
 
 
-class _Outline(NamedTuple):
-    language: str
-    sections: Sequence[Passage]
-    section_of_passage: Sequence[int]
+class _Outline:
+    """Parses its article when that is first cited, and keeps the result."""
+
+    def __init__(self, article: Article) -> None:
+        self._article = article
+        self.language = language_of(f"{article.title}\n{article.body}")
+
+    @cached_property
+    def plain(self) -> PlainArticle:
+        return PlainArticle(self._article.body, self._article.url)
+
+    @cached_property
+    def part_of_passage(self) -> Sequence[int]:
+        return [number for number, _ in article_passages(self._article.title, self.plain)]
 
 
 class Library:
@@ -75,7 +86,7 @@ class Library:
     def updated(self, update: Update[Article]) -> Library:
         gone, entries = update
         outlines = {key: value for key, value in self._outlines.items() if key not in gone}
-        outlines |= {entry.document.id: _outline(entry.document) for entry in entries}
+        outlines |= {entry.document.id: _Outline(entry.document) for entry in entries}
         index = self._index.updated(gone, entries, lambda article: outlines[article.id].language)
         return Library(index, outlines)
 
@@ -101,8 +112,8 @@ class Library:
             )
             candidate = None
             if hits[0].score >= CITABLE:
-                section = self._best_section(queries, row, top[0])
-                candidate = self._candidate(articles[top[0]], hits[0].score, section)
+                part = self._best_part(queries, row, top[0])
+                candidate = self._candidate(articles[top[0]], hits[0].score, part)
             results.append(ArticlesFound(hits=hits, candidate=candidate))
         return results
 
@@ -168,16 +179,16 @@ class Library:
             claimed += weight / total
         return (1 - claimed) * chances + np.where(native, claims, claims * OTHER_LANGUAGE)
 
-    def _best_section(self, queries: Queries, query: int, article: int) -> int:
+    def _best_part(self, queries: Queries, query: int, article: int) -> int:
         outline = self._outlines[self._index.documents[article].id]
-        if len(outline.sections) == 1:
-            return 0
+        if outline.part_of_passage[0] == outline.part_of_passage[-1]:
+            return outline.part_of_passage[0]
         passages = self._index.passage_similarities(queries, query, article)
-        return outline.section_of_passage[int(passages.argmax())]
+        return outline.part_of_passage[int(passages.argmax())]
 
     def _candidate(self, article: Article, confidence: float, match: int) -> Candidate:
         outline = self._outlines[article.id]
-        start = max(0, match - SECTIONS_AROUND)
+        excerpt = outline.plain.excerpt(match)
         return Candidate(
             source=Source.ARTICLE,
             id=article.id,
@@ -186,8 +197,9 @@ class Library:
             language=outline.language,
             intents=article.intents,
             confidence=confidence,
-            passages=tuple(outline.sections[start : match + SECTIONS_AROUND + 1]),
-            best=match - start,
+            passages=excerpt.passages,
+            best=excerpt.best,
+            quoted=excerpt.quoted,
         )
 
 
@@ -216,11 +228,3 @@ def _with_intent(
 def _odds(similarities: Chances) -> Chances:
     """For a softmax. Similarities are too small to overflow it."""
     return np.exp(SHARPNESS * similarities)
-
-
-def _outline(article: Article) -> _Outline:
-    return _Outline(
-        language_of(f"{article.title}\n{article.body}"),
-        sections(article),
-        [number for number, _ in article_passages(article)],
-    )

@@ -4,6 +4,7 @@ from deskhand.contracts.facts import Draft, Intent
 from deskhand.contracts.payloads import IntentClassified, Payload, ReplyDrafted
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Skill
+from deskhand.language.quotation import excerpt_of
 from deskhand.settings import Policy
 
 RULE_CONFIDENCE = 0.5
@@ -21,7 +22,7 @@ def answer_by_rules(skill: Skill, ticket: TicketState, policy: Policy) -> Payloa
         evidence, claim = ticket.context.winner.candidate, ticket.context.claim
         parts = (
             claim.statement if claim else None,
-            evidence.passages[evidence.best].text,
+            excerpt_of(evidence).text,
             evidence.url,
         )
         draft = Draft(

@@ -5,7 +5,7 @@ from deskhand.contracts.ids import order_citation
 from deskhand.contracts.payloads import DraftReply
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.letter import LETTERS, Letter, impersonal
-from deskhand.services.reply.excerpt import excerpt
+from deskhand.language.quotation import excerpt_of
 
 
 def from_template(task: DraftReply) -> Draft:
@@ -16,7 +16,7 @@ def from_template(task: DraftReply) -> Draft:
     if evidence.source is Source.HISTORY:
         quotation = impersonal(evidence.passages[evidence.best].text)
     else:
-        quotation = excerpt(evidence.passages, evidence.best, task.inquiry.text, evidence.url)
+        quotation = excerpt_of(evidence).text
     return _draft(task, letter.around(quotation, evidence, statement))
 
 

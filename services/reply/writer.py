@@ -13,14 +13,15 @@ from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Source
 from deskhand.language.detect import language_of
 from deskhand.language.letter import impersonal
-from deskhand.language.plain import absolute_links, plain_lines
+from deskhand.language.quotation import excerpt_of
 from deskhand.language.terms import length
 from deskhand.llm import Llm, Prompt
 from deskhand.services.reply.drafts import letter_for
+from deskhand.services.reply.omissions import omission
 
 PROMPT = Prompt.beside(__file__, "reply.v1")
 EVIDENCE_CHARACTERS = 6_000
-"""Passages around the best one are sent while they fit in this."""
+"""Passages around those that a reply must have are sent while all fit in this."""
 BODY_CHARACTERS = 6_000
 FEWEST_WORDS = 12
 """A weak model may give only the title. That would pass every check, and help nobody."""
@@ -74,23 +75,23 @@ def _check(task: DraftReply, written: Written) -> None:
         raise ValueError("body: it is too short for the customer to act on")
     if language_of(body) != task.evidence.language:
         raise ValueError(f"body: it must be in the language {task.evidence.language!r}")
+    if task.evidence.source is Source.ARTICLE and (
+        problem := omission(body, excerpt_of(task.evidence))
+    ):
+        raise ValueError(f"body: {problem}")
 
 
 def _sections(evidence: Candidate) -> list[JsonValue]:
     """Of a past ticket, only its resolution: the rest is another customer's."""
-    passages, best = evidence.passages, evidence.best
+    passages, best, quoted = excerpt_of(evidence)
     if evidence.source is Source.HISTORY:
         return [{"text": impersonal(passages[best].text)}]
-    kept, size = [], 0
-    for position in sorted(range(len(passages)), key=lambda position: abs(position - best)):
+    kept, size = list(quoted), sum(len(passages[position].text) for position in quoted)
+    for position in sorted(set(range(len(passages))) - set(quoted), key=lambda p: abs(p - best)):
         size += len(passages[position].text)
-        if position == best or size <= EVIDENCE_CHARACTERS:
+        if size <= EVIDENCE_CHARACTERS:
             kept.append(position)
     return [
-        {"heading": passage.heading or evidence.title, "text": _plain(passage.text, evidence.url)}
+        {"heading": passage.heading or evidence.title, "text": passage.text}
         for passage in (passages[position] for position in sorted(kept))
     ]
-
-
-def _plain(text: str, url: str | None) -> str:
-    return "\n".join(line.text for line in plain_lines(absolute_links(text, url)))

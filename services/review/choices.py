@@ -10,9 +10,8 @@ from deskhand.contracts.text import Label, OptionalLabel
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk import Desk
 from deskhand.language.letter import LETTERS
-from deskhand.language.plain import absolute_links, plain_lines
-from deskhand.language.terms import fold, length, words
-from deskhand.search.passages import SECTION_WORDS, sections
+from deskhand.language.quotation import PlainArticle
+from deskhand.language.terms import fold
 from deskhand.services.review.access import SignedIn
 from deskhand.services.review.listing import Listing
 from deskhand.services.review.problems import PageProblem
@@ -60,12 +59,7 @@ def choice_routes(database: Database, desk: Desk, listing: Listing) -> APIRouter
 
 
 def reply_from(article: Article, ticket: TicketState) -> str:
-    """Quotes a short article whole, and of a long one the section nearest to the question."""
-    quoted = sections(article)
-    if length(article.body) > SECTION_WORDS:
-        asked = set(words(ticket.inquiry))
-        quoted = [max(quoted, key=lambda s: len(asked & {*words(f"{s.heading or ''} {s.text}")}))]
-    markdown = "\n\n".join("\n".join(filter(None, (s.heading, s.text))) for s in quoted)
-    text = "\n".join(line.text for line in plain_lines(absolute_links(markdown, article.url)))
+    """Quote the part nearest to the question, with all that a draft from it would have."""
+    text = PlainArticle(article.body, article.url).excerpt_nearest(ticket.inquiry).text
     letter = LETTERS.get(ticket.context.language or "", LETTERS["en"])
     return letter.of(letter.from_article.format(title=article.title), text, article.url)

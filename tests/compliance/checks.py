@@ -6,7 +6,7 @@ from deskhand.contracts.facts import Draft
 from deskhand.contracts.payloads import CheckDraft
 from deskhand.demo import FOLDER
 from deskhand.language.detect import language_of
-from deskhand.search.passages import sections
+from deskhand.language.quotation import PlainArticle
 from deskhand.services.compliance.rules import reasons_against
 from deskhand.settings.compliance import ComplianceSettings
 from tests.builders import candidate, inquiry
@@ -28,7 +28,7 @@ def cited(article):
         title=article.title,
         url=article.url,
         language=language_of(article.body),
-        passages=tuple(sections(article)),
+        **PlainArticle(article.body, article.url).excerpt(0)._asdict(),
     )
 
 

@@ -32,9 +32,7 @@ def template(evidence):
 
 def test_every_template_draft_of_the_demo_is_accepted():
     for article in ARTICLES.values():
-        for best in range(len(article.passages)):
-            evidence = article.model_copy(update={"best": best})
-            assert not reasons(template(evidence), evidence)
+        assert not reasons(template(article), article)
 
 
 def test_markup_may_be_stripped_but_a_table_keeps_its_rows():

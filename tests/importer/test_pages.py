@@ -1,3 +1,4 @@
+import base64
 import io
 
 import docx
@@ -5,6 +6,7 @@ import pytest
 
 from deskhand.contracts.documents import Article
 from deskhand.importer import BadFile, Options, read_documents
+from deskhand.language.quotation import PlainArticle
 
 PAGE = """<!doctype html><meta charset="gbk"><title>Returns | Shop</title>
 <link rel="canonical" href="https://shop.example/help/returns"><script>track()</script>
@@ -14,6 +16,12 @@ PAGE = """<!doctype html><meta charset="gbk"><title>Returns | Shop</title>
 <table><tr><td>Item<td>Days<tr><td>Mug<td>30</table>{close}
 <aside>Popular</aside><footer>Legal</footer>"""
 STEPS = "## Steps\n\n1. Pack it\n2. Post it\n\n| Item | Days |\n| --- | --- |\n| Mug | 30 |"
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA"
+    "DUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+
+
+def quoted(article):
+    return PlainArticle(article.body, article.url).excerpt(0).text
 
 
 def pdf(*lines):
@@ -80,6 +88,57 @@ def test_the_first_of_several_chapters_is_not_the_title(read):
     assert (article.title, article.body) == ("Warranty terms", "# Overview\n\n# Fees")
 
 
+def test_word_keeps_the_place_of_a_picture(read):
+    document = docx.Document()
+    document.add_paragraph("Pull the tab, as shown here:")
+    document.add_picture(io.BytesIO(base64.b64decode(PIXEL)))
+    document.save(file := io.BytesIO())
+    (article,) = read(file.getvalue(), Article, "a.docx").documents
+    assert (
+        quoted(article) == "Pull the tab, as shown here:\n\n(The picture is in the full article.)"
+    )
+
+
+def test_html_keeps_its_pictures_and_warnings(read):
+    page = f"""<link rel="canonical" href="https://shop.example/help/ink">
+    <aside class="admonition danger"><p class="admonition-title">Hot</p><p>Wait.</p></aside>
+    <ol><li>Open it: <img src="lid.png" alt="The lid"><li><img src="data:image/png;base64,{PIXEL}">
+    <li>Close it.<img src="track.gif" width="1"></ol>"""
+    assert quoted(read(page, Article, "a.html").documents[0]).splitlines() == [
+        "Warning (Hot): Wait.",
+        "",
+        "1. Open it: (Picture: The lid, https://shop.example/help/lid.png)",
+        "2. (The picture is in the full article.)",
+        "3. Close it.",
+    ]
+
+
+def test_mdx_is_stored_as_markdown_without_its_code_and_tags(read):
+    text = """---
+id: ink
+---
+import Tabs from '@theme/Tabs';
+export const meta = {
+  a: 1,
+
+  b: 2,
+};
+
+# Ink
+
+Press <Key>OK</Key> and enter `<Key>` or <order_id>.{/* ask Sam */}
+
+<Warning>It is hot.</Warning>
+"""
+    assert read(text, Article, "a.mdx").documents == [
+        Article(
+            id="ink",
+            title="Ink",
+            body="Press OK and enter `<Key>` or <order_id>.\n\n:::warning\nIt is hot.\n:::",
+        )
+    ]
+
+
 def test_a_pdf_gives_its_text(read):
     (article,) = read(pdf("Returns", "You have 30 days."), Article, "a.pdf").documents
     assert (article.title, article.body) == ("Returns", "Returns\nYou have 30 days.")
@@ -140,7 +199,7 @@ WRAPPED = (
     ("name", "content"),
     [
         ("a.pdf", pdf(*WRAPPED)),
-        *((name, "\n".join(WRAPPED)) for name in ("a.md", "a.txt", "a.html")),
+        *((name, "\n".join(WRAPPED)) for name in ("a.txt", "a.html")),
     ],
 )
 def test_a_sentence_that_was_broken_at_the_margin_is_whole(read, name, content):
@@ -158,10 +217,14 @@ def test_a_chinese_sentence_is_joined_without_a_space(read):
         "sudo apt-get install printer-driver-all cups\nsudo reboot",
         "1. Open the settings of the printer that you use\n2. Choose Reset.",
         "## A heading that is long enough to fill a line\niPhones need no driver.",
-        "Type `<!-- this -->`:\n```\n<!-- a line of code that is long enough -->\nends here.\n```",
     ],
 )
-def test_commands_lists_headings_and_code_keep_their_lines(read, text):
+def test_commands_lists_and_headings_keep_their_lines(read, text):
+    assert read(text, Article, "a.txt").documents[0].body == text
+
+
+def test_a_comment_in_code_is_kept(read):
+    text = "Type `<!-- this -->`:\n```\n<!-- a line of code -->\n```"
     assert read(text, Article, "a.md").documents[0].body == text
 
 

@@ -10,7 +10,7 @@ from deskhand.contracts.documents import Article
 from deskhand.search.embedder import Embedder
 from deskhand.search.entries import Entry, embed_documents
 from deskhand.search.index import Index
-from deskhand.search.passages import article_passages, sections
+from deskhand.search.passages import searchable_texts
 from deskhand.settings import EmbeddingSettings, SetupError
 from deskhand.store.documents import Collection
 from tests.search.updates import similarities, update
@@ -100,12 +100,9 @@ def test_one_more_document_is_found_without_weighing_the_others_anew(embedder):
     np.testing.assert_array_equal(scores(after.updated({"a"}, [])), scores(before))
 
 
-def test_sections_follow_headings_but_not_code_comments_or_link_lists():
+def test_passages_follow_headings_but_not_code_comments_or_link_lists():
     body = "Intro.\n## Install\n```\n# as root\n```\n## See also\n- Other article"
-    assert [(s.heading, s.text) for s in sections(article(body))] == [
-        (None, "Intro."),
-        ("Install", "```\n# as root\n```"),
-    ]
+    assert searchable_texts(article(body)) == ["Title\nIntro.", "Title\nInstall\n# as root"]
 
 
 PIECES = ["word ", "A sentence. ", "没有空格的句子。", "\n", "\n\n", "x" * 700, "长" * 300]
@@ -114,12 +111,12 @@ PIECES = ["word ", "A sentence. ", "没有空格的句子。", "\n", "\n\n", "x"
 @given(st.lists(st.tuples(st.sampled_from(PIECES), st.integers(1, 60)), max_size=8))
 def test_passages_are_bounded_and_together_hold_the_whole_text(runs):
     body = "start " + "".join(piece * times for piece, times in runs)
-    passages = [text.removeprefix("Title\n") for _, text in article_passages(article(body))]
+    passages = [text.removeprefix("Title\n") for text in searchable_texts(article(body))]
     assert "".join("".join(passages).split()) == "".join(body.split())
     assert max(map(len, passages)) <= 1300
 
 
-def test_a_sentence_that_was_wrapped_at_the_margin_is_quoted_whole():
+def test_a_sentence_that_was_wrapped_at_the_margin_is_searched_whole():
     body = "Water the plant once a week in the growing season. Do not\nspray it in direct sun."
-    [section] = sections(Article(id="a", title="Care", body=body))
-    assert "Do not spray it" in section.text
+    [passage] = searchable_texts(Article(id="a", title="Care", body=body))
+    assert "Do not spray it" in passage
