@@ -16,8 +16,10 @@ PAGE = """<!doctype html><meta charset="gbk"><title>Returns | Shop</title>
 <table><tr><td>Item<td>Days<tr><td>Mug<td>30</table>{close}
 <aside>Popular</aside><footer>Legal</footer>"""
 STEPS = "## Steps\n\n1. Pack it\n2. Post it\n\n| Item | Days |\n| --- | --- |\n| Mug | 30 |"
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA"
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA"
     "DUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
 
 
 def quoted(article):
