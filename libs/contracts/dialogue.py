@@ -63,7 +63,7 @@ class Dialogue:
     @property
     def opening(self) -> str:
         """The subject and the first message."""
-        return "\n".join(filter(None, (self.subject, self.messages[0].wording)))
+        return "\n".join(self._with_subject([self.messages[0].wording]))
 
     @property
     def asked_at(self) -> datetime:
@@ -80,11 +80,15 @@ class Dialogue:
         theirs = [message for message in self.exchange if not message.asks] or [self.messages[0]]
         texts = [message.wording for message in theirs]
         if theirs[0] is self.messages[0]:
-            return [self.subject, *texts] if self.subject else texts
+            return self._with_subject(texts)
         is_new = any(Cue.NEW_QUESTION in message.cues for message in theirs)
         if in_context and not is_new and sum(map(len, texts)) < STANDS_ALONE:
             texts += filter(None, [self._question_before(theirs[0])])
         return texts
+
+    def _with_subject(self, texts: list[str]) -> list[str]:
+        """A first message with no text has its subject as its wording."""
+        return [self.subject, *texts] if self.subject and self.subject != texts[0] else texts
 
     def _question_before(self, follow_up: Message) -> str | None:
         before = self.messages[1 : self.messages.index(follow_up)]

@@ -22,7 +22,6 @@ from deskhand.contracts.facts import (
     Intent,
     Labels,
     Language,
-    LongText,
     Reasons,
     Rejection,
     Reply,
@@ -91,7 +90,8 @@ class CustomerWrote(Statement):
     performative = Performative.ASK
     kind: Literal["customer_wrote"] = "customer_wrote"
 
-    body: LongText
+    body: Annotated[str, Field(max_length=300_000)]
+    """Empty if the message is only a subject or an attachment."""
     subject: str | None
     customer_id: str | None
     expect: Expectation | None = None

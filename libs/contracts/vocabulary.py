@@ -119,7 +119,13 @@ class Cue(StrEnum):
     """What is noticed about a customer's message, apart from its subject matter."""
 
     AUTOMATIC = auto()
-    """A machine wrote it: an out-of-office notice, a bounce."""
+    """Its sender or its channel declares that a machine wrote it."""
+    SOUNDS_AUTOMATIC = auto()
+    """It reads like an out-of-office notice or a bounce, which proves nothing."""
+    NO_TEXT = auto()
+    """It has no words to read, as when it is only an attachment."""
+    FORWARDED = auto()
+    """What agents read may be somebody else's words."""
     SOLVED = auto()
     """It says that all is well, and nothing else."""
     THANKS = auto()
@@ -168,6 +174,8 @@ class HandoffReason(StrEnum):
     ASKED_FOR_PERSON = auto()
     DID_NOT_HELP = auto()
     TOO_MANY_REPLIES = auto()
+    SOUNDS_AUTOMATIC = auto()
+    NO_TEXT = auto()
     TAKEN_OVER = auto()
     AUTORESPONDER = auto()
 

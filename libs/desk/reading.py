@@ -9,13 +9,16 @@ from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Cue
-from deskhand.desk.requests import NewMessage
+from deskhand.desk.requests import NO_TEXT, NewMessage
 from deskhand.language.cues import cues_in
-from deskhand.language.mail import MAX_LINES, Words, own_words
+from deskhand.language.machines import sounds_automatic
+from deskhand.language.mail import Words, own_words
+from deskhand.language.said import Said
 
 QUICK = 1_000
 """A plain text up to this long is read in less time than a thread takes to start on it."""
-NO_WORDS = "(no text)"
+REMEMBERED = 40
+"""How many of the latest messages a quotation is looked for in."""
 _PLEASANTRIES = {Cue.SOLVED, Cue.THANKS, Cue.ACKNOWLEDGES}
 
 
@@ -28,7 +31,8 @@ async def read(
 ) -> CustomerWrote:
     """`subject`, `customer_id` and the `earlier` messages are the ticket's."""
     reading = partial(understand, request, subject, customer_id, earlier=earlier)
-    is_quick = request.format == "text" and len(request.body) <= QUICK
+    may_quote = earlier and "\n" in request.body
+    is_quick = request.format == "text" and len(request.body) <= QUICK and not may_quote
     return reading() if is_quick else await asyncio.to_thread(reading)
 
 
@@ -39,15 +43,30 @@ def understand(
     *,
     earlier: Sequence[Message] = (),
 ) -> CustomerWrote:
+    own_subject = None if earlier else subject
     seen = _visible(request)
-    own = own_words(seen.text)
-    text = str(clean(own.text)) or NO_WORDS
-    cues = [Cue.AUTOMATIC]
-    if not request.automatic:
-        cues = [*cues_in(text[:INQUIRY_LIMIT], None if earlier else subject, follows=bool(earlier))]
-    if own.quoted and not _PLEASANTRIES.isdisjoint(cues) and _has_news(own.quoted, earlier):
+    said = Said(message.text for message in earlier[-REMEMBERED:]) if earlier else None
+    own = own_words(seen.text, own_subject, said)
+    text = str(clean(own.text))
+    if not text:
+        shows_something = request.has_attachments or "<img" in request.body.lower()
+        text = own_subject if own_subject and not shows_something else NO_TEXT
+    abridged = not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT
+    holds_more = bool(own.unread) or own.forwarded or request.has_attachments or not seen.whole
+
+    if request.automatic:
+        cues = [Cue.AUTOMATIC]
+    elif text == NO_TEXT:
+        cues = [Cue.NO_TEXT]
+    elif sounds_automatic(text[:INQUIRY_LIMIT], own_subject, whole=seen.text[:INQUIRY_LIMIT]):
+        cues = [Cue.SOUNDS_AUTOMATIC]
+    else:
+        cues = [*cues_in(text[:INQUIRY_LIMIT], follows=bool(earlier))]
+    if holds_more:
         cues = [cue for cue in cues if cue not in _PLEASANTRIES]
-    if not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT:
+    if own.forwarded:
+        cues.append(Cue.FORWARDED)
+    if abridged or own.forwarded or request.has_attachments:
         cues.append(Cue.ABRIDGED)
     return CustomerWrote(
         body=request.body,
@@ -65,13 +84,3 @@ def _visible(request: NewMessage) -> Words:
     from deskhand.language.markup import from_html  # late: its libraries take 7 MB
 
     return from_html(request.body)
-
-
-def _has_news(history: Sequence[str], earlier: Sequence[Message]) -> bool:
-    """Whether it has a line that nobody has said before. Mail programs wrap and format anew."""
-    said = "".join(_letters(message.text[:INQUIRY_LIMIT]) for message in earlier)
-    return len(history) > MAX_LINES or any(_letters(line) not in said for line in history)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))

@@ -1,24 +1,38 @@
 """What people send."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, override
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from deskhand.contracts.conversation import Feedback as Feedback
 from deskhand.contracts.conversation import Format
 from deskhand.contracts.documents import Labels
 from deskhand.contracts.model import Contract
-from deskhand.contracts.text import Body, OptionalLabel, OptionalLine
+from deskhand.contracts.text import Body, BodyOrBlank, OptionalLabel, OptionalLine
+
+NO_TEXT = "[no text]"
+"""Stands for the words of a message that has none."""
 
 
 class NewMessage(Contract):
-    body: Body
+    body: BodyOrBlank = ""
     format: Format = "text"
     """Only a body that is declared as HTML is read as HTML."""
     automatic: bool = False
     """A machine wrote it, as a mail's `Auto-Submitted` header says. It gets no reply."""
     settle: Annotated[float, Field(ge=0, le=60)] = 0
     """Seconds to wait for more, where people write in fragments. They all get one reply."""
+    has_attachments: bool = False
+    """Files came with it, which agents cannot read. With no text, it goes to a person."""
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if not (self.body or self.has_attachments):
+            self._check_without_body()
+        return self
+
+    def _check_without_body(self) -> None:
+        raise ValueError('The message is empty. Give it a "body".')
 
 
 class NewTicket(NewMessage):
@@ -29,6 +43,11 @@ class NewTicket(NewMessage):
 
     subject: OptionalLine = None
     customer_id: OptionalLabel = None
+
+    @override
+    def _check_without_body(self) -> None:
+        if not self.subject:
+            raise ValueError('The ticket is empty. Give it a "body", a "subject" or both.')
 
 
 class _Decision(Contract):

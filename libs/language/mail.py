@@ -1,118 +1,93 @@
-"""Finds a customer's own new words among quoted history and signatures.
+"""Finds what a mail asks, among quoted history, forwarded mail, signatures and legal footers."""
 
-The library's time grows faster than its input, so it only ever sees bounded pieces.
-"""
-
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from mailparser_reply import EmailMessage  # type: ignore[import-untyped]
+from deskhand.language import forwarding, quoting
+from deskhand.language.footer import cut_footer
+from deskhand.language.said import Said
+from deskhand.language.signature import cut_signature, unexplained
 
 MAX_LINES = 400
-LONGEST_HEADER = 160
-SIGNATURE_LINES = 8
-SIGNATURE_WORDS = 8
-
-_MAIL = EmailMessage("", languages=["en", "zh", "de", "es", "fr"], keep_hyphen_lists=True)
-# The library misses these forms of the Chinese mail programs, and Outlook's rule.
-_INTRODUCTION = re.compile(r".{0,60}\d{4}[年/-].*写道[:：]$")
-_FORWARD = re.compile(r"-{3,} ?(?:原始邮件|回复的原邮件|original) ?-{3,}$|发件人[:：].*@", re.I)
-_SIGN_OFF = re.compile(r"(?:发自|来自)我的.{1,20}$|(?:此致|敬礼|祝好|顺祝商祺)\W*$")
-_SPEAKS = re.compile(
-    r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not|no|but|still|please|also)\b|[我不没吗请还又坏]|另外|麻烦"
-    r"|(?-i:(?:^| )[a-z]{3,} [a-z]{3,}(?:[ .!]|$))",  # names and titles have capitals
-    re.I,
-)
-_FIELD = re.compile(r"\w{2,10} ?[:：]")
-_QUOTED_TWICE = re.compile(r">\s*>")
-_GOES_ON = re.compile(r"[,，] ?[^\sA-Z]")
+MAX_FORWARDS = 3
+"""How many forwards within forwards are opened."""
 
 
 class Words(NamedTuple):
     text: str
+    """Empty if the mail has no words of its own."""
     whole: bool
     """Nothing but markup was left out."""
-    quoted: tuple[str, ...] = ()
-    """The lines of the mail that this one answers. The customer may have written among them."""
+    left_out: tuple[str, ...] = ()
+    """Every line of the writer's own part that is not in `text`: the signature and the footer."""
+    unread: tuple[str, ...] = ()
+    """What was left out, quoted or not, and could be a message: it is no header and no plain
+    signature, and nobody has said it before."""
+    forwarded: bool = False
+    """`text` may be somebody else's."""
 
 
-def own_words(text: str) -> Words:
-    """Answers between and below quoted lines are kept. If nothing would be left, all is."""
-    if "\n" not in text:
+def own_words(text: str, subject: str | None = None, said: Said | None = None) -> Words:
+    """Return what agents should read. Answers between and below quoted lines are kept.
+
+    A first message has its `subject`, and a later one what was `said` before it.
+    """
+    if "\n" not in text and not subject and not text.startswith(">"):
         return Words(text, whole=True)
-    lines = [line for raw in text.split("\n") if (line := raw.strip())]
-    unquoted, history = _unquoted(lines[:MAX_LINES])
-    own = _unsigned(unquoted)
-    if not own or own == lines[:MAX_LINES]:
-        return Words(text, whole=True)
-    quoted = (*_unsigned(list(_without_headers(history))), *lines[MAX_LINES:])
-    return Words("\n".join(own), whole=False, quoted=quoted)
+    lines = [line for raw in text.split("\n") if (line := raw.replace("\xa0", " ").strip())]
+    words = _read(lines[:MAX_LINES], subject or "", said or Said(), MAX_FORWARDS)
+    if forwarding.is_labelled_forward(subject):
+        words = words._replace(forwarded=True)
+    if words.whole:
+        return words._replace(text=text)
+    return words._replace(unread=(*words.unread, *lines[MAX_LINES:]))
 
 
-def _unquoted(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Also returns the history. With no ">" it runs to the end: nothing tells where it stops."""
-    own: list[str] = []
-    quoted: list[str] = []
-    place = 0
-    while place < len(lines):
-        if lines[place].startswith(">"):
-            quoted.append(lines[place])
-            place += 1
-        elif length := _header_length(lines[place : place + 2]):
-            if not "".join(lines[place + length : place + length + 1]).startswith(">"):
-                break
-            place += length
-        else:
-            own.append(lines[place])
-            place += 1
-    return own, quoted + lines[place:]
+def _read(lines: Sequence[str], subject: str, said: Said, forwards: int) -> Words:
+    above, below, earlier = quoting.split(lines)
+    may_be_all = bool(subject or earlier)
+    signed, footer = cut_footer(above + below, may_be_all=may_be_all)
+    own, signature = cut_signature(signed, may_be_all=may_be_all)
+    note, left_out = "\n".join(own), (*signature, *footer)
+    unread = said.new_among(unexplained(signature)) + said.new_among(footer)
+    if not earlier:
+        return Words(note, not left_out, left_out, tuple(unread))
+
+    mails = [mail for mail in quoting.messages(earlier) if mail]
+    history = [line for mail in mails for line in _news(mail, said)]
+    reply = Words(note, False, left_out, (*unread, *history))
+    header = quoting.header_at(earlier, 0)
+    latest = mails[0] if mails else []
+    declared = (header and header.forwards) or forwarding.is_labelled_forward(subject)
+    answers_inline = not set(own).isdisjoint(below) and bool(above or not header or header.replies)
+    if not forwards or _is_known(latest, said) or (answers_inline and not declared):
+        return reply if note or not history else _as_it_is(lines)
+    if not forwarding.is_the_question(note, header, latest, subject):
+        return reply
+    if not (note or header):
+        return _as_it_is(lines)
+
+    title = forwarding.without_label(header.subject) if header else ""
+    inner = _read(earlier[header.length if header else 0 :], title, said, forwards - 1)
+    question = "\n".join(filter(None, ("" if title in subject else title, inner.text)))
+    same_script = note.isascii() == question.isascii()  # or the note sets the reply's language
+    if question and same_script and forwarding.only_hands_over(note):
+        note, left_out = "", (*own, *left_out)
+    text = "\n".join(filter(None, (note, question)))
+    return Words(text, False, left_out, (*unread, *inner.unread), forwarded=True)
 
 
-def _without_headers(history: list[str]) -> Iterator[str]:
-    """A line such as "Subject: …" is part of a header only right below one."""
-    latest = (line for line in history if not _QUOTED_TWICE.match(line))
-    lines = [line for marked in latest if (line := marked.lstrip("> \t"))]
-    place, in_header = 0, False
-    while place < len(lines):
-        length = _header_length(lines[place : place + 2])
-        in_header = bool(length or (in_header and _FIELD.match(lines[place])))
-        if not in_header:
-            yield lines[place]
-        place += length or 1
+def _as_it_is(lines: Sequence[str]) -> Words:
+    """A mail that is nothing but a quotation is read whole."""
+    return Words("\n".join(lines), whole=True, forwarded=True)
 
 
-def _header_length(pair: list[str]) -> int:
-    """How many of these lines introduce an earlier mail. A long introduction is wrapped."""
-    first = pair[0]
-    if len(first) > LONGEST_HEADER:
-        return 0
-    if _INTRODUCTION.match(first) or _FORWARD.match(first):
-        return 1
-    both = "\n".join(line[:LONGEST_HEADER] for line in pair)
-    found = _MAIL.HEADER_REGEX.match(both)
-    # "On the form I wrote:", and "From: London / To: Paris", are the customer's own.
-    if found and re.search(r"@|\d{4}|\d:\d\d|^--", found[0]):
-        return str(found[0]).count("\n") + 1
-    return 0
+def _is_known(mail: Sequence[str], said: Said) -> bool:
+    """Whether most of this mail is from the conversation, which makes it history."""
+    return 2 * sum(map(len, said.new_among(mail))) < sum(map(len, mail))
 
 
-def _unsigned(lines: list[str]) -> list[str]:
-    """A sign-off counts only if no sentence follows it."""
-    for place in range(max(1, len(lines) - SIGNATURE_LINES), len(lines)):
-        line, below = lines[place], lines[place + 1 :]
-        if len(line) <= LONGEST_HEADER and _signs_off(line) and not any(map(_speaks, below)):
-            return lines[:place]
-    return lines
-
-
-def _signs_off(line: str) -> bool:
-    if _SIGN_OFF.match(line):
-        return True
-    device = line.startswith(("Sent from my", "Get Outlook")) and len(line.split()) <= 6
-    bare = len(line.split()) <= 3 and not _speaks(line) and not _GOES_ON.search(line)
-    return (device or bare) and bool(_MAIL.SIGNATURE_REGEX.search(f".\n{line}\n"))
-
-
-def _speaks(line: str) -> bool:
-    return len(line.split()) > SIGNATURE_WORDS or bool(_SPEAKS.search(line))
+def _news(mail: Sequence[str], said: Said) -> list[str]:
+    text, signature = cut_signature(mail)
+    plain = set(signature).difference(unexplained(signature))
+    return [line for line in said.new_among([*text, *signature]) if line not in plain]

@@ -16,6 +16,8 @@ _NOT_ABOUT_THE_DRAFT = (
     *ABOUT_THE_ACTION,
     HandoffReason.ASKED_FOR_PERSON,
     HandoffReason.DID_NOT_HELP,
+    HandoffReason.SOUNDS_AUTOMATIC,
+    HandoffReason.NO_TEXT,
 )
 
 

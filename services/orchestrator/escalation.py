@@ -11,6 +11,14 @@ _ESCALATIONS = {
     Cue.COMPLAINT: Handoff(
         reason=HandoffReason.DID_NOT_HELP, detail="The customer says that the answer did not help."
     ),
+    Cue.SOUNDS_AUTOMATIC: Handoff(
+        reason=HandoffReason.SOUNDS_AUTOMATIC,
+        detail="It reads like an autoresponder or a bounce. If it is one, close it with no reply.",
+    ),
+    Cue.NO_TEXT: Handoff(
+        reason=HandoffReason.NO_TEXT,
+        detail="The message has no text of its own. Look for an attachment where it was sent.",
+    ),
     Cue.OVER_CAP: Handoff(
         reason=HandoffReason.TOO_MANY_REPLIES,
         detail="This customer has had their share of automatic replies. It may be a machine.",

@@ -65,6 +65,8 @@ NAMES: dict[str, str] = {
     HandoffReason.ASKED_FOR_PERSON: N_("Asked for a person"),
     HandoffReason.DID_NOT_HELP: N_("Did not help"),
     HandoffReason.TOO_MANY_REPLIES: N_("Too many replies"),
+    HandoffReason.SOUNDS_AUTOMATIC: N_("Sounds automatic"),
+    HandoffReason.NO_TEXT: N_("No text"),
     HandoffReason.TAKEN_OVER: N_("Taken over"),
     HandoffReason.AUTORESPONDER: N_("Automatic message"),
     Performative.ASK: N_("Ask"),
@@ -133,6 +135,8 @@ REASONS = {
     HandoffReason.TOO_MANY_REPLIES: N_(
         "Deskhand has answered alone as often as it may in one ticket."
     ),
+    HandoffReason.SOUNDS_AUTOMATIC: N_("It reads like an autoresponder or a bounce."),
+    HandoffReason.NO_TEXT: N_("The message has no text. It may be only an attachment."),
     HandoffReason.TAKEN_OVER: N_("A person took the ticket over in the helpdesk."),
     HandoffReason.AUTORESPONDER: N_("A machine wrote the message, so it gets no reply."),
 }

@@ -21,7 +21,7 @@ async def test_each_ticket_stands_or_falls_alone_and_is_told_why(api):
         api,
         [
             {"body": "One", "customer_id": 7},
-            {"subject": "No body"},
+            {"customer_id": "No text"},
             "text",
             {"body": "Hello", "idempotency_key": key},
             {"body": "Other", "idempotency_key": key},
@@ -30,7 +30,7 @@ async def test_each_ticket_stands_or_falls_alone_and_is_told_why(api):
     good, empty, text, repeated, reused = answer["results"]
     assert (answer["accepted"], answer["refused"]) == (2, 3)
     assert (good["status"], good["ticket"]["status"], good["error"]) == (201, "resolved", None)
-    assert empty == {"status": 422, "ticket": None, "error": "body: Field required"}
+    assert (empty["status"], empty["ticket"], "is empty" in empty["error"]) == (422, None, True)
     assert (text["status"], "valid dictionary" in text["error"]) == (422, True)
     assert repeated["ticket"] == single
     assert (reused["status"], "different request" in reused["error"]) == (422, True)

@@ -15,13 +15,38 @@ def sent(ticket):
     return [message["text"] for message in ticket["messages"] if message["author"] != "customer"]
 
 
-async def test_an_autoresponder_gets_no_reply_and_no_reviewer(demo):
+async def test_what_sounds_like_an_autoresponder_gets_no_reply_and_a_person_sees_it(demo):
     body, sender = "Automatic reply: nobody reads this mailbox", new_id()
     tickets = await asyncio.gather(*(demo.ask(body, customer_id=sender) for _ in range(10)))
-    tickets.append(await demo.ask(PASSWORD["en"], automatic=True))
-    outcomes = {(t["status"], t["handoff_reason"], len(t["messages"])) for t in tickets}
-    assert outcomes == {("closed", "autoresponder", 1)}
-    assert sent(await demo.write(tickets[0], PASSWORD["en"]))
+    tickets.append(await demo.write(await demo.ask(PASSWORD["en"]), body))
+    outcomes = {(t["stage"], t["handoff_reason"], t["messages"][-1]["text"]) for t in tickets}
+    assert outcomes == {("needs_human", "sounds_automatic", body)}
+
+
+async def test_a_declared_autoresponder_gets_no_reply_and_no_reviewer(demo):
+    ticket = await demo.ask(PASSWORD["en"], automatic=True)
+    assert (ticket["status"], ticket["handoff_reason"]) == ("closed", "autoresponder")
+    assert not sent(ticket)
+    assert sent(await demo.write(ticket, PASSWORD["en"]))
+
+
+@pytest.mark.parametrize("language", PASSWORD)
+async def test_a_subject_a_forward_and_a_footer_get_the_answer_to_the_question(demo, language):
+    question = PASSWORD[language]
+    notice = "This e-mail is confidential. We will never ask for payment details or send refunds."
+    bare, *others = await asyncio.gather(
+        demo.ask(question),
+        demo.ask("", subject=question),
+        demo.ask(f"Begin forwarded message:\n\n> From: Ann <ann@example.com>\n>\n> {question}"),
+        demo.ask(f"{question}\n\n{notice}"),
+    )
+    assert sent(bare)
+    assert [sent(ticket) for ticket in others] == [sent(bare)] * 3
+
+
+async def test_a_message_that_is_only_an_attachment_goes_to_a_person(demo):
+    ticket = await demo.ask("", subject=PASSWORD["en"], has_attachments=True)
+    assert (ticket["handoff_reason"], sent(ticket)) == ("no_text", [])
 
 
 async def test_a_machine_that_is_not_recognised_is_capped_across_tickets(demo):

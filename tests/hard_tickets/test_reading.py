@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage
+from deskhand.desk.requests import NewMessage, NewTicket
 from deskhand.importer import Options, read_documents
 from tests.hard_tickets.test_silence import ANSWER
 
 
 def read(body, subject=None, **fields):
-    return understand(NewMessage(body=body, **fields), subject, None)
+    return understand(NewTicket(body=body, subject=subject, **fields), subject, None)
 
 
 def wording(body, **fields):
@@ -34,6 +34,18 @@ def wording(body, **fields):
         ("自动回复：您的工单", "邮件已收到。", True),
         (None, "您好，我正在休假中，无法及时回复您的邮件。", True),
         (None, "此邮件由系统自动发送，请勿回复。", True),
+        (
+            "Undeliverable: Your ticket",
+            "Your message to a@example.com couldn't be delivered.",
+            True,
+        ),
+        (None, "This is the mail system at host a.example.\nI'm sorry.\nWhere is it?", True),
+        ("系统退信", "抱歉，您的邮件被退回来了。", True),
+        ("Undeliverable: parcel 7731", "The courier returned it. Send it again.", False),
+        ("Undeliverable: parcel 7731", "The recipient was out. Send it again.", False),
+        ("Undeliverable: parcel 7731", "", False),
+        ("无法投递：包裹7731", "快递退回了，重新寄一次。", False),
+        ("Returned mail: user unknown", "My letters come back with 550 5.1.1.", False),
         ("Automatic reply not working", "Nobody gets one when I am away.", False),
         ("Mail delivery failed twice", "The address is right.", False),
         (None, "I am out of the office until Monday. Leave the box next door.", False),
@@ -44,7 +56,8 @@ def wording(body, **fields):
     ],
 )
 def test_autoresponders_are_told_from_people_who_speak_of_them(subject, body, is_a_machine):
-    assert ("automatic" in read(body, subject=subject).cues) == is_a_machine
+    cues = read(body, subject=subject).cues
+    assert ("sounds_automatic" in cues, "automatic" in cues) == (is_a_machine, False)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +145,7 @@ def test_declared_html_is_read_as_its_reader_sees_it():
     )
     text = wording(html, format="html").replace("\ufffd", "")
     assert text == "It shows <order_id>\ntwice\n订单 A_1\nNo"
-    assert wording('<img src="a.png">', format="html") == "(no text)"
+    assert wording('<img src="a.png">', format="html") == "[no text]"
 
 
 @given(st.text(st.characters() | st.sampled_from("\0\ud800\n\n>< &#;")), st.booleans())
@@ -142,6 +155,7 @@ def test_whatever_is_written_can_be_stored(text, html):
 
 
 PIECES = ["a", " a", "On ", "\n", "> a\n", "On a\n", "From: a\n", "2027年", "-", "want a ", "人工"]
+PIECES += ["This email is confidential. ", "Hi\nThis email is private.\n", "转发邮件\n", "> " * 99]
 PIECES += ["On " * 50 + "\n", "<", "<div>", "<blockquote>a<br>", "<p>a</p>", "<td>", "&", "<a b='"]
 
 

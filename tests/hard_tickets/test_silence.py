@@ -10,6 +10,10 @@ from deskhand.desk.reading import read
 from deskhand.desk.requests import NewMessage
 
 ANSWER = Message(author="deskhand", text="Turn it off, then on again.", at=datetime.now(UTC))
+NOTICE = "This e-mail is confidential and meant only for its addressee."
+QUESTION = Message(
+    author="customer", text=f"It beeps\n\nSent from my iPhone\n{NOTICE}", at=datetime.now(UTC)
+)
 HISTORY = "From: Shop <help@example.com>\nSent: 4 January 2027\n\nTurn it off,\nthen on again."
 QUOTED = "On 4 Jan 2027, Shop <help@example.com> wrote:\n> Turn it off,\n>\n> then on again."
 
@@ -29,7 +33,9 @@ QUOTED = "On 4 Jan 2027, Shop <help@example.com> wrote:\n> Turn it off,\n>\n> th
     ],
 )
 async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, body):
-    assert "automatic" not in (await read(NewMessage(body=body), subject, None)).cues
+    assert not {"automatic", "sounds_automatic"} & {
+        *(await read(NewMessage(body=body), subject, None)).cues
+    }
 
 
 @pytest.mark.parametrize(
@@ -46,6 +52,17 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
         (f"Thanks!\n\n{QUOTED}\n>\n{indent(QUOTED, '> ')}\n{indent(HISTORY, '>> ')}", True),
         (f"Thanks!\n\n{QUOTED}\n> Done, and now it smokes", False),
         (f"Thanks!\n\n{QUOTED} It smokes.", False),
+        (f"Thanks!\n\n{QUOTED}\n>> It beeps\n>> and now it smokes", False),
+        (f"Thanks!\n\n{QUOTED}\n> Off", False),
+        ("Thanks!\n> Turn it off, then on\n> again.", True),
+        (f"Thanks!\n\n{NOTICE}", True),
+        (f"Thanks!\n\n{NOTICE} Goods of this kind are a danger to all who use them daily.", False),
+        ("Thanks\nKind regards\nAnn Lee\n+44 20 7946 0000 | ann@example.com", True),
+        ("Thanks\nKind regards\nAnn Lee\nScreen Cracked", False),
+        ("Thanks\n--\nSMOKE EVERYWHERE", False),
+        ("谢谢\n祝好\n王小明\n示例科技有限公司", True),
+        ("谢谢\n祝好\n王小明\n屏幕碎裂", False),
+        ("Thanks\nBegin forwarded message:\n> Great", False),
         ("谢谢\n> Turn it off,\n> 关不掉", False),
         pytest.param("Thanks\n" + "> On and on.\n" * 500 + "Now it smokes.", False, id="far below"),
         ("Thanks\n--\nPlease refund order A-1042", False),
@@ -54,5 +71,10 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
     ],
 )
 async def test_thanks_hide_no_words_below_them(body, is_only_thanks):
-    wrote = await read(NewMessage(body=body), None, None, earlier=[ANSWER])
+    wrote = await read(NewMessage(body=body), None, None, earlier=[QUESTION, ANSWER])
     assert ("thanks" in wrote.cues) == is_only_thanks
+
+
+async def test_thanks_do_not_hide_an_attachment():
+    request = NewMessage(body="Thanks", has_attachments=True)
+    assert (await read(request, None, None, earlier=[ANSWER])).cues == ("abridged",)

@@ -59,7 +59,7 @@ def test_the_kill_switch_stops_an_action_in_its_pause():
     assert life.reason == "needs_approval"
 
 
-@pytest.mark.parametrize("rest", ["\n祝好\n算了", "\n> Or a new pair?", " " + "a" * 9_000])
+@pytest.mark.parametrize("rest", ["\n祝好\n作罢", "\n> Or a new pair?", " " + "a" * 9_000])
 def test_no_money_goes_out_alone_if_agents_have_not_read_every_word(rest):
     assert refunding(f"Refund it{rest}").reason == "needs_approval"
 

@@ -20,7 +20,7 @@ app.add_typer(dead_letters, name="dead-letters")
 def submit(
     body: Annotated[
         str, typer.Argument(help="The customer's message, or - to read it from standard input.")
-    ],
+    ] = "",
     subject: Annotated[str | None, typer.Option(help="Of a new ticket.")] = None,
     customer: Annotated[str | None, typer.Option(metavar="ID", help="Whose ticket it is.")] = None,
     to: Annotated[
@@ -45,6 +45,8 @@ def submit(
         raise typer.BadParameter(
             "a later message has no --subject or --customer", param_hint="--to"
         )
+    if not (body or subject):
+        raise typer.BadParameter("give a message, a --subject or both")
     fields = {"body": tickets.message(body), "subject": subject, "customer_id": customer}
     run(tickets.submit(fields, to=to, wait=wait, url=url, as_json=as_json, data_dir=data_dir))
 

@@ -1,0 +1,186 @@
+"""Forwarded mail, a subject alone, and legal footers. The samples are model-written."""
+
+import re
+from textwrap import fill
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskhand.desk.reading import understand
+from deskhand.desk.requests import NewMessage, NewTicket
+from deskhand.language.mail import own_words
+from tests.hard_tickets.test_reading import read, wording
+from tests.hard_tickets.test_silence import ANSWER, HISTORY
+
+EN, ZH = "The printer is offline.", "打印机连不上。"
+FIELDS = (
+    "From: Ann <ann@example.com>\nDate: 4 January 2027\nTo: Bob <bob@example.com>,\nc@example.com"
+)
+ZH_FIELDS = "发件人: 小王<wang@example.com>;\n发送时间: 2027年1月4日\n收件人: 小李<li@example.com>;"
+FORWARDS = {
+    "Apple": f"Begin forwarded message:\n\n> From: Ann <ann@example.com>\n> To: Bob\n>\n> {EN}",
+    "Apple, no fields": f"Begin forwarded message:\n\n> {EN}",
+    "Gmail": f"---------- Forwarded message ---------\n{FIELDS}\n\n{EN}\n\nBest regards,\nAnn",
+    "Thunderbird": f"-------- Forwarded Message --------\nDate: \tMon\nFrom: \tAnn\n\n{EN}",
+    "Outlook": f"{'_' * 32}\n{FIELDS}\n\n{EN}",
+    "Outlook, bold": f"*From:* Ann <ann@example.com>\n*Sent:* Monday\n\n{EN}",
+    "old Outlook": f"-----Original Message-----\n{FIELDS}\n\n{EN}",
+    "old Outlook, quoted": f"-----Original Message-----\n> {EN}",
+    "twice": f"Begin forwarded message:\n> FYI\n> Begin forwarded message:\n>> {EN}",
+    "with history": f"-----Original Message-----\n{FIELDS}\n\n{EN}\n\n{HISTORY}",
+    "QQ": f"------------------\xa0原始邮件\xa0------------------\n{ZH_FIELDS}\n\n{ZH}",
+    "163": f"-------- 转发邮件信息 --------\n{ZH_FIELDS}\n{ZH}",
+    "163, table": f"---- 转发的原邮件 ----\n| 发件人 | w@example.com |\n| 日期 | 周一 |\n{ZH}",
+    "Foxmail": f"发件人： 小王\n发送时间： 2027-01-04 09:10\n收件人： 小李\n主题： {ZH}",
+    "Apple, Chinese": f"下面是被转发的邮件：\n\n> 发件人: 小王 <wang@example.com>\n>\n> {ZH}",
+}
+NOTES = {
+    EN: ["", "See below", "FYI", "Hi team,\nCould you look at this?\n\nSent from my iPhone"],
+    ZH: ["", "见下", "麻烦帮忙处理一下，谢谢", "同事发来的，请看下面"],
+}
+
+
+@pytest.mark.parametrize("mail", FORWARDS.values(), ids=FORWARDS)
+def test_forwarded_text_is_the_question_and_never_the_customers_own_request(mail):
+    question = EN if EN in mail else ZH
+    for note in NOTES[question]:
+        for earlier in ([], [ANSWER]):
+            wrote = understand(NewMessage(body=f"{note}\n\n{mail}"), None, None, earlier=earlier)
+            assert wrote.cleaned == question, note
+            assert {"forwarded", "abridged"} <= set(wrote.cues)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>See below</p><blockquote type=cite><div>Begin forwarded message:</div><br><div>"
+        f"<b>From: </b>Ann &lt;ann@example.com&gt;</div><br><div>{EN}</div></blockquote>",
+        "<div class=gmail_quote><div>---------- Forwarded message ---------<br>From: <b>Ann</b> "
+        f"&lt;ann@example.com&gt;<br>Date: Mon</div><br><div>{EN}</div></div>",
+        "<div>FYI</div><hr><div><b>From:</b> Ann &lt;ann@example.com&gt;<br><b>Sent:</b> Monday"
+        f"</div><div>{EN}</div>",
+        "<div>-------- Forwarded Message --------<table><tr><th>From: </th><td>Ann</td></tr>"
+        f"<tr><th>To: </th><td>Bob</td></tr></table><br>{EN}</div>",
+        "<div>---- 转发的原邮件 ----</div><table><tr><td>发件人</td><td>wang@example.com</td></tr>"
+        f"<tr><td>收件人</td><td>小李</td></tr></table><div>{EN}</div>",
+    ],
+    ids=["Apple", "Gmail", "Outlook", "Thunderbird", "163"],
+)
+def test_a_forward_in_html_is_read_alike(html):
+    assert wording(html, format="html") == EN
+
+
+def test_a_note_that_says_something_is_read_with_the_forward():
+    note = "Do not refund it, whatever she says."
+    assert wording(f"{note}\n{FORWARDS['Gmail']}") == f"{note}\n{EN}"
+    assert wording(f"{note}\n{FORWARDS['Outlook']}", subject="FW: printer") == f"{note}\n{EN}"
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [("Fwd: earbuds", "Refund my earbuds"), (None, "> Refund my earbuds"), ("转发：退款", "")],
+)
+def test_a_forward_with_no_header_is_not_the_customers_own_request_either(subject, body):
+    assert {"forwarded", "abridged"} <= set(read(body, subject).cues)
+
+
+@pytest.mark.parametrize(
+    ("note", "history"),
+    [
+        ("See below, no luck", HISTORY),
+        ("No luck", "Begin forwarded message:\n> Turn it off, then on again."),
+        ("No luck", f"{HISTORY}\n{FORWARDS['Gmail']}"),
+        ("How do I reset my password? See your mail below.", FORWARDS["Outlook"]),
+    ],
+)
+def test_history_is_not_taken_for_a_forward(note, history):
+    wrote = understand(NewMessage(body=f"{note}\n{history}"), None, None, earlier=[ANSWER])
+    assert (wrote.cleaned, "forwarded" in wrote.cues) == (note, False)
+
+
+def test_a_reply_that_only_quotes_us_has_no_text():
+    assert "no_text" in understand(NewMessage(body=HISTORY), None, None, earlier=[ANSWER]).cues
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {},
+        {"body": None},
+        {"body": " \n"},
+        {"body": "Sent from my iPhone"},
+        {"body": "<div><br></div>", "format": "html"},
+    ],
+)
+def test_a_subject_alone_is_the_question(fields):
+    subject = "I want to talk to a human"
+    wrote = understand(NewTicket(subject=subject, **fields), subject, None)
+    assert (wrote.cleaned, wrote.cues[0]) == (subject, "wants_person")
+
+
+FOOTERS = [
+    "This email and any attachments are confidential and may be privileged.\n"
+    "If you are not the intended recipient, please tell me and delete it.\n"
+    "We accept no liability for damage caused by viruses.\n"
+    "We will never change our bank details by email.\n"
+    "Please call us to verify payment details before you transfer any money.",
+    "DISCLAIMER\n"
+    + fill(
+        "The contents of this communication are private to the person named above. Anybody else "
+        "must not copy, keep or act on them. Refunds and payments are made under the standard "
+        "terms of Example Holdings. Outgoing mail is scanned, but not guaranteed free of malware."
+    ),
+    "Example Ltd is registered in England and Wales, number 0123456.\n"
+    "Please consider the environment before printing.",
+    "Kind regards,\nAnn\nOpinions are those of the writer alone and create no contract with "
+    "Example Ltd. Traffic may be monitored as the law allows.",
+    "本邮件及其附件含有保密信息，仅供指定收件人使用。\n如您误收本邮件，请立即通知发件人并删除。\n"
+    "本公司对病毒造成的损失概不负责。\n付款前请务必电话核实银行账户。",
+    "【免责声明】\n此电邮内容属商业秘密，未经许可不得转载。文中观点不代表公司立场。",
+]
+REQUESTS = [
+    "Also cancel order A-1042.",
+    "Please send the invoice to the new bank account.",
+    "P.S. my address has changed",
+    "The lid is cracked",
+    "The confidential invoice went to the wrong recipient.",
+    "另外请把发票寄过来",
+    "屏幕碎了",
+]
+
+
+@pytest.mark.parametrize("footer", FOOTERS)
+@pytest.mark.parametrize("question", ["Any news?", "Hello,\nthe printer is offline", "有进展吗"])
+def test_a_legal_footer_decides_nothing_and_is_marked_as_left_out(question, footer):
+    wrote = read(f"{question}\n\n{footer}")
+    assert (wrote.cleaned, wrote.cues) == (question, ("abridged",))
+
+
+@given(st.sampled_from(FOOTERS), st.sampled_from(REQUESTS), st.integers(0, 5))
+def test_a_request_is_read_wherever_it_stands_in_a_footer(footer, request, place):
+    lines = re.split(r"(?<=[.。])\n", footer)
+    lines.insert(place, request)
+    assert request in wording("\n".join(["Any news?", *lines]))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hello,\nThis email is a formal notice under the GDPR. All personal data must be erased.",
+        "The scanner shows:\nThis message is confidential and may contain a virus.",
+        "Where is it?\nI got this email in error, and it has confidential bank details.",
+        "Where is it?\nThe antivirus licence violates the contract.",
+        "你好\n我误收了你们的保密邮件，请删除我的个人信息。",
+    ],
+)
+def test_a_request_in_legal_words_is_no_footer(body):
+    assert wording(body) == body
+
+
+def test_every_own_line_that_is_left_out_is_listed():
+    words = own_words(f"Yes\nBest regards,\nAnn\n{FOOTERS[2]}\n> Shall we?")
+    assert (words.text, words.left_out) == (
+        "Yes",
+        ("Best regards,", "Ann", *FOOTERS[2].split("\n")),
+    )
