@@ -8,7 +8,7 @@ from deskhand.bus import Delivery
 from deskhand.contracts.documents import Case
 from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope, after
 from deskhand.contracts.facts import INQUIRY_LIMIT
-from deskhand.contracts.ids import derive_id, new_id
+from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import (
     CustomerRated,
     CustomerWrote,
@@ -21,10 +21,11 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Stage, Status
 from deskhand.desk.cap import ReplyCap
 from deskhand.desk.decisions import interpret
+from deskhand.desk.idempotency import check_is_retry, fingerprint
 from deskhand.desk.intake import Intake, Receipt, Submission
 from deskhand.desk.lookup import Lookup
 from deskhand.desk.reading import read
-from deskhand.desk.refusals import Backlogged, KeyReused
+from deskhand.desk.refusals import Backlogged
 from deskhand.desk.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
@@ -64,8 +65,11 @@ class Desk:
         wrote = await read(request, request.subject, request.customer_id)
         key = key and _of_request(key)
         await self._check_room(key)
-        delivery, earlier = await self._submit(wrote, None, key=key, ticket_id=ticket_id)
+        delivery, earlier = await self._submit(
+            wrote, None, key=key, request=request, ticket_id=ticket_id
+        )
         if earlier:
+            await check_is_retry(request, None, earlier, self.lookup)
             return await self.lookup.ticket(earlier.conversation_id, wait=wait)
         if wait:
             with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
@@ -82,28 +86,28 @@ class Desk:
         wrote = wrote.model_copy(update={"expect": case.expect})
         key = f"trial:{ticket_id}"
         await self._check_room(key)
-        with suppress(KeyReused):
-            await self._submit(wrote, None, key=key, ticket_id=ticket_id)
+        await self._submit(wrote, None, key=key, ticket_id=ticket_id)
 
     async def write(
         self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
     ) -> TicketState:
         """Add a customer's message, unless `key` has added it before."""
-        ticket = await self.lookup.ticket(ticket_id)
-        if ticket.expect:
-            raise Conflict("This is the trial of a labelled case, and has no customer.")
-        written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
-        if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
-            raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
-        wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
         key = key and _of_request(key)
-        await self._check_room(key)
-        await self._submit(wrote, ticket, key=key)
+        ticket = await self.lookup.ticket(ticket_id)
+        # After the ticket, so that a message which the ticket counts has its receipt found.
+        earlier = await self.intake.receipt(key) if key else None
+        if not earlier:
+            _check_takes_messages(ticket)
+            await self._check_room(key)
+            wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
+            _, earlier = await self._submit(wrote, ticket, key=key, request=request)
+        if earlier:
+            await check_is_retry(request, ticket.id, earlier, self.lookup)
         return await self.lookup.ticket(ticket_id, wait=wait)
 
     async def has_accepted(self, key: str) -> bool:
         """Whether `open` or `write` has stored a message under this key."""
-        return await self.intake.has_receipt(_of_request(key))
+        return await self.intake.receipt(_of_request(key)) is not None
 
     async def rate(self, ticket_id: str, feedback: Feedback, *, wait: float = 0) -> TicketState:
         """Record what the customer thinks of the latest answer. A later opinion replaces it."""
@@ -136,12 +140,8 @@ class Desk:
         """
         ticket = await self.lookup.ticket(ticket_id)
         decided = interpret(ticket, request, by)
-        try:
-            sent, earlier = await self._submit(
-                decided, ticket, key=f"review:{ticket.id}:{ticket.round}"
-            )
-        except KeyReused:
-            raise Conflict(ALREADY_DECIDED) from None
+        key = f"review:{ticket.id}:{ticket.round}"
+        sent, earlier = await self._submit(decided, ticket, key=key)
         if earlier:
             raise Conflict(ALREADY_DECIDED)
         ticket = await self.lookup.ticket(ticket_id, wait=wait)
@@ -154,7 +154,7 @@ class Desk:
         """A repeated request is let through, to learn what became of the first."""
         limit = self._runtime.settings.load.max_backlog
         full = self.intake.backlog >= limit
-        if full and not (key and await self.intake.has_receipt(key)):
+        if full and not (key and await self.intake.receipt(key)):
             raise Backlogged(limit)
 
     async def _submit(
@@ -163,9 +163,10 @@ class Desk:
         ticket: TicketState | None,
         *,
         key: str | None,
+        request: NewMessage | None = None,
         ticket_id: str | None = None,
     ) -> tuple[Delivery, Receipt | None]:
-        """Also returns the earlier receipt if this repeats a request, and then stores nothing."""
+        """Store a message. If `key` has been used, store nothing and also return its receipt."""
         now = datetime.now(UTC)
         # If it overtook the ticket's first message it would find no ticket, so it also follows it.
         early = isinstance(payload, PersonTookOver) and ticket and ticket.status is Status.OPEN
@@ -181,21 +182,27 @@ class Desk:
         asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
         receipt = None
         if key:
-            fingerprint = derive_id(ticket and ticket.id, payload.model_dump_json())
-            receipt = Receipt(key, fingerprint, envelope.msg_id, envelope.conversation_id)
+            mark = fingerprint(request, ticket.id if ticket else None) if request else ""
+            receipt = Receipt(key, mark, envelope.msg_id, envelope.conversation_id)
         with self._runtime.observer.batch(self._service) as batch:
             parent = ticket.traceparent if ticket else ""
             work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
             delivery = work.send(envelope)
             earlier = await self.intake.accept(Submission(delivery, receipt, asker))
-            if receipt and earlier and earlier.fingerprint != receipt.fingerprint:
-                raise KeyReused
         return delivery, earlier
 
 
 def _of_request(key: str) -> str:
     """So that a caller's key cannot pass for that of a review or a trial."""
     return f"request:{key}"
+
+
+def _check_takes_messages(ticket: TicketState) -> None:
+    if ticket.expect:
+        raise Conflict("This is the trial of a labelled case, and has no customer.")
+    written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
+    if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
+        raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
 
 
 def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:

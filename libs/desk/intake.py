@@ -74,9 +74,10 @@ class Intake:
         finally:
             self._storing -= 1
 
-    async def has_receipt(self, key: str) -> bool:
+    async def receipt(self, key: str) -> Receipt | None:
         async with self._database.read() as connection:
-            return bool(await connection.scalar(select(exists().where(receipts.c.key == key))))
+            row = (await connection.execute(select(receipts).where(receipts.c.key == key))).first()
+        return Receipt(*row) if row else None
 
     async def relay(self) -> NoReturn:
         """Publish messages as they are accepted."""
