@@ -1,5 +1,6 @@
 """Chatwoot, as an agent bot. A conversation is the bot's while its status is "pending"."""
 
+import logging
 import re
 import time
 from collections.abc import Mapping
@@ -8,7 +9,16 @@ from typing import Any
 from pydantic import BaseModel
 
 from deskhand.helpdesks.api import Api
-from deskhand.helpdesks.connector import MARK, Heard, Letter, Sight, Stance, is_signed, letter
+from deskhand.helpdesks.connector import (
+    MARK,
+    Heard,
+    Letter,
+    Sight,
+    Stance,
+    is_signed,
+    letter,
+    names_only,
+)
 from deskhand.settings.outside import ChatwootSettings
 
 TOLERANCE_SECONDS = 300
@@ -39,6 +49,8 @@ class _Message(BaseModel):
     content_attributes: dict[str, Any] | None = None
     additional_attributes: dict[str, Any] | None = None
     sender: _Party | None = None
+    content_type: str | None = None
+    attachments: list[Any] | None = None
 
     @property
     def outgoing(self) -> bool:
@@ -103,6 +115,11 @@ class Chatwoot:
 
     def __init__(self, settings: ChatwootSettings, timeout: float) -> None:
         self._settings = settings
+        if settings.trust_email and not settings.sender_header:
+            logging.getLogger("deskhand").warning(
+                "helpdesks.chatwoot.trust_email has no effect without sender_header: Chatwoot "
+                "does not report a mail's From. See docs/helpdesks.md."
+            )
         base = f"{str(settings.url).rstrip('/')}/api/v1/accounts/{settings.account_id}"
         self._api = Api(base, {"api_access_token": settings.token.get_secret_value()}, timeout)
 
@@ -165,25 +182,44 @@ class Chatwoot:
     def _letter(self, message: _MessageCreated) -> Letter:
         conversation = message.conversation
         email = (message.content_attributes or {}).get("email") or {}
+        # Of a mail with no plain part, `content` lacks whatever is quoted or forwarded.
+        html = None if email.get("text_content") else (email.get("html_content") or {}).get("full")
         return letter(
             message.id,
-            message.content,
+            html or message.content,
             (conversation.additional_attributes or {}).get("mail_subject"),
-            customer_id=self._identity(conversation, email.get("from") or []),
+            customer_id=self._identity(message, email),
+            format="html" if html else "text",
+            has_attachments=bool(message.attachments or email.get("number_of_attachments")),
             automatic=email.get("auto_reply") is True,
             settle=0 if email else self._settings.settle,
         )
 
-    def _identity(self, conversation: _Conversation, senders: list[str]) -> str:
-        """Anyone can type an address or claim an identifier in the widget. Only the site's
-        signature proves one. All others get an id that has no orders."""
+    def _identity(self, message: _MessageCreated, email: Mapping[str, Any]) -> str:
+        """Return the customer's id if this message proves it, or else one that has no orders.
+
+        Anyone can type an address or claim an identifier in the widget: only the site's signature
+        proves one. That says nothing about a mail that joins the conversation later.
+        """
+        conversation = message.conversation
         contact = conversation.meta.sender
-        if conversation.meta.hmac_verified and contact.identifier:
-            return contact.identifier
-        trusted = self._settings.trust_email and conversation.channel == "Channel::Email"
-        if trusted and contact.email and senders == [contact.email]:
-            return contact.email
-        return f"chatwoot:{contact.id}"
+        in_mail_inbox = conversation.channel == "Channel::Email"
+        proved = contact.identifier if conversation.meta.hmac_verified else None
+        if email or in_mail_inbox or message.content_type == "incoming_email":
+            known_as = proved or (contact.email if in_mail_inbox else None)
+            proved = known_as if self._is_from(contact.email, email) else None
+        return proved or f"chatwoot:{contact.id}"
+
+    def _is_from(self, address: str | None, email: Mapping[str, Any]) -> bool:
+        """Chatwoot's "from" is the Reply-To if there is one, and so only says where replies go.
+
+        The real sender shows only in a header that the operator's mail server has set.
+        """
+        header = self._settings.sender_header
+        if not (self._settings.trust_email and header and address):
+            return False
+        sender = (email.get("headers") or {}).get(header.lower())
+        return names_only(sender, address) and email.get("from") == [address.lower()]
 
 
 def without_liquid(text: str) -> str:

@@ -2,17 +2,17 @@
 
 import hmac
 from collections.abc import Mapping
+from email.utils import getaddresses
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
 from pydantic import SecretStr
 
 from deskhand.contracts.text import clean
-from deskhand.desk.requests import NewTicket
+from deskhand.desk.requests import NO_TEXT, NewTicket
 
 MARK = "deskhand_delivery"
 """The hidden attribute in which each of our messages carries its delivery's id."""
-NO_TEXT = "[no text]"
 
 
 class Letter(NamedTuple):
@@ -95,7 +95,15 @@ def is_signed(secret: SecretStr, algorithm: str, content: bytes, signature: str)
     return hmac.compare_digest(f"{algorithm}={digest}".encode(), signature.encode())
 
 
+def names_only(header: object, address: str | None) -> bool:
+    """Whether a mail header such as From has this address, and no other."""
+    if not (address and isinstance(header, str)):
+        return False
+    return [found.lower() for _, found in getaddresses([header])] == [address.lower()]
+
+
 def letter(id: int, body: str | None, subject: str | None, **fields: Any) -> Letter:
-    """A message is never refused for its length, or for being only an attachment."""
-    text = str(clean((body or "")[:300_000])) or NO_TEXT
-    return Letter(str(id), NewTicket(body=text, subject=subject and subject[:2_000], **fields))
+    """A message is never refused for its length, or for having no text."""
+    subject = str(clean((subject or "")[:2_000]))
+    text = str(clean((body or "")[:300_000])) or ("" if subject else NO_TEXT)
+    return Letter(str(id), NewTicket(body=text, subject=subject, **fields))

@@ -6,7 +6,7 @@ from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Stage
 from deskhand.desk import Desk, KeyReused, UnknownTicket
-from deskhand.desk.requests import NewMessage
+from deskhand.desk.requests import NO_TEXT, NewMessage
 from deskhand.helpdesks.connector import Connector, Heard, Letter
 from deskhand.store import Database
 from deskhand.store.deliveries import Outbox
@@ -68,7 +68,8 @@ def letter_key(connector: Connector, reference: str, letter_id: str) -> str:
 
 
 def _follow_up(letter: Letter) -> NewMessage:
-    return NewMessage(**letter.content.model_dump(include=set(NewMessage.model_fields)))
+    fields = letter.content.model_dump(include=set(NewMessage.model_fields))
+    return NewMessage(**fields | {"body": letter.content.body or NO_TEXT})
 
 
 def _takes_over(heard: Heard, ticket: TicketState) -> bool:

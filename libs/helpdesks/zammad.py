@@ -6,14 +6,25 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, RootModel, field_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, RootModel, field_validator
 
 from deskhand.helpdesks.api import Api, NotNow, Refused
-from deskhand.helpdesks.connector import MARK, Heard, Letter, Sight, Stance, is_signed, letter
+from deskhand.helpdesks.connector import (
+    MARK,
+    Heard,
+    Letter,
+    Sight,
+    Stance,
+    is_signed,
+    letter,
+    names_only,
+)
 from deskhand.settings.outside import ZammadSettings
 
 NOBODY = 1
 """The id of the user who owns unassigned tickets."""
+NO_SUBJECT = "-"
+"""The title of a ticket whose mail had none."""
 STALE = timedelta(days=1)
 """A trigger on a ticket's change may bring an old article along."""
 
@@ -40,12 +51,26 @@ class _Article(BaseModel):
     content_type: str
     created_at: AwareDatetime
     created_by_id: int
+    from_: str | None = Field(None, alias="from")
+    reply_to: str | None = None
+    attachments: list[dict[str, Any]] | None = None
     preferences: dict[str, Any] | None = None
 
     @property
     def mark(self) -> str | None:
         mark = (self.preferences or {}).get(MARK)
         return mark if self.sender == "Agent" and isinstance(mark, str) else None
+
+    @property
+    def has_attachments(self) -> bool:
+        """Zammad also lists a mail's HTML part as a file."""
+        traits = (file.get("preferences") or {} for file in self.attachments or ())
+        return any(not trait.get("content-alternative") for trait in traits)
+
+    def is_from(self, address: str | None) -> bool:
+        """Zammad may overwrite From with Reply-To, so an address that is in both proves nothing."""
+        copied = address and address.lower() in (self.reply_to or "").lower()
+        return names_only(self.from_, address) and not copied
 
     def is_letter(self, ticket: _Ticket) -> bool:
         """The ticket's own customer wrote it, in a channel where an e-mail is the right answer."""
@@ -166,16 +191,21 @@ class Zammad:
         return letter(
             article.id,
             article.body,
-            ticket.title,
-            customer_id=self._identity(ticket),
+            None if ticket.title == NO_SUBJECT else ticket.title,
+            customer_id=self._identity(ticket, article),
+            has_attachments=article.has_attachments,
             format="html" if "html" in article.content_type else "text",
             automatic=(article.preferences or {}).get("is-auto-response") is True,
         )
 
-    def _identity(self, ticket: _Reported) -> str:
-        """The public form takes any address on trust, so its tickets get an id with no orders."""
+    def _identity(self, ticket: _Reported, article: _Article) -> str:
+        """Return the customer's id if this article proves it, or else one that has no orders.
+
+        A web article's author has signed in, but the public form takes any address on trust.
+        """
         field = self._settings.customer_field
-        known = field and "form" not in (ticket.preferences or {})
+        proved = article.type == "web" or article.is_from(ticket.customer.email)
+        known = field and proved and "form" not in (ticket.preferences or {})
         value = dict(ticket.customer).get(field or "") if known else None
         return str(value or f"zammad:{ticket.customer_id}")
 

@@ -2,7 +2,7 @@
 
 import base64
 import binascii
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr
 
@@ -75,7 +75,9 @@ class Account(Contract):
 class ChatwootSettings(Account):
     account_id: Annotated[int, Field(ge=1)]
     trust_email: bool = False
-    """In an e-mail inbox, take the sender's address as the customer's id."""
+    """In an e-mail inbox, take the address in `sender_header` as the customer's id."""
+    sender_header: Literal["X-Original-From", "X-Original-Sender"] | None = None
+    """The header that your mail server overwrites, in every mail, with the authenticated From."""
     settle: Annotated[float, Field(ge=0, le=30)] = 3
     """Seconds to wait for more fragments of a chat message."""
 

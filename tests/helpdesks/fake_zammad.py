@@ -49,6 +49,7 @@ class FakeZammad(Fake):
             "content_type": "text/plain",
             "created_at": datetime.now(UTC).isoformat(),
             "preferences": {},
+            "from": f"A. Buyer <{conversation.customer['email']}>",
             **fields,
         }
         conversation.messages.append(article)

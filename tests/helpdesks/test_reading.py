@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deskhand.desk.reading import understand
 from deskhand.helpdesks.chatwoot import Chatwoot, without_liquid
 from deskhand.helpdesks.zammad import Zammad
 from deskhand.settings.outside import ChatwootSettings, ZammadSettings
@@ -14,12 +15,13 @@ from tests.helpdesks.fake_chatwoot import AGENT, FakeChatwoot
 from tests.helpdesks.fake_zammad import FakeZammad
 
 ACCOUNT = {"url": "http://127.0.0.1", "token": TOKEN, "secret": SECRET}
+STAMPED = {"trust_email": True, "sender_header": "X-Original-From"}
 MAIL = {"email": {"from": ["ann@example.com"]}}
 
 
-def from_chatwoot(text="Hi", *, channel="WebWidget", settings=(), **fields):
+def from_chatwoot(text="Hi", *, channel="WebWidget", verified=False, settings=(), **fields):
     fake = FakeChatwoot()
-    talk = fake.conversation("ann", verified=False)
+    talk = fake.conversation("ann", verified=verified)
     event = fake.add(talk, "incoming", text, talk.customer, {}) | fields
     event["conversation"]["channel"] = f"Channel::{channel}"
     connector = Chatwoot(ChatwootSettings(**ACCOUNT, account_id=7, **dict(settings)), 1)
@@ -56,19 +58,67 @@ def test_chat_waits_for_fragments_and_mail_does_not():
     assert from_chatwoot(content_attributes=MAIL).letter.content.settle == 0
 
 
+def mail(sender, reply_to="ann@example.com"):
+    """Chatwoot reports the Reply-To as "from", and the mail server has stamped the real sender."""
+    return {"email": {"from": [reply_to], "headers": {"x-original-from": sender}}}
+
+
 @pytest.mark.parametrize(
-    ("channel", "trusted", "attributes", "customer"),
+    ("channel", "settings", "attributes", "customer"),
     [
-        ("Email", True, MAIL, "ann@example.com"),
-        ("Email", False, MAIL, "chatwoot:100"),
-        ("WebWidget", True, MAIL, "chatwoot:100"),
-        ("Email", True, {"email": {"from": ["other@example.com"]}}, "chatwoot:100"),
+        ("Email", STAMPED, mail("Ann <Ann@example.com>"), "ann@example.com"),
+        ("Email", STAMPED, mail("other@example.com"), "chatwoot:100"),
+        ("Email", STAMPED, mail('"ann@example.com" <other@example.com>'), "chatwoot:100"),
+        ("Email", STAMPED, mail("ann@example.com", "other@example.com"), "chatwoot:100"),
+        ("Email", STAMPED, MAIL, "chatwoot:100"),
+        ("Email", {"trust_email": True}, MAIL, "chatwoot:100"),
+        ("Email", {"trust_email": True}, mail("ann@example.com"), "chatwoot:100"),
+        ("Email", STAMPED | {"trust_email": False}, mail("ann@example.com"), "chatwoot:100"),
+        ("WebWidget", STAMPED, mail("ann@example.com"), "chatwoot:100"),
     ],
 )
-def test_an_address_is_an_identity_only_where_it_is_trusted(channel, trusted, attributes, customer):
-    settings = {"trust_email": trusted}
+def test_an_address_is_an_identity_only_if_it_is_known_to_be_the_senders(
+    channel, settings, attributes, customer
+):
     heard = from_chatwoot(channel=channel, settings=settings, content_attributes=attributes)
     assert heard.letter.content.customer_id == customer
+
+
+@pytest.mark.parametrize(
+    ("attributes", "customer"),
+    [({}, "ann"), (mail("ann@example.com"), "ann"), (mail("other@example.com"), "chatwoot:100")],
+)
+def test_a_mail_does_not_inherit_the_identity_of_a_signed_in_chat(attributes, customer):
+    heard = from_chatwoot(verified=True, settings=STAMPED, content_attributes=attributes)
+    assert heard.letter.content.customer_id == customer
+
+
+@pytest.mark.parametrize(
+    ("fields", "customer"),
+    [
+        ({"reply_to": "other@example.com"}, "ann"),
+        ({"type": "web", "from": None}, "ann"),
+        ({"from": "100@example.com", "reply_to": "Ann <100@EXAMPLE.com>"}, "zammad:100"),
+        ({"from": "other@example.com", "reply_to": "100@example.com"}, "zammad:100"),
+        ({"from": "100@example.com, other@example.com"}, "zammad:100"),
+        ({"from": None}, "zammad:100"),
+    ],
+)
+def test_zammads_customer_is_an_identity_only_if_the_mail_shows_it_is_theirs(fields, customer):
+    heard = from_zammad(settings={"customer_field": "login"}, **fields)
+    assert heard.letter.content.customer_id == customer
+
+
+def test_a_subject_alone_is_a_question_and_an_attachment_alone_is_not():
+    def cues(heard):
+        request = heard.letter.content
+        return understand(request, request.subject, None).cues
+
+    html_part = {"preferences": {"content-alternative": True}}
+    assert cues(from_zammad(body="")) == cues(from_zammad(body="", attachments=[html_part])) == ()
+    assert "no_text" in cues(from_zammad(body="", attachments=[{"filename": "a.jpg"}]))
+    assert "no_text" in cues(from_zammad(body='<img src="cid:1">', content_type="text/html"))
+    assert "no_text" in cues(from_chatwoot(None, attachments=[{"file_type": "image"}]))
 
 
 @pytest.mark.parametrize(
@@ -95,6 +145,13 @@ def test_another_chatwoot_account_is_refused():
 def test_zammad_gives_no_identity_unless_it_is_told_which():
     assert from_zammad().letter.content.customer_id == "zammad:100"
     assert from_zammad(settings={"customer_field": "login"}).letter.content.customer_id == "ann"
+
+
+def test_a_mail_that_has_only_html_is_taken_whole_from_chatwoot():
+    html = "<p>FYI</p><blockquote>It is broken</blockquote>"
+    email = {"text_content": {}, "html_content": {"full": html, "reply": "FYI"}}
+    content = from_chatwoot("FYI", content_attributes={"email": email}).letter.content
+    assert (content.body, content.format) == (html, "html")
 
 
 def test_only_what_zammad_calls_html_is_read_as_html():

@@ -138,6 +138,24 @@ async def test_a_customer_who_signs_in_gets_a_ticket_of_their_own(place, chatwoo
     assert "Aria" in await talk.replied(2)
 
 
+async def test_a_mail_that_only_claims_the_customers_address_inherits_no_orders(place, zammad):
+    talk = zammad.conversation("ann")
+    await zammad.customer_writes(talk, QUESTION)
+    await place.settled(zammad, talk)
+    await zammad.customer_writes(talk, "Where is my order A-1042?", reply_to=talk.customer["email"])
+    ticket = await place.settled(zammad, talk)
+    assert ticket["customer_id"] == f"zammad:{talk.id}"
+    assert "Aria" not in str([talk.replies, talk.notes, ticket])
+
+
+async def test_a_blank_follow_up_goes_to_a_person(place, zammad):
+    talk = zammad.conversation()
+    await zammad.customer_writes(talk, QUESTION)
+    await place.settled(zammad, talk)
+    await zammad.customer_writes(talk, "")
+    assert (await place.settled(zammad, talk))["handoff_reason"] == "no_text"
+
+
 async def test_first_messages_that_come_at_once_share_a_ticket(place, zammad):
     talk = zammad.conversation()
     await asyncio.gather(*(zammad.customer_writes(talk, f"{QUESTION} {n}") for n in range(4)))
