@@ -22,7 +22,9 @@ _FAREWELL = re.compile(
 _SPEAKS = re.compile(
     r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not?|but|still|please|also|cancel|refund|replace|send|stop"
     r"|wait|broken|wrong|urgent|order)\b|[我不没吗请还又坏别]|另外|麻烦|取消|退[款货]|换货|订单|了\W*$"
-    r"|(?-i:(?:^| )[a-z]{3,} [a-z]{3,}(?:[ .!]|$))",  # names and titles have capitals
+    # Names and titles have capitals. In Chinese they are short, or say what they name.
+    r"|(?-i: (?!(?:of|and|at|for|the|de|van|von|regards|you)\b)[a-z]{2,}(?:[ .!]|$))"
+    r"|^(?!.*(?:公司|集团|团队|中心|经理|主管|总监|师|部|大学|市|敬上))[\u3400-\u9fff，。！]{4,}$",
     re.I,
 )
 _GOES_ON = re.compile(r"[,，] ?[^\sA-Z]")

@@ -146,7 +146,9 @@ REQUESTS = [
     "The lid is cracked",
     "The confidential invoice went to the wrong recipient.",
     "另外请把发票寄过来",
+    "Screen cracked",
     "屏幕碎了",
+    "屏幕有裂痕",
 ]
 
 
