@@ -35,7 +35,7 @@ async def restore(database: Database, path: Path, *, moving: bool, by: str) -> R
         await connection.run_sync(upgrade, header.revision)
         rows = await connection.run_sync(_fill, path)
         await connection.run_sync(upgrade)
-        held = Held() if moving else await hold_unfinished(database, connection)
+        held = Held() if moving else await hold_unfinished(connection)
         taken = f"{header.taken_at:%Y-%m-%dT%H:%M:%SZ}"
         detail = f"rows {rows.total()}, held tickets {held.tickets}, deliveries {held.deliveries}"
         await AuditLog(database).record(by, "backup.restore", taken, detail, connection)

@@ -1,25 +1,36 @@
-"""Keeps a restored system from doing again what the original went on to do after the backup."""
+"""Keeps a restored system from doing again what the original went on to do after the backup.
 
+The orchestrator does the rest: it reads the time of the restore, and hands the open tickets off.
+"""
+
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import func, select, update
+from pydantic_core import from_json, to_json
+from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from deskhand.contracts.vocabulary import Stage
-from deskhand.store import Database
+from deskhand.contracts.events import EventType
+from deskhand.contracts.ids import AFTER_TRIALS
+from deskhand.contracts.vocabulary import Status
 from deskhand.store.deliveries import DeliveryState
-from deskhand.store.tables.controls import switches
+from deskhand.store.restores import record_restore
 from deskhand.store.tables.deliveries import deliveries, helpdesk_links
 from deskhand.store.tables.desk import intake
-from deskhand.store.tables.orchestrator import tickets
+from deskhand.store.tables.orchestrator import outbox, tickets, trail
 
 DETAIL = "It was unfinished in a backup that was restored, and may have arrived since."
 
-_IN_FLIGHT = (
-    select(tickets.c.id)
-    .where(tickets.c.stage.not_in([stage for stage in Stage if stage.at_rest]))
-    .union(select(intake.c.conversation_id))
-    .subquery()
+_OPEN = (tickets.c.status == Status.PROCESSING.value) & (tickets.c.id >= AFTER_TRIALS)
+_HEARD = select(trail).where(
+    trail.c.conversation_id == intake.c.conversation_id, trail.c.msg_id == intake.c.msg_id
+)
+_WAITING = select(intake.c.conversation_id).where(
+    intake.c.conversation_id >= AFTER_TRIALS, ~_HEARD.exists()
+)
+# Other webhooks go on: they bring the customer nothing, and each keeps its id.
+_REACHES_A_CUSTOMER = (deliveries.c.type == EventType.REPLIED.value) | deliveries.c.destination.in_(
+    select(helpdesk_links.c.helpdesk)
 )
 
 
@@ -28,15 +39,27 @@ class Held(NamedTuple):
     deliveries: int = 0
 
 
-async def hold_unfinished(database: Database, connection: AsyncConnection) -> Held:
-    """Leave it to people. Webhooks go on: each keeps its id, by which a receiver knows it."""
-    if in_flight := await connection.scalar(select(func.count()).select_from(_IN_FLIGHT)) or 0:
-        kill_switch = database.insert(switches).values(kind="autonomy_off", name="")
-        await connection.execute(kill_switch.on_conflict_do_nothing())
+async def hold_unfinished(connection: AsyncConnection) -> Held:
+    """Leave the open tickets, and the replies that were on their way, to people."""
+    now = datetime.now(UTC)
+    await record_restore(connection, now)
+    wake = update(tickets).where(_OPEN).values(due_at=now).returning(tickets.c.id)
+    open_ids = set(await connection.scalars(wake))
+    await _withdraw_tasks(connection, open_ids)
     unsent = await connection.execute(
         update(deliveries)
-        .where(deliveries.c.due_at.is_not(None))
-        .where(deliveries.c.destination.in_(select(helpdesk_links.c.helpdesk)))
+        .where(deliveries.c.due_at.is_not(None), _REACHES_A_CUSTOMER)
         .values(state=DeliveryState.FAILED.value, due_at=None, detail=DETAIL)
     )
-    return Held(in_flight, unsent.rowcount)
+    return Held(len(open_ids.union(await connection.scalars(_WAITING))), unsent.rowcount)
+
+
+async def _withdraw_tasks(connection: AsyncConnection, ticket_ids: set[str]) -> None:
+    """A request for an action may be among them, and still within its deadline."""
+    for row in await connection.execute(select(outbox)):
+        its_row = outbox.c.id == row.id
+        if kept := [entry for entry in from_json(row.entries) if entry[0] not in ticket_ids]:
+            entries = to_json(kept).decode()
+            await connection.execute(update(outbox).where(its_row).values(entries=entries))
+        else:
+            await connection.execute(delete(outbox).where(its_row))

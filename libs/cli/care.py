@@ -35,16 +35,16 @@ async def restore_from(path: Path, *, moving: bool, data_dir: Path | None) -> No
     print(f"Restored {_amounts(rows)}, as of {header.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
     if held.tickets:
         print(
-            f"Tickets in flight then: {held.tickets:,}. They may have been answered since, so the "
-            "kill switch is on, and they go to review.\nOnce they are there, turn it off in the "
-            "console, or with PUT /v1/switches/autonomy-off."
+            f"Tickets open then: {held.tickets:,}. They may have been answered since, so they go "
+            "to review with a warning when Deskhand starts."
         )
     if held.deliveries:
         print(
-            f"Deliveries that a helpdesk had not yet had: {held.deliveries:,}. They are marked as "
-            "failed.\nLook in the helpdesk, then retry them: GET /v1/deliveries?state=failed"
+            f"Replies and notes on their way then: {held.deliveries:,}. They are marked as "
+            "failed.\nRetry those that did not arrive: GET /v1/deliveries?state=failed"
         )
     if not moving:
+        print("An action on an order from before now will need a reviewer: it may have been made.")
         print("Whatever was erased, revoked or removed since then is back. Do that again.")
 
 

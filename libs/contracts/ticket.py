@@ -145,7 +145,7 @@ class TicketState(Dialogue):
     heard: tuple[str, ...] = ()
     """Ids of the customer messages, decisions and costs that have been dealt with."""
     decided: tuple[str, ...] = ()
-    """Ids of the decisions that took effect."""
+    """Ids of the decisions that took effect, and of the restores that began a new review."""
     answered_intents: tuple[str, ...] = ()
     pending: tuple[PendingTask, ...] = ()
     done: tuple[str, ...] = ()
@@ -164,6 +164,8 @@ class TicketState(Dialogue):
     null while the customer is silent, and so again after each new answer."""
     taken_over_by: str | None = None
     """Who has the ticket in the helpdesk. From then on, nothing is sent."""
+    restored_at: AwareDatetime | None = None
+    """The last restore of a backup that this ticket has been checked against."""
     cost: Cost = _NO_COST
     expect: Expectation | None = None
     """Set on a trial."""

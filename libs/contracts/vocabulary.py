@@ -176,6 +176,8 @@ class HandoffReason(StrEnum):
     TOO_MANY_REPLIES = auto()
     SOUNDS_AUTOMATIC = auto()
     NO_TEXT = auto()
+    RESTORED = auto()
+    ORDER_BEFORE_RESTORE = auto()
     TAKEN_OVER = auto()
     AUTORESPONDER = auto()
 

@@ -11,6 +11,7 @@ from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, Sample, TicketState
 from deskhand.contracts.vocabulary import Cue, HandoffReason, Source
 from deskhand.services.orchestrator.escalation import escalation, is_with_a_person
+from deskhand.services.orchestrator.restore_warnings import order_before_restore
 from deskhand.settings import ArbitrationRules, Autonomy, Policy
 from deskhand.shop.terms import needs_approval
 
@@ -30,7 +31,8 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
     if switch := switched_to_a_person(ticket, policy):
         return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
-        return Ruling(_approval(context.claim, policy, fresh=_is_fresh(ticket)))
+        approval = _approval(context.claim, policy, fresh=_is_fresh(ticket))
+        return Ruling(approval or order_before_restore(ticket))
     method, cut, audited = _method(context, policy), policy.min_confidence, False
     if policy.autonomy is Autonomy.EARNED:
         proof = earned.proof(method, now)

@@ -18,6 +18,7 @@ _NOT_ABOUT_THE_DRAFT = (
     HandoffReason.DID_NOT_HELP,
     HandoffReason.SOUNDS_AUTOMATIC,
     HandoffReason.NO_TEXT,
+    HandoffReason.RESTORED,
 )
 
 

@@ -22,6 +22,7 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, ErrorCode
+from deskhand.services.orchestrator.after_restore import hold
 from deskhand.services.orchestrator.change import Change
 from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.dispatcher import Briefing, Dispatcher
@@ -39,6 +40,7 @@ from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
 from deskhand.store.documents import chunks
 from deskhand.store.erased import erased_among
+from deskhand.store.restores import last_restore
 from deskhand.store.tickets import Versioned, load_tickets
 from deskhand.telemetry import Batch, Work
 
@@ -72,6 +74,7 @@ class Orchestrator(Service):
         self._metrics = Metrics(runtime.observer.registry)
         self._recent = Recent(limit=2 * runtime.settings.load.max_in_flight)
         self._shadows = Shadows(runtime.database, runtime.bus)
+        self._restored_at: datetime | None = None
         self._recalled: frozenset[str] = frozenset()
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
@@ -79,6 +82,7 @@ class Orchestrator(Service):
 
     @override
     async def load(self) -> None:
+        self._restored_at = await last_restore(self.runtime.database)
         await self._record.catch_up()
 
     @override
@@ -188,7 +192,7 @@ class Orchestrator(Service):
             for before, event, after, _ in changes
             if isinstance(event, Envelope)
             and isinstance(event.payload, ReviewerDecided)
-            and after.decided != before.decided
+            and event.msg_id in after.decided[len(before.decided) :]
         )
         return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
@@ -196,12 +200,13 @@ class Orchestrator(Service):
         now, (policy, roster, _, withdrawn) = datetime.now(UTC), briefing
         earned = self._record.earned
         try:
+            ticket, held = hold(ticket, event, self._restored_at, now, policy)
             ticket, before = recall(ticket, withdrawn, now, policy, roster, earned)
             ticket, said = advance(ticket, event, now, policy, roster, earned)
             ticket, after = (
                 close(ticket, now, policy) if isinstance(event, Overdue) else (ticket, [])
             )
-            return Outcome(ticket, before + said + after)
+            return Outcome(ticket, held + before + said + after)
         except Exception as error:
             if isinstance(event, Envelope):
                 raise  # it becomes a dead letter, and the ticket still has its deadline

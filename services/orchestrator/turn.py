@@ -19,6 +19,7 @@ from deskhand.contracts.payloads import (
 from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
 from deskhand.services.orchestrator.escalation import escalation
+from deskhand.services.orchestrator.restore_warnings import with_restore_warnings
 from deskhand.settings import Policy
 
 # What a ticket can wait for besides the plan's steps, whose names never begin like these.
@@ -117,6 +118,7 @@ class Turn:
         plea = None if reason in ABOUT_THE_ACTION else escalation(ticket)
         if plea and plea.detail != detail:
             reason, detail = plea.reason, f"{plea.detail} {detail}"
+        reason, detail = with_restore_warnings(ticket, reason, detail)
         ticket.context.handoff = Handoff(reason=reason, detail=detail[:2000])
         if ticket.expect:
             self.complete(None)

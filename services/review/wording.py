@@ -62,6 +62,8 @@ NAMES: dict[str, str] = {
     HandoffReason.ACTION_REFUSED: N_("Action refused"),
     HandoffReason.ACTION_UNKNOWN: N_("Action's outcome unknown"),
     HandoffReason.ACTION_OVERTAKEN: N_("Action overtaken"),
+    HandoffReason.RESTORED: N_("Restored from a backup"),
+    HandoffReason.ORDER_BEFORE_RESTORE: N_("Order older than a restore"),
     HandoffReason.ASKED_FOR_PERSON: N_("Asked for a person"),
     HandoffReason.DID_NOT_HELP: N_("Did not help"),
     HandoffReason.TOO_MANY_REPLIES: N_("Too many replies"),
@@ -95,6 +97,8 @@ _TONES: dict[str, tuple[str, ...]] = {
         HandoffReason.ACTION_REFUSED,
         HandoffReason.ACTION_UNKNOWN,
         HandoffReason.ACTION_OVERTAKEN,
+        HandoffReason.RESTORED,
+        HandoffReason.ORDER_BEFORE_RESTORE,
         EffectState.UNKNOWN,
         Performative.REJECT,
     ),
@@ -130,6 +134,12 @@ REASONS = {
         "The action may or may not have been made. Look in the shop first."
     ),
     HandoffReason.ACTION_OVERTAKEN: N_("The action was made, but the customer has not been told."),
+    HandoffReason.RESTORED: N_(
+        "It may have been answered or paid since the backup. Look in your helpdesk and shop first."
+    ),
+    HandoffReason.ORDER_BEFORE_RESTORE: N_(
+        "The order may have been refunded or replaced since the backup. Look in the shop first."
+    ),
     HandoffReason.ASKED_FOR_PERSON: N_("The customer asked for a person."),
     HandoffReason.DID_NOT_HELP: N_("The customer said that an answer did not help."),
     HandoffReason.TOO_MANY_REPLIES: N_(

@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import json
 import stat
 import uuid
 from datetime import timedelta, timezone
@@ -18,6 +19,7 @@ from deskhand.store.controls import load_switches
 from deskhand.store.documents import CachedVectors, Collection
 from deskhand.store.migrations import REVISIONS, lock_schema, upgrade
 from deskhand.store.tables.deliveries import deliveries, helpdesk_links
+from deskhand.store.tables.orchestrator import outbox
 from tests import scripted
 from tests.builders import NOON
 from tests.care.searching import contents
@@ -112,16 +114,18 @@ async def test_what_the_original_may_have_finished_is_left_to_people(sqlite, tmp
     due = NOON.astimezone(timezone(timedelta(hours=8)))
     event = {"ticket_id": ticket.id, "type": "", "body": "{}", "state": "pending", "attempts": 0}
     event |= {"created_at": due, "due_at": due, "arrived": False}
-    for destination in ("crm", "zammad"):
-        await change(
-            sqlite, insert(deliveries).values(id=destination, destination=destination, **event)
-        )
+    for key, kind in (("crm", "created"), ("mailer", "replied"), ("zammad", "closed")):
+        row = event | {"id": key, "destination": key, "type": f"ticket.{kind}"}
+        await change(sqlite, insert(deliveries).values(row))
+    entries = [[ticket.id, "action", ""], ["another", "review_ended", ""]]
+    await change(sqlite, insert(outbox).values(id="1", resend_at=due, entries=json.dumps(entries)))
     await back_up(sqlite, path := tmp_path / "one.backup")
     async with at(tmp_path / "target") as target:
-        assert (await restore(target, path, moving=False, by="me")).held == (1, 1)
-        assert (await load_switches(target)).autonomy_off
+        assert (await restore(target, path, moving=False, by="me")).held == (1, 2)
+        assert not (await load_switches(target)).autonomy_off
+        assert json.loads((await contents(target))["outbox"][0].entries) == entries[1:]
         states = [(row.state, row.due_at) for row in (await contents(target))["deliveries"]]
-    assert states == [("pending", NOON), ("failed", None)]
+    assert states == [("pending", NOON), ("failed", None), ("failed", None)]
 
 
 async def test_an_older_schema_goes_through_the_migrations(database, tmp_path):

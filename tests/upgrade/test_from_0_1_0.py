@@ -135,6 +135,10 @@ async def test_old_keys_passwords_and_idempotency_keys_work(deployment, load):
                 assert (page.status_code, ticket["body"] in page.text) == (200, True), name
 
 
+async def none_waits_for_its_customer(client):
+    return not (await client.json("GET", "/v1/tickets?stage=waiting_customer"))["items"]
+
+
 @pytest.mark.parametrize(
     ("load", "age"),
     [
@@ -145,11 +149,16 @@ async def test_old_keys_passwords_and_idempotency_keys_work(deployment, load):
 )
 async def test_unfinished_work_ends_and_nothing_is_done_twice(deployment, embedder, load, age):
     async with working(deployment, load, age) as (old, client):
+        if load is Recorded.restore_backup:
+            await eventually(lambda: none_waits_for_its_customer(client))
         rested = await asyncio.gather(*(at_rest(client, ticket) for ticket in old.tickets.values()))
         for (name, before), ticket in zip(old.tickets.items(), rested, strict=True):
             allowed = 0 if before["stage"] in AT_REST else 1
             assert len(replies(ticket, since=before)) <= allowed, name
             assert ticket["handoff_reason"] != "step_failed", name
+            if load is Recorded.restore_backup and before["stage"] != "completed":
+                assert replies(ticket, since=before) == [], name
+                assert "may have been answered" in ticket["handoff_detail"], name
             if before["stage"] not in AT_REST and ticket["stage"] != "needs_human":
                 assert replies(ticket, since=before), name
 
@@ -171,7 +180,9 @@ async def test_unfinished_work_ends_and_nothing_is_done_twice(deployment, embedd
             [reply] = replies(await at_rest(client, ticket), since=old.tickets[name])
             assert len(REFUNDED.findall(reply["text"])) == 1, reply["text"]
 
-        waiting = {row["id"] for row in old.rows("deliveries") if row["state"] == "pending"}
+        pending = [row for row in old.rows("deliveries") if row["state"] == "pending"]
+        held = "ticket.replied" if load is Recorded.restore_backup else None
+        waiting = {row["id"] for row in pending if row["type"] != held}
         await eventually(lambda: waiting <= set(client.webhook_ids))
         assert (await client.json("GET", "/v1/dead-letters"))["items"] == []
 
@@ -181,5 +192,5 @@ async def test_unfinished_work_ends_and_nothing_is_done_twice(deployment, embedd
     assert refunds == Counter(approved)
     assert len({action["order_id"] for action in client.shop.booked}) == len(client.shop.booked)
     delivered = {row["id"] for row in old.rows("deliveries")} - waiting
-    assert waiting
+    assert pending
     assert not delivered.intersection(client.webhook_ids)
