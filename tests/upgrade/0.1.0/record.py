@@ -78,7 +78,7 @@ class Recording:
                 "api_key": None,
                 "shop": {"actions_url": self.shop.settings["actions_url"]},
                 "after_sales": {"refund": {"automatic_up_to": 50}},
-                "conversation": {"action_pause": 60},
+                "conversation": {"action_pause": 12},
                 "webhooks": {
                     "endpoints": {
                         "crm": {"url": url, "secret": WEBHOOK_SECRET, "events": ["ticket.replied"]}
