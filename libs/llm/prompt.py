@@ -68,6 +68,8 @@ class Question[A: BaseModel]:
             answer = self._answer.model_validate_json(json.dumps(restored))
         except ValidationError as error:
             raise ValueError(describe(error.errors())) from None
+        except json.JSONDecodeError as error:
+            raise ValueError(f"it is not valid JSON: {error}") from None
         except RecursionError:
             raise ValueError("it is nested too deeply") from None
         if self._check:

@@ -224,7 +224,14 @@ def test_text_cannot_leave_the_string_that_it_is_in(text):
 
 
 @pytest.mark.parametrize(
-    "output", ['<think>{"text": "a"}', '{"text":' * 5_000, '{"text": "\\ud800"}']
+    "output",
+    [
+        pytest.param('<think>{"text": "a"}', id="unfinished thought"),
+        pytest.param('{"text": "a", ', id="cut short"),
+        pytest.param('{"text":' * 5_000, id="deep and cut short"),
+        pytest.param('{"text":' * 5_000 + "1" + "}" * 5_000, id="deep"),
+        pytest.param('{"text": "\\ud800"}', id="lone surrogate"),
+    ],
 )
 def test_unfinished_thoughts_and_broken_json_are_no_answer(output):
     with pytest.raises(ValueError, match=r"JSON|nested"):
