@@ -14,8 +14,8 @@ def being_cancelled() -> bool:
 def heed_cancellation() -> None:
     """Every endless loop calls this, or it could outlive a shutdown.
 
-    Libraries lose a cancellation that arrives just as their call ends, as `asyncio.wait_for` does
-    on Python 3.11, or replace it with an error of their own.
+    Libraries lose a cancellation, as aiokafka does while it stops a client, or replace it with an
+    error of their own.
     """
     if being_cancelled():
         raise asyncio.CancelledError
