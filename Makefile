@@ -1,7 +1,9 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: run test lint format schemas lock stack bench drill
+.PHONY: install run test lint format schemas lock stack bench drill
+
+install: .venv/runtime.installed  ## Put the deskhand command into .venv/bin
 
 run: .venv/runtime.installed  ## Start the demo in one process
 	$(BIN)/deskhand up --demo
@@ -35,16 +37,21 @@ drill: .venv/dev.installed  ## Run 10,000 tickets through faults, and check ever
 	$(BIN)/python -m deploy.native install
 	$(BIN)/python -m drills $(ARGS)
 
-COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.14 --no-header --no-annotate
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version $(PYTHON_VERSION) --no-header --no-annotate
 
 lock:  ## Pin the dependencies that pyproject.toml names
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Deskhand needs Python 3.11 or newer: make PYTHON=/path/to/python")'
-	$(PYTHON) -m venv .venv
+# A .venv of another Python, or one whose Python is gone, is made anew.
+ifeq ($(filter $(PYTHON_VERSION).%,$(shell $(BIN)/python --version 2>/dev/null)),)
+.PHONY: .venv/pyvenv.cfg
+endif
 
-.venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/python
+.venv/pyvenv.cfg:
+	@sh deploy/make_venv.sh
+
+.venv/%.installed: requirements/%.txt pyproject.toml .venv/pyvenv.cfg
+	@test -e $(BIN)/pip3 || $(BIN)/python -m ensurepip >/dev/null
 	$(BIN)/python -m pip install --quiet --no-compile --requirement $< --editable .
 	@touch $@

@@ -1,4 +1,4 @@
-FROM python:3.11.14-slim-trixie AS base
+FROM python:3.14.8-slim-trixie AS base
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home deskhand && install -d -o deskhand -g deskhand /data

@@ -143,7 +143,7 @@ services:
       start_period: 1m
 
   jaeger:
-    image: cr.jaegertracing.io/jaegertracing/jaeger:2.19.0
+    image: cr.jaegertracing.io/jaegertracing/jaeger:2.23.0
     restart: unless-stopped
     ports:
       - 127.0.0.1:16686:16686

@@ -11,7 +11,8 @@ from deploy.native import compose, programs
 
 _PACKAGES = {"postgresql=18", "jaeger-all-in-one=1.31", "docker-compose"}
 _LLAMA = {"llama.cpp=*=cpu*"}
-_OLDEST_JAVA = 25
+_OLDEST_JAVA = (25,)
+_OLDEST_MAVEN = (3, 10)
 _RECEIPT = "installed.txt"
 _GET_MICROMAMBA = "install micromamba (https://mamba.readthedocs.io)"
 _RUN_INSTALL = "run `python -m deploy.native install`"
@@ -57,8 +58,9 @@ def _kafka_version() -> str:
 
 
 def _needed_packages() -> set[str]:
-    has_java = shutil.which("mvn") and _java_version() >= _OLDEST_JAVA
-    return _PACKAGES if has_java else _PACKAGES | {"openjdk=25", "maven"}
+    has_java = _version("java --version") >= _OLDEST_JAVA
+    has_maven = _version("mvn --version --quiet") >= _OLDEST_MAVEN
+    return _PACKAGES if has_java and has_maven else _PACKAGES | {"openjdk=25", "maven"}
 
 
 def _missing_packages(prefix: Path, needed: set[str]) -> str | None:
@@ -70,9 +72,11 @@ def _missing_packages(prefix: Path, needed: set[str]) -> str | None:
     return f"The native stack lacks {', '.join(sorted(packages))}: {first}{_RUN_INSTALL}."
 
 
-def _java_version() -> int:
-    version = re.search(r'version "(\d+)', subprocess.getoutput("java -version"))
-    return int(version[1]) if version else 0
+def _version(command: str) -> tuple[int, ...]:
+    """Return the version that a command prints, or () if it fails."""
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    found = None if done.returncode else re.search(r"\d+(\.\d+)*", done.stdout)
+    return tuple(map(int, found[0].split("."))) if found else ()
 
 
 def _install_packages(prefix: Path, needed: set[str]) -> None:

@@ -31,8 +31,10 @@ def copy(arguments, workdir):
             shutil.copy(REPOSITORY / source, workdir / destination)
 
 
-def test_the_base_image_is_pinned():
-    assert re.match(r"FROM python:\d+\.\d+\.\d+-slim", DOCKERFILE)
+def test_the_base_image_is_a_pinned_release_of_the_projects_python():
+    version = (REPOSITORY / ".python-version").read_text().strip()
+
+    assert re.match(rf"FROM python:{re.escape(version)}\.\d+-slim", DOCKERFILE)
 
 
 def test_the_image_does_not_run_as_root():

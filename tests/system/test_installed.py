@@ -1,5 +1,7 @@
-"""Deskhand works when installed far from the checkout, with freshly resolved dependencies."""
+"""Each way to install that the docs show gives a `deskhand` whose demo answers a ticket."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,16 @@ from tests.processes import first_answer, up
 
 REPOSITORY = Path(__file__).parents[2]
 UV = (sys.executable, "-m", "uv", "--quiet")
+
+pytestmark = pytest.mark.timeout(900)
+
+
+def assert_the_demo_answers(command, folder):
+    with up("--demo", folder=folder, command=[command]) as server:
+        ticket = first_answer(server)
+        login = subprocess.check_output(["curl", "-sf", f"{server.url}/console/login"], text=True)
+    assert ticket["reply"]["citations"] == ["printer-connection"]
+    assert "Welcome to Deskhand" in login
 
 
 def wheel(folder):
@@ -24,19 +36,35 @@ def git_url(folder):
     return f"git+{REPOSITORY.as_uri()}"
 
 
+def test_the_readmes_line_installs_from_a_checkout(tmp_path, embedder):
+    checkout = tmp_path / "checkout"
+    for name in ("deploy", "libs", "requirements", "services", "src"):
+        shutil.copytree(REPOSITORY / name, checkout / name, symlinks=True)
+    for name in (".python-version", "LICENSE", "Makefile", "README.md", "pyproject.toml"):
+        shutil.copy(REPOSITORY / name, checkout)
+    [line] = re.findall(r"(?m)^make install[^#\n]*", (checkout / "README.md").read_text())
+
+    script = f"{line} && command -v deskhand"
+    output = subprocess.check_output(script, shell=True, cwd=checkout, text=True)
+
+    command = Path(output.splitlines()[-1])
+    assert command.is_relative_to(checkout)
+    assert_the_demo_answers(command, tmp_path)
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_installed_demo_answers_a_ticket(source, tmp_path, embedder):
-    venv = tmp_path / "venv"
-    subprocess.run([*UV, "venv", "--python", sys.executable, venv], check=True)
-    subprocess.run([*UV, "pip", "install", "--python", venv, source(tmp_path)], check=True)
-    [packages] = venv.glob("lib/*/site-packages")
+def test_uv_installs_it_far_from_the_checkout(source, tmp_path, embedder, monkeypatch):
+    """The dependencies are resolved afresh."""
+    monkeypatch.setenv("UV_TLS_CA_STORE", os.environ.get("UV_TLS_CA_STORE", "system"))
+    monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
+    monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
+    version = (REPOSITORY / ".python-version").read_text().strip()
+    install = [*UV, "tool", "install", "--python", version, source(tmp_path)]
+    subprocess.run(install, cwd=tmp_path, check=True)
+
+    [packages] = tmp_path.glob("tools/deskhand/lib/*/site-packages")
     record = next(packages.glob("deskhand-*.dist-info")) / "RECORD"
     top_level = {line.partition("/")[0] for line in record.read_text().splitlines()}
     assert top_level == {"..", "deskhand", record.parent.name}
     assert not list(packages.glob("torch*"))
-
-    with up("--demo", folder=tmp_path, command=[venv / "bin/deskhand"]) as server:
-        ticket = first_answer(server)
-        login = subprocess.check_output(["curl", "-sf", f"{server.url}/console/login"], text=True)
-    assert ticket["reply"]["citations"] == ["printer-connection"]
-    assert "Welcome to Deskhand" in login
+    assert_the_demo_answers(tmp_path / "bin/deskhand", tmp_path)
