@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from rich.progress import Progress
 from typer import echo
@@ -14,7 +15,9 @@ from deskhand.demo.state import holds_demo
 from deskhand.importer import BadFile, BadRows, Options, Reading, read_documents
 from deskhand.importer.rows import listed
 from deskhand.settings import Settings, load_settings
-from deskhand.store.documents import Collection
+from deskhand.store import Database
+from deskhand.store.articles import Articles
+from deskhand.store.documents import Collection, Stored
 
 _KINDS: dict[str, type[Document]] = {
     kind.collection: kind for kind in (Article, PastTicket, Order, Case)
@@ -37,15 +40,27 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
             if kind in (Article, PastTicket):
                 await _embed(collection, documents, settings, progress)
             progress.add_task("Storing", total=None)
-            if kind is Case:
-                documents = await _keep_dates(collection, documents)
-            stored = await collection.put(documents)
+            stored, notes = await _store(database, kind, reading)
         if await holds_demo(database):
             echo("The demo is in this database too. A start without --demo removes it.", err=True)
+    for line in notes:
+        echo(line, err=True)
     counts = stored._asdict() | ({"skipped": len(reading.skipped)} if reading.skipped else {})
     echo(f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
     if reading.ignored_fields:
         echo(f"Fields that Deskhand does not use: {listed(sorted(reading.ignored_fields))}")
+
+
+async def _store(
+    database: Database, kind: type[Document], reading: Reading[Document]
+) -> tuple[Stored, list[str]]:
+    """A case with no date keeps that of its first import, so that a repeat makes it no fresher."""
+    if kind is Article:
+        articles = cast(list[Article], reading.documents)
+        imported = await Articles(database).put_imported(articles, reading.withheld)
+        return imported.stored, imported.notes
+    keep = ("written_at",) if kind is Case else ()
+    return await Collection(database, kind).put(reading.documents, keep=keep), []
 
 
 def _read(path: Path, kind: type[Document], options: Options) -> Reading[Document]:
@@ -73,14 +88,3 @@ async def _embed(
     bar = progress.add_task("Embedding", total=len(documents))
     async for _ in embed_documents(collection, Embedder(settings.embedding), documents):
         progress.advance(bar)
-
-
-async def _keep_dates(collection: Collection[Document], cases: list[Document]) -> list[Document]:
-    """A case with no date keeps that of its first import, so that a repeat makes it no fresher."""
-    known = (await collection.changes(since=0)).documents
-    return [
-        case.model_copy(update={"written_at": old.written_at})
-        if isinstance(old := known.get(case.id), Case) and "written_at" not in case.model_fields_set
-        else case
-        for case in cases
-    ]

@@ -37,7 +37,10 @@ class Editor:
         return removed > 0
 
     async def _write(self, connection: AsyncConnection, document: Document, by: str) -> bool:
-        stored = await Collection(self._database, type(document)).write(connection, [document])
+        """An article that does not set its audience keeps the stored one."""
+        keep = ("audience",) if isinstance(document, Article) else ()
+        collection = Collection(self._database, type(document))
+        stored = await collection.write(connection, [document], keep=keep)
         if not stored.unchanged:
             action = f"{document.collection}.{'add' if stored.added else 'change'}"
             await self._audit.record(by, action, document.id, connection=connection)

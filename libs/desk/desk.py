@@ -18,7 +18,7 @@ from deskhand.contracts.payloads import (
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.text import clean
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Stage, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Author, Cue, Source, Stage, Status
 from deskhand.desk.cap import ReplyCap
 from deskhand.desk.decisions import interpret
 from deskhand.desk.idempotency import check_is_retry, fingerprint
@@ -30,6 +30,7 @@ from deskhand.desk.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
+from deskhand.store.articles import Articles
 
 MAX_TURNS = 200
 MAX_HEARD = 2_000
@@ -38,6 +39,7 @@ TIDY_SECONDS = 3_600
 ALREADY_DECIDED = "Someone has already decided on this ticket."
 TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
 WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
+NOW_INTERNAL = "The draft quotes an article that is now internal. Write another reply."
 
 
 class Desk:
@@ -140,6 +142,8 @@ class Desk:
         """
         ticket = await self.lookup.ticket(ticket_id)
         decided = interpret(ticket, request, by)
+        if decided.decision == "approve" and await self._quotes_internal_article(ticket):
+            raise Conflict(NOW_INTERNAL)
         key = f"review:{ticket.id}:{ticket.round}"
         sent, earlier = await self._submit(decided, ticket, key=key)
         if earlier:
@@ -149,6 +153,14 @@ class Desk:
         if sent.envelope.msg_id in ticket.heard and not in_effect:
             raise Conflict(TAKEN_OVER if ticket.taken_over_by else WRITTEN_AGAIN)
         return ticket, in_effect
+
+    async def _quotes_internal_article(self, ticket: TicketState) -> bool:
+        """Whether the draft's article was made internal while the draft waited."""
+        draft, winner = ticket.context.draft, ticket.context.winner
+        if not (draft and winner and winner.candidate.source is Source.ARTICLE):
+            return False
+        cited = await Articles(self._runtime.database).among(draft.citations)
+        return not all(article.is_public for article in cited)
 
     async def _check_room(self, key: str | None) -> None:
         """A repeated request is let through, to learn what became of the first."""

@@ -1,8 +1,9 @@
 """Reads users' files into documents.
 
 `tables`, `json_rows` and `pages` turn files into rows. `columns` finds the fields in a row,
-`values` and `notation` read them, `orders` and `comments` apply what is particular to those, and
-`reading` runs these steps. The library for a format is imported only when that format is read.
+`values` and `notation` read them, `audience`, `orders` and `comments` apply what is particular to
+each kind, and `reading` runs these steps.
+The library for a format is imported only when that format is read.
 """
 
 from deskhand.importer.reading import BadRows, Reading, read_documents

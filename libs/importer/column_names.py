@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from deskhand.importer.name_words import FILLER, Vocabulary
+
 Names = dict[str, str]
 """For each field, its other names, with commas between them."""
 
@@ -23,14 +25,17 @@ _QUESTION: Names = {
     "query, 问题描述, 描述, 工单内容, 问题内容, 内容, 正文, 问题",
 }
 
+ACCESS_FIELDS = ("audience", "internal", "public", "draft")
+"""`--map` can give an article's column one of these names. `audience.py` reads them."""
+
 NAMES: dict[str, Names] = {
     "articles": {
         "id": "article id, 文章id, 文章编号, 编号",
         "title": "article title, question, subject, name, 标题, 文章标题, 问题",
         "body": "article body, content, answer, text, description, 正文, 内容, 答案, 回答",
-        "url": "link, permalink, 链接, 网址",
+        "url": "link, permalink, public url, 链接, 网址",
         "intents": "intent, 意图",
-        "draft": "草稿",
+        **dict.fromkeys(ACCESS_FIELDS, ""),
     },
     "history": _QUESTION
     | {
@@ -53,24 +58,61 @@ NAMES: dict[str, Names] = {
         "written_at": "created at, created time, created, date, 创建时间, 创建日期, 日期",
     },
     "orders": {
-        "id": "order id, order number, order no, order, 订单号, 订单编号, 订单id, 编号",
+        "id": "order id, order, 编号",
         "customer_id": _CUSTOMER,
-        "items": "item, item name, product name, product, products, line items, lineitem name, "
-        "sku, 商品名称, 商品标题, 商品, 产品名称, 产品, 宝贝标题",
-        "total": "order total, grand total, order amount, total amount, amount paid, "
-        "买家实际支付金额, 订单金额, 订单总额, 总金额",
-        "amount": "total, total price, 实付金额, 实付款, 金额, 总价, 合计",
-        "line_total": "line amount, item total, 小计",
-        "price": "unit price, item price, lineitem price, 单价, 价格",
-        "quantity": "qty, lineitem quantity, 数量, 购买数量",
-        "currency": "currency code, 币种, 货币",
-        "status": "order status, financial status, 订单状态, 状态",
-        "ordered_at": "order date, ordered, ordered on, date ordered, purchase date, created at, "
-        "created, date, 下单时间, 下单日期, 订单日期, 订单创建时间, 创建时间, 购买日期, 日期",
-        "delivered_at": "delivery date, delivered, delivered on, date delivered, "
-        "签收时间, 签收日期, 送达时间, 送达日期, 收货时间, 收货日期, 确认收货时间",
+        "items": "item name, item, sku",
+        "total": "order total, grand total, order amount, total amount, order total amount, "
+        "amount paid, total paid, 买家实际支付金额, order total price, order price",
+        "amount": "实付金额, 实付款, total, total price, amount",
+        "line_total": "line total, line amount, item total, item amount, item total price, 小计",
+        "price": "unit price, item price, item unit price, unit amount, item unit amount, price",
+        "quantity": "quantity, item quantity, line quantity, ordered quantity, "
+        "ordered item quantity, count",
+        "total_quantity": "total quantity, total item quantity, item count, "
+        "item total count, total item",
+        "currency": "currency, currency code",
+        "status": "order status, financial status, status",
+        "ordered_at": "order date, ordered, ordered date, order created date, order ordered date, "
+        "order time, ordered time, created date, created time, created, date",
+        "delivered_at": "actual delivered date, actual delivery date, delivered date, "
+        "delivery date, delivered time, delivered, actual delivery",
     },
 }
+
+ORDER_WORDS = Vocabulary(
+    {
+        "order": "order 订单",
+        "ordered": "ordered purchase purchased bought placed sold 下单 购买 订购",
+        "created": "created creation 创建",
+        "id": "id no number nr num # 号 编号",
+        "item": "item items product products goods lineitem 商品 产品 宝贝 货品",
+        "line": "line",
+        "name": "name names title 名称 标题",
+        "quantity": "quantity quantities qty qnty units pcs pieces numberof noof numof "
+        "数量 件数 个数",
+        "count": "count",
+        "unit": "unit each perunit peritem",
+        "price": "price 价格",
+        "amount": "amount amt value 金额",
+        "total": "total 总 合计",
+        "paid": "paid",
+        "currency": "currency 币种 货币",
+        "status": "status 状态",
+        "delivered": "delivered received arrived signed 签收 送达 收货 到货 妥投 确认收货",
+        "delivery": "delivery arrival",
+        "shipped": "shipped fulfilled fulfillment fulfilment shipping 发货 物流",
+        "date": "date dt at on datetime timestamp ts 日期 时间",
+        "time": "time",
+        "actual": "actual 实际",
+        "expected": "expected estimated est eta promised planned scheduled requested due target "
+        "预计 预期 预估 计划 期望 承诺",
+        "refunded": "refund refunded refundable returned cancelled canceled 退款 退货 取消",
+        "stock": "stock inventory available remaining fulfillable 库存",
+        FILLER: "the of utc gmt local 的",
+    },
+    compounds={"单价": "unit price", "总价": "total price", "总额": "total amount"},
+)
+"""An order's column matches a name above if their words mean the same, in any order."""
 
 NOT_BY_OWN_NAME = {"comments", "total"}
 """A column called Comments may be anybody's words, and one called Total may be a line's."""
@@ -111,6 +153,8 @@ EXPORTS = (
         "This is a Zendesk CSV export, which leaves out the tickets' text. "
         "Import Zendesk's JSON export instead.",
     ),
+    # Zendesk's url is the address of its API.
+    Export("html url", {"url": "html url"}),
     # Shopify's Id column is internal. Customers know the order by its Name.
     Export("lineitem name, name", {"id": "name", "total": "total"}),
 )

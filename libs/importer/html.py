@@ -33,6 +33,8 @@ class Content(NamedTuple):
     markdown: str
     title: str | None
     url: str | None
+    meta: dict[str, str]
+    """The content of the meta elements by name, with commas between those of one name."""
 
 
 def main_content(html: str, *, pictures: bool = False) -> Content:
@@ -50,6 +52,7 @@ def main_content(html: str, *, pictures: bool = False) -> Content:
     title = page.title.get_text(strip=True) if page.title else None
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
+    meta = _meta(page)
     for element in page.select(f"{_FURNITURE}, {_DECORATION if pictures else 'img'}"):
         element.extract()
     _mark_callouts(page)
@@ -79,9 +82,18 @@ def main_content(html: str, *, pictures: bool = False) -> Content:
         wrap_width=None,
     )
     try:
-        return Content(converter.convert_soup(content).strip(), title, url)
+        return Content(converter.convert_soup(content).strip(), title, url, meta)
     except RecursionError:
         raise ValueError("its elements are nested too deeply") from None
+
+
+def _meta(page: Tag) -> dict[str, str]:
+    found: dict[str, dict[str, None]] = {}
+    for element in page.select("meta"):
+        if name := element.get("name") or element.get("property") or element.get("itemprop"):
+            content = element.get("content", element.get("value", "true"))
+            found.setdefault(str(name), {})[str(content)] = None
+    return {name: ", ".join(contents) for name, contents in found.items()}
 
 
 def _mark_callouts(page: BeautifulSoup) -> None:

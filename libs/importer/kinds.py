@@ -15,13 +15,16 @@ _HTML = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|html)[\s>].*>", 
 
 
 def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
-    """Help centres export their articles' bodies as HTML, and their drafts with the rest."""
-    published = [record for record in records if not record.fields.pop("draft", False)]
-    if drafts := len(records) - len(published):
+    """Help centres export their articles' bodies as HTML, and their drafts with the rest.
+
+    Drafts and bad rows go last, so that they shift no id that is derived from a title.
+    """
+    if drafts := sum(record.is_draft for record in records):
         notes.append(f"Left out, as they are marked as drafts: {drafts:,}.")
-    for record in published:
-        _without_html(record, "body", pictures=True)
-    return published
+    for record in records:
+        if not record.is_draft:
+            _without_html(record, "body", pictures=True)
+    return sorted(records, key=lambda record: record.is_draft or bool(record.fault))
 
 
 def _history(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from deskhand.importer.notation import settle_numbers
+from deskhand.importer.quantities import QUANTITIES
 from deskhand.importer.rows import Options, Record
 from deskhand.importer.values import AMOUNTS
 
@@ -39,7 +40,7 @@ _MONEY = re.compile(r"([^\d.,(−-]*)([\d.,][\d.,'’ ]*)(\D*)")
 def settle_money(records: Sequence[Record], options: Options, notes: list[str]) -> None:
     """Afterwards amounts and quantities are decimals, and `currency` is a code or absent."""
     marks = [_take_marks(record) for record in records]
-    settle_numbers(records, (*AMOUNTS, "quantity"), options.decimal)
+    settle_numbers(records, (*AMOUNTS, *QUANTITIES), options.decimal)
     in_file = set[str]().union(*marks)
     if not options.currency and len(in_file) == 1 and in_file <= _SHARED_SIGNS.keys():
         notes.append(f"Several currencies are written {in_file.pop()}. Add --currency to name it.")
@@ -60,9 +61,7 @@ def settle_money(records: Sequence[Record], options: Options, notes: list[str]) 
 def _take_marks(record: Record) -> set[str]:
     """Remove the record's currency codes and signs, and return them."""
     fields, marks = record.fields, set[str | None]()
-    if "price" not in fields:
-        fields.pop("quantity", None)
-    for field in fields.keys() & {*AMOUNTS, "quantity"}:
+    for field in fields.keys() & AMOUNTS:
         value = fields[field]
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15:
             fields[field] = Decimal(str(value))

@@ -32,11 +32,11 @@ _NUMBERS = {
 
 def settle_dates(records: Sequence[Record], fields: Sequence[str], order: str | None) -> None:
     """A time of day is dropped: the date is the one that is written."""
-    _settle(records, fields, _date_readings, order, "--date-order", "a date such as 2027-01-31")
+    _settle(records, fields, date_readings, order, "--date-order", "a date such as 2027-01-31")
 
 
 def settle_numbers(records: Sequence[Record], fields: Sequence[str], decimal: str | None) -> None:
-    _settle(records, fields, _number_readings, decimal, "--decimal", "a number such as 1234.50")
+    _settle(records, fields, number_readings, decimal, "--decimal", "a number such as 1234.50")
 
 
 def _settle(
@@ -73,7 +73,8 @@ def _settle(
             record.refuse(f"{field}: {value!r} is not {expected}")
 
 
-def _date_readings(written: str) -> dict[str, date]:
+def date_readings(written: str) -> dict[str, date]:
+    """Return the date that the text means in each order of day, month and year."""
     text = unicodedata.normalize("NFKC", written[:100])
     if match := _NUMERIC_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
         return _numeric_readings(match.groups(), year_first=len(match[1]) == 4 or "年" in text)
@@ -119,7 +120,8 @@ def _plain_date(text: str) -> date:
     return first
 
 
-def _number_readings(written: str) -> dict[str, Decimal]:
+def number_readings(written: str) -> dict[str, Decimal]:
+    """Return the number that the text means with each decimal mark."""
     text = unicodedata.normalize("NFKC", written[:100]).strip()
     if _SCIENTIFIC.fullmatch(text):
         return dict.fromkeys(_NUMBERS, Decimal(text.replace(",", ".")))

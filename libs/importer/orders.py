@@ -1,12 +1,14 @@
 """Makes orders of rows, which may be one for each order or one for each of its lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from deskhand.importer.money import settle_money
 from deskhand.importer.notation import settle_dates
-from deskhand.importer.rows import Options, Record
+from deskhand.importer.quantities import count_items
+from deskhand.importer.rows import Options, Record, listed, without_repeats
 from deskhand.language.terms import fold
 
 _STATUSES = {
@@ -31,6 +33,7 @@ _SAME_ON_EVERY_LINE = ("customer_id", "status", "ordered_at", "currency", "total
 
 def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) -> list[Record]:
     """An order with a bad line is bad as a whole, so that none is stored with a part missing."""
+    records = without_repeats(records, notes, keep=_line_test(records))
     if records and _is_sum(records[-1]):
         notes.append(f"Passed over the total at {records[-1].place}.")
         records = records[:-1]
@@ -40,7 +43,7 @@ def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) 
         if status := record.fields.get("status"):
             spelling = re.sub(r"[\W_]+", " ", fold(status)).strip()
             record.fields["status"] = _STATUSES.get(spelling, status)
-    orders = _group(records)
+    orders = _without_copied_lines(_group(records), notes)
     per_line = _amounts_are_per_line(orders)
     if per_line:
         notes.append("The amounts differ between the rows of an order, so they were added up.")
@@ -57,7 +60,47 @@ def _is_sum(record: Record) -> bool:
     return "ordered_at" not in record.fields and any(map(_SUM.fullmatch, labels))
 
 
-def continues_an_order(record: Record) -> bool:
+def _line_test(records: Sequence[Record]) -> Callable[[Record], bool]:
+    """Return whether a row that repeats another may be one more of its item.
+
+    None is in a file that has all its orders twice over.
+    """
+    half = len(records) // 2
+    first, second = ([it.fields for it in part] for part in (records[:half], records[half:]))
+    if first == second and len({fields.get("id") for fields in first}) > 1:
+        return _continues_an_order
+    return lambda record: (
+        _continues_an_order(record) or ("items" in record.fields and not record.is_whole_order)
+    )
+
+
+def _without_copied_lines(orders: Sequence[list[Record]], notes: list[str]) -> list[list[Record]]:
+    """A repeated line is one more of its item, unless the order's total pays for only one."""
+    kept, counted = list[list[Record]](), list[str]()
+    for lines in orders:
+        distinct = without_repeats(lines, []) if len(lines) > 1 else lines
+        if len(distinct) < len(lines):
+            total = lines[0].fields.get("total", lines[0].fields.get("amount"))
+            costs = [_line_total(line.fields) for line in distinct]
+            beside_total = "total" in lines[0].fields or len(distinct) > 1
+            if beside_total and None not in costs and total == sum(filter(None, costs)):
+                notes.append(f"Counted once, as the total shows: the lines at {lines[0].place}.")
+                lines = distinct
+            else:
+                counted.append(str(lines[0].fields.get("id", lines[0].place)))
+        kept.append(lines)
+    if counted:
+        notes.append(f"A repeated row was counted as more of its item in: {listed(counted, 20)}")
+    return kept
+
+
+def _line_total(fields: Mapping[str, Any]) -> Decimal | None:
+    if "line_total" in fields or "price" not in fields:
+        return fields.get("line_total")
+    return Decimal(fields["price"] * fields.get("quantity", 1))
+
+
+def _continues_an_order(record: Record) -> bool:
     """A row with items but neither id nor status goes on from the last, as under merged cells."""
     return "items" in record.fields and record.fields.keys().isdisjoint(("id", "status"))
 
@@ -65,9 +108,9 @@ def continues_an_order(record: Record) -> bool:
 def _group(records: Sequence[Record]) -> list[list[Record]]:
     orders: dict[object, list[Record]] = {}
     key: object = None
-    for number, record in enumerate(records):
-        if not continues_an_order(record):
-            key = record.fields.get("id", number)
+    for record in records:
+        if not _continues_an_order(record):
+            key = record.fields.get("id") or (repr(sorted(record.fields.items())),)
         orders.setdefault(key, []).append(record)
     return list(orders.values())
 
@@ -77,7 +120,8 @@ def _amounts_are_per_line(orders: Sequence[Sequence[Record]]) -> bool:
     votes = 0
     for lines in orders:
         priced = [line.fields for line in lines if {"amount", "items"} <= line.fields.keys()]
-        if len({tuple(fields["items"]) for fields in priced}) > 1 and "total" not in priced[0]:
+        bought = {(*fields["items"], fields.get("quantity")) for fields in priced}
+        if len(bought) > 1 and "total" not in priced[0]:
             votes += 1 if len({fields["amount"] for fields in priced}) > 1 else -1
     return votes > 0
 
@@ -90,8 +134,10 @@ def _merge(lines: Sequence[Record], per_line: bool) -> Record:
         fields = line.fields
         if (amount := fields.get("amount")) is not None:
             fields.setdefault("line_total" if per_line else "total", amount)
-        if "price" in fields:
-            fields.setdefault("line_total", fields["price"] * fields.get("quantity", 1))
+        if len(lines) == 1 and "total_quantity" in fields:
+            fields.setdefault("quantity", 1 if line.is_whole_order else fields["total_quantity"])
+        if (cost := _line_total(fields)) is not None:
+            fields["line_total"] = cost
         for field in fields.keys() & {"id", *_SAME_ON_EVERY_LINE}:
             if (first := order.fields.setdefault(field, fields[field])) != fields[field]:
                 hint = ". If each row has its own, add --map line_total=COLUMN" * (field == "total")
@@ -100,8 +146,7 @@ def _merge(lines: Sequence[Record], per_line: bool) -> Record:
                     f"at {line.place}{hint}"
                 )
     rows = [line.fields for line in lines]
-    if items := list(dict.fromkeys(item for fields in rows for item in fields.get("items", ()))):
-        order.fields["items"] = items
+    count_items(order, rows)
     order.fields["delivered_at"] = max(
         filter(None, (it.get("delivered_at") for it in rows)), default=None
     )

@@ -2,12 +2,14 @@
 
 import os
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from deskhand.importer.audience import is_about_access, restricts
 from deskhand.importer.files import open_bytes, open_text
+from deskhand.importer.front_matter import split_front_matter
 from deskhand.importer.html import main_content
 from deskhand.importer.rows import BadFile, Options, Row, listed
 from deskhand.language.components import as_markdown, without_comments
@@ -20,7 +22,6 @@ MAX_PDF_PAGES = 1000
 
 Fields = dict[str, object]
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _TOP_HEADING = re.compile(r"\s*+(?:#[ \t]+(.+)|(.+)\n=+[ \t]*$)", re.MULTILINE)
 _TITLE_LINE = re.compile(r"\s*+(.{0,79}[^\s.,;:。，；：])[ \t]*\n\s*\S")
 _WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
@@ -41,7 +42,7 @@ def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
             continue
         name = unicodedata.normalize("NFC", file.relative_to(root).with_suffix("").as_posix())
         defaults: Fields = {"id": name, "title": re.sub(r"[-_]+", " ", file.stem)}
-        fields = defaults | {key: value for key, value in fields.items() if value}
+        fields = defaults | {key: value for key, value in fields.items() if value not in (None, "")}
         fields.setdefault("body", "")
         yield Row(str(file), tuple(fields), list(fields.values()))
 
@@ -65,27 +66,10 @@ def _pages_under(root: Path, notes: list[str]) -> list[Path]:
 
 
 def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
-    import yaml
-
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
-        text = file.read()
+        front, text = split_front_matter(file.read())
     tidy_markdown = _from_mdx if path.suffix.lower() == ".mdx" else without_comments
-    if not (match := _FRONT_MATTER.match(text)):
-        return _titled(tidy_markdown(text))
-    try:
-        # The base loader leaves every value a string, so that an id such as 007 survives.
-        front = (
-            yaml.load(match[2], yaml.BaseLoader) if match[1] == "---" else tomllib.loads(match[2])
-        )
-    except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:
-        raise BadFile(
-            f"{path}: the front matter is not valid: {' '.join(str(error).split())}"
-        ) from None
-    if not isinstance(front, dict | None):
-        return _titled(tidy_markdown(text))
-    page = _titled(tidy_markdown(text[match.end() :]))
-    given = {key.casefold(): value for key, value in (front or {}).items() if value}
-    return page | given | {"body": page["body"]}
+    return _titled(tidy_markdown(text)) | front
 
 
 def _from_mdx(text: str) -> str:
@@ -94,7 +78,19 @@ def _from_mdx(text: str) -> str:
 
 def _text(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
-        return _plain(unwrapped(file.read()))
+        front, text = _front_matter_if_any(file.read())
+    return _plain(unwrapped(text)) | front
+
+
+def _front_matter_if_any(text: str) -> tuple[Fields, str]:
+    """Outside Markdown, what stands between two rules is text unless it has a field of ours."""
+    with suppress(ValueError):
+        front, rest = split_front_matter(text)
+        if "title" in front or any(
+            is_about_access(name) or restricts(front[name]) for name in front
+        ):
+            return front, rest
+    return {}, text
 
 
 def _html(path: Path, options: Options, notes: list[str]) -> Fields:
@@ -104,9 +100,15 @@ def _html(path: Path, options: Options, notes: list[str]) -> Fields:
         declared = EncodingDetector.find_declared_encoding(start.read(2048), is_html=True)
     encoding = options.encoding or _AS_BROWSERS_READ.get(declared or "", declared)
     with open_text(path, encoding, megabytes=MAX_MEGABYTES) as file:
-        content = main_content(file.read(), pictures=True)
-    page = _titled(content.markdown)
-    return {"title": content.title, "url": content.url} | page
+        front, text = _front_matter_if_any(file.read())
+    content = main_content(text, pictures=True)
+    # Most meta elements instruct browsers, and are no fields of the article.
+    meta = {
+        f"meta {name}": value
+        for name, value in content.meta.items()
+        if is_about_access(name) or restricts(value)
+    }
+    return {"title": content.title, "url": content.url} | _titled(content.markdown) | meta | front
 
 
 def _word(path: Path, options: Options, notes: list[str]) -> Fields:

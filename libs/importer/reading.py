@@ -1,21 +1,21 @@
 """From a path to validated documents."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from deskhand.contracts.documents import Article, Document
+from deskhand.contracts.documents import Article, Document, Order
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.model import describe
 from deskhand.importer import pages
+from deskhand.importer.audience import settle_audience
 from deskhand.importer.columns import Columns
 from deskhand.importer.json_rows import json_rows
 from deskhand.importer.kinds import IDENTITY, PREPARE
-from deskhand.importer.orders import continues_an_order
-from deskhand.importer.rows import BadFile, Options, Record, Row, listed
+from deskhand.importer.rows import BadFile, Options, Record, Row, listed, without_repeats
 from deskhand.importer.tables import csv_rows, sheet_rows
 from deskhand.importer.values import read_record
 
@@ -34,6 +34,8 @@ class Reading[D: Document](NamedTuple):
     """What was decided or passed over, for the user to check."""
     skipped: list[str]
     """The place and cause of each problem. Empty without `skip_bad`."""
+    withheld: Sequence[str] = ()
+    """The ids of the articles that must not be public, with those of drafts and skipped rows."""
 
 
 class BadRows(BadFile):
@@ -58,23 +60,28 @@ def read_documents[D: Document](
     The rows pass through `track` as they are read.
     """
     options, notes = options or Options(), list[str]()
-    columns = Columns(kind.collection, options.columns)
+    columns = Columns(kind.collection, options.columns, options.ignored)
     records: list[Record] = []
     for row in track(_rows(path, kind, options, columns, notes)):
-        records.append(read_record(row, columns.layout(row.columns)))
+        records.append(read_record(row, columns.layout(row.columns), columns.others(row.columns)))
         if len(records) > MAX_ROWS:
             raise BadFile(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
     columns.require(path)
     if renamed := columns.renamed():
         notes.append(f"Read as: {listed(renamed)}")
-    prepared = PREPARE[kind.collection](_without_repeats(records, notes), options, notes)
+    notes += columns.warnings()
+    unused = columns.unused() - (settle_audience(records, notes) if kind is Article else set())
+    if kind is not Order:  # where a repeated row can be one more of an item
+        records = without_repeats(records, notes)
+    prepared = PREPARE[kind.collection](records, options, notes)
     _derive_missing_ids(prepared, IDENTITY[kind.collection], notes)
-    documents, problems = _validate(prepared, kind)
+    documents, problems = _validate([it for it in prepared if not it.is_draft], kind)
     if problems and not (options.skip_bad and documents):
         raise BadRows(problems, len(documents))
-    if not documents:
+    withheld = _withheld(prepared, {document.id for document in documents})
+    if not documents and not withheld:
         raise BadFile("\n".join([f"{path} is empty: it has no {kind.collection}.", *notes]))
-    return Reading(documents, columns.unused(), notes, problems)
+    return Reading(documents, unused, notes, problems, withheld)
 
 
 def _rows(
@@ -89,7 +96,7 @@ def _rows(
     if path.is_dir():
         raise BadFile(f"{path} is a folder. Import {kind.collection} one file at a time.")
     if suffix in _JSON or not suffix:
-        return json_rows(path, options)
+        return json_rows(path, options, notes)
     if suffix in _CSV:
         return csv_rows(path, options, columns, notes)
     if suffix in _SHEETS:
@@ -98,24 +105,21 @@ def _rows(
     raise BadFile(f"{path} is of an unknown type. Save it as one of: {listed(types)}.")
 
 
-def _without_repeats(records: Sequence[Record], notes: list[str]) -> list[Record]:
-    """A row with neither id nor status may be a line of the order above it, and is always kept."""
-    distinct: dict[object, Record] = {}
-    for record in records:
-        kept = record.fault or continues_an_order(record)
-        key = id(record) if kept else derive_id(sorted(record.fields.items()))
-        distinct.setdefault(key, record)
-    if repeats := len(records) - len(distinct):
-        notes.append(f"Counted once, as they repeat an earlier row: {repeats:,}.")
-    return list(distinct.values())
+def _withheld(records: Sequence[Record], published: Set[str]) -> list[str]:
+    """A draft beside a published version of the same article withholds nothing."""
+    return [
+        record.fields["id"]
+        for record in records
+        if record.withheld and not (record.is_draft and record.fields["id"] in published)
+    ]
 
 
 def _derive_missing_ids(records: Sequence[Record], fields: Sequence[str], notes: list[str]) -> None:
     """Records that agree in all of `fields` are told apart by their order."""
     seen = Counter[str]()
     for record in records:
-        if "id" not in record.fields and not record.fault:
-            identity = derive_id([record.fields.get(field) for field in fields])
+        if "id" not in record.fields and (record.withheld or not record.fault):
+            identity = derive_id([(record.fields | record.identity).get(it) for it in fields])
             seen[identity] += 1
             record.fields["id"] = derive_id(identity, seen[identity])[:16]
     if seen:

@@ -2,20 +2,26 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, time
+from decimal import Decimal
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from deskhand.contracts.text import clean
-from deskhand.importer.columns import Layout, unit
-from deskhand.importer.rows import Record, Row
+from deskhand.importer.column_names import ACCESS_FIELDS
+from deskhand.importer.columns import Columns, Layout, order_words, unit
+from deskhand.importer.json_rows import flatten
+from deskhand.importer.notation import number_readings
+from deskhand.importer.quantities import QUANTITIES, bare_number
+from deskhand.importer.rows import Item, Record, Row
 
 AMOUNTS = ("total", "amount", "line_total", "price")
 
 _PLACEHOLDERS = {"-", "--", "—", "n/a", "#n/a", "null", "nan", "nat", "\\n"}
-_NULLABLE = ("intent", "articles", "similar")
+_NULLABLE = ("intent", "articles", "similar", "url")
 _LISTS = ("items", "intents", "articles", "similar", "comments")
 _NONE = {"none", "(none)", "无"}
 _YES = {"true", "yes", "y", "1", "是"}
@@ -25,9 +31,12 @@ _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+[Ee]\+\d+")
 _EXACT_BELOW = 10**15
 
 
-def read_record(row: Row, layout: Layout) -> Record:
+def read_record(row: Row, layout: Layout, others: Sequence[tuple[str, int]]) -> Record:
     record, cells = Record(row.place, {}, row.fault), row.cells
+    record.other_cells = [(name, cells[at] if at < len(cells) else "") for name, at in others]
     for field, positions in layout.items():
+        if field in ACCESS_FIELDS:
+            continue
         name, read = row.columns[positions[0]], _READERS.get(field, _text)
         try:
             values = [
@@ -40,6 +49,8 @@ def read_record(row: Row, layout: Layout) -> Record:
             continue
         if not values:
             continue
+        if field == "items":
+            record.is_whole_order = isinstance(cells[positions[0]], list) or len(values[0]) > 1
         if field in _LISTS:
             values = [list(chain(*values))]
         if values.count(values[0]) < len(values):
@@ -100,12 +111,47 @@ def _intent(cell: object) -> str | None:
     return "" if (label := _identifier(cell)).casefold() in _NONE else label
 
 
-def _items(cell: object) -> list[str]:
+def _link(cell: object) -> str:
+    """Empty for a null or the word "none", which take the article's link away."""
+    return "" if cell is None or (link := _text(cell)).casefold() in _NONE else link
+
+
+def _items(cell: object) -> list[Item]:
     """Commas separate nothing here, because the names of products have them."""
     return [
-        _text(item.get("name") or item.get("title") or item if isinstance(item, dict) else item)
+        _line_item(dict(flatten(item))) if isinstance(item, dict) else Item(_text(item))
         for item in _members(cell, r"(?<!&amp)[;；\n]")
     ]
+
+
+def _line_item(item: dict[str, object]) -> Item:
+    """Read an object in a JSON list of items."""
+    names, quantities = _line_item_keys(tuple(item))
+    name = next(filter(None, map(item.get, names)), None)
+    if name is None:
+        raise ValueError("an item has no name or title")
+    cell = next((item[key] for key in quantities if item[key] not in (None, "")), 1)
+    number = bare_number(cell)
+    readings = {number} if isinstance(number, Decimal) else set(number_readings(number).values())
+    if len(readings) != 1:
+        raise ValueError(f"the quantity {str(cell)[:40]!r} is not a number such as 2")
+    return Item(_text(name), readings.pop())
+
+
+@lru_cache(maxsize=256)
+def _line_item_keys(keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Return the keys that may hold an item's name, and its quantity, the likeliest first."""
+    layout = Columns("orders", {}).layout(keys)
+    named = {field: [keys[at] for at in positions] for field, positions in layout.items()}
+    words = {key: order_words(key) for key in keys}
+    names = sorted(key for key in keys if words[key] == {"name"})
+    counts = [
+        key
+        for key in keys
+        if key.casefold() in ("count", "num")
+        or ("quantity" in words[key] and words[key].isdisjoint(("refunded", "stock")))
+    ]
+    return [*names, *named.get("items", ())], sorted(counts, key=lambda key: len(words[key]))
 
 
 def _yes_or_no(cell: object) -> bool:
@@ -117,8 +163,10 @@ def _yes_or_no(cell: object) -> bool:
 _READERS: dict[str, Callable[[object], Any]] = {
     **dict.fromkeys(("id", "customer_id"), _identifier),
     **dict.fromkeys(("intents", "articles", "similar"), _labels),
-    **dict.fromkeys(("held", "out_of_scope", "draft"), _yes_or_no),
-    **dict.fromkeys((*AMOUNTS, "quantity", "expect"), lambda cell: cell),
+    **dict.fromkeys(("held", "out_of_scope"), _yes_or_no),
+    **dict.fromkeys((*AMOUNTS, "expect"), lambda cell: cell),
+    **dict.fromkeys(QUANTITIES, bare_number),
+    "url": _link,
     "intent": _intent,
     "items": _items,
     "comments": lambda cell: cell if isinstance(cell, list) else [cell],

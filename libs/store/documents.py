@@ -75,10 +75,15 @@ class Collection[D: Document]:
             contents = await connection.scalars(query)
         return [self._kind.model_validate_json(content) for content in contents]
 
-    async def put(self, items: Sequence[D], *, replace: bool = True) -> Stored:
-        """Store all or none. Without `replace`, ids that were ever used are left as they are."""
+    async def put(
+        self, items: Sequence[D], *, replace: bool = True, keep: Sequence[str] = ()
+    ) -> Stored:
+        """Store all or none. Without `replace`, ids that were ever used are left as they are.
+
+        A field in `keep` that an item does not set keeps its stored value.
+        """
         async with self._database.transaction() as connection:
-            stored = await self.write(connection, items, replace=replace)
+            stored = await self.write(connection, items, replace=replace, keep=keep)
             if (fresh := stored.added + stored.changed) >= OVERHAUL_SIZE:
                 total = await connection.scalar(select(func.count()).where(self._live)) or 0
                 if fresh > OVERHAUL_SHARE * total:
@@ -86,7 +91,12 @@ class Collection[D: Document]:
         return stored
 
     async def write(
-        self, connection: AsyncConnection, items: Sequence[D], *, replace: bool = True
+        self,
+        connection: AsyncConnection,
+        items: Sequence[D],
+        *,
+        replace: bool = True,
+        keep: Sequence[str] = (),
     ) -> Stored:
         """As `put`, within the caller's transaction, and never the start of a new generation."""
         upsert = self._database.upsert(documents, "revision", "content", "owner")
@@ -94,21 +104,33 @@ class Collection[D: Document]:
         shared = {"collection": self._name, "revision": revision}
         added = changed = 0
         for chunk in chunks(items):
-            new = {item.id: (item.model_dump_json(), item.owner) for item in chunk}
+            new = {item.id: item for item in chunk}
             query = select(documents.c.id, documents.c.content).where(
                 self._ours, self._database.among(documents.c.id, new)
             )
             old = {row.id: row.content for row in await connection.execute(query)}
             rows = [
-                {**shared, "id": key, "content": content, "owner": owner}
-                for key, (content, owner) in new.items()
-                if key not in old or (replace and old[key] != content)
+                {**shared, "id": key, "content": content, "owner": item.owner}
+                for key, item in new.items()
+                if (replace or key not in old)
+                and (content := self._new_content(item, old.get(key), keep))
             ]
             if rows:
                 await connection.execute(upsert, rows)
             replaced = sum(old.get(row["id"]) is not None for row in rows)
             added, changed = added + len(rows) - replaced, changed + replaced
         return Stored(added, changed, len(items) - added - changed)
+
+    def _new_content(self, item: D, stored: str | None, keep: Sequence[str]) -> str | None:
+        """Return what to store, or None if `stored` says the same, if only by its defaults."""
+        if (content := item.model_dump_json()) == stored:
+            return None
+        if stored is None:
+            return content
+        old = self._kind.model_validate_json(stored)
+        kept = {field: getattr(old, field) for field in keep if field not in item.model_fields_set}
+        content = item.model_copy(update=kept).model_dump_json()
+        return None if content == old.model_dump_json() else content
 
     async def generation(self) -> int:
         """How often one `put` has changed so much that what learns from it is a new model."""

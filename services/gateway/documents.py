@@ -28,9 +28,10 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
     not_found = f"There is nothing with this id in {name}."
 
     async def store(document: Document, document_id: str, response: Response, by: str) -> Document:
-        document = kind(**{**dict(document), "id": document_id})
+        given = {field: getattr(document, field) for field in document.model_fields_set}
+        document = kind(**given | {"id": document_id})
         response.status_code = 201 if await editor.put(document, by=by) else 200
-        return document
+        return await collection.get(document_id) or document
 
     @router.post(
         "", name=f"add_to_{name}", status_code=201, response_model=kind, openapi_extra=writers

@@ -32,7 +32,9 @@ class KnowledgeAgent(LearningAgent[SearchArticles]):
     @override
     def subscribe(self) -> None:
         dimensions = self.embedder.dimensions
-        self.library = self.follow(Article, Library(Index.empty(dimensions)), Library.updated)
+        self.library = self.follow(
+            Article, Library(Index.empty(dimensions)), Library.updated, lambda it: it.is_public
+        )
         self.precedents = self.follow(
             PastTicket, Precedents(Index.empty(dimensions)), Precedents.updated, is_precedent
         )

@@ -67,7 +67,10 @@ class _Outline:
 
 
 class Library:
-    """Immutable."""
+    """The public articles. Immutable.
+
+    An internal one is never indexed, so no search, intent or precedent can lead to it.
+    """
 
     def __init__(self, index: Index[Article], outlines: Mapping[str, _Outline] = {}) -> None:
         self._index = index
@@ -84,7 +87,8 @@ class Library:
         return len(self._outlines)
 
     def updated(self, update: Update[Article]) -> Library:
-        gone, entries = update
+        gone = update.changed
+        entries = [entry for entry in update.entries if entry.document.is_public]
         outlines = {key: value for key, value in self._outlines.items() if key not in gone}
         outlines |= {entry.document.id: _Outline(entry.document) for entry in entries}
         index = self._index.updated(gone, entries, lambda article: outlines[article.id].language)

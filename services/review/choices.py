@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, Audience
 from deskhand.contracts.text import Label, OptionalLabel
 from deskhand.contracts.ticket import TicketState
 from deskhand.desk import Desk
@@ -21,6 +21,7 @@ from deskhand.store import Database
 from deskhand.store.documents import Collection
 
 ARTICLES_OFFERED = 8
+INTERNAL_ARTICLES_SHOWN = 3
 INTENTS_OFFERED = 50
 
 Typed = Annotated[OptionalLabel, Query()]
@@ -32,13 +33,18 @@ def choice_routes(database: Database, desk: Desk, listing: Listing) -> APIRouter
 
     @router.get("/articles")
     async def offer_articles(page: SignedIn, ticket_id: str, q: Typed = None) -> Response:
-        """Before anything is typed, those that the agents found."""
+        """Offer public articles to quote, and internal ones to read.
+
+        Before anything is typed, they are those that fit the ticket.
+        """
         if q:
-            found = await shelf.find(q, limit=ARTICLES_OFFERED)
+            wanted, found = q, await shelf.find(q, Audience.PUBLIC, limit=ARTICLES_OFFERED)
         else:
-            hits = (await desk.lookup.ticket(ticket_id)).context.articles
-            found = [article for hit in hits if (article := await articles.get(hit.id))]
-        return page.render("ticket/articles", articles=found, q=q)
+            ticket = await desk.lookup.ticket(ticket_id)
+            hits = [await articles.get(hit.id) for hit in ticket.context.articles]
+            wanted, found = ticket.opening, [it for it in hits if it and it.is_public]
+        internal = await shelf.find(wanted, Audience.INTERNAL, limit=INTERNAL_ARTICLES_SHOWN)
+        return page.render("ticket/articles", articles=found, internal=internal, q=q)
 
     @router.get("/intents")
     async def offer_intents(page: SignedIn, q: Typed = None) -> Response:
@@ -53,6 +59,8 @@ def choice_routes(database: Database, desk: Desk, listing: Listing) -> APIRouter
         ticket, found = await desk.lookup.ticket(ticket_id), await articles.get(article)
         if found is None:
             raise PageProblem(404, N_("This article has been deleted."))
+        if not found.is_public:
+            raise PageProblem(409, N_("This article is internal, so no reply can quote it."))
         return {"reply": await asyncio.to_thread(reply_from, found, ticket)}
 
     return router

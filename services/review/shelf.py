@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, Audience
 from deskhand.language.terms import search_terms
 from deskhand.store import Database
 from deskhand.store.documents import Collection
@@ -30,11 +30,11 @@ class Shelf:
         self._revision = 0
         self._reading = asyncio.Lock()
 
-    async def find(self, query: str, *, limit: int) -> list[Article]:
+    async def find(self, query: str, audience: Audience, *, limit: int) -> list[Article]:
         """The best first. A word in the title counts most, even if it is only half typed."""
         terms = set(search_terms(query))
         indexed = await self._current()
-        return await asyncio.to_thread(lambda: _ranked(indexed, terms)[:limit])
+        return await asyncio.to_thread(lambda: _ranked(indexed, terms, audience)[:limit])
 
     async def intents(self) -> set[str]:
         """Those that have a standard answer."""
@@ -62,10 +62,11 @@ def _index(article: Article) -> _Indexed:
     return _Indexed(article, title, frozenset(search_terms(article.body)))
 
 
-def _ranked(indexed: Mapping[str, _Indexed], terms: set[str]) -> list[Article]:
+def _ranked(indexed: Mapping[str, _Indexed], terms: set[str], audience: Audience) -> list[Article]:
     scored = (
         (sum(3 * (f" {term}" in title) + (term in body) for term in terms), article)
         for article, title, body in indexed.values()
+        if article.audience == audience
     )
     found = [(score, article) for score, article in scored if score]
     return [article for _, article in sorted(found, key=lambda pair: (-pair[0], pair[1].title))]

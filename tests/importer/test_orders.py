@@ -139,7 +139,7 @@ def test_statuses_are_spelled_our_way_or_kept(read):
 )
 def test_the_lines_of_an_order_are_merged(read, columns, amounts):
     orders = read(table(id=[1, 2, 1, 2], item="ABCD", **columns), Order).documents
-    assert [it.items for it in orders] == [("A", "C"), ("B", "D")]
+    assert [it.items for it in orders] == [("A × 2" if "Qty" in columns else "A", "C"), ("B", "D")]
     assert [it.amount for it in orders] == amounts
 
 

@@ -9,14 +9,14 @@ from deskhand.contracts.payloads import Payload
 from deskhand.contracts.vocabulary import HandoffReason, Performative, Stage, Status
 from deskhand.desk import UnknownTicket
 from deskhand.desk.decisions import CHANGED
-from deskhand.desk.desk import ALREADY_DECIDED, TAKEN_OVER, WRITTEN_AGAIN
+from deskhand.desk.desk import ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN
 from deskhand.services.review.translation import CATALOGS, Translator, catalog, choose_language
 from deskhand.services.review.wording import MESSAGES, NAMES, REASONS
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 FROM_LIBRARIES = {
     *(refusal.message for refusal in AccountRefusal.__subclasses__()),
-    *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, TAKEN_OVER, WRITTEN_AGAIN),
+    *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN),
 }
 
 

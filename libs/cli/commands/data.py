@@ -33,6 +33,9 @@ def import_(
         list[str] | None,
         typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column."),
     ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Do not read this column or field.")
+    ] = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Import the good rows, and list the others.")
     ] = False,
@@ -63,6 +66,7 @@ def import_(
         raise typer.BadParameter("give a code such as USD", param_hint="--currency")
     options = Options(
         columns={field.strip().lower(): column.strip() for field, _, column in pairs},
+        ignored=ignore or (),
         encoding=encoding,
         sheet=sheet,
         date_order=date_order,

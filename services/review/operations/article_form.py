@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from deskhand.contracts.documents import Article
+from deskhand.contracts.documents import Article, Audience
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.ticket import TicketState, summarise
 from deskhand.contracts.vocabulary import Author
@@ -23,6 +23,8 @@ class ArticleForm(BaseModel):
     url: str = ""
     intents: str = ""
     """One on each line."""
+    audience: Audience | None = None
+    """None leaves it as it is stored."""
     seen: str = ""
     """The version that the editor began with. Empty for a new article."""
 
@@ -34,6 +36,7 @@ class ArticleForm(BaseModel):
             body=article.body,
             url=article.url or "",
             intents="\n".join(article.intents),
+            audience=article.audience,
             seen=version(article),
         )
 
@@ -54,10 +57,11 @@ class ArticleForm(BaseModel):
     def article(self) -> Article:
         """Raises ValidationError. With no id, it gets one made from the title."""
         slug = "-".join(re.findall(r"\w+", self.title.casefold()))[:ID_LENGTH].rstrip("-")
-        return Article(
+        article = Article(
             id=self.id.strip() or slug or derive_id(self.title)[:16],
             title=self.title,
             body=self.body.replace("\r\n", "\n"),
             url=self.url,
             intents=tuple(dict.fromkeys(filter(None, map(str.strip, self.intents.splitlines())))),
         )
+        return article.model_copy(update={"audience": self.audience} if self.audience else None)

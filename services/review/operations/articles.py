@@ -93,7 +93,10 @@ class _ArticlePages:
 
 
 def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Response:
-    """An editor who has been told of the other change may save over it. A new article never may."""
+    """An editor who has been told of the other change may save over it. A new article never may.
+
+    If the other change made it internal, saving again leaves it so.
+    """
     if not form.seen:
         error = page.gettext("Another article has this id. Give yours a different one.")
     elif conflict.stored:
@@ -102,6 +105,8 @@ def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Respo
         error = page.gettext("Someone has deleted this article. Saving again brings it back.")
     if form.seen:
         form.seen = version(conflict.stored)
+        if conflict.stored and not conflict.stored.is_public:
+            form.audience = conflict.stored.audience
     return page.render(
         "operations/article", status=409, error=error, form=form, theirs=conflict.stored
     )

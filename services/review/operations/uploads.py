@@ -1,6 +1,7 @@
 """Files of articles, read as `deskhand import` reads them. All are stored, or none."""
 
 import asyncio
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -31,6 +32,7 @@ ENCODINGS = ("gb18030", "cp1252")
 
 class Upload(NamedTuple):
     articles: dict[str, Article]
+    withheld: list[str]
     notes: list[str]
     problems: list[str]
 
@@ -53,10 +55,11 @@ def upload_routes(database: Database) -> APIRouter:
         chosen = {name: text.strip() for name, text in form.items() if isinstance(text, str)}
         options = _options(chosen)
         async with one_at_a_time:
-            articles, notes, problems = await asyncio.to_thread(_read, files, options)
-        if not articles or (problems and not options.skip_bad):
+            articles, withheld, notes, problems = await asyncio.to_thread(_read, files, options)
+        if not (articles or withheld) or (problems and not options.skip_bad):
             return _render(page, status=422, problems=problems, chosen=chosen)
-        stored = await Articles(database).put(list(articles.values()))
+        imported = await Articles(database).put_imported(list(articles.values()), withheld)
+        stored, notes = imported.stored, notes + imported.notes
         names = listed([file.filename or "" for file in files], limit=3)
         detail = f"{stored.added} added, {stored.changed} changed"
         await AuditLog(database).record(page.name, "articles.upload", names, detail)
@@ -73,7 +76,8 @@ def _render(page: Page, *, status: int = 200, **outcome: object) -> Response:
 
 def _options(chosen: Mapping[str, str]) -> Options:
     return Options(
-        columns={field: chosen[field] for field in ("title", "body") if chosen.get(field)},
+        columns={it: chosen[it] for it in ("title", "body", "internal") if chosen.get(it)},
+        ignored=list(filter(str.strip, re.split("[,，]", chosen.get("ignore", "")))),
         encoding=next((name for name in ENCODINGS if name == chosen.get("encoding")), None),
         sheet=chosen.get("sheet") or None,
         skip_bad="skip_bad" in chosen,
@@ -82,11 +86,11 @@ def _options(chosen: Mapping[str, str]) -> Options:
 
 def _read(files: Sequence[UploadFile], options: Options) -> Upload:
     """Blocks. Messages name each file as its sender did."""
-    upload = Upload({}, [], [])
+    upload = Upload({}, [], [], [])
     for file in files:
         with TemporaryDirectory() as folder:
             name = Path((file.filename or "").replace("\\", "/")).name
-            notes, problems = _add(upload.articles, file, Path(folder, name), options)
+            notes, problems = _add(upload, file, Path(folder, name), options)
         for lines, kept in ((notes, upload.notes), (problems, upload.problems)):
             plain = (line.replace(f"{folder}/", "") for line in lines)
             kept.extend(line if name in line else f"{name}: {line}" for line in plain)
@@ -94,7 +98,7 @@ def _read(files: Sequence[UploadFile], options: Options) -> Upload:
 
 
 def _add(
-    articles: dict[str, Article], file: UploadFile, path: Path, options: Options
+    upload: Upload, file: UploadFile, path: Path, options: Options
 ) -> tuple[list[str], list[str]]:
     """Returns the notes and the problems."""
     try:
@@ -108,6 +112,7 @@ def _add(
         reading = read_documents(path, Article, options)
     except BadFile as error:
         return [], str(error).splitlines()
-    clashes = [new.id for new in reading.documents if articles.setdefault(new.id, new) != new]
+    upload.withheld.extend(reading.withheld)
+    clashes = [it.id for it in reading.documents if upload.articles.setdefault(it.id, it) != it]
     twice = [f"Another file has these ids, with other content: {listed(clashes)}."]
     return reading.notes, reading.skipped + (twice if clashes else [])
