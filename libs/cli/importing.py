@@ -11,12 +11,12 @@ from typer import echo
 from deskhand.cli.database import opened
 from deskhand.cli.terminal import progress_bars
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
+from deskhand.controls.article_import import import_articles
 from deskhand.demo.state import holds_demo
 from deskhand.importer import BadFile, BadRows, Options, Reading, read_documents
 from deskhand.importer.rows import listed
 from deskhand.settings import Settings, load_settings
 from deskhand.store import Database
-from deskhand.store.articles import Articles
 from deskhand.store.documents import Collection, Stored
 
 _KINDS: dict[str, type[Document]] = {
@@ -57,8 +57,7 @@ async def _store(
     """A case with no date keeps that of its first import, so that a repeat makes it no fresher."""
     if kind is Article:
         articles = cast(list[Article], reading.documents)
-        imported = await Articles(database).put_imported(articles, reading.withheld)
-        return imported.stored, imported.notes
+        return await import_articles(database, articles, reading.withheld)
     keep = ("written_at",) if kind is Case else ()
     return await Collection(database, kind).put(reading.documents, keep=keep), []
 

@@ -1,7 +1,6 @@
 """Articles as people browse and edit them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sqlalchemy import JSON, cast, func, or_, select, type_coerce
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -9,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.documents import Article, Audience
 from deskhand.contracts.ids import derive_id
 from deskhand.store.database import Database
-from deskhand.store.documents import Collection, Stored, chunks, next_revision
+from deskhand.store.documents import Collection, chunks, next_revision
 from deskhand.store.tables.content import documents
 
 
@@ -18,27 +17,6 @@ class EditedMeanwhile(Exception):
 
     def __init__(self, stored: Article | None) -> None:
         self.stored = stored
-
-
-class Imported(NamedTuple):
-    stored: Stored
-    withdrawn: list[str]
-    """The ids of the public articles that became internal for want of a public version."""
-    kept_internal: list[str]
-    """The ids of those that stay internal because their new version names no audience."""
-
-    @property
-    def notes(self) -> list[str]:
-        """Say, for the user, which articles are internal although no new version is."""
-        reasons = {
-            "Made internal, as the new version is a draft or has a problem": self.withdrawn,
-            "Still internal, as the file does not say audience: public": self.kept_internal,
-        }
-        return [
-            f"{reason}: {', '.join(ids[:20])}{', …' * (len(ids) > 20)}"
-            for reason, ids in reasons.items()
-            if ids
-        ]
 
 
 def version(article: Article | None) -> str:
@@ -72,23 +50,6 @@ class Articles(Collection[Article]):
             texts = await connection.scalars(query.offset(skip).limit(limit))
             total = await connection.scalar(select(func.count()).where(self._live, *has_all))
         return [Article.model_validate_json(text) for text in texts], total or 0
-
-    async def put_imported(self, articles: Sequence[Article], withheld: Sequence[str]) -> Imported:
-        """Store articles from files, keeping the link, intents and audience that they leave out.
-
-        An article whose id is `withheld` becomes internal, also if it has no new version here.
-        """
-        internal, closed = {"audience": Audience.INTERNAL}, set(withheld)
-        articles = [it.model_copy(update=internal) if it.id in closed else it for it in articles]
-        unstated = [it.id for it in articles if "audience" not in it.model_fields_set]
-        kept_internal = [it.id for it in await self.among(unstated) if not it.is_public]
-        withdrawn = [
-            article.model_copy(update=internal)
-            for article in await self.among(sorted(closed - {it.id for it in articles}))
-            if article.is_public
-        ]
-        stored = await self.put([*articles, *withdrawn], keep=("url", "intents", "audience"))
-        return Imported(stored, [article.id for article in withdrawn], kept_internal)
 
     async def among(self, ids: Sequence[str]) -> list[Article]:
         """Return the stored articles that have these ids."""

@@ -150,12 +150,27 @@ def test_drafts_and_skipped_rows_are_withheld(read):
 
 def test_a_zendesk_export_keeps_its_pages_links_and_restrictions(read):
     usual = {
-        "title": "T", "name": "T", "body": "<p>B</p>", "author_id": 1, "position": 0,
-        "url": "https://a.example/api/1.json", "html_url": "https://a.example/hc/1",
-        "comments_disabled": True, "draft": False, "promoted": False, "outdated": False,
-        "vote_sum": 1, "vote_count": 0, "section_id": 3, "source_locale": "en-us",
-        "permission_group_id": 9, "label_names": ["billing"], "content_tag_ids": [],
-        "user_segment_id": None, "user_segment_ids": [], "edited_at": "2020-01-31T00:00:00Z",
+        "title": "T",
+        "name": "T",
+        "body": "<p>B</p>",
+        "author_id": 1,
+        "position": 0,
+        "url": "https://a.example/api/1.json",
+        "html_url": "https://a.example/hc/1",
+        "comments_disabled": True,
+        "draft": False,
+        "promoted": False,
+        "outdated": False,
+        "vote_sum": 1,
+        "vote_count": 0,
+        "section_id": 3,
+        "source_locale": "en-us",
+        "permission_group_id": 9,
+        "label_names": ["billing"],
+        "content_tag_ids": [],
+        "user_segment_id": None,
+        "user_segment_ids": [],
+        "edited_at": "2020-01-31T00:00:00Z",
     }
     changes = [{}, {"user_segment_id": 7}, {"user_segment_ids": [7, 8]}, {"draft": True}]
     articles = [usual | change | {"id": number} for number, change in enumerate(changes)]

@@ -120,3 +120,18 @@ def test_a_standard_answer_is_not_counted_again_as_a_precedent(search):
     assert search("Any news?", intent, past=[past | {"articles": "refund"}]) == search(
         "Any news?", intent, past=[past]
     )
+
+
+def test_no_search_intent_or_precedent_leads_to_an_internal_article(search):
+    text = "What is the staff discount code?"
+    code = Article(id="code", title=text, body="STAFF50", intents="discount", audience="internal")
+    past = [{"body": text, "articles": "code"}]
+    found = search(text, Intent(label="discount", confidence=1), [*ARTICLES, code], past)
+    assert "STAFF50" not in found.model_dump_json()
+    assert {hit.id for hit in found.hits} == {article.id for article in ARTICLES}
+
+
+def test_an_article_that_becomes_internal_leaves_the_library(embedder):
+    library = Library(Index.empty(embedder.dimensions)).updated(update(embedder, ARTICLES))
+    closed = Article(**ARTICLES[0].model_dump() | {"audience": "internal"})
+    assert len(library.updated(update(embedder, [closed]))) == len(ARTICLES) - 1

@@ -14,6 +14,7 @@ from starlette.datastructures import UploadFile
 
 from deskhand.accounts import AuditLog
 from deskhand.contracts.documents import Article
+from deskhand.controls.article_import import import_articles
 from deskhand.importer import BadFile, Options, read_documents
 from deskhand.importer.files import MEGABYTE
 from deskhand.importer.pages import READERS
@@ -22,7 +23,6 @@ from deskhand.services.review.access import SignedIn
 from deskhand.services.review.pages import Page
 from deskhand.shell.problems import MAX_REQUEST_BYTES
 from deskhand.store import Database
-from deskhand.store.articles import Articles
 
 MAX_MEGABYTES = MAX_REQUEST_BYTES // MEGABYTE
 """Of all the files together. The rest of a request is left for the form around them."""
@@ -58,12 +58,11 @@ def upload_routes(database: Database) -> APIRouter:
             articles, withheld, notes, problems = await asyncio.to_thread(_read, files, options)
         if not (articles or withheld) or (problems and not options.skip_bad):
             return _render(page, status=422, problems=problems, chosen=chosen)
-        imported = await Articles(database).put_imported(list(articles.values()), withheld)
-        stored, notes = imported.stored, notes + imported.notes
+        stored, more_notes = await import_articles(database, list(articles.values()), withheld)
         names = listed([file.filename or "" for file in files], limit=3)
         detail = f"{stored.added} added, {stored.changed} changed"
         await AuditLog(database).record(page.name, "articles.upload", names, detail)
-        return _render(page, stored=stored, notes=notes, problems=problems)
+        return _render(page, stored=stored, notes=notes + more_notes, problems=problems)
 
     return router
 
