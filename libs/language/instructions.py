@@ -24,6 +24,7 @@ SEQUEL = re.compile(
     r"(?:first|second|third|next|then|finally|lastly|afterwards?)\b|首先|其次|然后|接着|接下来|最后",
     re.I,
 )
+ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order(?! to))\b|步骤|按顺序|依次", re.I)
 WARNING_LABEL = re.compile(
     r"\W{0,4}(?:warning|caution|danger|important|attention|警告|危险|注意|重要)[^:：!！.。]{0,40}[:：!！]|⚠",
     re.I,

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from deskhand.language.instructions import (
+    ANNOUNCES_STEPS,
     FIRST_STEP,
     ITEM,
     LINK_LIST_HEADING,
@@ -32,9 +33,10 @@ WHOLE_WORDS = 900
 """Only a longer section is divided, into parts of about PART_WORDS."""
 BESIDE_STEPS = 40
 """The words before and after a list that stay with it."""
-STUB_WORDS = 15
+STUB_WORDS = 40
 NEARBY_PARTS = 5
 
+_STEP_NUMBER = re.compile(r"^(?:step )?(\d{1,3})(?:[.):] |[、）])", re.IGNORECASE | re.MULTILINE)
 _SENTENCE = re.compile(r".+?(?:[.!?]\s|[。！？]|$)", re.DOTALL)
 
 
@@ -69,6 +71,16 @@ class Part:
     @cached_property
     def has_steps(self) -> bool:
         return any(map(ITEM.match, self.text.split("\n")))
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The numbers of its outermost steps."""
+        return [int(number) for number in _STEP_NUMBER.findall(self.text)]
+
+    @cached_property
+    def announces_steps(self) -> bool:
+        """Whether it introduces its subsections as the steps of one procedure."""
+        return not self.has_steps and bool(ANNOUNCES_STEPS.search(self.text.rpartition("\n")[2]))
 
     @cached_property
     def warnings(self) -> list[Block]:
@@ -213,12 +225,24 @@ def quoted_with(parts: Sequence[Part], match: Part) -> dict[Part, Sequence[Block
         if (part := pending.pop()) not in whole:
             whole.add(part)
             pending += procedures.around(part)
-            if _leads_on(part) and part.number + 1 < len(parts):
-                following = parts[part.number + 1]
-                if not following.is_link_list or is_lead_in(part.text):
-                    pending += [following, *_subsections(following)]
+            pending += _neighbours(parts, part)
     quoted = _context(whole) | {part: part.blocks for part in whole}
     return dict(sorted(quoted.items(), key=lambda item: item[0].number))
+
+
+def _neighbours(parts: Sequence[Part], part: Part) -> Iterator[Part]:
+    """Yield the part that this one leads on to, and those that share a numbered list with it."""
+    if part.number and _continues(parts[part.number - 1], part):
+        yield parts[part.number - 1]
+    for following in parts[part.number + 1 : part.number + 2]:
+        if _continues(part, following):
+            yield following
+        elif _leads_on(part) and (not following.is_link_list or is_lead_in(part.text)):
+            yield from (following, *_subsections(following))
+
+
+def _continues(part: Part, following: Part) -> bool:
+    return bool(part.numbers and following.numbers[:1] == [part.numbers[-1] + 1])
 
 
 def _subsections(part: Part) -> list[Part]:
@@ -249,7 +273,9 @@ class _Procedures:
 
 def _is_step(part: Part) -> bool:
     heading = part.heading or ""
-    return bool(NUMBERED_STEP.match(heading) or SEQUEL.match(heading)) and not part.is_question
+    is_announced = part.parent and part.parent.announces_steps and not part.is_link_list
+    is_marked = NUMBERED_STEP.match(heading) or SEQUEL.match(heading)
+    return bool(is_marked or is_announced) and not part.is_question
 
 
 def _run_of(step: Part, siblings: Sequence[Part]) -> list[Part]:
@@ -268,7 +294,7 @@ def _leads_on(part: Part) -> bool:
     if is_lead_in(last):
         return True
     if not part.level or part.children:
-        is_stub = part.size < STUB_WORDS or not (part.level or part.has_steps)
+        is_stub = not part.has_steps and (part.size < STUB_WORDS or not part.level)
         if is_stub and len(part.section) == 1:
             return True
     elif not part.text and not _is_step(part):

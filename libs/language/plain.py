@@ -27,6 +27,7 @@ LONGEST_HEADING = 200
 
 _CALLOUT_INFO = re.compile(r"\{?([A-Za-z-]*)\}?(.*)", re.DOTALL)
 _ALERT = re.compile(r"\[!(\w+)\][-+]? *(.*)\n?")
+_STYLE = re.compile(r"^\{: ?(\.[^{}\n]{1,100})\}$", re.MULTILINE)
 _HEADING_ID = re.compile(r"\{#[\w-]+\}$")
 _CELL_BORDER = re.compile(r"^\{\|.*|\|+[-}+]?|^!|!!")
 _LAYOUT = {"tab", "tabs", "details", "code-group", "steps"}
@@ -76,10 +77,22 @@ class _Renderer:
         found: list[Block] = []
         for node in nodes:
             blocks = [block for block in self._render(node) if block.text.strip()]
+            if blocks and found and found[-1].kind is blocks[0].kind is Kind.LIST:
+                blocks[0] = self._nested_if_indented(node, blocks[0])
             if blocks and found and self._follows_closely(node, blocks[0], found[-1]):
                 blocks[0] = blocks[0]._replace(separator="\n")
             found += blocks
         return found
+
+    def _nested_if_indented(self, node: SyntaxTreeNode, block: Block) -> Block:
+        if not self._is_under_indented(node):
+            return block
+        return block._replace(text=indent(block.text, "   "), separator="\n")
+
+    def _is_under_indented(self, node: SyntaxTreeNode) -> bool:
+        """Tell a list two spaces under "1.", which its writer nested but CommonMark does not."""
+        is_outermost = node.level <= (node.type == "list_item")
+        return bool(is_outermost and node.map and self._lines[node.map[0]].startswith("  "))
 
     def _follows_closely(self, node: SyntaxTreeNode, block: Block, previous: Block) -> bool:
         if previous.kind is Kind.CALLOUT or block.kind in (Kind.CALLOUT, Kind.HEADING):
@@ -91,17 +104,18 @@ class _Renderer:
     def _render(self, node: SyntaxTreeNode) -> Iterator[Block]:
         match node.type:
             case "heading":
-                text = _HEADING_ID.sub("", self._inline.of(node.children[0])).strip()
-                if len(text) > LONGEST_HEADING or "\n" in text:
-                    yield Block(Kind.PARAGRAPH, text)
-                else:
-                    yield Block(Kind.HEADING, text, level=int(node.tag[1]))
+                yield self._heading(node)
+            case "paragraph" if styled := _STYLE.search(node.children[0].content):
+                text = _STYLE.sub("", self._paragraph(node)).strip()
+                yield from self._callout(
+                    callout_kind(styled[1]) or "", [Block(Kind.PARAGRAPH, text)]
+                )
             case "paragraph":
                 yield Block(Kind.PARAGRAPH, self._paragraph(node))
             case "bullet_list" | "ordered_list":
                 yield Block(Kind.LIST, "\n".join(self._items(node)))
             case "fence" | "code_block":
-                yield Block(Kind.CODE, node.content.strip("\n").rstrip())
+                yield from self._code(node)
             case "table":
                 yield from self._table(node)
             case "row":
@@ -112,6 +126,20 @@ class _Renderer:
             case "admonition" | "container_callout":
                 body = [child for child in node.children if child.type != "admonition_title"]
                 yield from self._callout(node.info.strip(), self.blocks(body))
+
+    def _heading(self, node: SyntaxTreeNode) -> Block:
+        text = _HEADING_ID.sub("", self._inline.of(node.children[0])).strip()
+        if len(text) > LONGEST_HEADING or "\n" in text:
+            return Block(Kind.PARAGRAPH, text)
+        return Block(Kind.HEADING, text, level=int(node.tag[1]))
+
+    def _code(self, node: SyntaxTreeNode) -> Iterator[Block]:
+        """Keep code as it is. A fence marked `{warning}` is a callout of MyST."""
+        if node.info.startswith("{") and callout_kind(node.info.partition("}")[0]):
+            text = self._inline.of_text(node.content)
+            yield from self._callout(node.info, [Block(Kind.PARAGRAPH, text)])
+        else:
+            yield Block(Kind.CODE, node.content.strip("\n").rstrip())
 
     def _paragraph(self, node: SyntaxTreeNode) -> str:
         """Say where a picture is that the text points to, if the import left pictures out."""
@@ -138,6 +166,8 @@ class _Renderer:
                 marker = ""
             else:  # a wiki's export leaves its own marks of indentation after the bullet
                 marker, text = "- ", re.sub(r"^[;:]+(?:\s+|$|(?=[A-Z]))", "", text)
+            if self._is_under_indented(item) and not self._is_under_indented(node):
+                marker = f"   {marker}"
             if text:
                 yield marker + indent(text, " " * len(marker)).removeprefix(" " * len(marker))
 
@@ -178,7 +208,7 @@ class _Renderer:
         kind = callout_kind(name)
         if not kind and name not in _LAYOUT and '"' not in title:
             title = info
-        title = title.strip().removeprefix("title=")
+        title = title.lstrip(":： ").strip().removeprefix("title=")
         if title[:1] + title[-1:] in ('""', "[]"):
             title = title[1:-1]
         title = self._inline.of_text(title)

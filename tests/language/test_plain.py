@@ -31,6 +31,7 @@ def plain(markdown, url="https://a.example/help/x"):
             "form (https://a.example/f.pdf), us (a@b.example)",
         ),
         ("* One\n- ;\n* Two", "- One\n- Two"),
+        ("1. One\n  - a\n2. Two\n  1. b\n3. End", "1. One\n   - a\n2. Two\n   1. b\n3. End"),
         ("1. One\n1. Two", "1. One\n2. Two"),
         (
             "Spray the leaves every three days, but do not\nspray in the sun.",
@@ -81,6 +82,8 @@ def test_plain_text_and_what_only_looks_like_markup_stay_whole(text):
         ("::: tip[Faster]\n- Skip it.\n:::", "Tip (Faster):\n- Skip it."),
         ('!!! note "Windows"\n    Restart.', "Note (Windows): Restart."),
         ('=== "macOS"\n    Click **OK**.', "macOS\n\nClick OK."),
+        ("```{warning}\nIt is **hot**.\n```", "Warning: It is hot."),
+        ("It is hot.\n{: .warning}", "Warning: It is hot."),
         ("> [!WARNING]\n> It is hot.", "Warning: It is hot."),
         ("<Warning>It is **hot**.</Warning>", "Warning: It is hot."),
         (

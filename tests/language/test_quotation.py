@@ -8,10 +8,15 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article
 from deskhand.contracts.payloads import DraftReply
+from deskhand.contracts.vocabulary import Skill
 from deskhand.language.quotation import PlainArticle
+from deskhand.services.orchestrator.rules import answer_by_rules
 from deskhand.services.reply.drafts import from_template
+from deskhand.services.review.choices import reply_from
+from deskhand.settings import Policy
 from tests.builders import candidate, inquiry
 from tests.compliance.checks import reasons
+from tests.orchestrator.life import Life
 
 SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."
 OTHER = "## History\n\n" + "This model was first sold in shops a long time ago. " * 25
@@ -62,6 +67,28 @@ def test_steps_that_are_headings_are_quoted_together(heading):
     steps = [f"## {heading.format(n)}\nTurn knob{n}." for n in range(1, 31)]
     text = quote(*steps, about="knob15")
     assert text == "\n\n".join(step.removeprefix("## ") for step in steps)
+
+
+def test_headings_that_are_announced_as_steps_are_quoted_together():
+    text = quote("## Ink\nFollow these steps.", "### Open\nLift.", "### Fill\nPour.", about="pour")
+    assert text == "Ink\nFollow these steps.\n\nOpen\nLift.\n\nFill\nPour."
+
+
+@pytest.mark.parametrize("about", ["lift", "pour"])
+def test_a_list_that_goes_on_under_the_next_heading_is_quoted_whole(about):
+    text = quote("## Open\n1. Lift.", "## Fill\n2. Pour.", about=about)
+    assert text == "Open\n1. Lift.\n\nFill\n2. Pour."
+
+
+def test_the_console_and_the_rules_quote_as_the_writer_does():
+    body = (
+        f":::danger\nIt is hot.\n:::\n\n{OTHER}\n\n## Parcel\n1. Open the **parcel**.\n2. Shut it."
+    )
+    expected = "Warning: It is hot.\n\nParcel\n1. Open the parcel.\n2. Shut it."
+    evidence = candidate(**PlainArticle(body, None).excerpt_nearest("parcel")._asdict())
+    ticket = Life().run(article=evidence).ticket
+    assert expected in reply_from(Article(id="a", title="Parcels", body=body), ticket)
+    assert answer_by_rules(Skill.DRAFT_REPLY, ticket, Policy()).draft.text == expected
 
 
 @pytest.mark.parametrize("lead_in", ["Do this:", "The next section tells you how.", "方法如下。"])
