@@ -60,6 +60,13 @@ def _loose_row(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _flush_text(state: StateInline, silent: bool) -> bool:
+    """Keep the parser's buffer short. It is copied at each mark, and a PDF may be one paragraph."""
+    if not silent and len(state.pending) > 1_000:
+        state.pushPending()
+    return False
+
+
 def _path_separator(state: StateInline, silent: bool) -> bool:
     r"""Keep the backslashes of `\\server\share` and `C:\Temp\*.tmp`, which escape nothing."""
     at = state.pos
@@ -115,6 +122,7 @@ def _parser() -> MarkdownIt:
     blocks.at("reference", _link_definition)
     blocks.before("lheading", "loose_row", _loose_row, {"alt": ["paragraph"]})
     blocks.before("paragraph", "after_list", _after_list, {"alt": ["paragraph"]})
+    inlines.before("text", "flush_text", _flush_text)
     inlines.before("escape", "path_separator", _path_separator)
     inlines.before("emphasis", "bold_beside_punctuation", _bold_beside_punctuation)
     parser.parse("Compiles the *rules*, which is not safe in several threads at once.")
