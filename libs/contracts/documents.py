@@ -14,6 +14,7 @@ from pydantic import (
     model_serializer,
 )
 
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import Label, Line, OptionalBody, OptionalLabel, OptionalLine, Page
 
@@ -68,6 +69,11 @@ class Article(Document):
     def is_public(self) -> bool:
         return self.audience == Audience.PUBLIC
 
+    @property
+    def version(self) -> str:
+        """A digest of all that a reply can quote from it."""
+        return derive_id(self.id, self.title, self.body, self.url)
+
 
 class Question(Document):
     body: Page
@@ -92,6 +98,11 @@ class PastTicket(Question):
     resolution: OptionalBody = None
     held: bool | None = None
     """False if the customer came back because the resolution did not work."""
+
+    @property
+    def version(self) -> str:
+        """A digest of all that a reply can quote from it."""
+        return derive_id(self.id, self.resolution)
 
 
 class Expectation(Contract):

@@ -146,6 +146,8 @@ class TicketState(Dialogue):
     """Ids of the customer messages, decisions and costs that have been dealt with."""
     decided: tuple[str, ...] = ()
     """Ids of the decisions that took effect, and of the restores that began a new review."""
+    retractions: int = 0
+    """How many drafts were withdrawn because what they quoted had been deleted or changed."""
     answered_intents: tuple[str, ...] = ()
     pending: tuple[PendingTask, ...] = ()
     done: tuple[str, ...] = ()
@@ -235,8 +237,8 @@ class TicketState(Dialogue):
 
     @property
     def round(self) -> int:
-        """Numbers the reviews. It rises with each customer message and each decision."""
-        return self.turn + len(self.decided)
+        """Numbers the reviews. It rises with each customer message, decision and retraction."""
+        return self.turn + len(self.decided) + self.retractions
 
     def doubts(self, action: Action | None) -> bool:
         """Whether this, or one that excludes it, was tried here with an unknown outcome."""

@@ -10,7 +10,10 @@ from deskhand.contracts.vocabulary import Mandate, Stage
 from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.language.promises import says_done
 
-CHANGED = "The customer has written again, or someone has decided. Read the ticket first."
+CHANGED = (
+    "The customer has written again, someone has decided, or the draft was withdrawn. "
+    "Read the ticket first."
+)
 
 
 def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> ReviewerDecided:

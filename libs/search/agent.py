@@ -2,14 +2,14 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from functools import partial
 from typing import Any, override
 
 import structlog
 
-from deskhand.contracts.documents import Document
-from deskhand.contracts.payloads import Failed, Task
+from deskhand.contracts.documents import Article, Document, PastTicket
+from deskhand.contracts.payloads import ArticlesFound, Evidence, Failed, SimilarFound, Task
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.search.embedder import Embedder
 from deskhand.search.endpoint import EndpointDown, EndpointFailed
@@ -21,6 +21,7 @@ from deskhand.store.documents import Collection
 
 POLL_SECONDS = 0.5
 OUTAGE_PAUSE_SECONDS = 3
+_FOUND_IN: dict[type[Document], type[Evidence]] = {Article: ArticlesFound, PastTicket: SimilarFound}
 
 log = structlog.get_logger()
 
@@ -55,6 +56,8 @@ class LearningAgent[T: Task](Agent[T]):
         """`learn` runs in a thread while the old view serves, so it must build a new one."""
         feed = Feed(Collection(self.runtime.database, kind), self.embedder, blank, learn, needs)
         self._feeds.append(feed)
+        if kind in _FOUND_IN:
+            self._quoted.append((_FOUND_IN[kind], feed))
         return feed
 
     async def catch_up(self) -> None:
@@ -66,22 +69,38 @@ class LearningAgent[T: Task](Agent[T]):
     async def load(self) -> None:
         self.embedder = await _outlasting(EndpointDown, self.runtime.embedder)
         self._feeds: list[Feed[Any, Any]] = []
+        self._quoted: list[tuple[type[Evidence], Feed[Any, Any]]] = []
         self.subscribe()
         await _outlasting(EndpointDown, self.catch_up)
 
     @override
     def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), *(poll(feed.catch_up) for feed in self._feeds)]
+        polls = (poll(work) for feed in self._feeds for work in (feed.catch_up, feed.watch))
+        return [*super().loops(), *polls]
 
     @override
     async def execute(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
         """An outage fails the whole batch, so that it is not waited out once for each job."""
+        before = self._outdated()
         try:
-            return await self.answer(jobs)
+            outcomes = await self.answer(jobs)
         except EndpointFailed as error:
             if len(jobs) > 1 and not isinstance(error, EndpointDown):
                 raise  # one text may be the cause
             return [Failed(code=ErrorCode.AGENT_ERROR, detail=str(error))] * len(jobs)
+        for kind, ids in before + self._outdated():
+            outcomes = [_without(ids, o) if isinstance(o, kind) else o for o in outcomes]
+        return outcomes
+
+    def _outdated(self) -> list[tuple[type[Evidence], Container[str]]]:
+        return [(kind, feed.outdated) for kind, feed in self._quoted if feed.outdated]
+
+
+def _without[E: Evidence](ids: Container[str], found: E) -> E:
+    """Return it with none of these documents. The second best is no answer in their place."""
+    hits = tuple(hit for hit in found.hits if hit.id not in ids)
+    candidate = None if found.candidate and found.candidate.id in ids else found.candidate
+    return found.model_copy(update={"hits": hits, "candidate": candidate})
 
 
 def poll(work: Callable[[], Awaitable[None]]) -> Loop:

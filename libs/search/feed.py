@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from anyio import to_thread
@@ -36,6 +37,9 @@ class Feed[D: Document, View]:
         self.revision = 0
         self.generation = 0
         self.view = view
+        self.outdated: Mapping[str, int] = {}
+        """The ids that have changed since `view`, which must not be quoted from it, each with a
+        revision that has the change. Like `view`, it is replaced and never changed."""
 
     async def catch_up(self) -> None:
         """Returns once `view` has all that was stored before the call. A failure loses nothing."""
@@ -47,12 +51,28 @@ class Feed[D: Document, View]:
                 # It may have begun after the first look.
                 revision, later = await self._collection.changes(since=revision)
                 changed = {**changed, **later}
+            self._mark(dict.fromkeys(changed, revision))
             needed = [
                 document for document in changed.values() if document and self._needs(document)
             ]
+            deleted = {key: None for key, document in changed.items() if document is None}
+            if deleted and needed:  # they do not wait for the embeddings, which may never come
+                self.view = await in_thread(lambda: self._learn(self.view, Update(deleted, [])))
             entries = [e async for e in embed_documents(self._collection, self._embedder, needed)]
             self.view = await in_thread(lambda: self._learn(self.view, Update(changed, entries)))
             self.revision, self.generation = revision, generation
+            self._mark({})
+
+    async def watch(self) -> None:
+        """Add to `outdated` what changes while `catch_up` is busy, or is failing."""
+        if self.outdated:
+            since = max(self.outdated.values())
+            if changes := await self._collection.changed(since=since):
+                self._mark(changes)
+
+    def _mark(self, changes: Mapping[str, int]) -> None:
+        marked = sorted([*self.outdated.items(), *changes.items()], key=itemgetter(1))
+        self.outdated = {key: revision for key, revision in marked if revision > self.revision}
 
     async def revise(self, change: Callable[[View], View]) -> None:
         """Replace the view between two updates."""

@@ -62,6 +62,13 @@ class Collection[D: Document]:
         contents = await connection.scalars(select(documents.c.content).where(self._live, wanted))
         return [self._kind.model_validate_json(content) for content in contents]
 
+    async def find_all(self, ids: Iterable[str]) -> dict[str, D | None]:
+        """Return those that were ever stored, by id. None was deleted."""
+        query = select(documents).where(self._ours, self._database.among(documents.c.id, ids))
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+        return {row.id: row.content and self._kind.model_validate_json(row.content) for row in rows}
+
     async def page(self, *, after: str | None, limit: int) -> list[D]:
         """In order of id."""
         query = select(documents.c.content).where(self._live, documents.c.id > (after or ""))
@@ -181,6 +188,18 @@ class Collection[D: Document]:
             max((row.revision for row in rows), default=since),
             {row.id: row.content and self._kind.model_validate_json(row.content) for row in rows},
         )
+
+    async def changed(self, *, since: int) -> dict[str, int]:
+        """Return only the ids of what `changes` would, each with its revision."""
+        query = select(documents.c.id, documents.c.revision)
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.where(self._ours, documents.c.revision > since))
+        return {row.id: row.revision for row in rows}
+
+    async def revision(self) -> int:
+        query = select(collections.c.revision).where(collections.c.name == self._name)
+        async with self._database.read() as connection:
+            return await connection.scalar(query) or 0
 
     async def cached_vectors(self, ids: Sequence[str]) -> dict[str, CachedVectors]:
         query = select(vectors).where(

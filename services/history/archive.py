@@ -114,6 +114,7 @@ def _candidate(ticket: PastTicket, resolution: str, language: str, confidence: f
         source=Source.HISTORY,
         id=ticket.id,
         title=summarise(ticket.subject, ticket.body),
+        version=ticket.version,
         url=None,
         language=language,
         intents=(ticket.intent,) if ticket.intent else (),

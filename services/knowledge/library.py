@@ -58,6 +58,10 @@ class _Outline:
         self.language = language_of(f"{article.title}\n{article.body}")
 
     @cached_property
+    def version(self) -> str:
+        return self._article.version
+
+    @cached_property
     def plain(self) -> PlainArticle:
         return PlainArticle(self._article.body, self._article.url)
 
@@ -204,6 +208,7 @@ class Library:
             passages=excerpt.passages,
             best=excerpt.best,
             quoted=excerpt.quoted,
+            version=outline.version,
         )
 
 

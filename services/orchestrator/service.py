@@ -33,8 +33,9 @@ from deskhand.services.orchestrator.machine import Event, Outcome, Overdue, aban
 from deskhand.services.orchestrator.metrics import Metrics
 from deskhand.services.orchestrator.recent import Recent
 from deskhand.services.orchestrator.shadows import Shadows
+from deskhand.services.orchestrator.sources import Sources
 from deskhand.services.orchestrator.tallies import Tallies
-from deskhand.services.orchestrator.upkeep import close, recall, silent_since
+from deskhand.services.orchestrator.upkeep import close, recall, retract, silent_since
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
@@ -46,6 +47,7 @@ from deskhand.telemetry import Batch, Work
 
 RELAY_SECONDS = 1
 DEADLINE_SECONDS = 0.25
+SOURCE_SECONDS = 0.5
 CLOSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
@@ -75,6 +77,7 @@ class Orchestrator(Service):
         self._recent = Recent(limit=2 * runtime.settings.load.max_in_flight)
         self._shadows = Shadows(runtime.database, runtime.bus)
         self._restored_at: datetime | None = None
+        self._sources = Sources(runtime.database)
         self._recalled: frozenset[str] = frozenset()
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
@@ -83,6 +86,7 @@ class Orchestrator(Service):
     @override
     async def load(self) -> None:
         self._restored_at = await last_restore(self.runtime.database)
+        await self._sources.load()
         await self._record.catch_up()
 
     @override
@@ -92,6 +96,8 @@ class Orchestrator(Service):
             self.runtime.bus.receive(self.name, self._hear),
             self._relay(),
             repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
+            repeat(self._follow_sources, every=SOURCE_SECONDS),
+            repeat(self._check_the_queue, every=SOURCE_SECONDS),
             repeat(self._close_the_silent, every=CLOSE_SECONDS),
             *self._shadows.loops(),
         ]
@@ -125,6 +131,15 @@ class Orchestrator(Service):
             await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
         self._lost_before, self._recalled = None, withdrawn
 
+    async def _follow_sources(self) -> None:
+        if changes := await self._sources.changes():
+            async with self._one_batch_at_a_time:
+                self._sources.forget(changes)
+
+    async def _check_the_queue(self) -> None:
+        async for ids in self._sources.outdated_in_queue():
+            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+
     async def _close_the_silent(self) -> None:
         since = silent_since(datetime.now(UTC), self.runtime.settings)
         while ids := await self._ledger.resolved(before=since, limit=MAX_BATCH):
@@ -147,6 +162,7 @@ class Orchestrator(Service):
         changed = self._recent.take(ids)
         unread = ids - changed.keys()
         stored = await load_tickets(self.runtime.database, unread) if unread else {}
+        outdated = await self._sources.outdated(t for t, _ in (stored | changed).values())
         changes, heard, said = [], [], list[Delivery]()
         for stimulus in await self._without_erased(stimuli, unread - stored.keys()):
             key, event, _ = stimulus
@@ -155,7 +171,8 @@ class Orchestrator(Service):
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = self._advance(current.state, event, briefing)
+            ticket, messages = self._advance(current.state, event, briefing, key in outdated)
+            outdated.discard(key)
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
                 cause = event if isinstance(event, Envelope) else None
@@ -196,17 +213,20 @@ class Orchestrator(Service):
         )
         return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
-    def _advance(self, ticket: TicketState, event: Event, briefing: Briefing) -> Outcome:
+    def _advance(
+        self, ticket: TicketState, event: Event, briefing: Briefing, outdated: bool
+    ) -> Outcome:
         now, (policy, roster, _, withdrawn) = datetime.now(UTC), briefing
         earned = self._record.earned
         try:
             ticket, held = hold(ticket, event, self._restored_at, now, policy)
+            ticket, retracted = retract(ticket, now, policy) if outdated else (ticket, [])
             ticket, before = recall(ticket, withdrawn, now, policy, roster, earned)
             ticket, said = advance(ticket, event, now, policy, roster, earned)
             ticket, after = (
                 close(ticket, now, policy) if isinstance(event, Overdue) else (ticket, [])
             )
-            return Outcome(ticket, held + before + said + after)
+            return Outcome(ticket, held + retracted + before + said + after)
         except Exception as error:
             if isinstance(event, Envelope):
                 raise  # it becomes a dead letter, and the ticket still has its deadline
