@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import select
 
+from deskhand.contracts.documents import Article
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import ReviewerDecided
@@ -16,6 +17,7 @@ from deskhand.contracts.ticket import TicketState, summarise
 from deskhand.contracts.vocabulary import HandoffReason
 from deskhand.language.masking import mask
 from deskhand.store import Database
+from deskhand.store.documents import Collection
 from deskhand.store.tables.orchestrator import trail
 from deskhand.store.tickets import TicketFilter, find_tickets, load_tickets
 
@@ -78,13 +80,22 @@ async def unanswered(database: Database, *, last: int) -> tuple[int, list[Questi
         if not ids:
             break
         stored = await load_tickets(database, ids)
-        lacking = {key for key, (ticket, _) in stored.items() if _lacks_article(ticket)}
+        gone = await _deleted_articles(database, [ticket for ticket, _ in stored.values()])
+        lacking = {key for key, (ticket, _) in stored.items() if _lacks_article(ticket, gone)}
         questions += (
             Question(key, mask(stored[key].state.opening[:QUESTION_LENGTH]))
             for key in sorted(lacking - await _given_articles(database, lacking))
         )
         read, before = read + len(ids), ids[-1]
     return read, questions
+
+
+async def _deleted_articles(database: Database, tickets: Sequence[TicketState]) -> set[str]:
+    """Return those that the tickets found or cited and that are deleted, such as the demo's."""
+    named = {hit.id for ticket in tickets for hit in ticket.context.articles}
+    named |= {citation for t in tickets for reply in t.answers for citation in reply.citations}
+    stored = await Collection(database, Article).find_all(named)
+    return {key for key, article in stored.items() if article is None}
 
 
 async def _given_articles(database: Database, ids: set[str]) -> set[str]:
@@ -101,7 +112,7 @@ async def _given_articles(database: Database, ids: set[str]) -> set[str]:
     }
 
 
-def _lacks_article(ticket: TicketState) -> bool:
+def _lacks_article(ticket: TicketState, deleted: set[str]) -> bool:
     """A reply settles it, by what it cites. Until there is one, the search's best guess does."""
     context = ticket.context
     if context.claim or context.question:  # a matter of the customer's orders
@@ -109,9 +120,9 @@ def _lacks_article(ticket: TicketState) -> bool:
     if replies := ticket.answers:
         cited = {citation for reply in replies for citation in reply.citations}
         past = {hit.id for hit in context.similar} - {hit.id for hit in context.articles}
-        return cited <= past
+        return cited <= past | deleted
     searched = context.handoff is not None and context.handoff.reason not in _FAULTS
-    return searched and all(hit.score < WEAK for hit in context.articles)
+    return searched and all(hit.score < WEAK or hit.id in deleted for hit in context.articles)
 
 
 def group(questions: Sequence[Question], embedder: Embedder, *, top: int) -> tuple[Gap, ...]:

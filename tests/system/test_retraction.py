@@ -8,6 +8,7 @@ from deskhand.contracts import payloads
 from deskhand.contracts.documents import Article
 from deskhand.contracts.ids import new_id
 from deskhand.language.quotation import PlainArticle
+from deskhand.search.gaps import unanswered
 from deskhand.shell import Agent
 from deskhand.store.documents import Collection
 from tests import builders, scripted
@@ -16,7 +17,7 @@ from tests.harness import eventually
 BODY = "Parcels can be tracked with the link in your confirmation mail."
 OTHER_SECTIONS = {
     "Lockers": "Bring the code.",
-    "Weekends": "Nothing moves.",
+    "Weekends": "Nothing moves. " * 100,
     "Abroad": "Customs wait.",
 }
 LONG = f"# Tracking\n\n{BODY}" + "".join(f"\n\n# {h}\n\n{t}" for h, t in OTHER_SECTIONS.items())
@@ -104,6 +105,18 @@ async def test_an_edit_to_a_distant_section_leaves_the_draft(api):
     await api.delete(f"/v1/articles/{deleted}")
     await withdrawn(api, other)
     assert BODY in (await api.review(kept, "approve")).json()["reply"]["text"]
+
+
+async def test_a_question_whose_article_is_deleted_is_a_gap(api):
+    async def is_a_gap():
+        _, questions = await unanswered(api.host.runtime.database, last=100)
+        return ticket["id"] in {question.ticket_id for question in questions}
+
+    ticket, key = await drafted(api)
+    await api.review(ticket, "approve")
+    assert not await is_a_gap()
+    await api.delete(f"/v1/articles/{key}")
+    assert await is_a_gap()
 
 
 async def test_a_ticket_in_flight_does_not_send_a_deleted_article(deployment):
