@@ -6,7 +6,8 @@ particular stays, wherever it stands.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from deskhand.language.phrases import any_of, normalised
@@ -16,6 +17,7 @@ from deskhand.language.terms import fold, length
 LONGEST_FOOTER = 10_000
 WRAPPED_BYTES = 55
 """A mail program breaks no line that is shorter."""
+SHORT_WORDS = 6
 FORMAL_WORDS = 10
 
 
@@ -28,6 +30,7 @@ _ITSELF = any_of(
     r"[本此该这]封?(?:电子)?(?:邮件|电邮|信函|函|信息|消息|通[讯信])"
     r"|及其?(?:任何|所有)?附件|[以上]述?[上述](?:内容|信息)",
 )
+_OF_MAIL = any_of(rf"\b(?:{_MAIL}|attachments?|recipients?|sender)\b|邮件|附件|[收发]件[人方]")
 _TOPICS = [
     any_of(topic)
     for topic in (
@@ -63,7 +66,8 @@ _FORMULA = any_of(
     r"\b(?:accepts?|assumes?|takes?|bears?) (?:no|any) (?:\w+ )?(?:liability|responsibility)",
     r"\b(?:not|cannot) (?:accept|be held) (?:liab|responsib)|\bdo not necessarily (?:re|state)",
     r"\bregistered (?:office|in [a-z ,]{3,30}\b(?:no|number|under|with))|\bregulated by the\b",
-    r"\bwill never (?:ask|change|notify|request|send|e-?mail|inform)|\bbefore printing\b",
+    r"\borigina\w+ from outside|\bsubject to our (?:\w+ )?(?:terms|conditions)|\bbefore you print",
+    r"\b(?:will|we) never (?:ask|change|notify|request|send|e-?mail|inform)|\bbefore printing\b",
     r"\b(?:is|are|may be|may contain) (?:strictly |private and |privileged and )?confidential and",
     r"^[如若].{0,30}(?:误收|错收|错误地?收|[非是].{0,12}收件人)|通知发件人"
     r"|仅[供限].{0,20}(?:收件人|个人或)",
@@ -93,7 +97,7 @@ _REQUESTS = any_of(
 )
 _CAUTIONS = any_of(
     r"\b(?:never|always|any|before|note|be aware|beware|verify|sender|recipient)\b",
-    "请勿|切勿|务必|任何|核实|注意|[收发]件人",
+    "请勿|切勿|(?<![目之以提])前|务必|任何|核实|注意|[收发]件人",
 )
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<![Nn]o\.)(?<!P\.S\.)\s+")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:the|an?|of|by|to|in|at|for|and|or|with|from))$")
@@ -113,21 +117,27 @@ class _Sentence(NamedTuple):
         return bool(self.topics or self.formula) and not self.particular
 
 
-def cut_footer(lines: Sequence[str], *, may_be_all: bool = False) -> tuple[list[str], list[str]]:
-    """Return the text and its footer. Unless `may_be_all`, more than a greeting must be left."""
+def cut_footer(
+    lines: Sequence[str], block_starts: Container[str], *, may_be_all: bool = False
+) -> tuple[list[str], list[str]]:
+    """Return the text and its footer. Unless `may_be_all`, more than a greeting must be left.
+
+    `block_starts` has the lines that followed a blank one.
+    """
     size, first = 0, len(lines)
     while first and (size := size + len(lines[first - 1])) <= LONGEST_FOOTER:
         first -= 1
     tail = fold(" ".join(lines[first:]))
     if not (_FORMULA.search(tail) or any(topic.search(tail) for topic in _TOPICS)):
         return list(lines), []
-    above, signed = list(lines[:first]), False
-    said_something = first > 0
-    paragraphs = list(_unwrapped(lines[first:]))
+    above, signed, said_something = list(lines[:first]), False, first > 0
+    paragraphs = list(_unwrapped(lines[first:], block_starts))
     read = [[_read(text) for text in _sentences(paragraph)] for paragraph in paragraphs]
+    starts = [place for place, paragraph in enumerate(paragraphs) if paragraph[0] in block_starts]
+    dense = {a for a, b in pairwise([*starts, len(read)]) if _is_dense([*chain(*read[a:b])])}
     for place, paragraph in enumerate(paragraphs):
         introduced = above and above[-1].endswith((":", "：")) and not _is_heading(above[-1])
-        if not introduced and _opens_a_notice(read[place], signed=signed):
+        if not introduced and (place in dense or _opens_a_notice(read[place], signed=signed)):
             kept, cut = _sorted_out(read[place:])
             formula = any(sentence.formula for sentence in cut)
             if _is_a_notice(cut) if said_something else formula and (may_be_all or kept):
@@ -141,11 +151,11 @@ def cut_footer(lines: Sequence[str], *, may_be_all: bool = False) -> tuple[list[
     return list(lines), []
 
 
-def _unwrapped(lines: Sequence[str]) -> Iterator[list[str]]:
+def _unwrapped(lines: Sequence[str], block_starts: Container[str]) -> Iterator[list[str]]:
     """Group the lines that a mail program has broken in the middle of a sentence."""
     paragraph: list[str] = []
     for line in lines:
-        if paragraph and not _continues(paragraph[-1], line):
+        if paragraph and (line in block_starts or not _continues(paragraph[-1], line)):
             yield paragraph
             paragraph = []
         paragraph.append(line)
@@ -182,6 +192,15 @@ def _read(text: str) -> _Sentence:
     return _Sentence(text, topics, formula, about_the_mail, particular)
 
 
+def _is_dense(block: Sequence[_Sentence]) -> bool:
+    """Whether a block is mostly general sentences on several legal topics, and speaks of mail."""
+    legal = [sentence for sentence in block if sentence.is_legal]
+    topics = {topic for sentence in legal for topic in sentence.topics}
+    particular = sum(sentence.particular for sentence in block)
+    on_mail = any(_OF_MAIL.search(fold(sentence.text)) for sentence in legal)
+    return len(topics) > 2 and len(legal) > max(1, particular) and on_mail
+
+
 def _opens_a_notice(paragraph: Sequence[_Sentence], *, signed: bool) -> bool:
     """Below a signature any legal sentence does. Above one, it must be about the mail itself."""
     if paragraph[0].particular:
@@ -195,7 +214,8 @@ def _is_a_notice(sentences: Sequence[_Sentence]) -> bool:
         return True
     topics = {topic for sentence in sentences for topic in sentence.topics}
     is_long = sum(length(sentence.text) for sentence in sentences) >= 2 * FORMAL_WORDS
-    return len(topics) > 1 and (is_long or any(sentence.about_the_mail for sentence in sentences))
+    about_the_mail = any(sentence.about_the_mail for sentence in sentences)
+    return len(topics) > (1 if is_long or about_the_mail else 2)
 
 
 def _sorted_out(paragraphs: Sequence[Sequence[_Sentence]]) -> tuple[list[str], list[_Sentence]]:
@@ -207,9 +227,11 @@ def _sorted_out(paragraphs: Sequence[Sequence[_Sentence]]) -> tuple[list[str], l
         in_a_notice = any(sentence.is_legal for sentence in paragraph)
         for sentence in paragraph:
             to_come -= sentence.is_legal
-            signs = in_a_notice + bool(to_come and cut) + (length(sentence.text) >= FORMAL_WORDS)
+            surrounded = bool(to_come and cut)
+            formal = length(sentence.text) >= (SHORT_WORDS if surrounded else FORMAL_WORDS)
+            signs = in_a_notice + surrounded + formal
             filler = _is_heading(sentence.text) or not any(map(str.isalnum, sentence.text))
-            if sentence.is_legal or filler or (signs > 1 and not sentence.particular):
+            if sentence.is_legal or filler or (cut and signs > 1 and not sentence.particular):
                 cut.append(sentence)
             else:
                 kept.append(sentence.text)

@@ -27,6 +27,13 @@ _HANDS_OVER = re.compile(
     "|[发转]来|收到|各位|客服|辛苦|感谢",
     re.ASCII,
 )
+_REFERS = re.compile(
+    r"\b(?:s?he|her|him|his|colleague|client|customer|friend|wife|husband|partner|mother|father|mum"
+    r"|mom|dad|sister|brother|son|daughter)\b|\bthis(?: one| from| to| for| on|\W*$|[.,?!])"
+    "|[他她]|同事|客户|朋友|家人|妈|爸|这[是封]",
+    re.ASCII | re.MULTILINE,
+)
+"""The note is about another person, or about the mail below it."""
 _OWN_QUESTION = re.compile(
     r"\b(?:how|where|when|why)\b|\bi(?: want| need| would like|'d like)\b|怎么|如何"
     r"|哪|多久|我[想要]"
@@ -63,7 +70,7 @@ def is_the_question(note: str, header: Header | None, mail: Sequence[str], subje
     if _HANDS_OVER.search(plain) and not own:
         return True
     thin = own <= 3 if _HANDS_OVER.search(plain) else not own
-    return thin and any(map(_WRITTEN_BY_A_CUSTOMER.search, mail))
+    return bool(thin or _REFERS.search(plain)) and any(map(_WRITTEN_BY_A_CUSTOMER.search, mail))
 
 
 def only_hands_over(note: str) -> bool:

@@ -13,7 +13,7 @@ OPENING = 300
 
 _MACHINE_LABEL = any_of(
     r"[\[(【]?(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office(?: autoreply)?"
-    r"|auto|自动[回答]复) ?[:\])】]"
+    r"|auto|自动[回答]复) ?(?:[:\])】]|$)"
 )
 _BOUNCE_LABEL = any_of(
     r"delivery (?:status )?notification ?[(:]|undelivered mail returned to sender|returned mail:",
@@ -42,7 +42,7 @@ _BOUNCE_SAYS = any_of(
     r"^this is an? (?:\S+ ){0,3}(?:abuse|failure|delivery status) (?:report|notification)",
     r"您(?:发送)?的邮件.{0,40}(?:无法|未能|不能)(?:投递|送达|发送)|邮件被退回",
 )
-_A_PERSON = any_of(r"\?|\b(?:i|me|my|our)\b|我")
+_A_PERSON = any_of(r"\?|\b(?:i(?!'m (?:sorry to|afraid))|me|my|our)\b|我")
 _MACHINE_SAYS = any_of(
     START + r"this (?:is an? |(?:e-?mail|message|reply) (?:is|was) (?:an? )?)"
     r"(?:auto(?:matic|mated)|automatically generated|auto-generated|out-of-office)"
@@ -51,6 +51,7 @@ _MACHINE_SAYS = any_of(
     START + "(?:这是|[此本]邮件[为是由]|此为)(?:一[封条])?(?:系统)?.{0,8}自动(?:回复|发送|发出)"
     f"(?:的?(?:邮件|消息))?{END}",
 )
+_CALLS_ITSELF_A_REPLY = any_of(r"\bauto(?:matic|mated)?[ -]?(?:reply|response)\b|自动[回答]复")
 _AWAY = any_of(
     r"\bi(?: am|'m| will be) (?:currently )?(?:out of (?:the )?office|away|on (?:\w+ )?"
     r"(?:leave|vacation|holiday))",
@@ -86,7 +87,7 @@ def sounds_automatic(text: str, subject: str | None, *, whole: str) -> bool:
     """
     text, subject = normalised(text), normalised(subject or "")
     if _MACHINE_LABEL.match(subject):
-        return not _OWN_CONCERN.search(text)
+        return not _OWN_CONCERN.search(text.replace("?", ""))  # they too ask "Need help?"
     if _is_bounce(whole[: 2 * OPENING], subject):
         return True
     opening = text[:OPENING]
@@ -97,6 +98,8 @@ def sounds_automatic(text: str, subject: str | None, *, whole: str) -> bool:
     )
     if not claims or _OWN_CONCERN.search(text):
         return False
+    if _CALLS_ITSELF_A_REPLY.search(opening):  # unlike a contact form's "automatic message"
+        return True
     clauses = (clause.strip() for clause in _CLAUSE_END.split(_MACHINE_LABEL.sub("", text)))
     return all(any(p.search(clause) for p in _STOCK_PHRASES) for clause in clauses if clause)
 

@@ -1,6 +1,7 @@
 """Finds what a mail asks, among quoted history, forwarded mail, signatures and legal footers."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from deskhand.language import forwarding, quoting
@@ -34,8 +35,11 @@ def own_words(text: str, subject: str | None = None, said: Said | None = None) -
     """
     if "\n" not in text and not subject and not text.startswith(">"):
         return Words(text, whole=True)
-    lines = [line for raw in text.split("\n") if (line := raw.replace("\xa0", " ").strip())]
-    words = _read(lines[:MAX_LINES], subject or "", said or Said(), MAX_FORWARDS)
+    spaced = [raw.replace("\xa0", " ").strip() for raw in text.split("\n")]
+    unmarked = (line.lstrip("> ") for line in spaced)
+    block_starts = {line for before, line in pairwise(unmarked) if not before}
+    lines = list(filter(None, spaced))
+    words = _read(lines[:MAX_LINES], block_starts, subject or "", said or Said(), MAX_FORWARDS)
     if forwarding.is_labelled_forward(subject):
         words = words._replace(forwarded=True)
     if words.whole:
@@ -43,10 +47,12 @@ def own_words(text: str, subject: str | None = None, said: Said | None = None) -
     return words._replace(unread=(*words.unread, *lines[MAX_LINES:]))
 
 
-def _read(lines: Sequence[str], subject: str, said: Said, forwards: int) -> Words:
+def _read(
+    lines: Sequence[str], block_starts: set[str], subject: str, said: Said, forwards: int
+) -> Words:
     above, below, earlier = quoting.split(lines)
     may_be_all = bool(subject or earlier)
-    signed, footer = cut_footer(above + below, may_be_all=may_be_all)
+    signed, footer = cut_footer(above + below, block_starts, may_be_all=may_be_all)
     own, signature = cut_signature(signed, may_be_all=may_be_all)
     note, left_out = "\n".join(own), (*signature, *footer)
     unread = said.new_among(unexplained(signature)) + said.new_among(footer)
@@ -68,7 +74,8 @@ def _read(lines: Sequence[str], subject: str, said: Said, forwards: int) -> Word
         return _as_it_is(lines)
 
     title = forwarding.without_label(header.subject) if header else ""
-    inner = _read(earlier[header.length if header else 0 :], title, said, forwards - 1)
+    body = earlier[header.length if header else 0 :]
+    inner = _read(body, block_starts, title, said, forwards - 1)
     question = "\n".join(filter(None, ("" if title in subject else title, inner.text)))
     same_script = note.isascii() == question.isascii()  # or the note sets the reply's language
     if question and same_script and forwarding.only_hands_over(note):

@@ -35,4 +35,4 @@ def from_html(html: str) -> Words:
     except RecursionError:
         text = page.get_text(" ")
     lines = (line.replace("\xa0", " ").strip() for line in text.split("\n"))
-    return Words("\n".join(filter(None, lines)), whole=cut is None)
+    return Words(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip(), whole=cut is None)

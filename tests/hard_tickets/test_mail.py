@@ -72,6 +72,9 @@ def test_a_forward_in_html_is_read_alike(html):
 
 
 def test_a_note_that_says_something_is_read_with_the_forward():
+    for note in ("My sister could not reach you.", "这是我妈妈写的，她不会发邮件"):
+        mail = f"{FIELDS}\nWhy is it offline?"
+        assert wording(f"{note}\n{mail}") == f"{note}\nWhy is it offline?"
     note = "Do not refund it, whatever she says."
     assert wording(f"{note}\n{FORWARDS['Gmail']}") == f"{note}\n{EN}"
     assert wording(f"{note}\n{FORWARDS['Outlook']}", subject="FW: printer") == f"{note}\n{EN}"
@@ -137,6 +140,9 @@ FOOTERS = [
     "Example Ltd. Traffic may be monitored as the law allows.",
     "本邮件及其附件含有保密信息，仅供指定收件人使用。\n如您误收本邮件，请立即通知发件人并删除。\n"
     "本公司对病毒造成的损失概不负责。\n付款前请务必电话核实银行账户。",
+    "Privileged material.\nUnauthorised copying is forbidden.\nAttachments may carry viruses.\n"
+    "Invoices are payable within 30 days.\nPayment details are never changed by e-mail.",
+    "内容涉及商业机密，非收件人请勿阅读。\n请在打开附件前查杀病毒，如有损失概不负责。\n谨防诈骗。",
     "【免责声明】\n此电邮内容属商业秘密，未经许可不得转载。文中观点不代表公司立场。",
 ]
 REQUESTS = [
@@ -163,7 +169,13 @@ def test_a_legal_footer_decides_nothing_and_is_marked_as_left_out(question, foot
 def test_a_request_is_read_wherever_it_stands_in_a_footer(footer, request, place):
     lines = re.split(r"(?<=[.。])\n", footer)
     lines.insert(place, request)
-    assert request in wording("\n".join(["Any news?", *lines]))
+    assert request in wording("\n".join(["Any news?", "", *lines]))
+
+
+@pytest.mark.parametrize("footer", FOOTERS)
+def test_a_paragraph_on_a_legal_topic_is_not_cut_with_the_footer_below_it(footer):
+    text = "Any news?\nThe antivirus licence is not valid."
+    assert wording(f"{text.replace('?', '?\n')}\n\n{footer}") == text
 
 
 @pytest.mark.parametrize(
@@ -178,6 +190,12 @@ def test_a_request_is_read_wherever_it_stands_in_a_footer(footer, request, place
 )
 def test_a_request_in_legal_words_is_no_footer(body):
     assert wording(body) == body
+
+
+def test_a_request_on_the_same_line_as_the_footer_is_kept():
+    request = "The new printer in the front office is offline for most of the day."
+    body = f"{request} {FOOTERS[0]}"
+    assert wording(body, subject="Printer") == request
 
 
 def test_every_own_line_that_is_left_out_is_listed():
