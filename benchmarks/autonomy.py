@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 
 from deskhand.autonomy.proof import Proof
+from deskhand.autonomy.questions import Questions
 from deskhand.evaluation.results import Result
 from deskhand.settings import Policy
 
@@ -19,16 +20,21 @@ POLICY = Policy()
 def play(results: Sequence[Result], random: Random) -> list[bool | None]:
     """For each: whether the answer was right, or None if a person saw it."""
     proof, answers = Proof(POLICY.max_error), list[bool | None]()
+    questions, vouched = Questions(), set[str]()
     for result in results:
         answers.append(None)
-        if result.confidence is None:
+        if not result.citations:
             continue
-        if proof.cut is None or random.random() < proof.audit_share(POLICY.audit_share):
-            proof.add(result.confidence, bool(result.right), drawn=True)
-        elif result.confidence < proof.cut:
-            proof.add(result.confidence, bool(result.right), drawn=False)
-        else:
-            answers[-1] = bool(result.right)
+        article, right = result.citations[0], bool(result.right)
+        if (confidence := result.confidence) is not None:
+            drawn = proof.cut is None or random.random() < proof.audit_share(POLICY.audit_share)
+            if drawn or not proof.covers(confidence):
+                question = questions.number(result.question, article)
+                proof.add(confidence, right, drawn=drawn, question=question)
+            elif article in vouched:
+                answers[-1] = right
+        if right:
+            vouched.add(article)
     return answers
 
 

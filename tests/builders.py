@@ -7,7 +7,7 @@ from deskhand.contracts.after_sales import Action, Claim, Effect
 from deskhand.contracts.documents import Order
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Candidate, Draft, Hit, Inquiry, Intent, Passage
-from deskhand.contracts.ids import new_id
+from deskhand.contracts.ids import derive_id, new_id
 
 NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
 TRACEPARENT = f"00-{'a' * 32}-{'b' * 16}-00"
@@ -56,7 +56,7 @@ def found(kind, candidate):
 
 def drafted(citation="tracking", language="en", action=None):
     draft = Draft(text=f"See {citation}.", citations=(citation,), language=language, action=action)
-    return payloads.ReplyDrafted(draft=draft)
+    return payloads.ReplyDrafted(draft=draft, quotation_digest=derive_id(draft.text))
 
 
 def order(id="A-1042", item="Aria earbuds", *, age=5, today=NOON, **fields):

@@ -1,7 +1,7 @@
 """What verified outcomes have earned: the right to answer alone, and each agent's trust.
 
-`bands` counts outcomes, `proof` is the statistics, `earned` keeps a proof for each method, and
-`standing` reports on them.
+`questions` finds near-duplicates, `bands` counts outcomes, `proof` is the statistics, `complaints`
+stops answers, `earned` keeps a proof for each method, and `standing` reports on them.
 """
 
 from deskhand.autonomy.judging import can_judge, is_right

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,13 @@ class Outcome(NamedTuple):
     confidence: float
     right: bool
     drawn: bool
+    question: Hashable
+    """The same for near-duplicates."""
+
+    @property
+    def repeat_key(self) -> Hashable:
+        """What its repeats share. No right outcome, nor one in another band, hides an error."""
+        return self.question, None if self.right else band_of(self.confidence)
 
 
 @dataclass
@@ -34,31 +42,51 @@ class Band:
         self.doubt += times * outcome.drawn * (1 - outcome.confidence)
 
 
+def band_of(confidence: float) -> int:
+    """Return the position of the highest cut that it reaches, or one past the last."""
+    return next((number for number, cut in enumerate(CUTS) if confidence >= cut), len(CUTS))
+
+
 class Bands:
     """An outcome is forgotten once `window` drafts above the lowest cut have been drawn since."""
 
     def __init__(self, window: int) -> None:
-        self.by_cut = [Band() for _ in CUTS]
-        self._below = Band()
+        self.every = [Band() for _ in range(len(CUTS) + 1)]
+        """Counts every outcome. The last band is that below the lowest cut."""
+        self.distinct = [Band() for _ in self.every]
+        """Counts only the oldest of each question's right outcomes, and of its wrong ones."""
         self._window = window
         self._outcomes: deque[Outcome] = deque()
+        self._repeats: dict[Hashable, list[Outcome]] = {}
 
     def add(self, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
-        self._of(outcome).count(outcome, 1)
+        self.every[band_of(outcome.confidence)].count(outcome, 1)
+        repeats = self._repeats.setdefault(outcome.repeat_key, [])
+        repeats.append(outcome)
+        if len(repeats) == 1:
+            self._count_distinct(outcome, 1)
         while (
-            sum(band.drawn for band in self.by_cut) > self._window
+            sum(band.drawn for band in self.every[:-1]) > self._window
             or len(self._outcomes) > KEPT_PER_DRAWN * self._window
         ):
-            oldest = self._outcomes.popleft()
-            self._of(oldest).count(oldest, -1)
+            self._forget(self._outcomes.popleft())
 
     def surprise(self, outcome: Outcome) -> float:
         """The log of how much likelier it is after a shift than at its band's rate so far."""
-        band, prior = self._of(outcome), PRIOR_OUTCOMES * (1 - outcome.confidence)
+        band = self.every[band_of(outcome.confidence)]
+        prior = PRIOR_OUTCOMES * (1 - outcome.confidence)
         rate = (band.wrong + prior) / (band.verified + PRIOR_OUTCOMES)
         return math.log((1 if outcome.right else SHIFT_ODDS) / (1 + rate * (SHIFT_ODDS - 1)))
 
-    def _of(self, outcome: Outcome) -> Band:
-        bands = zip(CUTS, self.by_cut, strict=True)
-        return next((band for cut, band in bands if outcome.confidence >= cut), self._below)
+    def _forget(self, oldest: Outcome) -> None:
+        self.every[band_of(oldest.confidence)].count(oldest, -1)
+        repeats = self._repeats[oldest.repeat_key]
+        self._count_distinct(repeats.pop(0), -1)
+        if repeats:
+            self._count_distinct(repeats[0], 1)
+        else:
+            del self._repeats[oldest.repeat_key]
+
+    def _count_distinct(self, outcome: Outcome, times: int) -> None:
+        self.distinct[band_of(outcome.confidence)].count(outcome, times)

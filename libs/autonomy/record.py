@@ -1,15 +1,18 @@
 """The stored verdicts, followed by whoever needs to know what they have earned."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from sqlalchemy import bindparam, select
+from pydantic import TypeAdapter
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts.facts import Verdict
+from deskhand.contracts.ids import new_id
+from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import DraftScored
 from deskhand.store import Database
 from deskhand.store.documents import next_revision
@@ -20,6 +23,15 @@ _NEWER = (
     .where(outcomes.c.revision > bindparam("after"))
     .order_by(outcomes.c.revision, outcomes.c.id)
 )
+
+
+class _Answers(Contract):
+    """Further answers that were sent under a proof, by article, to set complaints against."""
+
+    sent: tuple[tuple[str | None, int], ...]
+
+
+_ENTRY = TypeAdapter[Verdict | _Answers](Verdict | _Answers)
 
 
 class Record:
@@ -37,6 +49,15 @@ class Record:
         ]
         await connection.execute(self._database.insert(outcomes).on_conflict_do_nothing(), rows)
 
+    async def write_answers(
+        self, connection: AsyncConnection, by_article: Mapping[str | None, int]
+    ) -> None:
+        revision = await next_revision(self._database, connection, outcomes.name)
+        entry = _Answers(sent=tuple(by_article.items())).model_dump_json()
+        await connection.execute(
+            insert(outcomes).values(id=new_id(), revision=revision, outcome=entry)
+        )
+
     async def catch_up(self) -> Earned:
         """Take in all that is committed. Every reader takes the verdicts in one order."""
         async with self._reading:
@@ -44,7 +65,10 @@ class Record:
                 rows = (await connection.execute(_NEWER, {"after": self._revision})).all()
             for revision, together in groupby(rows, attrgetter("revision")):
                 for row in together:
-                    self.earned.add(Verdict.model_validate_json(row.outcome))
+                    if isinstance(entry := _ENTRY.validate_json(row.outcome), Verdict):
+                        self.earned.add(entry)
+                    else:
+                        self.earned.complaints.count_answers(entry.sent)
                 self._revision = revision
                 await asyncio.sleep(0)  # a first read can be of years of reviews
         return self.earned

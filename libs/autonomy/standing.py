@@ -1,12 +1,15 @@
 """Where autonomy stands, for the API and the command line."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from pydantic import AwareDatetime
 from sqlalchemy import select
 
+from deskhand.autonomy.earned import Earned
 from deskhand.autonomy.proof import RISK, Proof
 from deskhand.autonomy.record import Record
+from deskhand.contracts.documents import Article
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.model import Contract
 from deskhand.contracts.vocabulary import Stage
@@ -14,6 +17,7 @@ from deskhand.demo.state import holds_demo
 from deskhand.settings import Autonomy, Policy
 from deskhand.store import Database
 from deskhand.store.controls import in_force, load_switches
+from deskhand.store.tables.content import documents
 from deskhand.store.tables.orchestrator import tickets
 
 LATEST_TICKETS = 1_000
@@ -26,11 +30,23 @@ class ProofStanding(Contract):
     cut: float | None
     """Drafts with this confidence or more qualify. Null: none does."""
     verified: int
-    """Outcomes above the cut, or with none, above the first that is tried."""
+    """Distinct outcomes above the cut, or with none, above the first that is tried."""
     wrong: int
     error_bound: float
+    """It is 1, which claims nothing, while there is a stop."""
     reviews_needed: int
     """Before any draft qualifies, if none of them finds an error."""
+
+
+class StopStanding(Contract):
+    article: str | None
+    """Null: all answers that need a proof are stopped."""
+    since: AwareDatetime
+    complaints: int
+    answers: int
+    """The automatic answers among which those complaints arose."""
+    reviews_needed: int
+    """Of the stopped drafts, in a row and without an error, to lift the stop."""
 
 
 class Standing(Contract):
@@ -45,6 +61,10 @@ class Standing(Contract):
     """By the method that was verified last."""
     proofs: list[ProofStanding]
     """The one that was verified last comes first."""
+    stops: list[StopStanding]
+    """What customers' complaints have stopped."""
+    hurried_approvals: int
+    """Of the latest 100 reviews, the approvals that were too quick to count."""
     trust: dict[str, float]
     demo: bool = False
     """The database holds the demo, so all this is about the demo's own sample tickets."""
@@ -54,8 +74,9 @@ async def standing(database: Database, policy: Policy, record: Record | None = N
     """A `record` that is kept between calls reads only what is new."""
     earned = await (record or Record(database, policy.max_error)).catch_up()
     now, policy = datetime.now(UTC), in_force(policy, await load_switches(database))
+    stops = [] if policy.autonomy is Autonomy.THRESHOLD else await _stops(database, earned)
     proofs = [
-        _describe(method, last, proof)
+        _describe(method, last, proof, stops)
         for method, last in earned.last_verified.items()
         if (proof := earned.proof(method, now))
     ]
@@ -74,18 +95,40 @@ async def standing(database: Database, policy: Policy, record: Record | None = N
             proofs[0].reviews_needed if proofs else Proof(policy.max_error).reviews_needed()
         ),
         proofs=proofs,
+        stops=stops,
+        hurried_approvals=sum(earned.hurried),
         trust=earned.trust | policy.arbitration.trust,
         demo=await holds_demo(database),
     )
 
 
-def _describe(method: str, last: datetime, proof: Proof) -> ProofStanding:
+async def _stops(database: Database, earned: Earned) -> list[StopStanding]:
+    """List the stops, that of all answers first. A deleted article's no longer matters."""
+    stops = sorted(earned.complaints.stops.values(), key=lambda stop: stop.article or "")
+    query = select(documents.c.id).where(
+        documents.c.collection == Article.collection,
+        database.among(documents.c.id, [stop.article for stop in stops if stop.article]),
+        documents.c.content.is_(None),
+    )
+    async with database.read() as connection:
+        deleted = set(await connection.scalars(query))
+    return [
+        StopStanding.model_validate(stop, from_attributes=True)
+        for stop in stops
+        if stop.article not in deleted
+    ]
+
+
+def _describe(
+    method: str, last: datetime, proof: Proof, stops: Sequence[StopStanding]
+) -> ProofStanding:
+    to_lift_all = sum(stop.reviews_needed for stop in stops if stop.article is None)
     return ProofStanding(
         method=method,
         last_verified_at=last,
-        cut=proof.cut,
+        cut=None if to_lift_all else proof.cut,
         verified=proof.bound.verified,
         wrong=proof.bound.wrong,
-        error_bound=round(proof.bound.error, 4),
-        reviews_needed=proof.reviews_needed(),
+        error_bound=1 if stops else round(proof.bound.error, 4),
+        reviews_needed=max(to_lift_all, proof.reviews_needed()),
     )

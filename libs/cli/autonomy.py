@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from deskhand.autonomy.standing import ProofStanding, Standing, standing
+from deskhand.autonomy.standing import ProofStanding, Standing, StopStanding, standing
 from deskhand.cli.database import opened
 from deskhand.settings import Autonomy, load_settings
 
@@ -19,6 +19,10 @@ async def show(*, as_json: bool, data_dir: Path | None) -> None:
         print(now.model_dump_json(indent=2))
         return
     print(headline(now))
+    for stop in now.stops:
+        print(_stopped(stop))
+    if now.hurried_approvals:
+        print(f"Recent approvals that were too quick to count: {now.hurried_approvals}.")
     if now.tickets:
         print(
             f"Of the latest {now.tickets:,} tickets, {now.answered_alone:.1%} were answered alone."
@@ -38,11 +42,23 @@ def _policy(now: Standing) -> str:
         return "Every draft waits for review (autonomy = off)."
     if now.autonomy is Autonomy.THRESHOLD:
         return "Confident drafts are sent, with no bound on their error (autonomy = threshold)."
+    if now.stops:
+        which = "some" if now.stops[0].article else "all"
+        return f"Complaints have stopped {which} automatic answers, and no error bound is claimed."
     if now.reviews_needed:
         return f"Drafts wait for review. Answering alone needs {now.reviews_needed} more at least."
     return (
         f"Drafts from confidence {now.proofs[0].cut} are sent alone: "
         f"at most {now.proofs[0].error_bound:.1%} are wrong."
+    )
+
+
+def _stopped(stop: StopStanding) -> str:
+    what = f"The article “{stop.article}”" if stop.article else "Every article"
+    return (
+        f"{what} is stopped since {stop.since:%Y-%m-%d}, after {stop.complaints} complaints "
+        f"about {stop.answers} answers. Reviews without an error that will lift the stop: "
+        f"{stop.reviews_needed}."
     )
 
 
@@ -52,10 +68,11 @@ def _lines(proof: ProofStanding, now: Standing) -> list[str]:
         if proof.cut
         else f"no: {proof.reviews_needed} more reviews at least"
     )
+    bound = f"{proof.error_bound:.1%}, with {now.confidence:.0%} confidence"
     return [
         f"Method         {proof.method}",
         f"Answers alone  {cut}",
         f"Verified       {proof.verified:,}, of which {proof.wrong:,} wrong; "
         f"last on {proof.last_verified_at:%Y-%m-%d}",
-        f"Error bound    {proof.error_bound:.1%}, with {now.confidence:.0%} confidence",
+        f"Error bound    {bound if proof.error_bound < 1 else 'none'}",
     ]

@@ -89,6 +89,13 @@ class Earlier(Contract):
     """The last one, cut short."""
 
 
+class Place(Contract):
+    """How many answers were on record as sent under a proof, before this one."""
+
+    overall: int
+    in_article: int
+
+
 class Basis(Contract):
     """What the latest answer rests on, and so what the customer's verdict on it bears on."""
 
@@ -98,6 +105,9 @@ class Basis(Contract):
     """If no person saw it: the proof that let it through, with its agent and its confidence."""
     agent: str = ""
     confidence: float = 0
+    article: str | None = None
+    place: Place | None = None
+    """Set if the error bound covers the answer."""
 
 
 class Feedback(Contract):

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from deskhand.contracts.after_sales import Action
+from deskhand.contracts.conversation import Place
 from deskhand.contracts.model import Confidence, Contract
 from deskhand.contracts.vocabulary import HandoffReason, Skill, Source
 
@@ -170,4 +171,18 @@ class Verdict(Contract):
     by_a_person: bool
     complaint_about: str | None = None
     """Set, in place of `method`, if it is the customer who says so. That is no random sample."""
+    question: str | None = None
+    """A signature by which near-duplicates are known. A verdict outlives erasure: never text."""
+    article: str | None = None
+    """The one that the draft was written from."""
+    vouches_for: tuple[str, ...] = ()
+    """The version of the article, and the writer, that this shows to be fit to send."""
+    qualified: bool = False
+    """It would have gone out alone, but for an audit, a stop or the kill switch."""
+    hurried: bool = False
+    """It was upheld faster than it could be read, and so counts for nothing."""
+    place: Place | None = None
+    """With a complaint: that of the answer."""
+    customer: str | None = None
+    """With a complaint: a digest that many customers share, to count each one's repeats once."""
     at: AwareDatetime

@@ -96,6 +96,8 @@ class CustomerWrote(Statement):
     customer_id: str | None
     expect: Expectation | None = None
     """Makes the ticket a trial: its draft is scored against this, and goes to nobody."""
+    case_versions: Labels = Field(default=(), exclude_if=lambda versions: not versions)
+    """In a trial: the versions of articles that its case can vouch for."""
     cleaned: Text | None = None
     """What agents read, if that is not `body`."""
     cues: tuple[Cue, ...] = ()
@@ -287,6 +289,8 @@ class ReplyDrafted(Statement):
     kind: Literal["reply_drafted"] = "reply_drafted"
 
     draft: Draft
+    quotation_digest: str | None = None
+    """For the built-in template only: the digest of its text, which any rewording invalidates."""
 
 
 class DraftReply(Task):

@@ -28,9 +28,10 @@ from deskhand.contracts.facts import (
     Reply,
     SuggestedStep,
 )
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
-from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Stage, Status
+from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Source, Stage, Status
 
 SUMMARY_LENGTH = 140
 _NO_COST = Cost()
@@ -105,6 +106,8 @@ class Context:
     """The steps that fell back on rules."""
     arbitration: Arbitration | None = None
     draft: Draft | None = None
+    writer: str | None = None
+    """The agent and method that worded the draft. Null for the built-in template's quotation."""
     rejections: tuple[Rejection, ...] = ()
     sample: Sample | None = None
     handoff: Handoff | None = None
@@ -118,6 +121,21 @@ class Context:
         assert self.arbitration
         won = self.arbitration.scores[0]
         return next(p for p in self.proposals if (p.agent, p.candidate.id) == (won.agent, won.id))
+
+    @property
+    def article(self) -> str | None:
+        """The id of that evidence, if it is an article."""
+        evidence = self.winner.candidate
+        return evidence.id if evidence.source is Source.ARTICLE else None
+
+    @property
+    def article_version(self) -> str | None:
+        evidence = self.winner.candidate
+        if evidence.source is not Source.ARTICLE:
+            return None
+        return evidence.version or derive_id(
+            evidence.id, evidence.title, evidence.url, *evidence.passages
+        )
 
     @property
     def confidence(self) -> float:
@@ -171,6 +189,7 @@ class TicketState(Dialogue):
     cost: Cost = _NO_COST
     expect: Expectation | None = None
     """Set on a trial."""
+    case_versions: tuple[str, ...] = ()
 
     @classmethod
     def blank(cls, envelope: Envelope, wrote: CustomerWrote, traceparent: str) -> Self:
@@ -183,6 +202,7 @@ class TicketState(Dialogue):
             updated_at=envelope.timestamp,
             context=Context(),
             expect=wrote.expect,
+            case_versions=wrote.case_versions,
         )
 
     @staticmethod

@@ -167,6 +167,8 @@ class HandoffReason(StrEnum):
     AUTONOMY_OFF = auto()
     ALWAYS_ASK = auto()
     NOT_PROVED = auto()
+    NEW_WORDING = auto()
+    COMPLAINTS = auto()
     AUDIT = auto()
     ACTION_REFUSED = auto()
     ACTION_UNKNOWN = auto()

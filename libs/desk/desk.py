@@ -31,6 +31,7 @@ from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
 from deskhand.store.articles import Articles
+from deskhand.store.case_versions import noted_versions
 
 MAX_TURNS = 200
 MAX_HEARD = 2_000
@@ -85,7 +86,8 @@ class Desk:
         """Open a trial with this id, unless that has been done."""
         request = NewMessage(body=case.body[:INQUIRY_LIMIT])
         wrote = await read(request, case.subject, case.customer_id)
-        wrote = wrote.model_copy(update={"expect": case.expect})
+        versions = await noted_versions(self._runtime.database, case)
+        wrote = wrote.model_copy(update={"expect": case.expect, "case_versions": versions})
         key = f"trial:{ticket_id}"
         await self._check_room(key)
         await self._submit(wrote, None, key=key, ticket_id=ticket_id)

@@ -3,6 +3,7 @@
 from typing import Self
 
 from deskhand.autonomy import is_right
+from deskhand.autonomy.questions import signature
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Case, Expectation
 from deskhand.contracts.model import Contract
@@ -14,6 +15,7 @@ _UP_TO_THE_CUT = (
     None,
     HandoffReason.LOW_CONFIDENCE,
     HandoffReason.NOT_PROVED,
+    HandoffReason.NEW_WORDING,
     HandoffReason.AUDIT,
     HandoffReason.AUTONOMY_OFF,
 )
@@ -33,6 +35,10 @@ class Result(Contract):
     """Whether there is a draft and it is right. Null if the case cannot tell."""
     confidence: float | None
     """The draft's. Null if no cut would have let the draft through."""
+    question: str | None = None
+    """The signature by which near-duplicates are known."""
+    quoted: bool = True
+    """False if another writer than the built-in template worded the draft."""
     alone: bool
     handoff: HandoffReason | None
     seconds: float
@@ -53,6 +59,8 @@ class Result(Contract):
             citations=citations,
             right=is_right(case.expect, context),
             confidence=context.confidence if citations and handoff in _UP_TO_THE_CUT else None,
+            question=signature(ticket.opening),
+            quoted=context.writer is None,
             alone=ticket.stage is Stage.COMPLETED,
             handoff=handoff,
             seconds=(ticket.updated_at - ticket.messages[0].at).total_seconds(),

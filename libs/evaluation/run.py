@@ -47,6 +47,11 @@ class Run(NamedTuple):
                 "Cases that were answered alone but cannot be judged, and so are left out of the "
                 f"error: {unjudged:,}. Give them `articles` to expect."
             )
+        if worded := sum(not result.quoted for result in self.results):
+            yield (
+                f"Drafts that a model or your own agent worded: {worded:,}. Cases judge only the "
+                "article, so the figures assume that people would approve the wording."
+            )
 
 
 async def run_cases(

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from deskhand.contracts.documents import Document
+from deskhand.contracts.documents import Case, Document
 from deskhand.contracts.ids import derive_id
+from deskhand.store.case_versions import note_versions
 from deskhand.store.database import Database
 from deskhand.store.tables.content import collections, documents, vectors
 
@@ -126,6 +127,8 @@ class Collection[D: Document]:
                 await connection.execute(upsert, rows)
             replaced = sum(old.get(row["id"]) is not None for row in rows)
             added, changed = added + len(rows) - replaced, changed + replaced
+        if cases := [item for item in items if isinstance(item, Case)]:
+            await note_versions(self._database, connection, cases)
         return Stored(added, changed, len(items) - added - changed)
 
     def _new_content(self, item: D, stored: str | None, keep: Sequence[str]) -> str | None:

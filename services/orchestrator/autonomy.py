@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from deskhand.autonomy.complaints import Stop
 from deskhand.autonomy.earned import Earned
 from deskhand.contracts.after_sales import SURE, Claim
 from deskhand.contracts.conversation import Basis
@@ -16,6 +17,18 @@ from deskhand.settings import ArbitrationRules, Autonomy, Policy
 from deskhand.shop.terms import needs_approval
 
 _DEFAULT_RULES = ArbitrationRules()
+_SWITCHED_OFF = Handoff(
+    reason=HandoffReason.AUTONOMY_OFF,
+    detail="Nothing speaks against the draft, but automatic answers are off.",
+)
+_AUDIT = Handoff(
+    reason=HandoffReason.AUDIT,
+    detail="It was drawn at random. Your decision keeps the error bound current.",
+)
+_UNSEEN_CONFIDENCE = Handoff(
+    reason=HandoffReason.NOT_PROVED,
+    detail="The error bound rests on no draft with a confidence like this one's.",
+)
 
 
 class Ruling(NamedTuple):
@@ -32,40 +45,71 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
         return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
         approval = _approval(context.claim, policy, fresh=_is_fresh(ticket))
-        return Ruling(approval or order_before_restore(ticket))
-    method, cut, audited = _method(context, policy), policy.min_confidence, False
+        unseen = _new_wording(context, earned) if policy.autonomy is Autonomy.EARNED else None
+        return Ruling(approval or order_before_restore(ticket) or unseen)
     if policy.autonomy is Autonomy.EARNED:
-        proof = earned.proof(method, now)
-        if proof is None or proof.cut is None:
-            detail = (
-                f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
-            )
-            return Ruling(
-                Handoff(reason=HandoffReason.NOT_PROVED, detail=detail),
-                Sample(method=method, drawn=True),
-            )
-        share = proof.audit_share(policy.audit_share)
-        cut, audited = proof.cut, chance(ticket.id, ticket.turn, "audit") < share
-    drawn = audited or ticket.expect is not None or policy.autonomy is Autonomy.OFF
-    handoff = _first(
-        (
-            context.confidence < cut,
-            HandoffReason.LOW_CONFIDENCE,
-            f"The draft has confidence {context.confidence:.3g}, below {cut:g}.",
-        ),
-        (
-            policy.autonomy is Autonomy.OFF,
-            HandoffReason.AUTONOMY_OFF,
-            "Nothing speaks against the draft, but automatic answers are off.",
-        ),
-        (
-            audited,
-            HandoffReason.AUDIT,
-            "It was drawn at random. Your decision keeps the error bound current.",
-        ),
+        ruling = _by_proof(ticket, policy, earned, now)
+    else:
+        ruling = _by_threshold(ticket, policy)
+    # A labelled case judges the choice of an article, and nobody's wording.
+    return Ruling(ruling.handoff) if ticket.expect and context.writer else ruling
+
+
+def _by_threshold(ticket: TicketState, policy: Policy) -> Ruling:
+    context, off = ticket.context, policy.autonomy is Autonomy.OFF
+    handoff = _too_unsure(context, policy.min_confidence) or (_SWITCHED_OFF if off else None)
+    drawn = off or ticket.expect is not None
+    return Ruling(handoff, Sample(method=_method(context, policy), drawn=True) if drawn else None)
+
+
+def _by_proof(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) -> Ruling:
+    """Rule under earned autonomy.
+
+    A draft that is held back for its article or writer is no fair sample of its band, so its
+    review counts towards the proof only if it was drawn as well.
+    """
+    context = ticket.context
+    method = _method(context, policy)
+    proof = earned.proof(method, now)
+    if proof is None or proof.cut is None:
+        detail = f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
+        handoff = Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
+        return Ruling(handoff, Sample(method=method, drawn=True))
+    stop = earned.complaints.stop_for(context.article)
+    audited = chance(ticket.id, ticket.turn, "audit") < proof.audit_share(policy.audit_share)
+    drawn = audited or ticket.expect is not None or (stop is not None and stop.article is None)
+    if not proof.covers(context.confidence):
+        handoff = _too_unsure(context, proof.cut) or _UNSEEN_CONFIDENCE
+        return Ruling(handoff, Sample(method=method, drawn=drawn))
+    held = _stopped(stop) if stop else _new_wording(context, earned)
+    sample = Sample(method=method, drawn=True) if drawn else None
+    return Ruling(held or (_AUDIT if audited else None), sample)
+
+
+def _too_unsure(context: Context, cut: float) -> Handoff | None:
+    if context.confidence >= cut:
+        return None
+    detail = f"The draft has confidence {context.confidence:.3g}, below {cut:g}."
+    return Handoff(reason=HandoffReason.LOW_CONFIDENCE, detail=detail)
+
+
+def _new_wording(context: Context, earned: Earned) -> Handoff | None:
+    if context.writer and context.writer not in earned.vouched:
+        detail = f"No person has approved a reply by this writer yet ({context.writer})."
+    elif (version := context.article_version) and version not in earned.vouched:
+        detail = "No draft from this version of the article has been found right yet."
+    else:
+        return None
+    return Handoff(reason=HandoffReason.NEW_WORDING, detail=f"{detail} Read it with care.")
+
+
+def _stopped(stop: Stop) -> Handoff:
+    answers = "automatic answers from this article" if stop.article else "automatic answers"
+    detail = (
+        f"{stop.complaints} of {stop.answers} {answers} drew a complaint, so they are stopped. "
+        f"Reviews without an error that will lift the stop: {stop.reviews_needed}."
     )
-    counts = drawn or (handoff and policy.autonomy is Autonomy.EARNED)
-    return Ruling(handoff, Sample(method=method, drawn=drawn) if counts else None)
+    return Handoff(reason=HandoffReason.COMPLAINTS, detail=detail)
 
 
 def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
@@ -78,10 +122,16 @@ def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
     return None
 
 
-def basis_of(context: Context, policy: Policy) -> Basis:
-    """Of a draft that is sent alone."""
-    method = _method(context, policy)
-    return Basis(method=method, agent=context.winner.agent, confidence=context.confidence)
+def basis_of(context: Context, policy: Policy, earned: Earned) -> Basis:
+    """Return what a complaint would bear on, for a draft that is sent alone."""
+    bounded = policy.autonomy is Autonomy.EARNED and not (context.claim and context.claim.granted)
+    return Basis(
+        method=_method(context, policy),
+        agent=context.winner.agent,
+        confidence=context.confidence,
+        article=context.article,
+        place=earned.complaints.next_place(context.article) if bounded else None,
+    )
 
 
 def _is_fresh(ticket: TicketState) -> bool:
@@ -168,6 +218,8 @@ def _approval(claim: Claim, policy: Policy, *, fresh: bool) -> Handoff | None:
 def _method(context: Context, policy: Policy) -> str:
     """All that the draft and its confidence depend on."""
     methods = dict(context.methods) | {context.winner.agent: context.winner.method}
+    if context.writer:
+        methods["wording"] = "not quoted"
     if policy.arbitration != _DEFAULT_RULES:
         methods["arbitration"] = policy.arbitration.model_dump_json(exclude_defaults=True)
     return "; ".join(f"{agent} {method}" for agent, method in sorted(methods.items()))

@@ -3,18 +3,16 @@
 from datetime import timedelta
 
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.facts import Verdict
-from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import (
     CustomerRated,
     CustomerWrote,
-    DraftScored,
     PersonTookOver,
     TicketNoted,
 )
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Cue, HandoffReason, Stage, Status
+from deskhand.contracts.vocabulary import Cue, HandoffReason, Stage, Status
 from deskhand.services.orchestrator.compaction import compact, is_long
 from deskhand.services.orchestrator.delivery import Delivery
+from deskhand.services.orchestrator.scoring import score_complaint
 from deskhand.services.orchestrator.steps import Steps
 from deskhand.services.orchestrator.turn import SETTLING, Turn
 
@@ -76,21 +74,9 @@ def _take_note(turn: Turn, event: Envelope, wrote: CustomerWrote) -> None:
 
 
 def _judge(turn: Turn, *, helped: bool) -> None:
-    """Customers choose whether to speak, so praise proves nothing, and blame is only a warning."""
+    """Customers choose whether to speak, so praise proves nothing, and blame enters no bound."""
     ticket, basis = turn.ticket, turn.ticket.basis
     ticket.verdict_of_customer = helped
-    if helped or not (basis and basis.method):
-        return
-    verdict = Verdict(
-        right=False,
-        confidence=basis.confidence,
-        agent=basis.agent,
-        method=None,
-        drawn=False,
-        by_a_person=False,
-        complaint_about=basis.method,
-        at=turn.now,
-    )
-    sample = derive_id(ticket.id, "complaint", ticket.sent)
-    turn.say(DraftScored(sample=sample, verdict=verdict), to=ORCHESTRATOR, about=sample)
-    ticket.basis = None  # an answer is complained of once
+    if not helped and basis and basis.method:
+        score_complaint(turn, basis)
+        ticket.basis = None  # an answer is complained of once

@@ -3,13 +3,13 @@
 from deskhand.contracts.conversation import Basis
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.facts import Verdict
 from deskhand.contracts.ids import derive_id, lesson_id
-from deskhand.contracts.payloads import DraftScored, ReviewEnded, ReviewerDecided
+from deskhand.contracts.payloads import ReviewEnded, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, HandoffReason, Source, Stage
+from deskhand.contracts.vocabulary import REVIEW, HandoffReason, Source, Stage
 from deskhand.language.promises import says_done
 from deskhand.services.orchestrator.delivery import Delivery
+from deskhand.services.orchestrator.scoring import is_hurried, score, upholds
 from deskhand.services.orchestrator.turn import ABOUT_THE_ACTION, Turn
 
 _NOT_ABOUT_THE_DRAFT = (
@@ -30,7 +30,8 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
     if ticket.stage is not Stage.NEEDS_HUMAN or decided.round != ticket.round:
         return
     if _judges_a_draft(ticket):
-        score(turn, right=_upholds(decided), sample=derive_id(ticket.id, ticket.round))
+        sample, hurried = derive_id(ticket.id, ticket.round), is_hurried(ticket, decided)
+        score(turn, right=upholds(decided), sample=sample, hurried=hurried)
     if _teaches(ticket, decided):
         ticket.basis = Basis(lesson=lesson_id(ticket.id, ticket.round))
     elif ticket.answers and decided.reply and decided.decision != "ask":
@@ -43,25 +44,11 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
         turn.complete(None)
     elif decided.decision == "ask":
         turn.ask_the_customer(decided.reply, (), decided.by)
-    elif context.question and _upholds(decided):
+    elif context.question and upholds(decided):
         turn.ask_the_customer(decided.reply, context.question.options, decided.by)
     else:
         action = context.draft.action if context.draft and decided.act else None
         delivery.send(decided.reply, action, decided.act, decided.by)
-
-
-def score(turn: Turn, *, right: bool, sample: str) -> None:
-    context = turn.ticket.context
-    verdict = Verdict(
-        right=right,
-        confidence=context.confidence,
-        agent=context.winner.agent,
-        method=context.sample.method if context.sample else None,
-        drawn=bool(context.sample and context.sample.drawn),
-        by_a_person=turn.ticket.expect is None,
-        at=turn.now,
-    )
-    turn.say(DraftScored(sample=sample, verdict=verdict), to=ORCHESTRATOR)
 
 
 def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
@@ -74,7 +61,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
         return None
     label = decided.intent.label if decided.intent else None
     articles, resolution = decided.articles, reply.text
-    if _judges_a_draft(ticket) and _upholds(decided):
+    if _judges_a_draft(ticket) and upholds(decided):
         evidence = context.winner.candidate
         if not decided.intent and context.intent and context.intent.label in evidence.intents:
             label = context.intent.label
@@ -97,14 +84,11 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
 def _teaches(ticket: TicketState, decided: ReviewerDecided) -> bool:
     handoff = ticket.context.handoff
     again = ticket.answers or (handoff and handoff.reason in ABOUT_THE_ACTION)
-    return decided.reply is not None and decided.decision != "ask" and not again
+    answers = decided.reply is not None and decided.decision != "ask"
+    return answers and not (again or is_hurried(ticket, decided))
 
 
 def _judges_a_draft(ticket: TicketState) -> bool:
     context = ticket.context
     first_look = context.handoff and context.handoff.reason not in _NOT_ABOUT_THE_DRAFT
     return bool(context.draft and context.arbitration and first_look)
-
-
-def _upholds(decided: ReviewerDecided) -> bool:
-    return decided.decision == "approve" or decided.minor

@@ -4,6 +4,7 @@ States, trail rows, verdicts, lessons and the outbox row commit together. Messag
 only afterwards, and again from the outbox if that is not confirmed.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
@@ -28,6 +29,8 @@ from deskhand.store.tables.orchestrator import outbox, tickets, trail
 from deskhand.store.tickets import Versioned, filter_values, load_trails
 
 RESEND_AFTER = timedelta(seconds=3)
+UNRECORDED_ANSWERS = 100
+"""Automatic answers are counted in memory, and recorded with the next verdict or at this many."""
 
 # An outbox row lists one commit's messages as (conversation_id, msg_id, traceparent). The trail
 # holds their text.
@@ -55,6 +58,7 @@ class Ledger:
         self._database = database
         self._bus = bus
         self._published: list[str] = []
+        self._answers = Counter[str | None]()
         self._add_to_trail = Bulk.insert(database, trail)
         self._add_tickets = Bulk.insert(database, tickets)
         self._change_tickets = Bulk.update(database, tickets)
@@ -74,7 +78,7 @@ class Ledger:
         messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
         owed = [delivery for delivery in said if self._must_arrive(delivery.envelope)]
         scored = [d.envelope.payload for d in said if isinstance(d.envelope.payload, DraftScored)]
-        row_id = new_id()
+        answers, row_id = self._answers + _automatic_answers(changes), new_id()
         async with self._database.transaction() as connection:
             added = await self._add_tickets(connection, new)
             if added + await self._change_tickets(connection, old) < len(changed):
@@ -82,15 +86,26 @@ class Ledger:
             await self._add_to_trail(connection, messages)
             if owed:
                 await connection.execute(_ADD_TO_OUTBOX, _outbox_row(row_id, owed))
+            if answers and (scored or answers.total() >= UNRECORDED_ANSWERS):
+                await self._record.write_answers(connection, answers)
+                answers.clear()
             if scored:
                 await self._record.write(connection, scored)
             if lessons:
                 await self._history.write(connection, lessons)
             for book in self._books:
                 await book.write(connection, changes)
+        self._answers = answers
         await self._bus.send(said)
         if owed:
             self._published.append(row_id)
+
+    async def record_answers(self) -> None:
+        """Record the automatic answers that are counted in memory only."""
+        if self._answers:
+            async with self._database.transaction() as connection:
+                await self._record.write_answers(connection, self._answers)
+            self._answers.clear()
 
     def _must_arrive(self, message: Envelope) -> bool:
         """A broadcast may be missed. On a bus that stores nothing, so may a task: it has its
@@ -139,6 +154,15 @@ class Ledger:
         )
         async with self._database.read() as connection:
             return list(await connection.scalars(query.limit(limit)))
+
+
+def _automatic_answers(changes: Sequence[Change]) -> Counter[str | None]:
+    """Count, by article, the answers that these changes sent under a proof."""
+    return Counter(
+        after.basis.article
+        for before, _, after, _ in changes
+        if after.basis and after.basis.place and after.basis is not before.basis
+    )
 
 
 def _ticket_row(ticket: TicketState, version: int) -> dict[str, object]:

@@ -29,9 +29,10 @@ from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, HandoffReason
 from deskhand.services.orchestrator.autonomy import basis_of, rule_on
 from deskhand.services.orchestrator.conversation import give_way, hear_customer, hear_feedback
-from deskhand.services.orchestrator.decision import decide, score
+from deskhand.services.orchestrator.decision import decide
 from deskhand.services.orchestrator.delivery import Delivery
 from deskhand.services.orchestrator.roster import Roster
+from deskhand.services.orchestrator.scoring import score
 from deskhand.services.orchestrator.steps import Steps
 from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PAUSE, PERSON, SETTLING, Turn
 from deskhand.settings import Policy
@@ -137,7 +138,7 @@ def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
         ticket.done += (PAUSE,)
         turn.pause(PAUSE, turn.policy.conversation.action_pause)
     else:
-        ticket.basis = basis_of(context, turn.policy)
+        ticket.basis = basis_of(context, turn.policy, earned)
         reply = Reply(text=draft.text, citations=draft.citations, automatic=True)
         delivery.send(reply, draft.action)
 

@@ -109,6 +109,7 @@ class Orchestrator(Service):
             with suppress(StoreUnavailable, TimeoutError):
                 async with asyncio.timeout(RELAY_SECONDS), self._one_batch_at_a_time:
                     await self._ledger.clear_published()
+                    await self._ledger.record_answers()
 
     async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
         while deliveries:

@@ -12,7 +12,7 @@ from deskhand.contracts.facts import (
     Inquiry,
     Passage,
 )
-from deskhand.contracts.ids import cited_order, order_citation
+from deskhand.contracts.ids import cited_order, derive_id, order_citation
 from deskhand.contracts.payloads import (
     ArticlesFound,
     CheckDraft,
@@ -147,6 +147,8 @@ def record(ticket: TicketState, agent: str, method: str | None, answer: Payload)
             context.similar = _best(context.similar, answer)
         case ReplyDrafted():
             context.draft = answer.draft
+            quoted = answer.quotation_digest == derive_id(answer.draft.text)
+            context.writer = None if quoted else f"{agent} {method}"
         case OrderFound():
             context.claim, context.question = answer.claim, answer.question
             candidate = _as_candidate(answer.claim) if answer.claim else None

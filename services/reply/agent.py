@@ -6,6 +6,7 @@ from functools import partial
 from typing import override
 
 from deskhand.contracts.facts import Draft
+from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import DraftReply, Failed, ReplyDrafted
 from deskhand.contracts.vocabulary import ErrorCode
 from deskhand.llm import Llm, NoAnswer, OverBudget
@@ -30,7 +31,7 @@ class ReplyAgent(Agent[DraftReply]):
     def _begin(self, job: Job[DraftReply]) -> ReplyDrafted | Later:
         if self._llm and suits_a_model(job.task):
             return Later(partial(self._with_a_model, self._llm, job))
-        return self._propose(from_template(job.task))
+        return self._quote(job.task)
 
     async def _with_a_model(self, llm: Llm, job: Job[DraftReply]) -> ReplyDrafted | Failed:
         try:
@@ -38,11 +39,15 @@ class ReplyAgent(Agent[DraftReply]):
         except OverBudget as spent:
             return spent.failure
         except NoAnswer:
-            return self._propose(await asyncio.to_thread(from_template, job.task))
+            return await asyncio.to_thread(self._quote, job.task)
         if body is None:  # a template could be sent unseen, and would not answer either
             detail = "the model finds that the evidence does not answer the ticket"
             return Failed(code=ErrorCode.DECLINED, detail=detail)
         return self._propose(from_words(job.task, body))
+
+    def _quote(self, task: DraftReply) -> ReplyDrafted:
+        draft = self._propose(from_template(task)).draft
+        return ReplyDrafted(draft=draft, quotation_digest=derive_id(draft.text))
 
     def _propose(self, draft: Draft) -> ReplyDrafted:
         """With the phrases that the operator requires at its end."""

@@ -58,6 +58,8 @@ NAMES: dict[str, str] = {
     HandoffReason.AUTONOMY_OFF: N_("Autonomy off"),
     HandoffReason.ALWAYS_ASK: N_("Always ask"),
     HandoffReason.NOT_PROVED: N_("Not yet proved"),
+    HandoffReason.NEW_WORDING: N_("New wording"),
+    HandoffReason.COMPLAINTS: N_("Stopped by complaints"),
     HandoffReason.AUDIT: N_("Random audit"),
     HandoffReason.ACTION_REFUSED: N_("Action refused"),
     HandoffReason.ACTION_UNKNOWN: N_("Action's outcome unknown"),
@@ -86,6 +88,7 @@ _TONES: dict[str, tuple[str, ...]] = {
         HandoffReason.CLOSE_CONFLICT,
         HandoffReason.ASKED_FOR_PERSON,
         HandoffReason.DID_NOT_HELP,
+        HandoffReason.COMPLAINTS,
         HandoffReason.DRAFT_REJECTED,
         HandoffReason.PAST_TICKET_TEXT,
         EffectState.REFUSED,
@@ -128,6 +131,10 @@ REASONS = {
     HandoffReason.AUTONOMY_OFF: N_("Automatic answers are switched off."),
     HandoffReason.ALWAYS_ASK: N_("A switch says that a person is always asked about such tickets."),
     HandoffReason.NOT_PROVED: N_("Reviews have not yet shown that such drafts are safe to send."),
+    HandoffReason.NEW_WORDING: N_(
+        "No draft from this version of the article, or by this writer, has been approved yet."
+    ),
+    HandoffReason.COMPLAINTS: N_("Too many customers have said that such answers did not help."),
     HandoffReason.AUDIT: N_("It was drawn at random, to keep the error bound current."),
     HandoffReason.ACTION_REFUSED: N_("The shop refused the action, and nothing was done."),
     HandoffReason.ACTION_UNKNOWN: N_(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.autonomy.bands import CUTS
+from deskhand.autonomy.bands import CUTS, Bands, Outcome
 from deskhand.autonomy.earned import Earned
 from deskhand.autonomy.proof import Proof
 from deskhand.contracts.facts import Verdict
@@ -75,6 +75,43 @@ def test_a_bad_start_is_outlived():
     live(proof := Proof(0.05), random := Random(1), [(1, 0.995, 0.5)], 1_000)
     live(proof, random, GOOD, 1_000)
     assert proof.cut
+
+
+def proved_by(*runs):
+    """Each run is a number of right outcomes, and their confidence."""
+    proof = Proof(0.05)
+    for number, confidence in runs:
+        for _ in range(number):
+            proof.add(confidence, right=True, drawn=True)
+    return proof
+
+
+@pytest.mark.parametrize("few", [0, 1, 9])
+def test_the_cut_does_not_reach_into_a_band_with_few_outcomes_beside_hundreds_above(few):
+    assert proved_by((few, 0.55), (300, 0.995)).cut == 0.99
+
+
+def test_a_band_without_outcomes_is_not_covered_although_it_is_above_the_cut():
+    proof = proved_by((300, 0.96), (30, 0.72))
+    confidences = (1, 0.96, 0.86, 0.72, 0.65)
+    assert [sure for sure in confidences if proof.covers(sure)] == [0.96, 0.72]
+
+
+def test_a_common_question_that_is_answered_wrong_weighs_as_much_as_it_is_asked():
+    proof = Proof(0.05)
+    for number in range(500):
+        proof.add(1, right=bool(number % 4), drawn=True, question=number if number % 4 else "same")
+    assert (proof.bound.wrong, proof.cut) == (1, None)
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.booleans(), st.integers(0, 5)), max_size=40))
+def test_each_question_in_the_window_counts_once_as_right_and_no_error_is_hidden(rows):
+    bands = Bands(window=8)
+    for confidence, right, question in rows:
+        bands.add(Outcome(max(confidence, CUTS[-1]), right, True, question))
+    upheld = {question for _, right, question in rows[-8:] if right}
+    assert sum(band.verified - band.wrong for band in bands.distinct) == len(upheld)
+    assert [bool(b.wrong) for b in bands.distinct] == [bool(b.wrong) for b in bands.every]
 
 
 def test_drafts_that_were_not_drawn_prove_nothing_by_themselves():

@@ -4,6 +4,7 @@ from deskhand.evaluation.gate import Thresholds
 from deskhand.evaluation.report import Report
 from deskhand.evaluation.run import Procedure, run_cases
 from deskhand.settings import Settings
+from tests.autonomy.traffic import question
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER, case
 
 
@@ -12,7 +13,7 @@ def procedure(**changes):
 
 
 async def test_autonomy_is_earned_from_the_played_reviews_alone(folder, services, progress):
-    cases = [case(n, f"{GNOME} It is number {n}.", articles=["gnomes"]) for n in range(60)]
+    cases = [case(n, f"{GNOME} {question(n)}", articles=["gnomes"]) for n in range(60)]
     dataset = read_dataset(folder(articles=[GNOMES, HOSES], cases=cases))
     settings = Settings(max_error=0.4)
 

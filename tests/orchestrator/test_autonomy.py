@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import count
 
 import pytest
 
@@ -8,14 +9,16 @@ from deskhand.contracts import payloads
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import Intent
 from deskhand.services.orchestrator.decision import lesson
+from tests.autonomy.traffic import question
 from tests.builders import candidate, classified
 from tests.orchestrator.life import Life
 
+NUMBERS = count()
 STANDARD = candidate(confidence=0.96, intents=("delivery",))
 
 
 def ticket(earned, article=STANDARD, **policy):
-    life = Life(**{"autonomy": "earned"} | policy)
+    life = Life(question(next(NUMBERS)), **{"autonomy": "earned"} | policy)
     life.earned = earned
     return life.run(article=article)
 
