@@ -16,6 +16,7 @@ STAGES = (
     "plan_generated",
     "compliance_checked",
     "needs_human",  # and acting, with which it can alternate
+    "waiting_customer",
     "completed",
 )
 REFUNDED = "We have refunded"

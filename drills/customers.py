@@ -100,7 +100,7 @@ class Customer:
 
 
 class Claimant(Customer):
-    """Wants the money for their one order back. A reviewer approves, if one is asked."""
+    """Wants the money for their one order back. They confirm, or a reviewer approves."""
 
     def __init__(self, name: str, api: Api, order: str) -> None:
         super().__init__(name, api, [CLAIM] * 3)
@@ -114,6 +114,10 @@ class Claimant(Customer):
             self.told = told = Conversation(ticket["id"], [CLAIM])
             ticket = await self._rested(told)
         self.served = True
+        if ticket["messages"][-1]["offer"]:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await self._write(told, "Yes")
+                ticket = await self._rested(told)
         if ticket["stage"] == "needs_human" and ticket["draft"] and ticket["draft"]["action"]:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 path = f"/v1/tickets/{told.ticket_id}/review?wait=0"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 Json = Mapping[str, Any]
 
-AT_REST = ("needs_human", "completed")
+AT_REST = ("needs_human", "waiting_customer", "completed")
 
 
 class Reply(NamedTuple):

@@ -80,7 +80,8 @@ def refund(of):
 def claimed(of=None, **fields):
     of = of or order()
     defaults = {"wish": "refund", "confidence": 0.98, "granted": True, "action": refund(of)}
-    claim = Claim(order=of, statement="We have refunded it.", language="en", **defaults | fields)
+    defaults |= {"statement": "It is within the period for a refund.", "language": "en"}
+    claim = Claim(order=of, **defaults | fields)
     return payloads.OrderFound(claim=claim)
 
 

@@ -14,6 +14,7 @@ Wish = ActionKind | Literal["status"]
 
 SURE = 0.98
 GUESS = 0.45
+BY_HAND = "by hand"
 
 
 class Action(Contract):
@@ -30,10 +31,13 @@ class Action(Contract):
         """The same for actions that exclude each other: an order is refunded or replaced, once."""
         return derive_id(self.order_id, self.kind is ActionKind.COUPON)
 
+    @property
+    def worth(self) -> str:
+        return " ".join(filter(None, (str(self.amount), self.currency)))
+
     @override
     def __str__(self) -> str:
-        worth = " ".join(filter(None, (str(self.amount), self.currency)))
-        return f"{self.kind} of {worth} for order {self.order_id}"
+        return f"{self.kind} of {self.worth} for order {self.order_id}"
 
 
 class Effect(Contract):
@@ -43,6 +47,11 @@ class Effect(Contract):
     state: EffectState
     detail: Line | None = None
     """The shop's reference if it is done, and otherwise the cause."""
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person made it, and Deskhand only recorded that."""
+        return self.detail == BY_HAND
 
 
 class Claim(Contract):
@@ -56,8 +65,8 @@ class Claim(Contract):
     action: Action | None
     """Null also if it is granted, but no endpoint is set to act on."""
     statement: Annotated[str, Field(min_length=1, max_length=10_000)]
-    """The facts and the verdict, for the customer. It speaks of `action` as done, and so is sent
-    only once that is confirmed."""
+    """The facts and the verdict, for the customer. It never says that `action` is done: the
+    orchestrator adds that from the outcome."""
     language: str
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
+from deskhand.contracts.after_sales import Action
 from deskhand.contracts.model import Contract
 from deskhand.contracts.text import OptionalLine
 from deskhand.contracts.vocabulary import Author, Cue
@@ -40,6 +41,8 @@ class Message(Contract):
     """It is a question to the customer, and no answer."""
     options: tuple[str, ...] = ()
     """The orders that such a question lets the customer choose from."""
+    offer: Action | None = None
+    """The action whose terms such a question asks the customer to confirm."""
     cues: tuple[Cue, ...] = ()
     aside: bool = False
     """It needs no answer, or no longer: the ticket was closed on it."""

@@ -49,6 +49,16 @@ class Dialogue:
         return tuple(message for message in since if not message.aside)
 
     @property
+    def question(self) -> Message | None:
+        """The last message that went to the customer, if it asks them something."""
+        return next((message for message in reversed(self.exchange) if message.asks), None)
+
+    @property
+    def awaits_response(self) -> bool:
+        """Whether the customer has been asked something, and has not responded."""
+        return self.question is not None and not self.latest
+
+    @property
     def answers(self) -> list[Message]:
         """Of those that have left the state, only the last."""
         answers = [message for message in self.messages if message.is_answer]

@@ -123,7 +123,7 @@ class Draft(Contract):
     language: Language | None
     """Null when the text mixes languages."""
     action: Action | None = None
-    """Must be confirmed before the text is sent."""
+    """It is made before the text is sent, and a sentence that says so is added to the text."""
 
 
 Reasons = Annotated[tuple[Text, ...], Field(min_length=1, max_length=20)]

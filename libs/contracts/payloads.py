@@ -355,6 +355,8 @@ class PerformAction(Task):
     asked_at: AwareDatetime
     approved_at: AwareDatetime | None
     """When a person approved it."""
+    confirmed: bool = False
+    """The customer has said yes to its terms. It is never begun with neither."""
     mandate: Mandate = Mandate.PERFORM
 
 

@@ -31,7 +31,16 @@ from deskhand.contracts.facts import (
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
-from deskhand.contracts.vocabulary import Author, Cue, EffectState, Mandate, Source, Stage, Status
+from deskhand.contracts.vocabulary import (
+    Author,
+    Cue,
+    EffectState,
+    HandoffReason,
+    Mandate,
+    Source,
+    Stage,
+    Status,
+)
 
 SUMMARY_LENGTH = 140
 _NO_COST = Cost()
@@ -76,6 +85,7 @@ class HeldReply(Contract):
     mandate: Mandate
     approved_at: AwareDatetime | None
     approved_by: str | None = None
+    confirmed: bool = False
     turn: int
     asked_at: AwareDatetime
     until: AwareDatetime
@@ -109,6 +119,8 @@ class Context:
     writer: str | None = None
     """The agent and method that worded the draft. Null for the built-in template's quotation."""
     rejections: tuple[Rejection, ...] = ()
+    confirmed: bool = False
+    """The customer has said yes to the draft's action."""
     sample: Sample | None = None
     handoff: Handoff | None = None
     reply: Reply | None = None
@@ -136,6 +148,18 @@ class Context:
         return evidence.version or derive_id(
             evidence.id, evidence.title, evidence.url, *evidence.passages
         )
+
+    @property
+    def quotes_past_ticket(self) -> bool:
+        """Whether the draft was written from another customer's ticket."""
+        won = self.arbitration.scores[0] if self.draft and self.arbitration else None
+        return won is not None and won.source is Source.HISTORY
+
+    @property
+    def approvable(self) -> Draft | None:
+        """The draft, unless the checks rejected it. Tickets from 0.1.0 keep such a draft."""
+        rejected = self.handoff and self.handoff.reason is HandoffReason.DRAFT_REJECTED
+        return None if rejected else self.draft
 
     @property
     def confidence(self) -> float:
@@ -177,6 +201,10 @@ class TicketState(Dialogue):
     held: HeldReply | None = None
     """While this is set, nothing else happens, even if the customer writes again."""
     effects: tuple[Effect, ...] = ()
+    untold: tuple[Effect, ...] = ()
+    """Actions that have been made. The next message to the customer says so."""
+    earlier_claim: Claim | None = None
+    """The last one with an action, of those in earlier turns."""
     basis: Basis | None = None
     feedback: Feedback | None = None
     verdict_of_customer: bool | None = None
@@ -232,7 +260,7 @@ class TicketState(Dialogue):
             aside=aside,
             at=envelope.timestamp,
         )
-        if self.status is Status.CLOSED and not aside:
+        if self.status is Status.CLOSED and not (aside or self.awaits_response):
             self.set_aside()
         self.add(message)
         self.heard += (envelope.msg_id,)
@@ -240,6 +268,7 @@ class TicketState(Dialogue):
             self.context.reply = None  # or a caller would take it for the reply to this message
             return False
         self.turn += 1
+        self.earlier_claim = self.action_claim
         self.status, self.stage = Status.OPEN, Stage.RECEIVED
         self.context, self.done = Context(), ()
         self.pending = self.pending if self.held else ()
@@ -248,7 +277,9 @@ class TicketState(Dialogue):
     def needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
         if self.taken_over_by or Cue.AUTOMATIC in cues:
             return True
-        answers = self.answers if self.stage is Stage.COMPLETED else None
+        answers = (
+            self.answers if self.stage is Stage.COMPLETED and not self.awaits_response else None
+        )
         return bool(answers and answers[-1].is_settled_by(cues))
 
     def waiting_for(self, answer: Envelope) -> PendingTask | None:
@@ -259,6 +290,30 @@ class TicketState(Dialogue):
     def round(self) -> int:
         """Numbers the reviews. It rises with each customer message, decision and retraction."""
         return self.turn + len(self.decided) + self.retractions
+
+    @property
+    def action_claim(self) -> Claim | None:
+        """The latest claim for which an action was proposed, in this turn or before."""
+        claim = self.context.claim
+        return claim if claim and claim.action else self.earlier_claim
+
+    @property
+    def open_action(self) -> Action | None:
+        """The action that a reviewer may record as made by hand: the last proposed, if not done."""
+        draft, claim = self.context.approvable, self.action_claim
+        if draft and draft.action:
+            return draft.action
+        return claim.action if claim and claim.action not in self.made else None
+
+    @property
+    def made(self) -> list[Action]:
+        return [effect.action for effect in self.effects if effect.state is EffectState.DONE]
+
+    @property
+    def action_language(self) -> str | None:
+        """The language in which the customer is told what has been done."""
+        claim = self.action_claim
+        return claim.language if claim else self.context.language
 
     def doubts(self, action: Action | None) -> bool:
         """Whether this, or one that excludes it, was tried here with an unknown outcome."""
@@ -271,8 +326,7 @@ class TicketState(Dialogue):
 
         A question that an action has settled never comes along as context.
         """
-        settled = any(effect.state is EffectState.DONE for effect in self.effects)
-        texts = self.unanswered(in_context=not settled)
+        texts = self.unanswered(in_context=not self.made)
         share = INQUIRY_LIMIT // len(texts) - 1
         return "\n".join(text[:share] for text in texts)
 

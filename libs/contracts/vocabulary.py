@@ -132,6 +132,8 @@ class Cue(StrEnum):
     """It only thanks."""
     ACKNOWLEDGES = auto()
     """It only says "OK", or "I will try that"."""
+    CONSENTS = auto()
+    """It says yes to the terms of the action that was just offered, and nothing else."""
     COMPLAINT = auto()
     """It says that an answer did not help. That means nothing before there is an answer."""
     WANTS_PERSON = auto()
@@ -146,7 +148,7 @@ class Cue(StrEnum):
 
 
 class HandoffReason(StrEnum):
-    """Why a ticket waits for a person. The last two say why it was closed without one of ours."""
+    """Why a ticket waits for a person. The last three say why it was closed without one of ours."""
 
     STEP_FAILED = auto()
     OUT_OF_TIME = auto()
@@ -160,6 +162,7 @@ class HandoffReason(StrEnum):
     ALREADY_ANSWERED = auto()
     CLOSE_CONFLICT = auto()
     NEEDS_APPROVAL = auto()
+    NOT_CONFIRMED = auto()
     LOW_CONFIDENCE = auto()
     UNKNOWN_INTENT = auto()
     PAST_TICKET_TEXT = auto()
@@ -180,6 +183,7 @@ class HandoffReason(StrEnum):
     NO_TEXT = auto()
     RESTORED = auto()
     ORDER_BEFORE_RESTORE = auto()
+    NO_RESPONSE = auto()
     TAKEN_OVER = auto()
     AUTORESPONDER = auto()
 

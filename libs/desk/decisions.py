@@ -2,29 +2,42 @@
 
 from functools import partial
 
-from deskhand.contracts.facts import Intent, Reply
+from deskhand.contracts.facts import Draft, Intent, Reply
 from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Mandate, Stage
 from deskhand.desk.requests import Approve, Ask, Close, Decision, Edit
+from deskhand.language.placeholders import has_placeholder
 from deskhand.language.promises import says_done
+from deskhand.language.remedies import other_sum, reported_done
 
 CHANGED = (
     "The customer has written again, someone has decided, or the draft was withdrawn. "
     "Read the ticket first."
 )
+UNFILLED = "The text still has a [[placeholder]] for another customer's details. Fill it in first."
+NOT_MADE = (
+    "Your reply says that a refund, replacement or coupon was made, but it would not be. "
+    "Change the reply, or state that you have made it by hand."
+)
+ANOTHER_SUM = (
+    "Your reply names a sum that is not the action's, and the text does not change the amount. "
+    "Leave the sum out, or pay it yourself and state that you have made it by hand."
+)
 
 
 def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> ReviewerDecided:
-    """Raises Conflict."""
+    """Return what a reviewer's request means for this ticket, or raise Conflict."""
     if request.round not in (None, ticket.round):
         raise Conflict(CHANGED)
     if ticket.stage is not Stage.NEEDS_HUMAN:
         raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
     if ticket.taken_over_by and not isinstance(request, Close):
         raise Conflict(f"{ticket.taken_over_by} has this ticket in the helpdesk. Close it here.")
-    draft = ticket.context.draft
+    draft = ticket.context.approvable
+    if has_placeholder(_text_to_send(request, draft)):
+        raise Conflict(UNFILLED)
     decided = partial(
         ReviewerDecided,
         round=ticket.round,
@@ -41,6 +54,8 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
         reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
         return decided(reply=reply, minor=False, intent=None, act=_mandate(ticket, request))
     if isinstance(request, Edit):
+        mandate = _mandate(ticket, request)
+        _check_agreement(ticket, request.reply, mandate)
         citations = draft.citations if draft and request.minor else ()
         corrects = "intent" in request.model_fields_set
         return decided(
@@ -48,15 +63,24 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
             minor=request.minor,
             intent=Intent(label=request.intent, confidence=1) if corrects else None,
             articles=request.articles,
-            act=_mandate(ticket, request),
+            act=mandate,
         )
     return decided(reply=None, minor=False, intent=None)
 
 
+def _text_to_send(request: Decision, draft: Draft | None) -> str:
+    if isinstance(request, Edit | Ask):
+        return request.reply
+    return draft.text if draft and isinstance(request, Approve) else ""
+
+
 def _mandate(ticket: TicketState, request: Approve | Edit) -> Mandate | None:
-    """What is to become of the draft's action."""
-    action = ticket.context.draft.action if ticket.context.draft else None
+    """Return what is to become of the proposed action."""
+    draft = ticket.context.approvable
+    action = draft.action if draft else None
     wanted = request.action if isinstance(request, Edit) else True
+    if wanted == "by_hand" and ticket.open_action:
+        return Mandate.RECORD
     if action is None:
         if isinstance(request, Edit) and wanted:
             raise Conflict("This ticket's draft has no action.")
@@ -68,10 +92,24 @@ def _mandate(ticket: TicketState, request: Approve | Edit) -> Mandate | None:
                 f'Your reply says that something was done. Add "action": true for the {action}, '
                 '"by_hand" if you have made it yourself, or false.'
             )
-    if wanted is not True:
-        return Mandate.RECORD if wanted else None
+    if not wanted:
+        return None
     if ticket.doubts(action) and request.round is None:
         raise Conflict(
             f'The {action} may have been made. To repeat it, send the ticket\'s "round".'
         )
     return Mandate.REPEAT if ticket.doubts(action) else Mandate.PERFORM
+
+
+def _check_agreement(ticket: TicketState, reply: str, mandate: Mandate | None) -> None:
+    """Raise Conflict if a reviewer's own words contradict what is done about the action."""
+    action, claim = ticket.open_action, ticket.action_claim
+    if not (action or ticket.effects):
+        return
+    for item in claim.order.items if claim else ():  # such as "$50 gift voucher"
+        reply = reply.replace(item, "item")
+    made = [*ticket.made, action] if action and mandate else ticket.made
+    if reported_done(reply) - {action.kind for action in made}:
+        raise Conflict(NOT_MADE)
+    if action and mandate in (Mandate.PERFORM, Mandate.REPEAT) and other_sum(reply, action.amount):
+        raise Conflict(ANOTHER_SUM)

@@ -10,6 +10,7 @@ from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.text import clean
 from deskhand.contracts.vocabulary import Cue
 from deskhand.desk.requests import NO_TEXT, NewMessage
+from deskhand.language.consent import is_plain_yes
 from deskhand.language.cues import cues_in
 from deskhand.language.machines import sounds_automatic
 from deskhand.language.mail import Words, own_words
@@ -58,6 +59,8 @@ def understand(
         cues = [Cue.AUTOMATIC]
     elif text == NO_TEXT:
         cues = [Cue.NO_TEXT]
+    elif not holds_more and _consents(text, earlier):
+        cues = [Cue.CONSENTS]
     elif sounds_automatic(text[:INQUIRY_LIMIT], own_subject, whole=seen.text[:INQUIRY_LIMIT]):
         cues = [Cue.SOUNDS_AUTOMATIC]
     else:
@@ -76,6 +79,12 @@ def understand(
         cues=tuple(cues),
         settle=request.settle,
     )
+
+
+def _consents(text: str, earlier: Sequence[Message]) -> bool:
+    """Return whether the last word was an offer of ours, and `text` is a plain yes to it."""
+    offer = next((message.offer for message in reversed(earlier) if not message.aside), None)
+    return offer is not None and is_plain_yes(text, offer.kind)
 
 
 def _visible(request: NewMessage) -> Words:

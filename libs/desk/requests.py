@@ -76,7 +76,8 @@ class Edit(_Decision):
     """The articles that answer the ticket. Search learns from them."""
     action: bool | Literal["by_hand"] | None = None
     """Whether to perform the draft's action, or only to record that you have. By default a minor
-    edit performs it, and another does not."""
+    edit performs it, and another does not. A sentence that says what was done is added to the
+    reply."""
 
 
 class Ask(_Decision):

@@ -29,17 +29,21 @@ class Terms(Contract):
     max_amount: Money | None = None
     """Above this, nothing is proposed and a person decides."""
     automatic_up_to: Money | None = None
-    """Up to this, no person need approve."""
+    """Up to this, the customer's confirmation is enough, and no person need approve."""
+    send_back: bool = True
+    """Whether the terms that they confirm have them return the order's items."""
 
 
 class CouponTerms(Terms):
     offered: bool = False
+    send_back: bool = False
     amount: Money = Decimal(5)
 
 
 class AfterSales(Contract):
     currency: Currency | None = None
-    """Of the amounts here. They do not apply to an order in another, so a person decides on it."""
+    """Of the amounts here. A person decides on an order in another, and while this is not set, on
+    every order that names one."""
     refund: Terms = Terms()
     replacement: Terms = Terms()
     coupon: CouponTerms = CouponTerms()

@@ -59,7 +59,7 @@ class Policy(BaseModel):
     ask_on_intents: frozenset[Label] = frozenset()
     """So does a ticket with one of these intents."""
     close_after_days: Annotated[float, Field(gt=0, le=36_500)] = 7
-    """A resolved ticket is closed once the customer has been silent for this long."""
+    """A ticket is closed once the customer has been silent this long, on an answer or question."""
     max_error: Annotated[float, Field(ge=0.001, le=0.5)] = 0.05
     audit_share: Annotated[float, Field(ge=0.001, le=1)] = 0.05
     """Of the drafts that have earned autonomy, this share still goes to a person."""

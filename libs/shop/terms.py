@@ -51,11 +51,21 @@ def action_for(kind: ActionKind, order: Order, policy: AfterSales) -> Action:
     )
 
 
-def needs_approval(action: Action, order: Order, policy: AfterSales) -> bool:
-    """An action covers the whole order, and of several items only one may be at fault."""
+def needs_approval(action: Action, order: Order, policy: AfterSales) -> str | None:
+    """Return why a person must approve the action, or None if it is within the operator's limit.
+
+    An action covers the whole order, and of several items only one may be at fault.
+    """
     limit = policy.terms(action.kind).automatic_up_to
-    several = len(order.items) > 1 or bool(_MORE_THAN_ONE.search(order.items[0]))
-    return limit is None or several or not _within(action, limit, policy)
+    if limit is None:
+        return "The policy makes none without a person."
+    if action.currency not in (None, policy.currency):
+        return f"The limit is not in {action.currency}: see after_sales.currency."
+    if action.amount > limit:
+        return f"That is above the limit of {limit}."
+    if len(order.items) > 1 or _MORE_THAN_ONE.search(order.items[0]):
+        return "It covers all of the order's items."
+    return None
 
 
 def _within(action: Action, limit: Money, policy: AfterSales) -> bool:

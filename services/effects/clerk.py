@@ -6,7 +6,7 @@ that the call may have happened, and asks the shop before anything else.
 
 from datetime import UTC, datetime, timedelta
 
-from deskhand.contracts.after_sales import Effect
+from deskhand.contracts.after_sales import BY_HAND, Effect
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import PerformAction
 from deskhand.contracts.vocabulary import EffectState, Mandate
@@ -28,7 +28,7 @@ _STATES = {
     Fate.UNKNOWABLE: EffectState.UNKNOWN,
 }
 _WITHOUT_A_CALL = {
-    Mandate.RECORD: (EffectState.DONE, "by hand"),
+    Mandate.RECORD: (EffectState.DONE, BY_HAND),
     Mandate.WITHDRAW: (EffectState.REFUSED, "The customer wrote again before it was begun."),
 }
 
@@ -97,6 +97,8 @@ class Clerk:
             return "The amount is not the one that the order and the policy give."
         if task.approved_at is None and needs_approval(action, order, policy):
             return "It needs a person's approval."
+        if task.approved_at is None and not task.confirmed:
+            return "The customer has not confirmed it."
         return obstacle(action.kind, order, policy, task.asked_at.date())
 
     def _intention(self, ticket_id: str, task: PerformAction, earlier: Entry | None) -> Entry:

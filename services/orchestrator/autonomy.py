@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 from deskhand.autonomy.complaints import Stop
 from deskhand.autonomy.earned import Earned
-from deskhand.contracts.after_sales import SURE, Claim
+from deskhand.contracts.after_sales import SURE
 from deskhand.contracts.conversation import Basis
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, Sample, TicketState
-from deskhand.contracts.vocabulary import Cue, HandoffReason, Source
-from deskhand.services.orchestrator.escalation import escalation, is_with_a_person
+from deskhand.contracts.vocabulary import HandoffReason, Source
+from deskhand.services.orchestrator.approval import reviewer_approval
+from deskhand.services.orchestrator.escalation import (
+    OTHER_CUSTOMERS_TEXT,
+    escalation,
+    is_with_a_person,
+)
 from deskhand.services.orchestrator.restore_warnings import order_before_restore
 from deskhand.settings import ArbitrationRules, Autonomy, Policy
-from deskhand.shop.terms import needs_approval
 
 _DEFAULT_RULES = ArbitrationRules()
 _SWITCHED_OFF = Handoff(
@@ -44,7 +48,7 @@ def rule_on(ticket: TicketState, policy: Policy, earned: Earned, now: datetime) 
     if switch := switched_to_a_person(ticket, policy):
         return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
-        approval = _approval(context.claim, policy, fresh=_is_fresh(ticket))
+        approval = reviewer_approval(ticket, context.claim, policy)
         unseen = _new_wording(context, earned) if policy.autonomy is Autonomy.EARNED else None
         return Ruling(approval or order_before_restore(ticket) or unseen)
     if policy.autonomy is Autonomy.EARNED:
@@ -134,13 +138,6 @@ def basis_of(context: Context, policy: Policy, earned: Earned) -> Basis:
     )
 
 
-def _is_fresh(ticket: TicketState) -> bool:
-    """Nobody has had a say yet, and agents have read every word."""
-    abridged = any(Cue.ABRIDGED in message.cues for message in ticket.exchange)
-    cut_short = ticket.inquiry != "\n".join(ticket.unanswered(in_context=True))
-    return not (ticket.decided or ticket.answers or abridged or cut_short)
-
-
 def _objection(ticket: TicketState) -> Handoff | None:
     """What no confidence outweighs, the one most useful to a reviewer first."""
     context = ticket.context
@@ -171,12 +168,8 @@ def _objection(ticket: TicketState) -> Handoff | None:
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",
         ),
+        (source is Source.HISTORY, HandoffReason.PAST_TICKET_TEXT, OTHER_CUSTOMERS_TEXT),
         (arbitration.close_conflict, HandoffReason.CLOSE_CONFLICT, arbitration.reason),
-        (
-            source is Source.HISTORY,
-            HandoffReason.PAST_TICKET_TEXT,
-            "The draft quotes another customer's ticket. Check it for personal details.",
-        ),
         (
             intent is not None and intent.label is None and intent.confidence > 0,
             HandoffReason.UNKNOWN_INTENT,
@@ -198,21 +191,6 @@ def _objection(ticket: TicketState) -> Handoff | None:
             "What the customer wants, or for which order, is a guess.",
         ),
     )
-
-
-def _approval(claim: Claim, policy: Policy, *, fresh: bool) -> Handoff | None:
-    """Money goes out alone by the operator's limit, not by a proof, and only as a first answer."""
-    if claim.action is None:
-        why = f"Deskhand cannot make this {claim.wish}. Decide, make it yourself, and say so."
-    elif claim.confidence < SURE:
-        why = f"Approving makes a {claim.action}. This is a guess: check that it is what they mean."
-    elif not fresh or needs_approval(claim.action, claim.order, policy.after_sales):
-        why = f"Approving makes a {claim.action}."
-    elif policy.autonomy is Autonomy.OFF:
-        why = f"Approving makes a {claim.action}. Automatic answers are off."
-    else:
-        return None
-    return Handoff(reason=HandoffReason.NEEDS_APPROVAL, detail=why)
 
 
 def _method(context: Context, policy: Policy) -> str:

@@ -1,5 +1,6 @@
 """What comes from the customer's side: a message, feedback, or a person who takes over."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from deskhand.contracts.envelope import Envelope
@@ -9,6 +10,7 @@ from deskhand.contracts.payloads import (
     PersonTookOver,
     TicketNoted,
 )
+from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Cue, HandoffReason, Stage, Status
 from deskhand.services.orchestrator.compaction import compact, is_long
 from deskhand.services.orchestrator.delivery import Delivery
@@ -19,6 +21,8 @@ from deskhand.services.orchestrator.turn import SETTLING, Turn
 
 def hear_customer(turn: Turn, steps: Steps, event: Envelope, wrote: CustomerWrote) -> None:
     ticket, before = turn.ticket, turn.ticket.messages
+    offered, done = ticket.context, ticket.done
+    confirms = Cue.CONSENTS in wrote.cues and _awaits_confirmation(ticket)
     if not ticket.hear(event, wrote):
         if ticket.stage is Stage.COMPLETED or ticket.taken_over_by:
             compact(turn, about=event.msg_id)
@@ -29,6 +33,9 @@ def hear_customer(turn: Turn, steps: Steps, event: Envelope, wrote: CustomerWrot
     compact(turn, about=event.msg_id)
     if Cue.COMPLAINT in wrote.cues and ticket.answers:
         _judge(turn, helped=False)
+    if confirms:  # the yes is for that draft's action, so no agent is asked again
+        ticket.context = replace(offered, reply=None, confirmed=True)
+        ticket.stage, ticket.done = Stage.COMPLIANCE_CHECKED, done
     ticket.status = Status.PROCESSING
     ticket.deadline = turn.now + timedelta(seconds=turn.policy.budget)
     if ticket.held:
@@ -37,6 +44,11 @@ def hear_customer(turn: Turn, steps: Steps, event: Envelope, wrote: CustomerWrot
         turn.pause(SETTLING, wrote.settle)
     else:
         steps.proceed()
+
+
+def _awaits_confirmation(ticket: TicketState) -> bool:
+    question = ticket.question if ticket.stage is Stage.WAITING_CUSTOMER else None
+    return bool(question and question.offer)
 
 
 def hear_feedback(turn: Turn, event: Envelope, rated: CustomerRated) -> None:

@@ -47,7 +47,7 @@ def decide(turn: Turn, delivery: Delivery, event: Envelope, decided: ReviewerDec
     elif context.question and upholds(decided):
         turn.ask_the_customer(decided.reply, context.question.options, decided.by)
     else:
-        action = context.draft.action if context.draft and decided.act else None
+        action = ticket.open_action if decided.act else None
         delivery.send(decided.reply, action, decided.act, decided.by)
 
 

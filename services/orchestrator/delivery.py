@@ -44,6 +44,7 @@ class Delivery:
             mandate=approval or Mandate.PERFORM,
             approved_at=turn.now if approval else None,
             approved_by=by,
+            confirmed=ticket.context.confirmed,
             turn=ticket.turn,
             asked_at=ticket.asked_at,
             until=turn.now + timedelta(seconds=turn.policy.budget),
@@ -66,6 +67,7 @@ class Delivery:
             action=held.action,
             asked_at=held.asked_at,
             approved_at=held.approved_at,
+            confirmed=held.confirmed,
             mandate=Mandate.WITHDRAW if withdrawn else held.mandate,
         )
         patience = timedelta(seconds=SHOP_CALLS * turn.policy.shop.timeout)
@@ -131,8 +133,14 @@ class Delivery:
         )
 
     def _note(self, effect: Effect) -> None:
-        others = (known for known in self._ticket.effects if known.action != effect.action)
-        self._ticket.effects = (*others, effect)
+        """Record what is known of an action. That it is done is final, and is told once."""
+        ticket = self._ticket
+        if effect.action in ticket.made:
+            return
+        others = (known for known in ticket.effects if known.action != effect.action)
+        ticket.effects = (*others, effect)
+        if effect.state is EffectState.DONE:
+            ticket.untold += (effect,)
 
     def _inspect(self, reply: Reply) -> None:
         """Only a reply that still rests on the evidence can be checked against it."""

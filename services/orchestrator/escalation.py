@@ -4,6 +4,8 @@ from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ticket import TicketState
 from deskhand.contracts.vocabulary import Author, Cue, HandoffReason
 
+OTHER_CUSTOMERS_TEXT = "The draft quotes another customer's ticket. Check it for personal details."
+
 _ESCALATIONS = {
     Cue.WANTS_PERSON: Handoff(
         reason=HandoffReason.ASKED_FOR_PERSON, detail="The customer asks for a person."
@@ -31,11 +33,20 @@ _ESCALATIONS = {
 
 def escalation(ticket: TicketState) -> Handoff | None:
     cues = {cue for message in ticket.latest for cue in message.cues}
-    if not cues:
+    if not (cues or ticket.sent):
         return None
     if not ticket.answers:
         cues.discard(Cue.COMPLAINT)
-    return next((handoff for cue, handoff in _ESCALATIONS.items() if cue in cues), None)
+    called_for = (handoff for cue, handoff in _ESCALATIONS.items() if cue in cues)
+    return next(called_for, None) or _unconfirmed_offer(ticket)
+
+
+def _unconfirmed_offer(ticket: TicketState) -> Handoff | None:
+    question = ticket.question
+    if not (question and question.offer) or ticket.context.confirmed:
+        return None
+    detail = f"The customer was offered a {question.offer}, and gave no plain yes in time."
+    return Handoff(reason=HandoffReason.NOT_CONFIRMED, detail=detail)
 
 
 def is_with_a_person(ticket: TicketState) -> bool:

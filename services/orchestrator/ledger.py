@@ -20,7 +20,7 @@ from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import ORCHESTRATOR, Status
+from deskhand.contracts.vocabulary import ORCHESTRATOR, Stage, Status
 from deskhand.services.orchestrator.change import Change
 from deskhand.store import Database
 from deskhand.store.bulk import Bulk
@@ -147,11 +147,14 @@ class Ledger:
                 await connection.scalars(select(tickets.c.id).where(tickets.c.due_at <= by))
             )
 
-    async def resolved(self, *, before: datetime, limit: int) -> list[str]:
-        """The ids of resolved tickets that have not changed since then."""
-        query = select(tickets.c.id).where(
-            tickets.c.status == Status.RESOLVED.value, tickets.c.updated_at <= before
+    async def silent(self, *, before: datetime, limit: int) -> list[str]:
+        """Return the ids of tickets that have waited for their customer since then."""
+        resolved = tickets.c.status == Status.RESOLVED.value
+        asked = (tickets.c.status == Status.PROCESSING.value) & (
+            tickets.c.stage == Stage.WAITING_CUSTOMER.value
         )
+        old = tickets.c.updated_at <= before
+        query = select(tickets.c.id).where((resolved & old) | (asked & old))
         async with self._database.read() as connection:
             return list(await connection.scalars(query.limit(limit)))
 

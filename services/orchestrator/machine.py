@@ -36,6 +36,7 @@ from deskhand.services.orchestrator.scoring import score
 from deskhand.services.orchestrator.steps import Steps
 from deskhand.services.orchestrator.turn import ACTION, INSPECTION, PAUSE, PERSON, SETTLING, Turn
 from deskhand.settings import Policy
+from deskhand.shop.notices import with_terms
 
 AWAY = timedelta(seconds=2)
 """A deadline that is noticed this late shows an outage or a backlog."""
@@ -122,7 +123,7 @@ def _take_answer(
 
 
 def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
-    """Every step has ended. Send the draft, ask a person, or if this is a trial, score it."""
+    """Every step has ended. Send the draft, ask the customer or a person, or score a trial."""
     ticket, context = turn.ticket, turn.ticket.context
     handoff, context.sample = rule_on(ticket, turn.policy, earned, turn.now)
     draft = context.draft
@@ -134,6 +135,10 @@ def _conclude(turn: Turn, delivery: Delivery, earned: Earned) -> None:
         turn.complete(None)
     elif handoff:
         turn.hand_off(handoff.reason, handoff.detail)
+    elif draft.action and not context.confirmed:
+        assert context.claim
+        terms = with_terms(draft.text, context.claim, turn.policy.after_sales)
+        turn.ask_the_customer(Reply(text=terms, citations=(), automatic=True), offer=draft.action)
     elif draft.action and PAUSE not in ticket.done and turn.policy.conversation.action_pause:
         ticket.done += (PAUSE,)
         turn.pause(PAUSE, turn.policy.conversation.action_pause)

@@ -143,7 +143,7 @@ class Orchestrator(Service):
 
     async def _close_the_silent(self) -> None:
         since = silent_since(datetime.now(UTC), self.runtime.settings)
-        while ids := await self._ledger.resolved(before=since, limit=MAX_BATCH):
+        while ids := await self._ledger.silent(before=since, limit=MAX_BATCH):
             await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
             if len(ids) < MAX_BATCH:
                 break

@@ -195,13 +195,14 @@ class Steps:
             context.methods += ((agent, method or ""),)
 
     def _redraft(self, rejected: DraftRejected) -> None:
-        """Back to the writer, and then through every check again."""
+        """Drop the draft, and go back to the writer and then through every check again."""
         ticket, context = self._ticket, self._ticket.context
         assert context.draft
-        if len(context.rejections) == MAX_REDRAFTS:
+        context.rejections += (Rejection(text=context.draft.text, reasons=rejected.reasons),)
+        context.draft = None
+        if len(context.rejections) > MAX_REDRAFTS:
             self._turn.hand_off(HandoffReason.DRAFT_REJECTED, " ".join(rejected.reasons))
             return
-        context.rejections += (Rejection(text=context.draft.text, reasons=rejected.reasons),)
         plan = planning.plan_of(ticket, self._policy)
         again = {s.name for s in plan if s.skill in (Skill.DRAFT_REPLY, Skill.CHECK_DRAFT)}
         ticket.pending, ticket.done = (), tuple(name for name in ticket.done if name not in again)

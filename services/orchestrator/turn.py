@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from deskhand.contracts.after_sales import Action
 from deskhand.contracts.conversation import Message
 from deskhand.contracts.cost import Allowance
 from deskhand.contracts.envelope import Envelope, after
@@ -18,9 +19,10 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import PendingTask, TicketState
 from deskhand.contracts.vocabulary import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
-from deskhand.services.orchestrator.escalation import escalation
+from deskhand.services.orchestrator.escalation import OTHER_CUSTOMERS_TEXT, escalation
 from deskhand.services.orchestrator.restore_warnings import with_restore_warnings
 from deskhand.settings import Policy
+from deskhand.shop import notices
 
 # What a ticket can wait for besides the plan's steps, whose names never begin like these.
 ACTION = ":action"
@@ -119,7 +121,10 @@ class Turn:
         if plea and plea.detail != detail:
             reason, detail = plea.reason, f"{plea.detail} {detail}"
         reason, detail = with_restore_warnings(ticket, reason, detail)
-        ticket.context.handoff = Handoff(reason=reason, detail=detail[:2000])
+        detail = detail[:2000]
+        if ticket.context.quotes_past_ticket and OTHER_CUSTOMERS_TEXT not in detail:
+            detail = f"{detail} {OTHER_CUSTOMERS_TEXT}"
+        ticket.context.handoff = Handoff(reason=reason, detail=detail)
         if ticket.expect:
             self.complete(None)
             return
@@ -166,17 +171,28 @@ class Turn:
         self.complete(None)
 
     def ask_the_customer(
-        self, reply: Reply, options: tuple[str, ...], by: str | None = None
+        self,
+        reply: Reply,
+        options: tuple[str, ...] = (),
+        by: str | None = None,
+        *,
+        offer: Action | None = None,
     ) -> None:
-        self._send(reply, by, options)
+        self._send(reply, by, options, offer)
         self._rest(Stage.WAITING_CUSTOMER, Status.PROCESSING)
 
     def _send(
-        self, reply: Reply | None, by: str | None, options: tuple[str, ...] | None = None
+        self,
+        reply: Reply | None,
+        by: str | None,
+        options: tuple[str, ...] | None = None,
+        offer: Action | None = None,
     ) -> None:
-        """With `options`, even none, it is a question."""
+        """Add the reply to the conversation. With `options`, even none, it is a question."""
         ticket = self.ticket
-        ticket.context.reply, ticket.pending, ticket.held = reply, (), None
+        if reply and ticket.untold:
+            reply = reply.model_copy(update={"text": self._with_outcomes(reply.text)})
+        ticket.context.reply, ticket.pending, ticket.held, ticket.untold = reply, (), None, ()
         if reply:
             sent = Message(
                 author=Author.DESKHAND if reply.automatic else Author.REVIEWER,
@@ -185,10 +201,19 @@ class Turn:
                 by=by,
                 asks=options is not None,
                 options=options or (),
+                offer=offer,
                 at=self.now,
             )
             ticket.messages += (sent,)
             ticket.sent += 1
+
+    def _with_outcomes(self, text: str) -> str:
+        ticket, context = self.ticket, self.ticket.context
+        for effect in ticket.untold:
+            text = notices.with_outcome(text, effect, ticket.action_language)
+        if context.confirmed and context.claim:
+            text = notices.with_reminder(text, context.claim, self.policy.after_sales)
+        return text
 
     def _rest(self, stage: Stage, status: Status, *, asking: PendingTask | None = None) -> None:
         self.ticket.stage, self.ticket.status = stage, status

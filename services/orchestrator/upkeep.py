@@ -70,11 +70,17 @@ def silent_since(now: datetime, policy: Policy) -> datetime:
 
 
 def close(ticket: TicketState, now: datetime, policy: Policy) -> Outcome:
-    """Close a resolved ticket on which nothing has happened for long enough."""
-    if ticket.status is not Status.RESOLVED or ticket.updated_at > silent_since(now, policy):
+    """Close a ticket that has an answer or a question, once the customer has long been silent."""
+    asked = ticket.stage is Stage.WAITING_CUSTOMER
+    if not (asked or ticket.status is Status.RESOLVED):
+        return Outcome(ticket, [])
+    if ticket.updated_at > silent_since(now, policy):
         return Outcome(ticket, [])
     turn = Turn(ticket.fork(), now, policy)
-    turn.ticket.status = Status.CLOSED
-    rested = TicketRested(stage=ticket.stage, status=Status.CLOSED, handoff=None)
-    turn.say(rested, to=None, about="silence")
+    if asked:
+        turn.step_back(HandoffReason.NO_RESPONSE, "The customer did not respond to our question.")
+    else:
+        turn.ticket.status = Status.CLOSED
+        rested = TicketRested(stage=ticket.stage, status=Status.CLOSED, handoff=None)
+        turn.say(rested, to=None, about="silence")
     return Outcome(turn.ticket, turn.messages)

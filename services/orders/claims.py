@@ -1,14 +1,13 @@
 """From a wish and a customer's orders to a claim, or to a question. No I/O."""
 
-import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 
 from deskhand.contracts.after_sales import GUESS, SURE, Claim, Effect
 from deskhand.contracts.documents import Order
 from deskhand.contracts.payloads import FindOrder, OrderFound
 from deskhand.contracts.vocabulary import ActionKind, EffectState
-from deskhand.services.orders.matching import Match, chosen, is_all_of, match
+from deskhand.language.remedies import other_sum
+from deskhand.services.orders.matching import Match, is_all_of, match, place_in
 from deskhand.services.orders.wishes import Request
 from deskhand.services.orders.wording import CHINESE, ENGLISH, Wording
 from deskhand.settings.after_sales import AfterSales
@@ -18,7 +17,6 @@ OPTIONS = 10
 
 _UNDER_WAY = ("pending", "paid", "shipped")
 _UNDONE = ("cancelled", "refunded", "returned")
-_SUM = re.compile(r"[$€£¥￥]\s?(\d[\d.,]{0,14})|(\d[\d.,]{0,14})\s?(?:元|块|dollars|usd|eur)", re.I)
 
 
 class Judge:
@@ -38,11 +36,12 @@ class Judge:
         if len(candidates) != 1:
             return OrderFound(question=wording.question((candidates or orders)[:OPTIONS]))
         [order] = candidates
-        whole = is_all_of(request.thing, order) and not _names_another_sum(task.inquiry.text, order)
+        whole = is_all_of(request.thing, order) and _only_chooses(task, order)
+        sure = named and request.plain and whole and not other_sum(task.inquiry.text, order.amount)
         claim = Claim(
             wish=request.wish,
             order=order,
-            confidence=SURE if named and request.plain and whole else GUESS,
+            confidence=SURE if sure else GUESS,
             granted=False,
             action=None,
             statement=wording.facts(order),
@@ -77,7 +76,7 @@ class Judge:
         else:
             verdict, changes = wording.verdict(wording.in_time, kind), {"granted": True}
             if self._can_act and against is None:
-                verdict, changes["action"] = verdict + wording.confirmation(action), action
+                changes["action"] = action
         return claim.model_copy(update={"statement": claim.statement + verdict, **changes})
 
 
@@ -93,12 +92,14 @@ def _meant(task: FindOrder, orders: Sequence[Order]) -> Match:
         return Match(same, named=False) if same and len(found.orders) > 1 else found
     by_id = {order.id: order for order in orders}
     offered = [by_id.get(key) for key in task.offered]
-    if order := chosen(task.choice, offered):
+    place = place_in(task.choice)
+    if place is not None and place < len(offered) and (order := offered[place]):
         return Match([order], named=True)
     among_all = match(task.choice, orders, today)
     return among_all if among_all.named else match(task.choice, list(filter(None, offered)), today)
 
 
-def _names_another_sum(text: str, order: Order) -> bool:
-    sums = ((before or after).replace(",", "").strip(".") for before, after in _SUM.findall(text))
-    return any(named.count(".") > 1 or Decimal(named) != order.amount for named in sums)
+def _only_chooses(task: FindOrder, order: Order) -> bool:
+    """Return whether the answer to our question, if any, does nothing but pick the order."""
+    choice = task.choice
+    return not choice or place_in(choice) is not None or is_all_of(choice, order)

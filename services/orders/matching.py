@@ -11,7 +11,9 @@ from deskhand.language.terms import fold, words
 _LABEL = r"(?:\border|订单号?)\s*(?:number|no\.?|id)?\s*(?:is|[:#是为])?\s*"
 _SOME_NUMBER = re.compile(_LABEL + r"(?!\d{4}-\d\d-\d\d)[a-z]{0,6}-?\d[a-z\d-]{2,}", re.ASCII)
 _NOT_THIS = re.compile(r"\b(?:not (?:the|my|order|\S*\d)|other|neither|except)|不是|另[一外]|除了")
-_ANY_ORDER = frozenset(words("order purchase item bought ordered last this week month them 订单"))
+_ANY_ORDER = frozenset(
+    words("order purchase item bought ordered last this week month them one ones number 订单")
+)
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 _NUMERALS = "一二三四五六七八九十"
 _DAYS_AGO = {
@@ -54,10 +56,10 @@ def is_all_of(thing: str, order: Order) -> bool:
     return set(words(thing)) <= _ANY_ORDER.union(own)
 
 
-def chosen(answer: str, offered: Sequence[Order | None]) -> Order | None:
-    """The order that a short answer picks by its place in the list."""
+def place_in(answer: str) -> int | None:
+    """Return the place in a list, from 0, that a short answer picks."""
     answer = fold(answer).strip()
-    for place, order in enumerate(offered[: len(_ORDINALS)]):
+    for place in range(len(_ORDINALS)):
         number = f"(?:{place + 1}|{_NUMERALS[place]})"
         ordinal = f"(?:{_ORDINALS[place]}|{place + 1}(?:st|nd|rd|th))"
         forms = (
@@ -66,7 +68,7 @@ def chosen(answer: str, offered: Sequence[Order | None]) -> Order | None:
             rf"(?:就?是|选|退)?第?{number}[个单条号项]?(?:订单)?",
         )
         if re.fullmatch(rf"(?:{'|'.join(forms)})\W*(?:please|thanks|thank you|谢谢)?\W*", answer):
-            return order
+            return place
     return None
 
 

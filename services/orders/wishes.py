@@ -1,7 +1,8 @@
 """What a customer asks to have done about an order, from the wording alone.
 
-Words cannot be listed for every way of not asking for a refund. So any likely wish is found, and
-only a few whole sentences count as plain. A person reads the rest.
+Words cannot be listed for every way of not asking for a refund. So an action is wished for only in
+a clause that has the form of a request, and only a few whole sentences count as plain. A person
+reads the rest.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from deskhand.contracts.after_sales import Wish
 from deskhand.contracts.vocabulary import ActionKind
 from deskhand.language.terms import fold
+from deskhand.services.orders.request_grammar import asks_for
 
 
 def _pattern(*choices: str) -> re.Pattern[str]:
@@ -34,6 +36,12 @@ _STATUS = _pattern(
     r"(?:(?<=order)|.{0,20}\b(?:order|parcel|package|delivery)\b)(?! (?:confirm|number|history))",
     "(?:订单|快递|包裹|物流).{0,20}(?:到哪|什么时候[能才]?[到发]|还没到|发货了[吗没])|(?:订单|物流)的?状态",
 )
+_STATUS_WORDS = _pattern(
+    r"\b(?:status|track(?:ing)?|parcel|package|delivery|arrive|come|ship|shipped|delivered|get"
+    r"|tell|know|check|like|want|now|yet|currently|placed|good (?:morning|afternoon|evening))\b",
+    "订单号?|快递|包裹|物流|状态|到哪[儿里]?|什么时候[能才]?[到发][货达]?|还没到|发货了[吗没]",
+    "现在|帮我|[请想查看问买]",
+)
 _ASKS = _pattern(
     r"\b(?:want|wanna|like|need|demand|expect|request(?:ing)?|prefer|appreciate|please|pls)\b",
     r"\b(?:give|send|issue|process|(?:can|could|may) (?:i|you|we))\b",
@@ -41,9 +49,9 @@ _ASKS = _pattern(
     "[要想请能吧]|可以|给我|帮我|麻烦|希望|赶紧|^(?:退款|退钱|退货|换货)",
 )
 _DECLINES = _pattern(
-    r"(?:n't|\b(?:dont|not|no|never|without|instead of|rather than|stop))"
+    r"(?:n't|\b(?:dont|not|no|never|without|instead of|rather than))"
     r"(?: (?:ever|really|want|need|like|request|asking|looking|for|to|an?|the|my|any))* $",
-    "(?:不[想要用需是必]要?|(?<![特级区分])别|无需|没有?要求|取消|撤销|不)(?:给我|申请)?$",
+    "(?:不[想要用需是必]要?|(?<![特级区分])别|无需|没有?要求|不)(?:给我|申请)?$",
 )
 _WITHDRAWS = _pattern(
     r"\b(?:never ?mind|no wait|forget (?:it|that)|cancel (?:that|this|my) request)\b",
@@ -104,7 +112,11 @@ class Request(NamedTuple):
     plain: bool
     """It is asked for outright, as the last word, and nothing casts doubt on it."""
     thing: str = ""
-    """What a plain request says that it is for."""
+    """What a plain request says that it is for. Of a status question, all its other words."""
+
+
+_UNCLEAR = Request("status", plain=False)
+"""It speaks of a remedy without asking for it. A person sees the order, and no action."""
 
 
 def request_in(text: str) -> Request | None:
@@ -112,11 +124,13 @@ def request_in(text: str) -> Request | None:
     lines = fold(text).replace("’", "'").splitlines()
     own = "\n".join(line for line in lines if not line.lstrip().startswith(">"))
     if not any(name.search(own) for name in _NAMES.values()):
-        return Request("status", plain=True) if _STATUS.search(own) else None
+        return Request("status", True, _STATUS_WORDS.sub(" ", own)) if _STATUS.search(own) else None
     clauses = [clause for part in _CLAUSE.split(own) if (clause := " ".join(part.split()))]
     wish = _last_wish(clauses)
     if wish is None or _NOT_THE_WHOLE_PRICE.search(own):
         return None
+    if wish == "status":
+        return _UNCLEAR
     *before, last = [clause for clause in clauses if not _COURTESY.fullmatch(clause)] or [""]
     asked = _outright(wish, last)
     others = (clause for clause in before if any(name.search(clause) for name in _NAMES.values()))
@@ -130,17 +144,22 @@ def is_only_a_choice(answer: str) -> bool:
     return len(answer.split()) <= 4 and len(answer) <= 30 and not _DOUBT.search(answer.casefold())
 
 
-def _last_wish(clauses: list[str]) -> ActionKind | None:
-    wish = None
+def _last_wish(clauses: list[str]) -> Wish | None:
+    """Return the last action asked for, or "status" if the last word on it is no request."""
+    wish: Wish | None = None
     for clause in clauses:
         if _WITHDRAWS.search(clause):
             wish = None
-        named = ((found.start(), k) for k, name in _NAMES.items() if (found := name.search(clause)))
-        for start, kind in sorted(named):
-            if _DECLINES.search(clause[:start][-60:]):
+        named = [(found, kind) for kind, name in _NAMES.items() if (found := name.search(clause))]
+        for found, kind in sorted(named, key=lambda pair: pair[0].start()):
+            if _DECLINES.search(clause[: found.start()][-60:]):
                 wish = None if wish is kind else wish
-            elif _ASKS.search(clause) and not _ANOTHER_MATTER.search(clause):
+            elif _ANOTHER_MATTER.search(clause):
+                continue
+            elif _ASKS.search(clause) and asks_for(clause, found):
                 wish = kind
+            elif wish is kind or (wish is None and _ASKS.search(clause)):
+                wish = "status"
     return wish
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from deskhand.contracts.after_sales import Action, WhichOrder
+from deskhand.contracts.after_sales import WhichOrder
 from deskhand.contracts.documents import Order
 from deskhand.contracts.vocabulary import ActionKind
 
@@ -16,7 +16,6 @@ class Wording(NamedTuple):
     comma: str
     names: Mapping[ActionKind, str]
     states: Mapping[str, str]
-    done: Mapping[ActionKind, str]
     delivered: str
     placed: str
     in_time: str
@@ -35,10 +34,6 @@ class Wording(NamedTuple):
 
     def verdict(self, template: str, kind: ActionKind, last_day: date | None = None) -> str:
         return template.format(action=self.names[kind], last_day=last_day)
-
-    def confirmation(self, action: Action) -> str:
-        amount = " ".join(filter(None, (str(action.amount), action.currency)))
-        return self.done[action.kind].format(amount=amount)
 
     def question(self, orders: Sequence[Order]) -> WhichOrder:
         lines = (f"{n}. {self._about(order, self.option)}" for n, order in enumerate(orders, 1))
@@ -64,11 +59,6 @@ ENGLISH = Wording(
     comma=", ",
     names={kind: kind.value for kind in ActionKind},
     states={},
-    done={
-        ActionKind.REFUND: " We have refunded {amount}.",
-        ActionKind.REPLACEMENT: " We have ordered a replacement for you.",
-        ActionKind.COUPON: " We have issued you a coupon for {amount}.",
-    },
     delivered="Your order {id} ({items}) was delivered on {delivered_at}.",
     placed="Your order {id} ({items}) of {ordered_at} has the status “{state}”.",
     in_time=" It is within the period for a {action}.",
@@ -95,11 +85,6 @@ CHINESE = Wording(
         "cancelled": "已取消",
         "refunded": "已退款",
         "returned": "已退货",
-    },
-    done={
-        ActionKind.REFUND: "我们已为您退款 {amount}。",
-        ActionKind.REPLACEMENT: "我们已为您安排换货。",
-        ActionKind.COUPON: "我们已为您发放 {amount} 的优惠券。",
     },
     delivered="您的订单 {id}（{items}）已于 {delivered_at} 签收。",
     placed="您于 {ordered_at} 下单的订单 {id}（{items}）当前状态为“{state}”。",

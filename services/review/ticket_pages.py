@@ -1,5 +1,6 @@
 """One ticket: see it, claim it, decide on it."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
@@ -19,6 +20,7 @@ from deskhand.services.review.pages import ROOT, Page
 from deskhand.services.review.queue_pages import Wanted, go_to_next
 from deskhand.services.review.translation import N_
 from deskhand.services.review.wording import NEVER_QUEUED, REASONS
+from deskhand.shop.notices import outcome
 
 DECISION_SECONDS = 5
 
@@ -119,6 +121,8 @@ class TicketPages:
             form=refused.carried_to(untouched) if refused else untouched,
             refused=refused,
             draft_text=untouched.reply,
+            outdated=refused.typed if refused and refused.proposed != untouched.proposed else "",
+            outcome=partial(outcome, language=ticket.action_language),
             rival=holder if holder != page.name else None,
             overdue_before=self._listing.overdue_before,
             renew_seconds=self._claims.seconds / 3,

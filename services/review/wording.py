@@ -51,6 +51,7 @@ NAMES: dict[str, str] = {
     HandoffReason.ALREADY_ANSWERED: N_("Already answered"),
     HandoffReason.CLOSE_CONFLICT: N_("Close conflict"),
     HandoffReason.NEEDS_APPROVAL: N_("Needs approval"),
+    HandoffReason.NOT_CONFIRMED: N_("Not confirmed"),
     HandoffReason.LOW_CONFIDENCE: N_("Low confidence"),
     HandoffReason.UNKNOWN_INTENT: N_("Unknown intent"),
     HandoffReason.PAST_TICKET_TEXT: N_("Text of a past ticket"),
@@ -71,6 +72,7 @@ NAMES: dict[str, str] = {
     HandoffReason.TOO_MANY_REPLIES: N_("Too many replies"),
     HandoffReason.SOUNDS_AUTOMATIC: N_("Sounds automatic"),
     HandoffReason.NO_TEXT: N_("No text"),
+    HandoffReason.NO_RESPONSE: N_("No response"),
     HandoffReason.TAKEN_OVER: N_("Taken over"),
     HandoffReason.AUTORESPONDER: N_("Automatic message"),
     Performative.ASK: N_("Ask"),
@@ -85,6 +87,7 @@ _TONES: dict[str, tuple[str, ...]] = {
     "good": (Status.RESOLVED, EffectState.DONE, Performative.ACCEPT),
     "warning": (
         HandoffReason.NEEDS_APPROVAL,
+        HandoffReason.NOT_CONFIRMED,
         HandoffReason.CLOSE_CONFLICT,
         HandoffReason.ASKED_FOR_PERSON,
         HandoffReason.DID_NOT_HELP,
@@ -109,7 +112,7 @@ _TONES: dict[str, tuple[str, ...]] = {
 TONES = {code: tone for tone, codes in _TONES.items() for code in codes}
 """The style sheet's colour for a code. What is routine has none."""
 
-NEVER_QUEUED = (HandoffReason.TAKEN_OVER, HandoffReason.AUTORESPONDER)
+NEVER_QUEUED = (HandoffReason.NO_RESPONSE, HandoffReason.TAKEN_OVER, HandoffReason.AUTORESPONDER)
 
 REASONS = {
     HandoffReason.STEP_FAILED: N_("A step failed, and nothing could stand in for it."),
@@ -124,6 +127,7 @@ REASONS = {
     HandoffReason.ALREADY_ANSWERED: N_("The customer has had this answer, and wrote again."),
     HandoffReason.CLOSE_CONFLICT: N_("Two sources disagree, and neither is clearly ahead."),
     HandoffReason.NEEDS_APPROVAL: N_("What the customer asks for needs a person's approval."),
+    HandoffReason.NOT_CONFIRMED: N_("The customer was offered an action, and gave no plain yes."),
     HandoffReason.LOW_CONFIDENCE: N_("Deskhand was not sure enough to answer alone."),
     HandoffReason.UNKNOWN_INTENT: N_("The question is unlike any labelled past ticket."),
     HandoffReason.PAST_TICKET_TEXT: N_("The draft quotes another customer's ticket."),
@@ -154,6 +158,7 @@ REASONS = {
     ),
     HandoffReason.SOUNDS_AUTOMATIC: N_("It reads like an autoresponder or a bounce."),
     HandoffReason.NO_TEXT: N_("The message has no text. It may be only an attachment."),
+    HandoffReason.NO_RESPONSE: N_("The customer did not respond to our question."),
     HandoffReason.TAKEN_OVER: N_("A person took the ticket over in the helpdesk."),
     HandoffReason.AUTORESPONDER: N_("A machine wrote the message, so it gets no reply."),
 }

@@ -27,10 +27,11 @@ async def shop():
 @pytest.fixture
 def settle(database, shop):
     """Asks as the orchestrator does, each time of a new replica, until there is an outcome."""
-    policy = Policy(shop=shop.settings | {"timeout": 0.5})
+    limit = {"currency": "USD", "refund": {"automatic_up_to": 50}}
+    policy = Policy(shop=shop.settings | {"timeout": 0.5}, after_sales=limit)
 
-    async def settle(ticket="first", action=REFUND, approved_at=NOON, mandate="perform"):
-        task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, mandate=mandate)
+    async def settle(ticket="first", action=REFUND, approved_at=NOON, **fields):
+        task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, **fields)
         till = Till(Connection(policy.shop), shop.settings["actions_url"])
         clerk = Clerk(Journal(database), OrderBook(database, policy.shop), till, policy)
 
@@ -92,6 +93,13 @@ async def test_a_refusal_stands_until_a_person_approves_again(settle, shop):
     assert "Card expired" in (await settle()).detail
     assert ((await settle()).state, shop.booked) == ("refused", [])
     assert (await settle(approved_at=datetime.now(UTC))).state == "done"
+
+
+async def test_within_the_limit_it_still_needs_the_customers_confirmation(settle, shop):
+    shop.orders.append(cheap := order("CHEAP", amount=20))
+    refused = await settle(action=refund(cheap), approved_at=None)
+    assert (refused.detail, shop.booked) == ("The customer has not confirmed it.", [])
+    assert (await settle(action=refund(cheap), approved_at=None, confirmed=True)).state == "done"
 
 
 async def test_no_proposal_gets_past_the_policy(settle, shop):

@@ -17,6 +17,8 @@ from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, en
 ARTICLE = candidate()
 DEFAULTS = {"autonomy": "threshold", "inspection_share": 0, "conversation": {"action_pause": 0}}
 
+AUTOMATIC_REFUNDS = {"currency": "USD", "refund": {"automatic_up_to": 100}}
+
 
 class Life:
     def __init__(

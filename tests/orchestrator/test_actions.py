@@ -6,9 +6,9 @@ from deskhand.contracts.refusal import Conflict
 from deskhand.desk.decisions import interpret
 from deskhand.desk.requests import Approve
 from tests.builders import NOON, candidate, claimed, drafted, order, refund, settled
+from tests.orchestrator.life import AUTOMATIC_REFUNDS as LIMIT
 from tests.orchestrator.life import Life
 
-LIMIT = {"refund": {"automatic_up_to": 100}}
 WHICH = payloads.OrderFound(question=WhichOrder(text="Which?", options=("A", "B"), language="en"))
 
 
@@ -42,11 +42,15 @@ def test_money_waits_for_a_person_and_the_reply_for_the_confirmation():
         (claimed(confidence=0.45), {}, False),
         (claimed(action=None), {}, False),
         (claimed(), {"after_sales": LIMIT | {"currency": "CNY"}}, False),
+        (claimed(order(amount="49", currency="KWD")), {}, False),
+        (claimed(order(currency="KWD")), {"after_sales": LIMIT | {"currency": None}}, False),
+        (claimed(order(currency=None)), {"after_sales": LIMIT | {"currency": None}}, True),
+        (claimed(order(items=["Earbuds × 3"])), {}, False),
     ],
 )
-def test_only_a_sure_claim_within_the_operators_limit_goes_ahead_alone(found, policy, alone):
+def test_only_a_sure_claim_within_the_operators_limit_is_offered_alone(found, policy, alone):
     life = claiming(found, **{"after_sales": LIMIT} | policy)
-    assert life.waiting_for == {"effects" if alone else "review"}
+    assert life.ticket.stage == ("waiting_customer" if alone else "needs_human")
 
 
 def test_a_writer_cannot_slip_in_an_action_of_its_own():

@@ -8,13 +8,37 @@ from tests.orchestrator.life import Life
 from tests.scripted import EVERYONE
 
 
-def test_only_a_resolved_ticket_is_closed_and_only_after_the_set_time():
+def test_a_resolved_ticket_is_closed_after_the_set_time_and_one_in_review_never():
     def status(life, days):
         return close(life.ticket, NOON + timedelta(days), life.policy).ticket.status
 
     resolved, waiting = Life().run(), Life(autonomy="off").run()
     assert [status(resolved, 6.9), status(resolved, 7.1)] == ["resolved", "closed"]
     assert status(waiting, 100) == "processing"
+
+
+def test_an_unanswered_question_closes_the_ticket_and_a_late_answer_still_has_its_context():
+    life = Life(autonomy="off").run()
+    life.apply(life.decision("Which parcel?", decision="ask"))
+    assert close(life.ticket, NOON + timedelta(6.9), life.policy).ticket == life.ticket
+    life.now += timedelta(8)
+    life.ticket = close(life.ticket, life.now, life.policy).ticket
+    assert (life.ticket.status, life.reason) == ("closed", "no_response")
+    life.write("The blue one")
+    assert life.task("intent").payload.inquiry.text == "Where is my parcel?\nThe blue one"
+
+
+async def test_a_ticket_that_waits_for_its_customer_is_closed_by_itself(deployment, monkeypatch):
+    monkeypatch.setattr(service, "CLOSE_SECONDS", 0.1)
+    async with deployment.running(*EVERYONE, close_after_days=1e-6) as client:
+        ticket = await client.ask("Hello")
+        await client.review(ticket, "ask", reply="Which parcel?")
+
+        async def closed():
+            return (await client.ticket(ticket))["status"] == "closed"
+
+        await eventually(closed)
+        assert (await client.ticket(ticket))["handoff_reason"] == "no_response"
 
 
 async def test_it_happens_by_itself_and_the_reply_stays(deployment, monkeypatch):

@@ -7,18 +7,20 @@ from deskhand.services.orchestrator.compaction import MAX_MESSAGES
 from deskhand.services.orchestrator.decision import lesson
 from deskhand.services.orchestrator.machine import Overdue
 from tests.builders import candidate, claimed, classified, settled
-from tests.orchestrator.life import Life
+from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
 
 INVOICE = {"intent": classified("invoice"), "article": candidate("invoices")}
-AUTOMATIC = {"after_sales": {"refund": {"automatic_up_to": 100}}, "conversation": {}}
+AUTOMATIC = {"after_sales": AUTOMATIC_REFUNDS, "conversation": {}}
 
 
 def inquiry(life):
     return life.task("intent").payload.inquiry.text
 
 
-def refunding(body="Refund it"):
-    return Life(body, customer="ann", **AUTOMATIC).run(order=claimed())
+def refunding():
+    life = Life("Refund it", customer="ann", **AUTOMATIC).run(order=claimed())
+    life.write("Yes")
+    return life
 
 
 def complaints(life):
@@ -61,7 +63,8 @@ def test_the_kill_switch_stops_an_action_in_its_pause():
 
 @pytest.mark.parametrize("rest", ["\n祝好\n作罢", "\n> Or a new pair?", " " + "a" * 9_000])
 def test_no_money_goes_out_alone_if_agents_have_not_read_every_word(rest):
-    assert refunding(f"Refund it{rest}").reason == "needs_approval"
+    life = Life(f"Refund it{rest}", customer="ann", **AUTOMATIC).run(order=claimed())
+    assert life.reason == "needs_approval"
 
 
 @pytest.mark.parametrize("evidence", [{}, {"article": None}, INVOICE])
@@ -193,7 +196,7 @@ def test_taking_over_withdraws_an_action_and_tells_a_reviewer_if_too_late(state,
     life.answer("effects", settled(state))
     assert life.reason == reason
     life.apply(life.decision())
-    assert (life.ticket.status, life.sent) == ("closed", [])
+    assert (life.ticket.status, life.ticket.answers) == ("closed", [])
 
 
 def test_a_long_conversation_keeps_its_facts_in_a_state_that_stays_small():

@@ -23,7 +23,7 @@ from tests.builders import (
     refund,
     settled,
 )
-from tests.orchestrator.life import Life
+from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
 
 REFUND = refund(order())
 REJECTED = payloads.DraftRejected(reasons=("No.",))
@@ -53,6 +53,7 @@ MESSAGES = [
     "Still broken",
     "A human, please",
     "Thanks",
+    "Yes",
     "Auto-reply: away",
 ]
 PAUSE = 5
@@ -68,11 +69,10 @@ def right_answer(agent, variant):
 class AnyOrder(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        automatic = {"refund": {"automatic_up_to": 100}}
         self.life = Life(
             id="a" * 32,
             customer="ann",
-            after_sales=automatic,
+            after_sales=AUTOMATIC_REFUNDS,
             inspection_share=0.5,
             conversation={"action_pause": PAUSE},
         )
@@ -102,11 +102,13 @@ class AnyOrder(RuleBasedStateMachine):
     def answer(self, task, payload):
         self.deliver(task.answer(payload, sender=task.receivers[0], now=self.life.now))
 
-    @initialize(start=st.sampled_from(["new", "answered", "pausing", "acting"]))
+    @initialize(start=st.sampled_from(["new", "answered", "offered", "pausing", "acting"]))
     def begin_also_where_chance_seldom_leads(self, start):
         life = self.life
         if start != "new":
             life.run(order=None if start == "answered" else claimed())
+        if start in ("pausing", "acting"):
+            self.deliver(life.message("Yes"))
         if start == "acting":
             life.next_deadline()
 
@@ -195,8 +197,26 @@ class AnyOrder(RuleBasedStateMachine):
     @invariant()
     def a_draft_with_an_action_is_sent_only_once_that_is_confirmed(self):
         draft, reply = self.life.ticket.context.draft, self.life.ticket.context.reply
-        if draft and draft.action and reply and reply.text == draft.text:
+        if (
+            draft
+            and draft.action
+            and reply
+            and reply.citations
+            and reply.text.startswith(draft.text)
+        ):
             assert settled("done") in [event.payload for event in self.delivered]
+
+    @invariant()
+    def nothing_is_done_without_a_reviewer_or_a_yes_to_that_very_action(self):
+        held = self.life.ticket.held
+        if held and held.approved_at is None:
+            spoken = (message for message in self.conversation() if not message.aside)
+            assert (held.action, "Yes") in [(a.offer, b.text) for a, b in pairwise(spoken)]
+
+    @invariant()
+    def a_refund_is_announced_once_at_most_and_only_if_it_was_made(self):
+        told = sum("We have refunded" in message.text for message in self.conversation())
+        assert told <= len(self.life.ticket.made)
 
     @invariant()
     def an_action_under_way_is_never_forgotten(self):

@@ -102,7 +102,7 @@ def test_a_guess_is_marked_as_one_and_the_amount_is_always_the_orders(text):
 @pytest.mark.parametrize(
     ("bought", "options", "granted", "acts", "said"),
     [
-        (order(age=30), {}, True, True, "We have refunded 79.00 USD"),
+        (order(age=30), {}, True, True, "within the period"),
         (order(age=31), {}, False, False, "ended on 2026-12-31"),
         (order(age=31), {"refund": {"window_days": 60}}, True, True, "within the period"),
         (order(status="cancelled"), {}, False, False, "cancelled"),
@@ -114,7 +114,27 @@ def test_a_guess_is_marked_as_one_and_the_amount_is_always_the_orders(text):
 def test_the_policy_decides(bought, options, granted, acts, said):
     claim = find("Refund my earbuds", [bought], **options).claim
     assert (claim.granted, bool(claim.action), said in claim.statement) == (granted, acts, True)
-    assert ("refunded" in claim.statement) == acts
+    assert "refunded" not in claim.statement
+
+
+@pytest.mark.parametrize(
+    ("text", "choice", "sure"),
+    [
+        ("Hi, can you tell me when will my package arrive? Thanks", None, True),
+        ("Where is my order for the Quill printer?", None, True),
+        ("你好，请问我的快递到哪了？", None, True),
+        ("Where is my order? Cancel it, someone stole my card", None, False),
+        ("where is my parcel I have moved house", None, False),
+        ("Where is my order? I don't want it", None, False),
+        ("Track my order and send it to 9 Elm Road", None, False),
+        ("我的订单到哪了？不要了，卡被盗刷了", None, False),
+        ("快递到哪了，地址写错了", None, False),
+        ("Where is my order?", "2", True),
+        ("Where is my order?", "A-977, cancel it", False),
+    ],
+)
+def test_a_status_question_is_sure_only_if_it_says_nothing_else(text, choice, sure):
+    assert (find(text, choice=choice).claim.confidence == SURE) == sure
 
 
 @given(st.text(st.sampled_from("refund order #A-1042$¥.,9元第二个\n("), min_size=1), st.booleans())

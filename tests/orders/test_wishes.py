@@ -38,7 +38,6 @@ def test_a_plain_request_is_understood(text, wish):
         "I want to return my earbuds",
         "Fix them by Friday. Failing that, I want a refund.",
         "I want a refund. Actually I shall think about it.",
-        "I'd like to buy a replacement cable",
         "I don't want a refund, just send a replacement",
         "The earbuds do not work I want a refund",
         "耳机再连不上，我就要退款了",
@@ -73,3 +72,51 @@ def test_a_tentative_one_is_left_to_a_person(text):
 )
 def test_what_only_mentions_a_refund_asks_for_nothing(text):
     assert request_in(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please cancel my refund request",
+        "Please withdraw the request for a refund",
+        "I would like to call off the refund",
+        "I want the refund for order A-1042 stopped",
+        "I want my refund to be cancelled",
+        "Could you put my replacement on hold?",
+        "Please do not issue a refund",
+        "Please don't send me a replacement",
+        "I need an update on my refund",
+        "Refund request\nScrap the refund, they are fine",
+        "I'd like to buy a replacement cable",
+        "请取消我的退款申请",
+        "请帮我撤回退款",
+        "麻烦把退款申请撤销掉",
+        "退款请帮我暂停",
+        "我不是要你们退款",
+        "我想查一下退款",
+    ],
+)
+def test_a_request_about_a_remedy_is_no_request_for_it(text):
+    assert request_in(text)[:2] == ("status", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        ("Could you please process the refund for order A-1042?", "refund"),
+        ("I would like to ask for a prompt refund because they broke", "refund"),
+        ("Cancel my order and refund me", "refund"),
+        ("The earbuds do not work I want a refund", "refund"),
+        ("Money back please!", "refund"),
+        ("Can I get my money back for these?", "refund"),
+        ("I want to return my earbuds", "refund"),
+        ("I don't want a refund, just send a replacement", "replacement"),
+        ("I want them replaced", "replacement"),
+        ("请问可以退款吗", "refund"),
+        ("耳机坏了要退货退款", "refund"),
+        ("麻烦把这副耳机退了吧", "refund"),
+        ("能不能给我换一副新的", "replacement"),
+    ],
+)
+def test_a_request_in_any_usual_form_is_a_wish_for_the_action(text, wish):
+    assert request_in(text).wish == wish

@@ -46,9 +46,15 @@ def test_nothing_empty_or_out_of_date_is_sent(changes):
         sent(waiting(), **changes).decision(waiting())
 
 
-def test_an_action_that_was_made_by_hand_may_be_announced():
-    ticket = waiting("We have refunded it.", builders.refund(builders.order()))
-    assert sent(ticket, by_hand=True).decision(ticket).action == "by_hand"
+@pytest.mark.parametrize("button", ["send", "act"])
+def test_an_action_that_was_made_by_hand_is_not_made_again_by_any_button(button):
+    ticket = waiting(action=builders.refund(builders.order()))
+    assert sent(ticket, by_hand=True, action=button).decision(ticket).action == "by_hand"
+
+
+def test_text_that_was_written_for_another_action_is_not_put_back_in_the_box():
+    typed = sent(waiting(action=builders.refund(builders.order())), reply="It is on its way.")
+    assert typed.carried_to(DecisionForm.untouched(waiting("Newer"))).reply == "Newer"
 
 
 def test_a_new_draft_replaces_an_untouched_one_and_never_an_edit():

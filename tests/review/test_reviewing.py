@@ -1,6 +1,6 @@
 """A reviewer's day, in Chromium, in front of the real services."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from playwright.async_api import expect
 
@@ -23,6 +23,7 @@ async def at(page, title):
     """Waits for that page, and for its scripts."""
     await expect(page.get_by_role("heading", level=1)).to_contain_text(title)
     await page.wait_for_load_state()
+    await expect(page.locator("#verdicts:disabled")).to_have_count(0)
 
 
 async def add_article(api, **fields):
@@ -149,9 +150,10 @@ async def test_a_refund_is_made_by_its_own_key_and_never_just_announced(visitors
     await page.keyboard.type("ae")
     await page.keyboard.press("Control+Enter")
     await expect(page.get_by_role("button", name="Refund 79.00 USD and send")).to_be_focused()
+    await page.get_by_label("Draft reply").fill("We have refunded it.")
     await page.get_by_role("button", name="Send without it").click()
-    await expect(page.get_by_role("alert")).to_contain_text("the action would not be made")
-    await page.wait_for_load_state()
+    await expect(page.get_by_role("alert")).to_contain_text("but it would not be")
+    await page.get_by_role("button", name="Undo my changes").click()
     await page.keyboard.press("m")
     await expect(page.get_by_text("Action refused")).to_be_visible()
     await page.wait_for_load_state()
@@ -160,6 +162,51 @@ async def test_a_refund_is_made_by_its_own_key_and_never_just_announced(visitors
     ticket = await embedded.ticket(ticket, wait=30)
     assert (len(shop.booked), ticket["status"]) == (1, "resolved")
     assert ticket["cost"]["person_seconds"] > 0
+
+
+async def test_a_refund_that_was_made_by_hand_is_not_paid_again(visitors, embedded):
+    shop, page = embedded.shop, await visitors.open(embedded)
+    shop.orders, booked = [order("H-1", customer_id="hal", today=datetime.now(UTC))], [*shop.booked]
+    ticket = await embedded.ask("Please refund my earbuds", customer_id="hal")
+    await page.goto(f"/console/tickets/{ticket['id']}")
+    await expect(page.get_by_text("We have refunded 79.00 USD (order H-1).")).to_be_visible()
+    await page.get_by_label("I have made it myself").check()
+    await expect(page.get_by_role("button", name="Record it and send")).to_be_visible()
+    async with page.expect_navigation():
+        await page.keyboard.press("m")
+    ticket = await embedded.ticket(ticket, wait=30)
+    assert "We have refunded you (order H-1)." in ticket["reply"]["text"]
+    assert shop.booked == booked
+
+
+async def test_text_for_a_refund_is_set_aside_when_the_customer_withdraws(visitors, embedded):
+    shop, page = embedded.shop, await visitors.open(embedded)
+    shop.orders = [order("W-1", customer_id="wes", today=datetime.now(UTC))]
+    ticket = await embedded.ask("Please refund my earbuds", customer_id="wes")
+    await page.goto(f"/console/tickets/{ticket['id']}")
+    await page.get_by_label("Draft reply").fill("Expect it in five days.")
+    ticket = await embedded.write(ticket, "Never mind, they work now")
+    await updated_until(page, page.get_by_text("This ticket has changed."))
+    await page.get_by_role("link", name="Continue").click()
+    await expect(page.get_by_label("What you had written")).to_have_value("Expect it in five days.")
+    await expect(page.get_by_label("Draft reply")).to_have_value(ticket["draft"]["text"])
+
+
+async def test_a_second_press_does_not_decide_the_next_ticket(visitors, embedded):
+    first, second = [await queued(embedded, f"Twice {name}") for name in ("first", "second")]
+    page = await visitors.open(embedded)
+    await page.clock.install(time=NOON)
+    await page.clock.pause_at(NOON + timedelta(minutes=1))
+    await page.goto("/console/next?q=twice")
+    await page.keyboard.press("x")
+    await expect(page.get_by_role("heading", level=1)).to_contain_text("Twice second")
+    await page.wait_for_load_state()
+    await page.keyboard.type("xx")
+    await page.clock.run_for(1_500)
+    async with page.expect_navigation():
+        await page.keyboard.press("a")
+    statuses = [(await embedded.ticket(ticket))["status"] for ticket in (first, second)]
+    assert statuses == ["closed", "resolved"]
 
 
 async def test_markup_stays_text_on_every_page_and_every_page_is_accessible(visitors, embedded):

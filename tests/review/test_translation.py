@@ -8,7 +8,7 @@ from deskhand.accounts import AccountRefusal
 from deskhand.contracts.payloads import Payload
 from deskhand.contracts.vocabulary import HandoffReason, Performative, Stage, Status
 from deskhand.desk import UnknownTicket
-from deskhand.desk.decisions import CHANGED
+from deskhand.desk.decisions import ANOTHER_SUM, CHANGED, NOT_MADE, UNFILLED
 from deskhand.desk.desk import ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN
 from deskhand.services.review.translation import CATALOGS, Translator, catalog, choose_language
 from deskhand.services.review.wording import MESSAGES, NAMES, REASONS
@@ -17,6 +17,7 @@ SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 FROM_LIBRARIES = {
     *(refusal.message for refusal in AccountRefusal.__subclasses__()),
     *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN),
+    *(ANOTHER_SUM, NOT_MADE, UNFILLED),
 }
 
 

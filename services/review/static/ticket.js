@@ -4,6 +4,8 @@
 import { request } from "./load.js";
 import { picker } from "./picker.js";
 
+const SECOND_PRESS_MILLISECONDS = 1000;
+
 const byId = (id) => document.getElementById(id);
 const situation = () => byId("situation").dataset;
 const seen = { ...situation() };
@@ -39,6 +41,7 @@ function keepWork() {
     for (const name of names) if (name in values) fields[name][property(name)] = values[name];
     show();
     const work = Object.fromEntries(changed().map((name) => [name, fields[name][property(name)]]));
+    work.proposed = fields.proposed.value;
     try {
       if (changed().length) sessionStorage.setItem(memory, JSON.stringify(work));
       else sessionStorage.removeItem(memory);
@@ -47,8 +50,19 @@ function keepWork() {
     }
   }
 
+  /** Text that was written for another action is shown, but is never one key from being sent. */
+  function keptWork() {
+    const work = JSON.parse(sessionStorage.getItem(memory) ?? "{}");
+    if (work.proposed === fields.proposed.value) return work;
+    if (work.reply) {
+      byId("outdated").hidden = false;
+      byId("outdated").querySelector("textarea").value = work.reply;
+    }
+    return {};
+  }
+
   // After a refusal, the server has put the work back.
-  set(refused ? {} : JSON.parse(sessionStorage.getItem(memory) ?? "{}"));
+  set(refused ? {} : keptWork());
   document.addEventListener("input", () => set({}));
   byId("undo").addEventListener("click", () => set(untouched));
   return set;
@@ -85,6 +99,22 @@ function sendOnce() {
   });
 }
 
+let justOpened = byId("verdicts")?.disabled;
+
+function enableVerdicts() {
+  byId("verdicts").disabled = Boolean(justOpened || hasChanged() || situation().rival);
+}
+
+/** A page that follows a decision takes none for a moment, unless the reviewer starts to edit. */
+function ignoreSecondPress() {
+  const accept = () => {
+    justOpened = false;
+    enableVerdicts();
+  };
+  setTimeout(accept, SECOND_PRESS_MILLISECONDS);
+  document.addEventListener("input", accept, { once: true });
+}
+
 /** Money never moves on the key that sends an ordinary reply: its button only gets the focus. */
 function sendWhileTyping(event) {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.target.form !== form) return;
@@ -106,6 +136,7 @@ if (form) {
   offerChoices(keepWork());
   holdClaim();
   sendOnce();
+  ignoreSecondPress();
   addEventListener("keydown", sendWhileTyping);
 }
 
@@ -113,7 +144,7 @@ document.addEventListener("live", () => {
   if (form) {
     byId("changed").hidden = !hasChanged() || situation().stage !== "needs_human";
     byId("gone").hidden = !["completed", "waiting_customer"].includes(situation().stage);
-    byId("verdicts").disabled = hasChanged() || situation().rival;
+    enableVerdicts();
   } else if (hasChanged() && (situation().stage === "needs_human" || !byId("unsent"))) {
     location.replace(location.href);
   }

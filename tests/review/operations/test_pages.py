@@ -42,7 +42,7 @@ async def test_a_trial_shows_a_refund_but_makes_none_and_counts_for_nothing(page
     await page.get_by_label("The customer's message").fill("Please refund order A-1042.")
     await page.keyboard.press("Control+Enter")
     await expect(page.locator("#trial")).to_contain_text("79.00 USD for order A-1042")
-    await expect(page.locator("#trial")).to_contain_text("would answer this alone")
+    await expect(page.locator("#trial")).to_contain_text("once the customer confirms")
     assert (shop.booked, await rows(api, *kept)) == ([], before)
     assert (await api.json("GET", "/v1/tickets"))["items"] == []
     await assert_accessible(page)
