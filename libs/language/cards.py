@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 SHORTEST, LONGEST = 13, 19
 
-_RUN = re.compile(rf"\d(?:[\W_]{{0,5}}\d){{{SHORTEST - 1},}}+")
+_RUN = re.compile(rf"\d(?:[\W_]{{0,20}}\d){{{SHORTEST - 1},}}+")
 _GROUP = re.compile(r"\d+")
 _ISSUER = re.compile(r"2[2-7]|[3-6]|8[12]|9[5-9]")
 _HEX_ID = re.compile(
@@ -27,8 +27,9 @@ def card_spans(text: str) -> Iterator[tuple[int, int]]:
                 digits += groups[last][0]
                 if len(digits) > LONGEST:
                     break
-                whole = first == 0 and last == len(groups) - 1
-                if _is_card(digits) and (whole or _is_regular(groups[first : last + 1])):
+                ends = (first == 0) + (last == len(groups) - 1)
+                stands_out = ends == 2 or (ends == 1 and len(digits) == 16)
+                if _is_card(digits) and (stands_out or _is_regular(groups[first : last + 1])):
                     yield group.start(), groups[last].end()
 
 
@@ -41,8 +42,9 @@ def _is_card(digits: str) -> bool:
 
 
 def _hides_a_card(digits: str) -> bool:
-    """An expiry date or a security code may be typed straight after the number."""
-    return any(3 <= len(digits) - size <= 8 and _is_card(digits[:size]) for size in (15, 16))
+    """An expiry date or a security code may be typed straight before or after the number."""
+    sizes = (size for size in (15, 16) if 3 <= len(digits) - size <= 8)
+    return any(_is_card(digits[:size]) or _is_card(digits[-size:]) for size in sizes)
 
 
 def _is_regular(groups: Sequence[re.Match[str]]) -> bool:

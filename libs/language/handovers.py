@@ -59,6 +59,7 @@ _EXPLICIT = [
     rf"\b{_SECRET} (?:\w+ ){{1,3}}(?:set|reset|changed|updated) to {_value(_STATE)}",
     rf"(?<!\S){_value('such|well|same|sure', _STATE)} (?:is|as|will be) your (?:\w+ ){{0,2}}"
     rf"{_SECRET}\b(?! (?:is|has|was|may|{_ABOUT_A_SECRET}))",
+    rf"(?P<value>[^\s,。;:\0]{{2,12}}?)(?<![这那它的])(?:就是|即为|是)[您你]的[^,。;]{{0,4}}{_SECRET_ZH}",
     rf"{_SECRET_ZH}[^,。;:]{{0,8}}?(?:(?<![因作认称])[是为](?![否了您你])|[改设换置]成|[:=]) ?:? ?"
     rf"(?![空不在由您你区一]|[有无]效|正确|错误|什么|多少|必填|\d+ ?[位个至到]){_VALUE_ZH}",
 ]
@@ -71,6 +72,7 @@ _IMPLIED = [
     rf"|(?:log|sign|get)\w{{0,4}} (?:back )?[io]n (?:\w+ )?(?:with|using)) {_value(_EVERYDAY)}",
     rf"\b(?:use|try) {_value(_EVERYDAY)}(?: [\w-]+){{0,3}} (?:to (?:log|sign|get|unlock|open)"
     r"|at (?:the )?checkout|for now|as (?:the|your))\b",
+    rf"\b(?:use|try|the (?:word|phrase)) {_value(_EVERYDAY)}(?=$| (?:when|at|and|if)\b)",
     rf"\b(?:set|reset|changed) (?:it|yours|that) to {_value(_STATE)}",
     rf"\b(?:it(?:['’]s| is) now|the (?:word|phrase|answer) is) {_value(_STATE)}",
     rf"(?:{_SECRET_ZH}|账号|帐号|账户) ?(?P<value>[a-z\d][!-+\--~]{{2,}})"
@@ -100,7 +102,9 @@ _ADDRESS = re.compile(
     rf"|[{HAN}]{{2}}[省市][{HAN}]{{1,8}}[市区县镇](?![别分域])"
     rf"|[{HAN}]{{2}}区[{HAN}]{{1,6}}[路街](?![由径])"
     rf"|(?<![的本该])[{HAN}]{{2}}(?:大厦|公寓|花园|新村|家园|胡同)"
-    r"|地址[^,。;]{0,4}?(?:[改换]成|[是为:])(?![否了您你准空])|已[^,。;]{0,6}[寄送发][往至到](?![您你])",
+    r"|地址[^,。;]{0,4}?(?:[改换]成|[是为:])(?![否了您你准空])"
+    r"|(?:已|[给为帮][您你])[^,。;]{0,6}[寄送发][往至到](?!了?[您你])"
+    r"|\b(?:post|send|sent|ship|deliver)\w{0,4} (?:it|them|one) to (?-i:(?:[A-Z][a-z]+,? ){2})",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(
@@ -112,7 +116,8 @@ _AT_STAKE = re.compile(
     rf"\b(?:(?!keys?\b){_SECRET}\b|(?:licen[cs]e|product|activation|api|recovery|my|your) key"
     rf"|(?:log|sign)\w{{0,4}}[ -]?(?:\w+ )?[io]n|(?:un)?lock|access"
     r"|get (?:back )?in|let (?:me|you) in|account|verif|authent|2fa|gift|discount|promo|checkout"
-    r"|redeem|credit|goodwill|% off|address|deliver|ship|parcel|courier|collect|pick ?up"
+    r"|licen[cs]|activat|redeem|credit|goodwill|% off"
+    r"|address|deliver|ship|parcel|courier|collect|pick ?up"
     r"|door|gate|wi-?fi|tempor)"
     rf"|{_SECRET_ZH}|登[录陆]|账[号户]|帐号|锁|验证|优惠|礼品|券|折扣|兑换|结[算账]"
     "|地址|快递|包裹|取件|门禁|临时",

@@ -131,19 +131,24 @@ class _Sentence:
                 yield _Span(*clause.span(), Blank.DETAILS)
 
     def _hands_over(self) -> bool:
-        text = self._text
+        text, vocabulary = self._text, self._vocabulary
         values = list(handovers.stated_secrets(text))
-        if self._sensitive:
-            values += handovers.implied_secrets(text)
-            if not all(map(self._vocabulary.is_published, handovers.entered_in_chinese(text))):
-                return True
+        values += (
+            value
+            for value in handovers.implied_secrets(text)
+            if self._sensitive or (value.islower() and not vocabulary.is_general(key(value)))
+        )
+        entered = handovers.entered_in_chinese(text) if self._sensitive else ()
+        if not all(map(vocabulary.is_published, entered)):
+            return True
         return handovers.has_address(text) or not all(map(self._is_for_everyone, values))
 
     def _is_for_everyone(self, value: str) -> bool:
         """A published code or a quantity. An article may have a password's word by chance."""
         is_code = not (value.isdigit() or value.istitle() or (value.isalpha() and value.islower()))
         is_published = is_code and self._vocabulary.is_published(key(value))
-        return is_published or value.startswith("\0") or bool(re.fullmatch(r"\d\d?", value))
+        is_quantity = len(value) <= 2 and _QUANTITY.search(self._text) and value.isdigit()
+        return is_published or value.startswith("\0") or bool(is_quantity)
 
     def _blank_for(self, term: re.Match[str]) -> Blank | None:
         text, vocabulary = term[0], self._vocabulary

@@ -102,6 +102,8 @@ def test_no_digit_of_a_valid_card_survives(before, card, after):
         ("my verification code is 4111 1111 1111 1111", "my verification code is [CARD]"),
         ("my code is 4111 1111 1111 1112", "my code is [CARD]"),
         ("It is 41111111111111111227123", "It is [CARD]"),
+        ("1234111111111111111", "[CARD]"),
+        ("4 111 1111        1111 1111 12/27", "[CARD] 12/27"),
         ("reference DE89 3704 0044 0532 0130 00", "reference [CARD]"),
         ("订单号11010519491231002X", "订单号[ID]"),
         ("call +1 4111 1111 1111 1111", "call [CARD]"),

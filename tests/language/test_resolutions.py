@@ -52,6 +52,8 @@ CHINESE = [
     ("口令为芝麻开门。", "芝麻"),
     ("请输入芝麻开门即可。", "芝麻"),
     ("新的是“春暖花开”，之后请修改。", "春暖"),
+    ("小猫钓鱼就是您的临时密码。", "小猫"),
+    ("给您寄到了深圳南山科技园。", "南山"),
     ("取件时报八八六六就行。", "八八"),
     ("请打开https://shop.example/r/9fK2xQ完成操作。", "9fK2xQ"),
     ("送您一份补偿ＧＩＦＴ８８８８，下单时可用。", "ＧＩＦＴ ８８"),
@@ -84,11 +86,25 @@ def test_a_customers_details_give_way_to_a_placeholder(language, sentence, detai
         ("My code fails", "The code is valid for 10 minutes. Use port 993 with SSL."),
         ("Where is my parcel?", "Look in the porch or ask a neighbour. It takes 3-5 working days."),
         ("登录不了", "请点击“忘记密码”，输入注册邮箱，在 30 分钟内完成重置。密码区分大小写。"),
+        ("充不满", "这是“电池养护”的充电上限，关闭后即可充满。"),
         ("打印不了", "请取出卡住的纸张，换一张纸，再用 USB 线连接。"),
     ],
 )
 def test_general_advice_stays_whole_without_any_article(question, resolution):
     assert offered(resolution, question) == resolution
+
+
+@pytest.mark.parametrize(
+    ("sentence", "detail"),
+    [
+        ("Give the receptionist the word mango and they lend you one.", "mango"),
+        ("Use staffperks when you pay.", "staffperks"),
+        ("Your licence: abcde-fghij-klmno.", "abcde"),
+        ("I will post it to The Old Rectory, Little Snoring.", "Little"),
+    ],
+)
+def test_what_is_handed_over_goes_whatever_the_question_was(sentence, detail):
+    assert detail not in offered(f"{sentence} {ADVICE['en']}", "My laptop is dead")
 
 
 def test_a_public_article_vouches_for_its_link_code_and_number_and_an_internal_one_does_not():

@@ -65,6 +65,17 @@ def test_an_approval_in_the_backup_sends_nothing_and_a_new_one_does():
     assert len(life.sent) == 1
 
 
+@pytest.mark.parametrize("seconds", [0, 5], ids=["in the backup", "afterwards"])
+def test_a_yes_to_an_offer_in_the_backup_makes_no_action(seconds):
+    life = Life("Refund it", customer="ann", **AUTOMATIC).run(order=claimed())
+    assert life.ticket.stage == "waiting_customer"
+    life.now += timedelta(seconds=seconds)
+    restored(life, life.message("Yes"))
+    if "intent" in life.waiting_for:
+        life.run(order=claimed())
+    assert (life.reason, life.all_said(payloads.PerformAction)) == ("restored", [])
+
+
 def test_a_message_that_waited_in_the_backup_is_not_answered_alone():
     new, resolved = Life(), Life().run()
     new.ticket = TicketState.blank(new.first, new.first.payload, TRACEPARENT)
