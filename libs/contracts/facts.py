@@ -81,7 +81,8 @@ class Candidate(Contract):
     """The positions of the passages that a reply must have, which are then all plain text.
     If empty, an article's passages are Markdown, and the writer chooses among them."""
     version: Reference | None = None
-    """Changes whenever the article's text does. Null: the passages are all that is known of it."""
+    """Changes whenever the document's text does, and is its `version` if Deskhand stores it.
+    Null: the passages are all that is known of it."""
 
     @model_validator(mode="after")
     def _best_is_a_passage(self) -> Self:

@@ -43,7 +43,7 @@ class Knowledge(Agent):
         candidate = builders.candidate(
             key,
             title=article.title,
-            **PlainArticle(article.body, None).excerpt(0)._asdict(),
+            **PlainArticle(article.body, None).excerpt_nearest(BODY)._asdict(),
             version=article.version if self.has_versions else None,
         )
         return builders.found(payloads.ArticlesFound, candidate)
