@@ -8,15 +8,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from enum import IntEnum
+from functools import cached_property
 
 from deskhand.contracts.documents import Audience
-from deskhand.importer.audience_words import NO, NONE, NOTHING, UNPUBLISHED, WORDS, YES
+from deskhand.importer.audience_words import (
+    CUSTOMERS,
+    NO,
+    NONE,
+    NOTHING,
+    STAFF,
+    UNPUBLISHED,
+    WORDS,
+    YES,
+)
 from deskhand.importer.name_words import MAX_LENGTH, all_known
 from deskhand.importer.notation import date_readings
 from deskhand.importer.rows import Record, listed
 from deskhand.language.terms import fold
 
 OPENING_LINES = 10
+SHORT_VALUE = 24
+LONGEST_MARK = 80
 
 _READERS = {"internal", "staff", "public"}
 _CLOSING = {"internal", "withdrawn", "draft", "expiry"}
@@ -43,11 +55,14 @@ class _Column:
     """What the cells of a column show about it, taken together."""
 
     def __init__(self, cells: Sequence[object]) -> None:
-        texts = {_text(cell) for cell in cells} - NOTHING
-        self.has_yes = any(text in YES or text == "1" or _day(text) for text in texts)
-        """Then an empty cell is a no."""
+        self._texts = texts = {_text(cell) for cell in cells} - NOTHING
         self.is_flag = texts == {"0", "1"} or 2 * len(texts & (YES | NO)) >= len(texts) > 0
-        self.names_readers = any(WORDS.read(text) == {"public"} for text in texts)
+        self.names_readers = not texts.isdisjoint(CUSTOMERS)
+
+    @cached_property
+    def has_yes(self) -> bool:
+        """Whether a cell has a yes or a date, so that an empty one is a no."""
+        return any(text in YES or text == "1" or _day(text) for text in self._texts)
 
 
 def settle_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
@@ -78,7 +93,7 @@ def settle_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
             causes[cause] += not record.is_draft
         used |= {cause} if access else set()
     if causes := +causes:
-        notes.append(f"Internal, by {listed(list(causes))}: {causes.total():,}.")
+        notes.append(f"Internal: {causes.total():,}. Marked so in: {listed(list(causes))}.")
     return used
 
 
@@ -105,9 +120,12 @@ def restricts(value: object) -> bool:
 
 def _is_for_staff(value: str) -> bool:
     """Whether it says "internal", "staff only" or "not for customers", and nothing else."""
+    if len(value) > LONGEST_MARK:
+        return False
     words = WORDS.read(value)
     plain = all_known(words) and words.isdisjoint({"detail", "id"})
-    return plain and bool(words & _READERS) and _closes(words)
+    names_readers = bool(words & _READERS) or fold(value).startswith("do not")
+    return plain and names_readers and _closes(words)
 
 
 def _is_detail(words: frozenset[str]) -> bool:
@@ -119,7 +137,7 @@ def _statement(name: str, cell: object, column: _Column) -> Access:
     """Read one cell. Raises ValueError for one that may matter and is not understood."""
     words, text = WORDS.read(name), _text(cell)
     if _is_detail(words):
-        return Access.LIKELY_INTERNAL if _is_for_staff(text) else Access.UNSTATED
+        return _in_detail(name, text, column)
     if words == {"staff"} and not column.is_flag and not restricts(cell):  # "Agent: Ann"
         return Access.UNSTATED
     if not is_about_access(name):
@@ -129,9 +147,15 @@ def _statement(name: str, cell: object, column: _Column) -> Access:
     if "topic" in words and not column.is_flag:  # "Internal notes" holds notes
         is_field = not words.isdisjoint(_FIELDS) and text not in NOTHING
         return _by_value(name, cell) if is_field else _in_other_column(name, cell, column)
+    return _in_access_column(name, cell, column)
+
+
+def _in_access_column(name: str, cell: object, column: _Column) -> Access:
+    """Read a yes or no, a date, or a value such as "staff"."""
+    words, text = WORDS.read(name), _text(cell)
     is_flag = not words.isdisjoint(_FLAGS)
     if text in NOTHING:
-        unticked = is_flag and column.has_yes and _opens(words) and all_known(words)
+        unticked = _opens(words) and all_known(words) and column.has_yes
         return Access.INTERNAL if unticked else Access.UNSTATED
     if is_flag and (day := _day(text)):
         return _by_date(words, day)
@@ -139,7 +163,18 @@ def _statement(name: str, cell: object, column: _Column) -> Access:
         if not all_known(words):
             raise _unknown_flag(name)
         return _by_flag(words, text in YES or text == "1")
+    if words == {"live", "date"} and any(map(str.isdigit, text)):  # a date of another form
+        return Access.UNSTATED
     return _by_value(name, cell)
+
+
+def _in_detail(name: str, text: str, column: _Column) -> Access:
+    """Read a field that is about something else, unless it is plain about staff."""
+    words = WORDS.read(name)
+    if column.is_flag and words & {"only", "internal"}:
+        raise _unknown_flag(name)
+    for_staff = _is_for_staff(text) or ("audience" in words and text in STAFF)
+    return Access.LIKELY_INTERNAL if for_staff else Access.UNSTATED
 
 
 def _in_other_column(name: str, cell: object, column: _Column) -> Access:
@@ -155,7 +190,9 @@ def _in_other_column(name: str, cell: object, column: _Column) -> Access:
         raise _unknown_flag(name)
     if text in NOTHING:
         return Access.UNSTATED
-    if column.names_readers or WORDS.read(text) == {"staff"}:
+    if len(text) <= SHORT_VALUE and "internal" in WORDS.read(text):  # "IT internal", "private beta"
+        raise _unknown_value(name, cell)
+    if column.names_readers or text in STAFF:
         access = _by_value(name, cell)
         return Access.UNSTATED if access is Access.PUBLIC else access
     return Access.UNSTATED
@@ -210,10 +247,7 @@ def _by_value(name: str, cell: object) -> Access:
     if values and plain and (not _closes(field) or field == {"internal", "public"}):
         names_readers = any("public" in words for words in values) and "staff" not in field
         return Access.PUBLIC if names_readers else Access.UNSTATED
-    raise ValueError(
-        f"cannot tell from {', '.join(members)[:40]!r} whether customers may read this. "
-        f"Write public or internal. If the field is about something else, add {_ignore(name)}"
-    )
+    raise _unknown_value(name, cell)
 
 
 def _signs(record: Record) -> Iterator[tuple[Access, str]]:
@@ -250,6 +284,13 @@ def _closes(words: frozenset[str]) -> bool:
 def _opens(words: frozenset[str]) -> bool:
     """Whether the words let customers in: "public", "published", "visible to customers"."""
     return bool(words & _OPENING) and not _closes(words) and words & _READERS != {"staff"}
+
+
+def _unknown_value(name: str, cell: object) -> ValueError:
+    return ValueError(
+        f"cannot tell from {str(cell)[:40]!r} whether customers may read this. "
+        f"Write public or internal. If the field is about something else, add {_ignore(name)}"
+    )
 
 
 def _unknown_flag(name: str) -> ValueError:

@@ -18,9 +18,10 @@ WORDS = Vocabulary(
         "外发 所有人 所有 全部 任何人 不限 无限制 对客 客户 客戶 顾客 访客 游客",
         # Whether it is published
         "live": "published publish live active enabled online released approved current final "
-        "发布 發布 發佈 发表 上线 上架 启用 生效 有效 正常",
+        "发布 發布 發佈 发表 上线 上架 启用 生效 有效 正常 通过 已审核",
         "visible": "visible show shown display displayed listed share shared shareable viewable "
-        "readable accessible available facing send 可见 可見 显示 顯示 展示 开放 分享 共享",
+        "readable accessible available facing send open "
+        "发给 可见 可見 显示 顯示 展示 开放 分享 共享",
         "withdrawn": "hidden hide unlisted unpublished archived deleted removed trash trashed "
         "retired obsolete deprecated disabled inactive offline invisible withdrawn suspended "
         "superseded 隐藏 隱藏 归档 歸檔 存档 删除 下线 下架 停用 禁用 废弃 无效 作废 撤回",
@@ -33,11 +34,11 @@ WORDS = Vocabulary(
         "confidentiality classification sensitivity security clearance scope acl sharing who "
         "readers readership distribution exposure 可见范围 可見範圍 可见性 可見性 范围 权限 權限 "
         "受众 对象 面向 密级 访问 谁",
-        "status": "status state stage lifecycle workflow publication publishing 状态 狀態",
+        "status": "status state stage lifecycle workflow publication publishing approval 状态 狀態",
         "groups": "segment segments role roles restriction restrictions password allowed "
-        "usergroup usergroups 角色 用户组 密码 限制",
+        "groups teams viewers canread restrictedto usergroup usergroups 角色 用户组 密码 限制",
         # How the words above combine
-        "not": "not non no never dont 不 非 未 勿 禁止 严禁 不得",
+        "not": "not non no never dont 不 不要 不可 不能 非 未 勿 禁止 严禁 不得",
         "only": "only require requires required needs exclusive 仅 僅 只 限 专用 专属 需 需要",
         "by": "by",
         "id": "id ids uuid guid key 编号",
@@ -51,18 +52,20 @@ WORDS = Vocabulary(
         "translation translations translated locale locales language lang title "
         "description summary excerpt keywords toc contents sidebar nav navigation menu "
         "breadcrumb breadcrumbs header footer banner cover image images thumbnail icon layout "
-        "template theme style math mathjax katex mermaid diagram highlight reading pagination "
+        "template theme style math mathjax katex mermaid diagram highlight readingtime pagination "
         "pager feedback seo sitemap noindex robots rss social buttons related helpful "
+        "search searchable children email source sharebuttons disableshare "
         "attachment attachments statistics hasdraft permissiongroup csp prm inapp "
         "链接 作者 创建 更新 修改 次数 浏览 阅读量 访问量 点击 发布人 发布者 负责人 编辑 "
         "排序 序号 评论 置顶 推荐 热门 精选 语言 "
-        "标题 摘要 关键词 附件",
+        "来源 常见问题 标题 摘要 关键词 附件",
         "topic": "tag tags label labels category categories section folder collection topic "
         "topics type kind product products note notes remark remarks name version revision "
         "名称 版本 标签 分类 类别 类型 目录 栏目 备注",
         FILLER: "is be can may for to from in of the and or this do use see view read level mode "
         "flag marked as target intended user users article articles page post doc docs document "
         "content kb meta metadata params fields attributes custom support strictly with "
+        "reading web website site "
         "faq procedure procedures process processes policy policies guide guides tools sop "
         "是否 是 为 已 可 可以 的 对 供 给 请 和 及 与 人 人员 用户 使用 查看 阅读 文章 文档 资料 "
         "知识 级别 等级 设置 标记 适用 目标 流程 政策 指南 手册 培训 公司",
@@ -74,8 +77,11 @@ UNPUBLISHED = {
     *("草稿", "未发布", "已归档", "已下线", "已下架", "隐藏", "已隐藏"),
 }
 """Values that say so in any field. Others, such as "offline", may be an article's topic."""
+STAFF = {"staff", "agent", "agents", "employee", "employees", "员工", "坐席", "客服"}
+CUSTOMERS = {"public", "external", "everyone", "customers", "公开", "对外", "外部", "所有人"}
+"""These two name readers in any column. "Team" and "all" may be a plan or a region."""
 
 YES = {"true", "yes", "y", "t", "on", "x", "✓", "✔", "✅", "☑", "√", "checked", "是", "真"}
-NO = {"false", "no", "n", "f", "off", "✗", "✘", "❌", "☐", "unchecked", "否", "不是", "假"}
+NO = {"false", "no", "n", "f", "off", "✗", "✘", "❌", "☐", "unchecked", "否", "不", "不是", "假"}
 NOTHING = {"", "-", "--", "—", "~", "n/a", "#n/a", "null", "nan", "nat", "\\n", "[]", "{}"}
 NONE = {"none", "(none)", "无"}

@@ -42,7 +42,7 @@ def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) 
     for record in records:
         if status := record.fields.get("status"):
             spelling = re.sub(r"[\W_]+", " ", fold(status)).strip()
-            record.fields["status"] = _STATUSES.get(spelling, status)
+            record.fields["status"] = _STATUSES.get(spelling, fold(status))
     orders = _without_copied_lines(_group(records), notes)
     per_line = _amounts_are_per_line(orders)
     if per_line:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from deskhand.importer.rows import Record
+from deskhand.importer.rows import Item, Record
 
 QUANTITIES = ("quantity", "total_quantity")
 
@@ -31,10 +31,7 @@ def count_items(order: Record, rows: Sequence[Mapping[str, Any]]) -> None:
         items = fields.get("items", ())
         factor = fields.get("quantity", 1)
         if len(items) > 1 and factor not in (1, len(items), sum(it.quantity for it in items)):
-            order.refuse(
-                f"quantity: cannot tell how {factor} divides among {len(items)} items. "
-                "Give each item a row, or add --map total_quantity=COLUMN"
-            )
+            items = [Item("; ".join(_written(*it) for it in items))]  # one name with a semicolon
         for name, quantity in items:
             stated = factor if len(items) == 1 and quantity == 1 else quantity
             counts[name] = counts.get(name, Decimal()) + stated

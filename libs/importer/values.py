@@ -120,7 +120,7 @@ def _items(cell: object) -> list[Item]:
     """Commas separate nothing here, because the names of products have them."""
     return [
         _line_item(dict(flatten(item))) if isinstance(item, dict) else Item(_text(item))
-        for item in _members(cell, r"(?<!&amp)[;；\n]")
+        for item in _members(cell, r"(?<!&amp)(?<!&nbsp)(?<!&quot)(?<!&#39)[;；\n]")
     ]
 
 

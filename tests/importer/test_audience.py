@@ -10,6 +10,7 @@ from deskhand.contracts.documents import Article
 from deskhand.importer import BadFile, read_documents
 
 RESTRICTING = [
+    *("Reading permission: staff", "can_read: itil", "备注: 不要发给客户"),
     *("internal: true", "private: yes", "isInternal: 1", "STAFFONLY: Y", "Agents only: x"),
     *("published: false", "public: no", "is_active: 0", "hidden: on", "archived: TRUE"),
     *("visibility: staff", "access: Signed-in users", "status: archived", "state: not published"),
@@ -31,12 +32,14 @@ OPEN = [
     *("Agents only: no", "可见范围: 所有人", "是否内部: 否", "Internal/External: External"),
 ]
 SILENT = [
+    *("Plan: Team", "Area: Login", "published_time: Jan 2020", "审核状态: 已通过"),
     *("status: published", "published: 2020-01-31", "draft: false", "状态: 已发布", "hidden: no"),
     *("Internal notes: ask Ann", "internal_id: 7", "Published by: admin", "Agent: Ann"),
     *("category: Offline", "tags: private browsing", "hide_title: true", "toc: true", "weight: 1"),
     *("author: Staff", "访问量: 31", "置顶: 是", "发布人: 小王", "comment_status: closed"),
 ]
 UNCLEAR = [
+    *("Owner only: yes", "Knowledge base: IT Internal"),
     *("visibility: partners", "status: 3", "access: tier 2", "internal: maybe", "audience: yes"),
     *(
         "可见范围: 华东区",
@@ -213,3 +216,8 @@ def test_a_page_s_instructions_to_browsers_are_no_fields(read):
 def test_front_matter_can_state_that_there_is_no_link_or_intent(read, front, stated):
     (article,) = read(f"---\n{front}\n---\nB", Article, "a.md").documents
     assert article.model_dump(exclude_unset=True, include={"url", "intents"}) == stated
+
+
+def test_a_column_of_regions_is_no_audience_because_one_is_all(read):
+    articles = read("title,body,Region\nA,B,All\nC,D,EU", Article).documents
+    assert [it.is_public for it in articles] == [True, True]

@@ -42,6 +42,7 @@ def test_a_quantity_is_kept_beside_the_total(read, column, cell):
         ("item,Unit price,Total quantity", ["A,5,3"], ("A × 3",), 15),
         ("item,Order total,Total quantity", ["A,9,3", "B,9,3"], ("A", "B"), 9),
         ("item,Unit price,Qty", ["A,5,0", "B,2,1"], ("B",), 2),
+        ("item,Unit price,Qty", ["A; blue,5,3"], ("A; blue × 3",), 15),
         ("items,Total", ["A; A; B,12"] * 2, ("A × 2", "B"), 12),
     ],
 )
@@ -94,7 +95,6 @@ def test_an_order_with_no_id_keeps_its_own_when_it_gains_a_quantity(read):
     [
         ("item,Total,Qty", "A,5,some", "quantity: 'some' is not a number"),
         ("item,Total,Qty", "A,5,0", "it is 0 for every item"),
-        ("item,Total,Qty", "A; B,5,3", "cannot tell how 3 divides among 2 items"),
         ("item,Total,Carton qty", "A,5,3", '--map quantity="Carton qty"'),
     ],
 )
