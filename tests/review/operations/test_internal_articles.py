@@ -59,4 +59,5 @@ async def test_a_waiting_draft_cannot_be_approved_once_its_article_is_internal(a
     await api.json("PUT", f"/v1/articles/{cited}", json=TEXT | {"audience": "internal"})
     refused = await api.review(ticket, "approve")
     assert (refused.status_code, "now internal" in refused.text) == (409, True)
-    assert (await api.review(ticket, "edit", reply="We cannot say.")).is_success
+    edited = await api.review(ticket, "edit", reply="We cannot say.")
+    assert edited.is_success, edited.text
