@@ -13,6 +13,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -33,7 +34,6 @@ from deskhand.services.history.archive import NEIGHBOURS
 from deskhand.services.knowledge.library import Library, Question
 from deskhand.services.knowledge.precedents import Precedents
 from deskhand.settings import EmbeddingSettings
-from deskhand.store.documents import chunks
 
 SIZES = (10_000, 100_000)
 QUERIES = 256
@@ -57,7 +57,7 @@ class Found(NamedTuple):
     confidence: float
 
 
-Search = Callable[[Texts], list[Found]]
+type Search = Callable[[Texts], list[Found]]
 
 
 def read(folder: Path, characters: int, cache: Path) -> Texts:
@@ -70,7 +70,9 @@ def read(folder: Path, characters: int, cache: Path) -> Texts:
     saved = cache / f"{derive_id(embedder.identity, *texts)}.npy"
     if not saved.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        np.save(saved, np.vstack([embedder.embed(chunk) for chunk in chunks(texts, 256)]))
+        np.save(
+            saved, np.vstack([embedder.embed(chunk) for chunk in batched(texts, 256, strict=False)])
+        )
     return Texts(texts, np.load(saved))
 
 

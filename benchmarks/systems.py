@@ -76,7 +76,9 @@ def peer(name: str, stack: Stack, *, real: bool = False) -> Iterator[System]:
     """A process for each core."""
     kind, url = "real" if real else "trivial", stack.database_url
     command = [sys.executable, "-m", "benchmarks.peers", name, kind, url]
-    with servers(command, {"DESKHAND_DATABASE_URL": url}, processes=os.cpu_count() or 1) as system:
+    with servers(
+        command, {"DESKHAND_DATABASE_URL": url}, processes=os.process_cpu_count() or 1
+    ) as system:
         yield system
 
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from benchmarks.workload import digest
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 _FAULTS = ("step_failed", "out_of_time", "fallback_used")
 
 

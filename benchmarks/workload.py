@@ -16,7 +16,7 @@ NEEDS = {
     "compliance": ("reply",),
 }
 
-State = Mapping[str, Any]
+type State = Mapping[str, Any]
 """The request under `ticket`, and what each step has returned under its name."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-Json = Mapping[str, Any]
+type Json = Mapping[str, Any]
 
 AT_REST = ("needs_human", "waiting_customer", "completed")
 

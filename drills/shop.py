@@ -12,8 +12,8 @@ from aiohttp import web
 LIMIT = 50
 """Dearer orders need a person's approval."""
 
-Book = Callable[[], web.Response]
-Trap = Callable[[web.Request, Book], Awaitable[web.Response]]
+type Book = Callable[[], web.Response]
+type Trap = Callable[[web.Request, Book], Awaitable[web.Response]]
 """Handles one request in the shop's place."""
 
 

@@ -5,4 +5,4 @@ from typing import Any
 
 from benchmarks.workload import State
 
-OneTicket = Callable[[dict[str, Any]], Awaitable[State]]
+type OneTicket = Callable[[dict[str, Any]], Awaitable[State]]

@@ -28,7 +28,7 @@ class Delivery(NamedTuple):
     traceparent: str
 
 
-Handler = Callable[[Sequence[Delivery]], Awaitable[None]]
+type Handler = Callable[[Sequence[Delivery]], Awaitable[None]]
 
 
 class Bus:

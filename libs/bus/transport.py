@@ -18,7 +18,7 @@ class Record(NamedTuple):
     headers: Mapping[str, str]
 
 
-RecordHandler = Callable[[Sequence[Record]], Awaitable[None]]
+type RecordHandler = Callable[[Sequence[Record]], Awaitable[None]]
 
 
 class Transport(Protocol):

@@ -11,7 +11,7 @@ from deskhand.shell import Agent, Consult, Job
 from deskhand.shell.jobs import Outcome
 from deskhand.shell.service import Loop
 
-Jobs = Sequence[Job[SearchArticles]]
+type Jobs = Sequence[Job[SearchArticles]]
 
 
 class Slow(Agent[SearchArticles]):

@@ -10,7 +10,7 @@ from rich.text import Text
 
 PIPE_WIDTH = 120
 
-Cell = str | Sequence[str]
+type Cell = str | Sequence[str]
 """A line, or several."""
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import batched
 from typing import NamedTuple
 
 from rich.progress import Progress
@@ -24,7 +25,7 @@ from deskhand.services.history.agent import RECALLED
 from deskhand.settings import Settings
 from deskhand.shell import Runtime, Service
 from deskhand.store import Database
-from deskhand.store.documents import Collection, chunks
+from deskhand.store.documents import Collection
 from deskhand.store.tickets import TicketFilter, find_tickets, load_trails
 
 WAVE = 25
@@ -65,7 +66,7 @@ class _Lesson(NamedTuple):
 async def load_recordings(database: Database, ids: Sequence[str]) -> list[Recording]:
     """Those of the tickets that have come to rest at least once, the oldest first."""
     recordings = []
-    for chunk in chunks(sorted(set(ids)), 200):
+    for chunk in batched(sorted(set(ids)), 200, strict=False):
         trails = defaultdict(list)
         for message in await load_trails(database, chunk):
             trails[message.conversation_id].append(message)

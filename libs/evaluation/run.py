@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import batched
 from typing import NamedTuple
 
 from rich.progress import Progress
@@ -19,7 +20,7 @@ from deskhand.search.entries import embed_documents
 from deskhand.search.gaps import Gaps, find_gaps
 from deskhand.settings import Settings
 from deskhand.shell import Runtime, Service
-from deskhand.store.documents import Collection, chunks
+from deskhand.store.documents import Collection
 
 TOP_GAPS = 5
 
@@ -72,7 +73,7 @@ async def run_cases(
     async with scratch_system(settings, services, stock=stock) as scratch:
         desk = scratch.desk
         bar = progress.add_task("Cases", total=len(cases))
-        for wave in chunks(cases, procedure.wave):
+        for wave in batched(cases, procedure.wave, strict=False):
             await scratch.catch_up()
             tickets = await asyncio.gather(
                 *(desk.open(as_request(case), key=None, wait=UNTIL_AT_REST) for case in wave)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from deskhand.contracts.model import describe
 from deskhand.language.masking import Masks, map_texts
 
-Message = dict[str, str]
+type Message = dict[str, str]
 
 # What servers take for the tokens that end a turn, such as <|im_end|> and [/INST].
 _CONTROL = re.compile(r"<|\[(?=/?[A-Z_]{4,}\])")

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import cache
+from itertools import batched
 from threading import Thread
 
 import httpx
@@ -12,7 +13,6 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 from deskhand.language.masking import mask
 from deskhand.search.vectors import Vectors, readable, unit
 from deskhand.settings import EmbeddingSettings, SetupError
-from deskhand.store.documents import chunks
 
 MAX_DIMENSIONS = 4_096
 PASSING = {408, 429}
@@ -60,7 +60,7 @@ class Endpoint:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Personal details are masked before a text is cut, since half of one is not recognised."""
         batches = [np.zeros((0, self.dimensions), np.float32)]
-        for batch in chunks(texts, self._settings.batch_size):
+        for batch in batched(texts, self._settings.batch_size, strict=False):
             batches.append(
                 self._request([mask(text)[: self._settings.max_characters] for text in batch])
             )

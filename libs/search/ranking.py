@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[np.float32]
-Positions = NDArray[np.intp]
+type Scores = NDArray[np.float32]
+type Positions = NDArray[np.intp]
 
 
 def best(scores: NDArray[np.floating], count: int) -> Positions:

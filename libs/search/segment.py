@@ -25,7 +25,7 @@ COUNTER = HashingVectorizer(
 )
 
 
-Wanted = Callable[[int], Positions]
+type Wanted = Callable[[int], Positions]
 """For the query in that row, the documents that must be scored however unlike it they are."""
 
 

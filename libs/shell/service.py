@@ -13,7 +13,7 @@ from deskhand.bus.stopping import heed_cancellation
 from deskhand.shell.runtime import Runtime
 from deskhand.store import StoreUnavailable
 
-Loop = Coroutine[None, None, NoReturn]
+type Loop = Coroutine[None, None, NoReturn]
 
 log = structlog.get_logger()
 

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.store.database import Database
 
-Row = Mapping[str, ColumnElement[Any]]
+type Row = Mapping[str, ColumnElement[Any]]
 """Stands for each given row in turn, by column name."""
 
 

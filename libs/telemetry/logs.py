@@ -13,7 +13,7 @@ from structlog.typing import EventDict, Processor
 
 from deskhand.language.masking import map_texts, mask
 
-Level = Literal["debug", "info", "warning"]
+type Level = Literal["debug", "info", "warning"]
 
 _LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warning": logging.WARNING}
 _OUR_OWN = frozenset({"service", "level", "timestamp", "trace_id", "conversation_id"})

@@ -12,7 +12,7 @@ from deskhand.services.intent.held_out import UNKNOWN
 from deskhand.services.intent.linear import Labels
 from deskhand.services.intent.model import Signals
 
-Numbers = NDArray[np.floating]
+type Numbers = NDArray[np.floating]
 
 
 class Calibration(NamedTuple):

@@ -18,7 +18,7 @@ from deskhand.services.intent.linear import Labels
 from deskhand.services.intent.model import Model, Signals
 from deskhand.services.intent.trend import trend
 
-Example = Entry[PastTicket]
+type Example = Entry[PastTicket]
 
 MAX_INTENTS = 500
 """Time and memory grow with intents times examples. More usually means a column of free text."""

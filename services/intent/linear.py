@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from deskhand.search.vectors import Vectors
 from deskhand.search.weights import only_columns
 
-Labels = NDArray[np.intp]
+type Labels = NDArray[np.intp]
 
 warnings.filterwarnings("ignore", category=ConvergenceWarning)  # passes are capped on purpose
 warnings.filterwarnings("ignore", "The number of unique classes")  # one example each is allowed

@@ -50,7 +50,7 @@ class Overdue:
     """Tasks from before this time are known to be lost. They are sent again at once."""
 
 
-Event = Envelope | Overdue
+type Event = Envelope | Overdue
 
 
 class Outcome(NamedTuple):

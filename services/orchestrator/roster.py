@@ -41,7 +41,7 @@ class Staff(NamedTuple):
         return self
 
 
-Roster = Mapping[str, Staff]
+type Roster = Mapping[str, Staff]
 """By step."""
 
 

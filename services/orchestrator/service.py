@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import batched
 from typing import NamedTuple, NoReturn, override
 
 import structlog
@@ -39,7 +40,6 @@ from deskhand.services.orchestrator.upkeep import close, recall, retract, silent
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand.store import StoreUnavailable
-from deskhand.store.documents import chunks
 from deskhand.store.erased import erased_among
 from deskhand.store.restores import last_restore
 from deskhand.store.tickets import Versioned, load_tickets
@@ -128,7 +128,7 @@ class Orchestrator(Service):
         event = Overdue(self._lost_before)
         everyone = self._lost_before or withdrawn - self._recalled
         ids = await self._ledger.overdue(END_OF_TIME if everyone else datetime.now(UTC))
-        for chunk in chunks(ids, MAX_BATCH):
+        for chunk in batched(ids, MAX_BATCH, strict=False):
             await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
         self._lost_before, self._recalled = None, withdrawn
 
