@@ -9,7 +9,7 @@ from deskhand import __version__
 from deskhand.cli.commands import accounts, data, quality, services, tickets
 
 app = typer.Typer(
-    help="Deskhand answers support tickets with a team of agents.",
+    description="Deskhand answers support tickets with a team of agents.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -28,7 +28,7 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool, typer.Option("--version", callback=_show_version, description="Show the version.")
     ] = False,
 ) -> None:
     # Matrices here are small and services share cores, so more BLAS threads only spin.

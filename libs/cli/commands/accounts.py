@@ -10,8 +10,8 @@ from deskhand.cli.commands.running import run
 app = typer.Typer()
 
 
-users = typer.Typer(help="Manage who may sign in to the console.", no_args_is_help=True)
-keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
+users = typer.Typer(description="Manage who may sign in to the console.", no_args_is_help=True)
+keys = typer.Typer(description="Manage API keys.", no_args_is_help=True)
 app.add_typer(users, name="users")
 app.add_typer(keys, name="keys")
 
@@ -19,7 +19,7 @@ app.add_typer(keys, name="keys")
 @users.command("add")
 def add_user(
     name: str,
-    admin: Annotated[bool, typer.Option("--admin", help="Otherwise, a reviewer.")] = False,
+    admin: Annotated[bool, typer.Option("--admin", description="Otherwise, a reviewer.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
@@ -54,9 +54,10 @@ def remove_user(name: str, data_dir: DataDir = None) -> None:
 
 @keys.command("add")
 def add_key(
-    name: Annotated[str, typer.Argument(help="Of whoever uses it, such as web-form.")],
+    name: Annotated[str, typer.Argument(description="Of whoever uses it, such as web-form.")],
     scopes: Annotated[
-        list[str], typer.Option("--scope", help="submit, review, documents or admin. Repeatable.")
+        list[str],
+        typer.Option("--scope", description="submit, review, documents or admin. Repeatable."),
     ],
     data_dir: DataDir = None,
 ) -> None:

@@ -25,30 +25,35 @@ def import_(
     path: Annotated[
         Path,
         typer.Argument(
-            help="A CSV, Excel, JSON or JSON Lines file. "
+            description="A CSV, Excel, JSON or JSON Lines file. "
             "For articles, also a file or folder of Markdown, text, HTML, Word and PDF."
         ),
     ],
     columns: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column."),
+        typer.Option("--map", metavar="FIELD=COLUMN", description="Read a field from this column."),
     ] = None,
     ignore: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Do not read this column or field.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", description="Do not read this column or field."),
     ] = None,
     skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Import the good rows, and list the others.")
+        bool, typer.Option("--skip-bad", description="Import the good rows, and list the others.")
     ] = False,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(description="The sheet of a workbook to read.")
+    ] = None,
     encoding: Annotated[
-        str | None, typer.Option(help="Such as gb18030 or cp1252.", show_default="UTF-8")
+        str | None, typer.Option(description="Such as gb18030 or cp1252.", show_default="UTF-8")
     ] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/03.")
+        Literal["dmy", "mdy", "ymd"] | None, typer.Option(description="How to read 01/02/03.")
     ] = None,
-    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None, typer.Option(description="The decimal mark.")
+    ] = None,
     currency: Annotated[
-        str | None, typer.Option(metavar="CODE", help="For amounts that do not name theirs.")
+        str | None, typer.Option(metavar="CODE", description="For amounts that do not name theirs.")
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
@@ -79,7 +84,7 @@ def import_(
 
 @app.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="A new file, such as monday.backup.")],
+    file: Annotated[Path, typer.Argument(description="A new file, such as monday.backup.")],
     data_dir: DataDir = None,
 ) -> None:
     """Copy the database to a file, while Deskhand runs."""
@@ -90,11 +95,12 @@ def backup(
 
 @app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(help="From `deskhand backup`.")],
+    file: Annotated[Path, typer.Argument(description="From `deskhand backup`.")],
     moving: Annotated[
         bool,
         typer.Option(
-            "--moving", help="The original was stopped before the backup, and has not run since."
+            "--moving",
+            description="The original was stopped before the backup, and has not run since.",
         ),
     ] = False,
     data_dir: DataDir = None,
@@ -110,12 +116,14 @@ def restore(
 
 @app.command()
 def erase(
-    customer_id: Annotated[str | None, typer.Argument(help="As on their tickets.")] = None,
+    customer_id: Annotated[str | None, typer.Argument(description="As on their tickets.")] = None,
     ticket: Annotated[
-        str | None, typer.Option(metavar="ID", help="One ticket, in place of a customer.")
+        str | None, typer.Option(metavar="ID", description="One ticket, in place of a customer.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
-    wait: Annotated[float, typer.Option(min=0, help="Seconds to wait for it to finish.")] = 120,
+    yes: Annotated[bool, typer.Option("--yes", description="Do not ask for confirmation.")] = False,
+    wait: Annotated[
+        float, typer.Option(ge=0, description="Seconds to wait for it to finish.")
+    ] = 120,
     data_dir: DataDir = None,
 ) -> None:
     """Erase a customer everywhere, for good.

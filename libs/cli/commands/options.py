@@ -7,9 +7,12 @@ import typer
 
 DataDir = Annotated[
     Path | None,
-    typer.Option(help="Folder for the database and the API key.", show_default="deskhand-data"),
+    typer.Option(
+        description="Folder for the database and the API key.", show_default="deskhand-data"
+    ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+AsJson = Annotated[bool, typer.Option("--json", description="Print JSON instead of tables.")]
 OwnAgents = Annotated[
-    list[str] | None, typer.Option(metavar="MODULE:CLASS", help="Also run an agent of your own.")
+    list[str] | None,
+    typer.Option(metavar="MODULE:CLASS", description="Also run an agent of your own."),
 ]

@@ -23,7 +23,7 @@ def autonomy(
 
 
 def _threshold(about: str, most: float | None = 1) -> Any:
-    return typer.Option(min=0, max=most, help=about)
+    return typer.Option(ge=0, le=most, description=about)
 
 
 @app.command("eval")
@@ -32,21 +32,27 @@ def eval_(
         Path,
         typer.Argument(
             metavar="DIR",
-            help="Has cases.jsonl, and any of articles.jsonl, history.jsonl and orders.jsonl.",
+            description="Has cases.jsonl, and any of articles.jsonl, history.jsonl and "
+            "orders.jsonl.",
         ),
     ],
     as_json: AsJson = False,
     html: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Also write a page with plots.")
+        Path | None, typer.Option(dir_okay=False, description="Also write a page with plots.")
     ] = None,
     results: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Also write a JSON line for each case.")
+        Path | None,
+        typer.Option(dir_okay=False, description="Also write a JSON line for each case."),
     ] = None,
-    reviewer: Annotated[bool, typer.Option(help="Review hand-offs as `expect` says.")] = True,
-    learning: Annotated[bool, typer.Option(help="Let the agents learn from reviews.")] = True,
-    shuffle: Annotated[bool, typer.Option(help="Or keep the order of the file.")] = True,
-    seed: Annotated[int, typer.Option(help="Of the shuffle.")] = 0,
-    wave: Annotated[int, typer.Option(min=1, max=250, help="Cases that arrive at once.")] = 25,
+    reviewer: Annotated[
+        bool, typer.Option(description="Review hand-offs as `expect` says.")
+    ] = True,
+    learning: Annotated[
+        bool, typer.Option(description="Let the agents learn from reviews.")
+    ] = True,
+    shuffle: Annotated[bool, typer.Option(description="Or keep the order of the file.")] = True,
+    seed: Annotated[int, typer.Option(description="Of the shuffle.")] = 0,
+    wave: Annotated[int, typer.Option(ge=1, le=250, description="Cases that arrive at once.")] = 25,
     agent: OwnAgents = None,
     min_intent_accuracy: Annotated[float | None, _threshold("Over all cases.")] = None,
     min_recall: Annotated[float | None, _threshold("Recall@5 of articles.")] = None,
@@ -86,9 +92,9 @@ def eval_(
 def replay(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     last: Annotated[
-        int, typer.Option(min=1, max=10_000, help="Without ids, how many of the latest.")
+        int, typer.Option(ge=1, le=10_000, description="Without ids, how many of the latest.")
     ] = 100,
-    demo: Annotated[bool, typer.Option("--demo", help="Answer from the demo too.")] = False,
+    demo: Annotated[bool, typer.Option("--demo", description="Answer from the demo too.")] = False,
     as_json: AsJson = False,
     data_dir: DataDir = None,
     agent: OwnAgents = None,
@@ -113,8 +119,10 @@ def replay(
 
 @app.command()
 def gaps(
-    last: Annotated[int, typer.Option(min=1, help="How many of the latest tickets.")] = 20_000,
-    top: Annotated[int, typer.Option(min=1, help="How many gaps to show.")] = 20,
+    last: Annotated[
+        int, typer.Option(ge=1, description="How many of the latest tickets.")
+    ] = 20_000,
+    top: Annotated[int, typer.Option(ge=1, description="How many gaps to show.")] = 20,
     as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:

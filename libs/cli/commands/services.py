@@ -12,8 +12,8 @@ from deskhand.cli.commands.running import run
 app = typer.Typer()
 
 
-Address = Annotated[str, typer.Option("--host", help="Address to listen on.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="Port to listen on.")]
+Address = Annotated[str, typer.Option("--host", description="Address to listen on.")]
+Port = Annotated[int, typer.Option(ge=0, le=65535, description="Port to listen on.")]
 
 
 class Fault(StrEnum):
@@ -26,7 +26,7 @@ class Fault(StrEnum):
 @app.command()
 def up(
     demo: Annotated[
-        bool, typer.Option("--demo", help="Load a small shop, with its orders.")
+        bool, typer.Option("--demo", description="Load a small shop, with its orders.")
     ] = False,
     data_dir: DataDir = None,
     port: Port = 8000,
@@ -44,8 +44,8 @@ def serve(
     service: Annotated[
         str,
         typer.Argument(
-            help="gateway, orchestrator, intent, knowledge, history, orders, reply, compliance, "
-            "effects, review, or MODULE:CLASS for an agent of your own."
+            description="gateway, orchestrator, intent, knowledge, history, orders, reply, "
+            "compliance, effects, review, or MODULE:CLASS for an agent of your own."
         ),
     ],
     port: Port = 8000,
@@ -71,7 +71,9 @@ def doctor(as_json: AsJson = False, data_dir: DataDir = None) -> None:
 
 @app.command()
 def drill(
-    faults: Annotated[list[Fault] | None, typer.Argument(help="By default, all of them.")] = None,
+    faults: Annotated[
+        list[Fault] | None, typer.Argument(description="By default, all of them.")
+    ] = None,
 ) -> None:
     """Rehearse faults, and see which defence catches each.
 
@@ -83,7 +85,7 @@ def drill(
 
 
 @app.command()
-def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]) -> None:
+def schemas(folder: Annotated[Path, typer.Argument(description="Where to write them.")]) -> None:
     """Write the JSON Schema, AsyncAPI and OpenAPI documents."""
     from deskhand.cli.schemas import write_schemas
 

@@ -11,7 +11,7 @@ app = typer.Typer()
 
 
 dead_letters = typer.Typer(
-    help="List and redrive messages that could not be handled.", no_args_is_help=True
+    description="List and redrive messages that could not be handled.", no_args_is_help=True
 )
 app.add_typer(dead_letters, name="dead-letters")
 
@@ -19,18 +19,21 @@ app.add_typer(dead_letters, name="dead-letters")
 @app.command()
 def submit(
     body: Annotated[
-        str, typer.Argument(help="The customer's message, or - to read it from standard input.")
+        str,
+        typer.Argument(description="The customer's message, or - to read it from standard input."),
     ] = "",
-    subject: Annotated[str | None, typer.Option(help="Of a new ticket.")] = None,
-    customer: Annotated[str | None, typer.Option(metavar="ID", help="Whose ticket it is.")] = None,
+    subject: Annotated[str | None, typer.Option(description="Of a new ticket.")] = None,
+    customer: Annotated[
+        str | None, typer.Option(metavar="ID", description="Whose ticket it is.")
+    ] = None,
     to: Annotated[
-        str | None, typer.Option(metavar="ID", help="Add the message to this ticket.")
+        str | None, typer.Option(metavar="ID", description="Add the message to this ticket.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(min=0, max=60, help="Seconds to wait for it to come to rest.")
+        float, typer.Option(ge=0, le=60, description="Seconds to wait for it to come to rest.")
     ] = 30,
     url: Annotated[
-        str, typer.Option(envvar="DESKHAND_URL", help="Of the gateway.")
+        str, typer.Option(envvar="DESKHAND_URL", description="Of the gateway.")
     ] = "http://127.0.0.1:8000",
     as_json: AsJson = False,
     data_dir: DataDir = None,
@@ -55,7 +58,8 @@ def submit(
 def show(
     ticket_id: Annotated[str, typer.Argument(metavar="ID")],
     url: Annotated[
-        str | None, typer.Option(envvar="DESKHAND_URL", help="Ask this gateway, not the database.")
+        str | None,
+        typer.Option(envvar="DESKHAND_URL", description="Ask this gateway, not the database."),
     ] = None,
     as_json: AsJson = False,
     data_dir: DataDir = None,
@@ -77,7 +81,7 @@ def list_dead_letters(data_dir: DataDir = None) -> None:
 @dead_letters.command("redrive")
 def redrive_dead_letters(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every dead letter.")] = False,
+    everything: Annotated[bool, typer.Option("--all", description="Every dead letter.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Deliver them again, once their cause is mended."""
