@@ -58,7 +58,7 @@ def needs_approval(action: Action, order: Order, policy: AfterSales) -> str | No
     """
     limit = policy.terms(action.kind).automatic_up_to
     if limit is None:
-        return "The policy makes none without a person."
+        return f"Every {action.kind} needs a person's approval."
     if action.currency not in (None, policy.currency):
         return f"The limit is not in {action.currency}: see after_sales.currency."
     if action.amount > limit:
