@@ -126,5 +126,5 @@ class Complaints:
 
 def _spread(by_article: Counter[str | None]) -> int:
     """Count the complaints that stopping the worst article would leave unexplained."""
-    counts = [number for article, number in by_article.items() if article]
-    return by_article[None] + (sum(counts) - max(counts) if len(counts) >= FEWEST_ARTICLES else 0)
+    is_spread = len(by_article) >= FEWEST_ARTICLES
+    return by_article.total() - max(by_article.values()) if is_spread else 0

@@ -40,7 +40,7 @@ class ProofStanding(Contract):
 
 class StopStanding(Contract):
     article: str | None
-    """Null: all answers that need a proof are stopped."""
+    """`order:*`: the answers about orders. Null: all answers that need a proof."""
     since: AwareDatetime
     complaints: int
     answers: int

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from deskhand.autonomy.standing import ProofStanding, Standing, StopStanding, standing
 from deskhand.cli.database import opened
+from deskhand.contracts.ids import ANY_ORDER
 from deskhand.settings import Autonomy, load_settings
 
 ABOUT_THE_DEMO = (
@@ -54,7 +55,8 @@ def _policy(now: Standing) -> str:
 
 
 def _stopped(stop: StopStanding) -> str:
-    what = f"The article “{stop.article}”" if stop.article else "Every article"
+    groups = {None: "Every article", ANY_ORDER: "Answering about orders"}
+    what = groups.get(stop.article, f"The article “{stop.article}”")
     return (
         f"{what} is stopped since {stop.since:%Y-%m-%d}, after {stop.complaints} complaints "
         f"about {stop.answers} answers. Reviews without an error that will lift the stop: "

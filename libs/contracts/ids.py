@@ -7,6 +7,8 @@ import time
 AFTER_TRIALS = "01"
 LESSON = "reviewed:"
 _ORDER = "order:"
+ANY_ORDER = "order:*"
+"""Stands for an article where answers about customers' own orders are counted."""
 
 
 def new_id() -> str:

@@ -28,7 +28,7 @@ from deskhand.contracts.facts import (
     Reply,
     SuggestedStep,
 )
-from deskhand.contracts.ids import derive_id
+from deskhand.contracts.ids import ANY_ORDER, derive_id
 from deskhand.contracts.model import Contract
 from deskhand.contracts.payloads import CustomerWrote
 from deskhand.contracts.vocabulary import (
@@ -136,9 +136,9 @@ class Context:
 
     @property
     def article(self) -> str | None:
-        """The id of that evidence, if it is an article."""
+        """The id of that evidence if it is an article, or `ANY_ORDER` if it is an order."""
         evidence = self.winner.candidate
-        return evidence.id if evidence.source is Source.ARTICLE else None
+        return {Source.ARTICLE: evidence.id, Source.ORDER: ANY_ORDER}.get(evidence.source)
 
     @property
     def article_version(self) -> str | None:

@@ -108,7 +108,7 @@ def _new_wording(context: Context, earned: Earned) -> Handoff | None:
 
 
 def _stopped(stop: Stop) -> Handoff:
-    answers = "automatic answers from this article" if stop.article else "automatic answers"
+    answers = "automatic answers from this source" if stop.article else "automatic answers"
     detail = (
         f"{stop.complaints} of {stop.answers} {answers} drew a complaint, so they are stopped. "
         f"Reviews without an error that will lift the stop: {stop.reviews_needed}."

@@ -4,8 +4,10 @@ import pytest
 
 from deskhand.autonomy.complaints import Complaints
 from deskhand.contracts.facts import Verdict
+from deskhand.contracts.payloads import DraftScored
 from tests.autonomy.traffic import Installation
-from tests.builders import NOON
+from tests.builders import NOON, claimed
+from tests.orchestrator.life import Life
 
 ARTICLES = tuple(f"article-{number}" for number in range(10))
 
@@ -67,6 +69,13 @@ def test_one_customer_stops_nothing(shop):
 def test_one_question_from_nobody_known_stops_only_its_article(shop):
     complain(shop, [shop.answer_alone(ARTICLES[0], body="Where is it?") for _ in range(30)])
     assert list(shop.earned.complaints.stops) == [ARTICLES[0]]
+
+
+def test_a_complaint_about_a_refused_refund_is_counted_apart_from_the_articles():
+    refused = claimed(granted=False, action=None)
+    life = Life("Refund it", customer="ann").run(article=None, order=refused)
+    life.apply(life.rate(False))
+    assert [scored.verdict.article for scored in life.all_said(DraftScored)] == ["order:*"]
 
 
 def play(complaints, random, answers, rate):
