@@ -153,7 +153,7 @@ async def test_unfinished_work_ends_and_nothing_is_done_twice(deployment, embedd
             await eventually(lambda: none_waits_for_its_customer(client))
         rested = await asyncio.gather(*(at_rest(client, ticket) for ticket in old.tickets.values()))
         for (name, before), ticket in zip(old.tickets.items(), rested, strict=True):
-            allowed = 0 if before["stage"] in AT_REST else 1
+            allowed = 0 if before["stage"] in AT_REST or load is Recorded.restore_backup else 1
             assert len(replies(ticket, since=before)) <= allowed, name
             assert ticket["handoff_reason"] != "step_failed", name
             if load is Recorded.restore_backup and before["stage"] != "completed":
@@ -187,10 +187,8 @@ async def test_unfinished_work_ends_and_nothing_is_done_twice(deployment, embedd
         assert (await client.json("GET", "/v1/dead-letters"))["items"] == []
 
     refunds = Counter(action["customer_id"] for action in client.shop.booked)
-    del refunds["compliance_checked"]  # no person approved it, so it need not be made
     approved = ("refunded", "action_draft", "action_draft_zh", "acting", "acting_shop_called")
-    assert refunds == Counter(approved)
-    assert len({action["order_id"] for action in client.shop.booked}) == len(client.shop.booked)
+    assert refunds == Counter(approved)  # and not the one that 0.1.0 was about to make alone
     delivered = {row["id"] for row in old.rows("deliveries")} - waiting
     assert pending
     assert not delivered.intersection(client.webhook_ids)
