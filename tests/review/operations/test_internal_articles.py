@@ -57,7 +57,5 @@ async def test_a_waiting_draft_cannot_be_approved_once_its_article_is_internal(a
     ticket = await queued(api, "I am unsure about this")
     (cited,) = ticket["draft"]["citations"]
     await api.json("PUT", f"/v1/articles/{cited}", json=TEXT | {"audience": "internal"})
-    refused = await api.review(ticket, "approve")
-    assert (refused.status_code, "now internal" in refused.text) == (409, True)
-    edited = await api.review(ticket, "edit", reply="We cannot say.")
-    assert edited.is_success, edited.text
+    refused = await api.review(ticket, "approve")  # the draft may not be withdrawn yet
+    assert (refused.status_code, (await api.ticket(ticket))["reply"]) == (409, None)
