@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument(
         "--data",
         type=Path,
-        default=systems.REPOSITORY / "libs/demo",
+        default=systems.REPOSITORY / "libs/features/deskhand/features/demo",
         help="a folder as for `deskhand eval`, for the real agents; by default the demo",
     )
     arguments = parser.parse_args()

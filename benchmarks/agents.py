@@ -5,8 +5,8 @@ from typing import override
 
 from benchmarks.workload import digest
 from deskhand.contracts import payloads
+from deskhand.contracts.enums import Source
 from deskhand.contracts.facts import Candidate, Draft, Hit, Intent, Passage
-from deskhand.contracts.vocabulary import Source
 from deskhand.shell import Agent, Job
 
 

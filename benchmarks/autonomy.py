@@ -9,18 +9,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from deskhand.autonomy.proof import Proof
-from deskhand.autonomy.questions import Questions
-from deskhand.evaluation.results import Result
-from deskhand.settings import Policy
+from deskhand.cli.evaluation.results import CaseResult
+from deskhand.features.autonomy.near_duplicates import NearDuplicates
+from deskhand.features.autonomy.proof import Proof
+from deskhand.infra.settings import Policy
 
 POLICY = Policy()
 
 
-def play(results: Sequence[Result], random: Random) -> list[bool | None]:
+def play(results: Sequence[CaseResult], random: Random) -> list[bool | None]:
     """For each: whether the answer was right, or None if a person saw it."""
     proof, answers = Proof(POLICY.max_error), list[bool | None]()
-    questions, vouched = Questions(), set[str]()
+    questions, vouched = NearDuplicates(), set[str]()
     for result in results:
         answers.append(None)
         if not result.citations:
@@ -38,7 +38,7 @@ def play(results: Sequence[Result], random: Random) -> list[bool | None]:
     return answers
 
 
-def shifted(results: Sequence[Result], random: Random) -> list[Result]:
+def shifted(results: Sequence[CaseResult], random: Random) -> list[CaseResult]:
     """All the unanswerable cases come in the second half."""
     known = [result for result in results if result.expect.articles]
     random.shuffle(known)
@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("--shuffles", type=int, default=100)
     options = parser.parse_args()
     lines = options.results.read_text("utf-8").splitlines()
-    results = [Result.model_validate_json(line) for line in lines]
+    results = [CaseResult.model_validate_json(line) for line in lines]
     randoms = [Random(seed) for seed in range(options.shuffles)]
     print(describe("Shuffled", [play(r.sample(results, len(results)), r) for r in randoms]))
     if any(not result.expect.articles for result in results):

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.agents import TRIVIAL
-from deskhand.cli.commands.running import run
-from deskhand.cli.services import service_class
-from deskhand.cli.serving import host_services
-from deskhand.settings import load_settings
+from deskhand.cli.commands.async_runner import run
+from deskhand.cli.serve import host_services
+from deskhand.cli.service_loader import service_class
+from deskhand.infra.settings import load_settings
 from deskhand.shell import Service
 
 folder, port = sys.argv[1:]

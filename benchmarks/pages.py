@@ -22,10 +22,10 @@ from benchmarks.driver import KEY
 from benchmarks.systems import servers
 from deploy.native import Stack
 from deskhand.contracts.ids import derive_id
-from deskhand.services.review.terms import terms_of
-from deskhand.store.tables.columns import Key, Moment
-from deskhand.store.tables.orchestrator import tickets, trail
-from deskhand.store.tables.review import review_queue, review_terms
+from deskhand.infra.store.tables.columns import Key, Moment
+from deskhand.infra.store.tables.orchestrator import tickets, trail
+from deskhand.infra.store.tables.review import review_queue, review_terms
+from deskhand_review.queue.search_terms import terms_of
 
 FEW = 2_000
 MOST_RATIO = 2

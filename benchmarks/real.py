@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchmarks.workload import NEEDS, State
-from deskhand.cli.services import service_class
+from deskhand.cli.service_loader import service_class
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Inquiry
 from deskhand.contracts.ticket import Proposal
-from deskhand.services.orchestrator.arbitration import arbitrate
-from deskhand.settings import load_settings
+from deskhand.infra.settings import load_settings
 from deskhand.shell import Agent, Consult, Job, Later, Runtime
+from deskhand_orchestrator.policies.arbitration import arbitrate
 
 
 class Real:

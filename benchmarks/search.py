@@ -23,17 +23,17 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.ids import derive_id
-from deskhand.search import large_segment
-from deskhand.search.embedder import Embedder
-from deskhand.search.entries import Entry
-from deskhand.search.feed import Update
-from deskhand.search.index import Index
-from deskhand.search.ranking import best_of
-from deskhand.search.vectors import Vectors, unit
-from deskhand.services.history.archive import NEIGHBOURS
-from deskhand.services.knowledge.library import Library, Question
-from deskhand.services.knowledge.precedents import Precedents
-from deskhand.settings import EmbeddingSettings
+from deskhand.features.search import large_segment
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.entries import IndexEntry
+from deskhand.features.search.index import Index
+from deskhand.features.search.ranking import best_of
+from deskhand.infra.embeddings.embedder import Embedder
+from deskhand.infra.embeddings.vectors import Vectors, unit
+from deskhand.infra.settings import EmbeddingSettings
+from deskhand_history.ticket_index import NEIGHBOURS
+from deskhand_knowledge.article_index import ArticleIndex, ArticleQuery
+from deskhand_knowledge.precedents import Precedents
 
 SIZES = (10_000, 100_000)
 QUERIES = 256
@@ -91,7 +91,7 @@ def made_from(real: Texts, size: int, passages: int) -> Texts:
 def past_tickets(made: Texts) -> Search:
     """The search of history, and of knowledge's precedents. The confidence is the closeness."""
     entries = [
-        Entry(PastTicket(id=str(number), body="-"), *made.part(number, number + 1))
+        IndexEntry(PastTicket(id=str(number), body="-"), *made.part(number, number + 1))
         for number in range(len(made.texts))
     ]
     index = Index[PastTicket].empty(made.vectors.shape[1]).updated((), entries)
@@ -104,15 +104,15 @@ def past_tickets(made: Texts) -> Search:
 def articles(made: Texts) -> Search:
     """The search of knowledge, with no intent or precedent to help it."""
     entries = [
-        Entry(Article(id=str(start), title="-", body="-"), *made.part(start, start + PASSAGES))
+        IndexEntry(Article(id=str(start), title="-", body="-"), *made.part(start, start + PASSAGES))
         for start in range(0, len(made.texts), PASSAGES)
     ]
     dimensions = made.vectors.shape[1]
-    library = Library(Index.empty(dimensions)).updated(Update({}, entries))
+    library = ArticleIndex(Index.empty(dimensions)).updated(Update({}, entries))
     precedents = Precedents(Index.empty(dimensions))
 
     def search(queries: Texts) -> list[Found]:
-        questions = [Question(text, "en", None, 1) for text in queries.texts]
+        questions = [ArticleQuery(text, "en", None, 1) for text in queries.texts]
         return [
             Found([hit.id for hit in found.hits], found.hits[0].score)
             for found in library.search(questions, queries.vectors, precedents)

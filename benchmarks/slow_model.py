@@ -11,7 +11,7 @@ from aiohttp import web
 from benchmarks import systems
 from benchmarks.driver import measure
 from benchmarks.traffic import Digests, Json
-from deskhand.services.reply.agent import ReplyAgent
+from deskhand_reply.agent import ReplyAgent
 
 CALL_SECONDS = 2
 BODY = "Please switch the printer off, wait for a minute, and then switch it on again as usual."

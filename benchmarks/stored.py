@@ -9,7 +9,7 @@ from benchmarks.__main__ import CROWD
 from benchmarks.comparison import Contender, Schedule, compare
 from benchmarks.driver import measure
 from benchmarks.traffic import Digests
-from deskhand.store.tables.orchestrator import tickets
+from deskhand.infra.store.tables.orchestrator import tickets
 
 # Ids begin with their time, and so these come before any new one.
 _COPY = "'05' || lpad(to_hex(n), 12, '0') || left(md5(n::text), 18)"

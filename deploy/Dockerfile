@@ -9,7 +9,6 @@ WORKDIR /app
 COPY requirements/runtime.txt requirements/
 RUN pip install --requirement requirements/runtime.txt
 COPY pyproject.toml README.md LICENSE ./
-COPY src src/
 COPY libs libs/
 COPY services services/
 RUN pip install --no-deps . && pip check

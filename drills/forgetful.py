@@ -6,13 +6,13 @@ from unittest.mock import patch
 
 from deskhand.cli.main import app
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.orchestrator.machine import Event, Outcome, advance
+from deskhand_orchestrator.machine.advance import Advanced, Event, advance
 
 
-def _advance_forgetfully(ticket: TicketState, event: Event, *rest: Any) -> Outcome:
+def _advance_forgetfully(ticket: TicketState, event: Event, *rest: Any) -> Advanced:
     return advance(replace(ticket, heard=()), event, *rest)
 
 
 if __name__ == "__main__":
-    with patch("deskhand.services.orchestrator.service.advance", _advance_forgetfully):
+    with patch("deskhand_orchestrator.service.advance", _advance_forgetfully):
         app(prog_name="deskhand")

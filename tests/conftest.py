@@ -12,9 +12,9 @@ from hypothesis import settings as hypothesis_settings
 from structlog.processors import KeyValueRenderer, format_exc_info
 
 from deploy.native import Stack, missing
-from deskhand.settings import EmbeddingSettings, SetupError
-from deskhand.store import Database
-from deskhand.store.migrations import migrate
+from deskhand.infra.settings import EmbeddingSettings, SetupError
+from deskhand.infra.store import Database
+from deskhand.infra.store.migrations import migrate
 from tests.harness import Deployment
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -62,7 +62,7 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def embedder():
-    from deskhand.search.embedder import Embedder
+    from deskhand.infra.embeddings.embedder import Embedder
 
     try:
         return Embedder(EmbeddingSettings())

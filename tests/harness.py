@@ -6,10 +6,11 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import httpx
 
-from deskhand.cli.services import BUILT_IN, service_class
-from deskhand.settings import Settings
+from deskhand.cli.hosting import new_host
+from deskhand.cli.service_loader import BUILT_IN, service_class
+from deskhand.infra.settings import Settings
 from deskhand.shell import Runtime
-from deskhand.shell.host import Host, listen
+from deskhand.shell.host import listen
 
 KEY = "test-key"
 PATIENCE = 30
@@ -75,7 +76,7 @@ class Deployment:
     async def running(self, *services, **overrides):
         """Services by name or class, by default all. Gives a client that also has the `host`."""
         classes = [service_class(s) if isinstance(s, str) else s for s in services or BUILT_IN]
-        host = Host(Runtime(self.settings(**overrides)), classes)
+        host = new_host(Runtime(self.settings(**overrides)), classes)
 
         async def serve(listener):
             async with host.running(listener):

@@ -10,7 +10,7 @@ import uvloop
 from fastapi import FastAPI
 
 from benchmarks.workload import Trivial, Workload
-from deskhand.desk.requests import NewTicket
+from deskhand.features.tickets.requests import NewTicket
 
 
 async def serve(peer: str, kind: str, backend: str, port: str) -> None:

@@ -1,10 +1,10 @@
 import pytest
 from argon2 import PasswordHasher, profiles
 
-from deskhand.accounts import hashing
-from deskhand.store import Database
-from deskhand.store.migrations import migrate
-from deskhand.store.tables import accounts, operations
+from deskhand.features.accounts import hashing
+from deskhand.infra.store import Database
+from deskhand.infra.store.migrations import migrate
+from deskhand.infra.store.tables import accounts, operations
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 from sqlalchemy import select
 
-from deskhand.accounts import (
+from deskhand.features.accounts import (
     AlreadySetUp,
     AuditLog,
     Caller,
@@ -22,7 +22,7 @@ from deskhand.accounts import (
     WrongPassword,
     throttle,
 )
-from deskhand.store.tables import accounts
+from deskhand.infra.store.tables import accounts
 
 PASSWORD = "a long enough password"
 ADMIN_KEY = Caller("key:admin", frozenset({Scope.ADMIN}))
@@ -60,7 +60,7 @@ async def test_a_session_is_known_on_every_replica_until_it_is_signed_out(databa
 
 
 async def test_a_session_expires(database, monkeypatch):
-    monkeypatch.setattr("deskhand.accounts.sessions.LIFETIME", timedelta(0))
+    monkeypatch.setattr("deskhand.features.accounts.sessions.LIFETIME", timedelta(0))
     assert await Sessions(database).look_up((await sign_in(database)).token) is None
 
 

@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from deskhand.autonomy.complaints import Complaints
 from deskhand.contracts.facts import Verdict
 from deskhand.contracts.payloads import DraftScored
+from deskhand.features.autonomy.complaints import Complaints
 from tests.autonomy.traffic import Installation
 from tests.builders import NOON, claimed
 from tests.orchestrator.life import Life

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.autonomy.bands import CUTS, Bands, Outcome
-from deskhand.autonomy.earned import Earned
-from deskhand.autonomy.proof import Proof
 from deskhand.contracts.facts import Verdict
+from deskhand.features.autonomy.bands import CUTS, Bands, VerifiedOutcome
+from deskhand.features.autonomy.proof import Proof
+from deskhand.features.autonomy.state import AutonomyState
 from tests.builders import NOON
 
 
@@ -108,7 +108,7 @@ def test_a_common_question_that_is_answered_wrong_weighs_as_much_as_it_is_asked(
 def test_each_question_in_the_window_counts_once_as_right_and_no_error_is_hidden(rows):
     bands = Bands(window=8)
     for confidence, right, question in rows:
-        bands.add(Outcome(max(confidence, CUTS[-1]), right, True, question))
+        bands.add(VerifiedOutcome(max(confidence, CUTS[-1]), right, True, question))
     upheld = {question for _, right, question in rows[-8:] if right}
     assert sum(band.verified - band.wrong for band in bands.distinct) == len(upheld)
     assert [bool(b.wrong) for b in bands.distinct] == [bool(b.wrong) for b in bands.every]
@@ -133,7 +133,7 @@ def test_the_reviews_that_it_asks_for_are_just_enough(outcomes):
 
 
 def test_a_retreat_is_recorded_also_if_the_review_that_set_it_off_was_not_drawn():
-    earned = Earned(0.05)
+    earned = AutonomyState(0.05)
 
     def review(confidence, right, drawn):
         fields = {"agent": "a", "method": "m", "by_a_person": True, "at": NOON}

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.autonomy.questions import Questions, signature
+from deskhand.features.autonomy.near_duplicates import NearDuplicates, signature
 from tests.autonomy.traffic import Installation
 
 
 def distinct(texts):
-    questions = Questions()
+    questions = NearDuplicates()
     return len({questions.number(signature(text), "article") for text in texts})
 
 

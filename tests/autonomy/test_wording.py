@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import Expectation
-from deskhand.services.orchestrator.decision import lesson
+from deskhand_orchestrator.machine.review_events import lesson
 from tests.autonomy.traffic import Installation
 from tests.builders import candidate, claimed, drafted
 from tests.orchestrator.life import Life

@@ -1,11 +1,11 @@
-"""An installation with no I/O: tickets go through the state machine, and verdicts to `Earned`."""
+"""An installation with no I/O: tickets go through the state machine, and verdicts to `AutonomyState`."""
 
 from itertools import count
 from random import Random
 from string import ascii_lowercase
 
-from deskhand.autonomy.earned import Earned
 from deskhand.contracts.payloads import DraftScored
+from deskhand.features.autonomy.state import AutonomyState
 from tests.builders import NOON, candidate
 from tests.orchestrator.life import Life
 
@@ -18,7 +18,7 @@ def question(number):
 
 class Installation:
     def __init__(self):
-        self.earned = Earned(0.05)
+        self.earned = AutonomyState(0.05)
         self._numbers = count()
 
     def ask(self, article="tracking", *, body=None, customer=None, confidence=0.995, **fields):

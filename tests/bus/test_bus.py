@@ -6,11 +6,11 @@ from contextlib import suppress
 import pytest
 from aiokafka import AIOKafkaConsumer
 
-from deskhand.bus import DEAD_LETTERS, Delivery, Record
-from deskhand.bus.transport import MAX_BATCH
 from deskhand.contracts.envelope import BROADCAST, INTAKE
+from deskhand.infra.bus import DEAD_LETTERS, BusRecord, Delivery
+from deskhand.infra.bus.transport import MAX_BATCH
+from deskhand.infra.store import StoreUnavailable
 from deskhand.shell import Runtime, repeat
-from deskhand.store import StoreUnavailable
 from tests.builders import TRACEPARENT, envelope, wrote
 from tests.harness import background, eventually
 
@@ -28,7 +28,7 @@ class Inbox(list):
 
 
 def records(count, address="box"):
-    return [Record(address, f"key{n % 3}", b"%d" % n, {"n": str(n)}) for n in range(count)]
+    return [BusRecord(address, f"key{n % 3}", b"%d" % n, {"n": str(n)}) for n in range(count)]
 
 
 def deliveries(*bodies):
@@ -56,7 +56,7 @@ async def test_a_batch_that_was_not_finished_comes_again_and_a_finished_one_does
         async with background(bus.transport.consume("box", inbox := Inbox())):
             await eventually(lambda: inbox)
         assert [record.value for record in inbox] == [expected]
-        await bus.transport.publish([Record("box", "key0", b"later", {})])
+        await bus.transport.publish([BusRecord("box", "key0", b"later", {})])
 
 
 async def test_every_listener_hears_a_broadcast(bus):
@@ -89,7 +89,7 @@ async def test_bad_messages_become_dead_letters_and_the_rest_of_their_batch_goes
             raise KeyError
         await inbox(batch)
 
-    await bus.transport.publish([Record(INTAKE, "c" * 32, b'{"hops": -1}', {})])
+    await bus.transport.publish([BusRecord(INTAKE, "c" * 32, b'{"hops": -1}', {})])
     await bus.send(deliveries("first", "poison", "last"))
     async with (
         background(bus.receive(INTAKE, handle)),
@@ -122,7 +122,7 @@ async def test_stopping_finishes_the_batch_in_hand_and_leaves_the_rest_counted(b
         await asyncio.sleep(0.2)
         await done(batch)
 
-    await bus.transport.publish([Record("box", "key", b"%d" % n, {}) for n in range(count)])
+    await bus.transport.publish([BusRecord("box", "key", b"%d" % n, {}) for n in range(count)])
     async with background(bus.transport.consume("box", handle)):
         await begun.wait()
         lag = bus.transport.lag("box")

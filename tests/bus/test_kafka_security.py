@@ -7,12 +7,12 @@ import uuid
 import pytest
 
 from deploy.native import Stack, compose
-from deskhand.bus.kafka import KafkaTransport
-from deskhand.bus.transport import BusUnavailable, Record
-from deskhand.settings import KafkaSettings
+from deskhand.infra.bus.kafka import KafkaTransport
+from deskhand.infra.bus.transport import BusRecord, BusUnavailable
+from deskhand.infra.settings import KafkaSettings
 from tests.harness import PATIENCE, background
 
-RECORD = Record("intent", "ticket", b"hello", {"traceparent": "parent"})
+RECORD = BusRecord("intent", "ticket", b"hello", {"traceparent": "parent"})
 PASSWORD_PORT, CERTIFICATE_PORT = 9094, 9095
 
 

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from deskhand.cli.main import app
 from tests import scripted
-from tests.care.searching import files_with
+from tests.data_care.searching import files_with
 from tests.harness import KEY, Deployment
 from tests.llm.provider import Provider
 
@@ -26,7 +26,7 @@ PASSWORD = "correct horse battery\n"
 @pytest.fixture
 def deskhand(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("deskhand.care.eraser.SETTLE", timedelta(0))
+    monkeypatch.setattr("deskhand.features.data_care.eraser.SETTLE", timedelta(0))
     monkeypatch.setattr("deskhand.cli.doctor.configure_logs", lambda _: None)
 
     async def run(*arguments, input=None, **settings):

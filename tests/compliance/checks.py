@@ -4,11 +4,11 @@ from deskhand.contracts.after_sales import Action, Claim
 from deskhand.contracts.documents import Article, Order
 from deskhand.contracts.facts import Draft
 from deskhand.contracts.payloads import CheckDraft
-from deskhand.demo import FOLDER
+from deskhand.features.demo import FOLDER
+from deskhand.infra.settings.compliance import ComplianceSettings
+from deskhand.language.articles.quotation import PlainArticle
 from deskhand.language.detect import language_of
-from deskhand.language.quotation import PlainArticle
-from deskhand.services.compliance.rules import reasons_against
-from deskhand.settings.compliance import ComplianceSettings
+from deskhand_compliance.rules import reasons_against
 from tests.builders import candidate, inquiry
 
 REFUND = Action(kind="refund", order_id="A-17", customer_id="ann", amount=59, currency="USD")

@@ -1,12 +1,12 @@
 import pytest
 
 from deskhand.contracts.cost import Allowance, Meter
+from deskhand.contracts.enums import ErrorCode
 from deskhand.contracts.payloads import DraftAccepted
-from deskhand.contracts.vocabulary import ErrorCode
-from deskhand.services.compliance.agent import ComplianceAgent
-from deskhand.settings import Settings
+from deskhand.infra.settings import Settings
 from deskhand.shell import Job, Runtime
 from deskhand.shell.jobs import Later
+from deskhand_compliance.agent import ComplianceAgent
 from tests.compliance.checks import task
 from tests.llm.provider import Provider, data_of
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.contracts.payloads import DraftRejected, DraftReply
-from deskhand.services.compliance.rules import reasons_against
-from deskhand.services.reply.drafts import from_template
-from deskhand.settings.compliance import ComplianceSettings
+from deskhand.infra.settings.compliance import ComplianceSettings
+from deskhand_compliance.rules import reasons_against
+from deskhand_reply.drafts import from_template
 from tests.builders import candidate, inquiry
 from tests.compliance.checks import ARTICLES, REFUND, claim, reasons, task
 from tests.compliance.rates import errors

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from deskhand.contracts import payloads
+from deskhand.contracts.base import describe
 from deskhand.contracts.envelope import BROADCAST, Envelope
 from deskhand.contracts.facts import Embedding
-from deskhand.contracts.model import describe
-from deskhand.desk.requests import NewTicket
+from deskhand.features.tickets.requests import NewTicket
 from tests.builders import NOON, classified, envelope, inquiry, wrote
 
 

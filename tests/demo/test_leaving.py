@@ -6,22 +6,22 @@ from datetime import UTC, date, datetime
 import pytest
 from sqlalchemy import delete, true
 
-from deskhand.autonomy.record import Record
-from deskhand.autonomy.standing import standing
 from deskhand.cli.autonomy import headline
 from deskhand.contracts.documents import Article, Case, Order, PastTicket
 from deskhand.contracts.facts import Verdict
 from deskhand.contracts.ids import lesson_id
 from deskhand.contracts.payloads import DraftScored
-from deskhand.demo.content import KINDS, demo_documents
-from deskhand.demo.loading import FEW, accept_additions, load_demo
-from deskhand.demo.removal import remove_demo
-from deskhand.demo.state import DemoState, holds_demo
-from deskhand.settings import Policy, SetupError
-from deskhand.store import Database
-from deskhand.store.documents import Collection
-from deskhand.store.fits import StoredFit, load_fit, store_fit
-from deskhand.store.tables.content import documents
+from deskhand.features.autonomy.report import autonomy_report
+from deskhand.features.autonomy.verdict_store import VerdictStore
+from deskhand.features.demo.content import KINDS, demo_documents
+from deskhand.features.demo.loading import FEW, accept_additions, load_demo
+from deskhand.features.demo.removal import remove_demo
+from deskhand.features.demo.state import DemoState, holds_demo
+from deskhand.infra.settings import Policy, SetupError
+from deskhand.infra.store import Database
+from deskhand.infra.store.documents import Collection
+from deskhand.infra.store.fitted_models import StoredFit, load_fit, store_fit
+from deskhand.infra.store.tables.content import documents
 from tests import scripted
 
 ARTICLES = demo_documents(Article)
@@ -110,11 +110,13 @@ async def test_the_proof_the_trust_and_the_fit_go_and_the_banner_with_them(mixed
         at=datetime.now(UTC),
     )
     async with mixed.transaction() as connection:
-        await Record(mixed, 0.05).write(connection, [DraftScored(sample="a" * 32, verdict=verdict)])
+        await VerdictStore(mixed, 0.05).write(
+            connection, [DraftScored(sample="a" * 32, verdict=verdict)]
+        )
     await store_fit(mixed, "intent", StoredFit("digest", b"weights"), revision=1)
-    before = await standing(mixed, Policy())
+    before = await autonomy_report(mixed, Policy())
     await remove_demo(mixed)
-    after = await standing(mixed, Policy())
+    after = await autonomy_report(mixed, Policy())
     assert (len(before.proofs), len(before.trust), after.proofs, after.trust) == (1, 1, [], {})
     assert ["its own sample tickets" in headline(now) for now in (before, after)] == [True, False]
     assert await load_fit(mixed, "intent") is None

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from deploy.native import compose
-from deskhand.cli.services import BUILT_IN
+from deskhand.cli.service_loader import BUILT_IN
 
 APPLICATION = set(BUILT_IN)
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 import pytest
 
 from deskhand.contracts.payloads import PerformAction
-from deskhand.services.effects.clerk import Clerk
-from deskhand.services.effects.till import Till
-from deskhand.settings import Policy
-from deskhand.shop.connection import Connection
-from deskhand.shop.journal import Journal
-from deskhand.shop.order_book import OrderBook
+from deskhand.features.shop.action_journal import ActionJournal
+from deskhand.features.shop.http_client import ShopConnection
+from deskhand.features.shop.order_source import OrderSource
+from deskhand.infra.settings import Policy
+from deskhand_effects.action_executor import ActionExecutor
+from deskhand_effects.shop_client import ShopClient
 from tests.builders import NOON, order, refund
 from tests.harness import background, eventually
 from tests.shop import Shop
@@ -32,8 +32,10 @@ def settle(database, shop):
 
     async def settle(ticket="first", action=REFUND, approved_at=NOON, **fields):
         task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, **fields)
-        till = Till(Connection(policy.shop), shop.settings["actions_url"])
-        clerk = Clerk(Journal(database), OrderBook(database, policy.shop), till, policy)
+        till = ShopClient(ShopConnection(policy.shop), shop.settings["actions_url"])
+        clerk = ActionExecutor(
+            ActionJournal(database), OrderSource(database, policy.shop), till, policy
+        )
 
         async def outcome():
             effect = await clerk.settle(ticket, task)

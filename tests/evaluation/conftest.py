@@ -3,7 +3,7 @@ import json
 import pytest
 from rich.progress import Progress
 
-from deskhand.cli.services import BUILT_IN, service_class
+from deskhand.cli.service_loader import BUILT_IN, service_class
 
 
 @pytest.fixture

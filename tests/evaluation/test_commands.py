@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from deskhand.cli.database import existing
-from deskhand.cli.reporting import show
-from deskhand.evaluation.tables import Table
-from deskhand.settings import Settings, SetupError
+from deskhand.cli.evaluation.report_tables import Table
+from deskhand.cli.report_output import show
+from deskhand.infra.settings import Settings, SetupError
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, case
 from tests.harness import eventually
 from tests.processes import DESKHAND, deskhand

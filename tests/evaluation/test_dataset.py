@@ -1,7 +1,7 @@
 import pytest
 
-from deskhand.evaluation.dataset import read_dataset
-from deskhand.importer import BadFile
+from deskhand.cli.evaluation.dataset import read_dataset
+from deskhand.features.importer import BadFile
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, case
 
 

@@ -1,4 +1,4 @@
-from deskhand.search.gaps import Question, group
+from deskhand.features.search.gaps import UnansweredTicket, group
 
 COUPONS = ["优惠券用不了", "结账时优惠券无法使用", "我的优惠券过期了还能用吗", "优惠券在哪里领"]
 MOWERS = ["My lawn mower will not start", "The mower does not start", "Mowers that start badly"]
@@ -6,7 +6,9 @@ OTHERS = ["Do you sell gift cards?", "???", "谢谢", "Which fertiliser suits ro
 
 
 def gaps(texts, embedder, top=10):
-    return group([Question(str(n), text) for n, text in enumerate(texts)], embedder, top=top)
+    return group(
+        [UnansweredTicket(str(n), text) for n, text in enumerate(texts)], embedder, top=top
+    )
 
 
 def test_like_questions_are_grouped_in_both_languages_the_largest_first(embedder):

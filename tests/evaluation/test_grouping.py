@@ -1,4 +1,4 @@
-from deskhand.search.grouping import largest_groups
+from deskhand.features.search.grouping import largest_groups
 
 UNRELATED = [
     "想在县城开一家你们的加盟店，需要什么条件",

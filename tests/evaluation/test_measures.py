@@ -3,21 +3,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from deskhand.cli.evaluation import metrics
+from deskhand.cli.evaluation.rates import Rate
+from deskhand.cli.evaluation.results import CaseResult
+from deskhand.cli.evaluation.run import Run
+from deskhand.cli.evaluation.thresholds import Thresholds
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Case
-from deskhand.evaluation import measures
-from deskhand.evaluation.gate import Thresholds
-from deskhand.evaluation.rates import Rate
-from deskhand.evaluation.results import Result
-from deskhand.evaluation.run import Run
-from deskhand.settings import SetupError
+from deskhand.infra.settings import SetupError
 
 
 def result(expect=(), **fields):
     nothing = dict.fromkeys(("intent", "right", "confidence", "handoff"))
     empty = dict.fromkeys(("articles", "similar", "citations"), ())
     rest = {"case": "c", "summary": "Hello", "alone": False, "seconds": 1, "cost": Cost()}
-    return Result(expect=dict(expect), **nothing | empty | rest | fields)
+    return CaseResult(expect=dict(expect), **nothing | empty | rest | fields)
 
 
 def counts(rate):
@@ -39,13 +39,13 @@ def test_a_null_intent_is_out_of_scope_and_a_missing_one_is_not_judged():
         result({"intent": None}, intent="refund"),
         result(intent="refund"),
     ]
-    assert [counts(rate) for _, rate in measures.Intents.of(results)] == [
+    assert [counts(rate) for _, rate in metrics.Intents.of(results)] == [
         (2, 5),
         (1, 3),
         (1, 2),
         (1, 3),
     ]
-    worst = measures.intent_confusions(results)
+    worst = metrics.intent_confusions(results)
     assert [(c.expected, c.given, c.count) for c in worst] == [
         ("refund", None, 2),
         (None, "refund", 1),
@@ -59,14 +59,14 @@ def test_any_expected_article_counts_and_unanswerable_cases_do_not():
         result({"articles": ["a"]}),
         result({"articles": []}, articles=["a"]),
     ]
-    assert [counts(rate) for _, rate in measures.Recall.of(results, "articles")] == [(1, 3), (2, 3)]
-    assert measures.Recall.of(results, "similar").recall_at_5 is None
+    assert [counts(rate) for _, rate in metrics.Recall.of(results, "articles")] == [(1, 3), (2, 3)]
+    assert metrics.Recall.of(results, "similar").recall_at_5 is None
 
 
 @given(st.lists(st.tuples(st.sampled_from([None, 0.2, 0.5, 0.9, 1]), st.booleans()), min_size=1))
 def test_each_point_of_the_curve_is_what_its_cut_would_have_sent(drafts):
     results = [result(confidence=confidence, right=right) for confidence, right in drafts]
-    curve = measures.risk_coverage(results)
+    curve = metrics.risk_coverage(results)
     assert [cut.confidence for cut in curve] == sorted({c for c, _ in drafts if c}, reverse=True)
     for cut in curve:
         sent = [right for confidence, right in drafts if (confidence or 0) >= cut.confidence]
@@ -76,7 +76,7 @@ def test_each_point_of_the_curve_is_what_its_cut_would_have_sent(drafts):
 
 @given(st.integers(1, 700))
 def test_the_stretches_cover_every_case_once(cases):
-    stretches = measures.growth([result()] * cases)
+    stretches = metrics.growth([result()] * cases)
     assert sum(s.answered_alone.of for s in stretches) == stretches[-1].until == cases
 
 

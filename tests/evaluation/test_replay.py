@@ -5,15 +5,15 @@ import pytest
 from sqlalchemy import select
 
 from deskhand.cli.database import existing, opened
+from deskhand.cli.evaluation.replay import load_recordings, replay
+from deskhand.cli.evaluation.snapshot import copy_knowledge
 from deskhand.contracts.documents import Article, Order
-from deskhand.controls.editor import Editor
-from deskhand.evaluation.replay import load_recordings, replay
-from deskhand.evaluation.snapshot import copy_knowledge
-from deskhand.search.gaps import find_gaps
-from deskhand.settings import Settings
-from deskhand.store.documents import Collection
-from deskhand.store.fits import StoredFit, load_fit, store_fit
-from deskhand.store.tables import metadata
+from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.search.gaps import find_gaps
+from deskhand.infra.settings import Settings
+from deskhand.infra.store.documents import Collection
+from deskhand.infra.store.fitted_models import StoredFit, load_fit, store_fit
+from deskhand.infra.store.tables import metadata
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER
 from tests.harness import Deployment
 
@@ -97,7 +97,7 @@ async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
         try:
             first, _, gnome = await rerun(recorded[1])
         finally:
-            await Editor(database).delete(Article, "mowers", by="test")
+            await DocumentEditor(database).delete(Article, "mowers", by="test")
     assert (first.first_change, first.changes[0].after) == ("articles", "mowers")
     assert (first.changes[-1].after, gnome.first_change) == ("answered alone", None)
 

@@ -1,15 +1,15 @@
-from deskhand.evaluation import page
-from deskhand.evaluation.dataset import read_dataset
-from deskhand.evaluation.gate import Thresholds
-from deskhand.evaluation.report import Report
-from deskhand.evaluation.run import Procedure, run_cases
-from deskhand.settings import Settings
+from deskhand.cli.evaluation import html_report
+from deskhand.cli.evaluation.dataset import read_dataset
+from deskhand.cli.evaluation.report import Report
+from deskhand.cli.evaluation.run import RunOptions, run_cases
+from deskhand.cli.evaluation.thresholds import Thresholds
+from deskhand.infra.settings import Settings
 from tests.autonomy.traffic import question
 from tests.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, MOWER, case
 
 
 def procedure(**changes):
-    return Procedure(**{"reviewer": True, "learning": True, "seed": None, "wave": 10} | changes)
+    return RunOptions(**{"reviewer": True, "learning": True, "seed": None, "wave": 10} | changes)
 
 
 async def test_autonomy_is_earned_from_the_played_reviews_alone(folder, services, progress):
@@ -49,6 +49,6 @@ async def test_the_page_shows_the_gaps_and_keeps_markup_as_text(folder, services
 
     (gap,) = report.gaps.groups
     assert (gap.size, "mower" in gap.terms) == (3, True)
-    html = page.render(report)
+    html = html_report.render(report)
     assert "example.com" not in html
     assert ("<img" in html, "&lt;img src=x&gt;" in html, "<polyline" in html) == (False, True, True)

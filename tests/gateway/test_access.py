@@ -8,13 +8,13 @@ from itertools import product
 import httpx
 import pytest
 
-from deskhand.accounts import ApiKeys, NewKey, NewUser, Scope, Sessions, Users
-from deskhand.cli.services import BUILT_IN, service_class
-from deskhand.helpdesks import connectors
-from deskhand.services.review.access import SESSION_COOKIE
+from deskhand.cli.service_loader import BUILT_IN, service_class
+from deskhand.features.accounts import ApiKeys, NewKey, NewUser, Scope, Sessions, Users
+from deskhand.features.helpdesks import connectors
+from deskhand.infra.store.migrations import migrate
 from deskhand.shell import Runtime
 from deskhand.shell.host import Host
-from deskhand.store.migrations import migrate
+from deskhand_review.web.access import SESSION_COOKIE
 from tests.gateway.routes import calls, filled
 from tests.harness import KEY, Deployment
 

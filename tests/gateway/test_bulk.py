@@ -1,7 +1,7 @@
 import uuid
 
-from deskhand.desk.intake import Intake
-from deskhand.store import StoreUnavailable
+from deskhand.features.tickets.intake import Intake
+from deskhand.infra.store import StoreUnavailable
 from tests.gateway.test_tickets import with_key
 from tests.harness import Deployment
 

@@ -1,7 +1,7 @@
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from deskhand.services.gateway import events
+from deskhand_gateway import events
 from tests.harness import Client, Deployment, eventually
 
 

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import event, insert, text
 
-from deskhand.store import Database
-from deskhand.store import tickets as stored
-from deskhand.store.migrations import migrate
-from deskhand.store.tables.orchestrator import tickets
-from deskhand.store.tickets import TicketFilter, find_tickets
+from deskhand.infra.store import Database
+from deskhand.infra.store import tickets as stored
+from deskhand.infra.store.migrations import migrate
+from deskhand.infra.store.tables.orchestrator import tickets
+from deskhand.infra.store.tickets import TicketFilter, find_tickets
 
 SIZE, REACH, LIMIT = 6_000, 40, 11
 VALUES = {

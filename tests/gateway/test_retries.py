@@ -5,8 +5,8 @@ import uuid
 from sqlalchemy import update
 
 from deskhand.contracts.ids import derive_id
-from deskhand.desk import desk
-from deskhand.store.tables.desk import receipts
+from deskhand.features.tickets import service
+from deskhand.infra.store.tables.desk import receipts
 from tests.gateway.test_tickets import with_key
 
 THANKS = "Thanks!\n\n> A line that nobody has written before"
@@ -26,7 +26,7 @@ async def test_a_retry_is_known_although_the_ticket_now_has_its_quotation(api):
 
 
 async def test_a_retry_is_known_although_the_ticket_is_now_full(api, monkeypatch):
-    monkeypatch.setattr(desk, "MAX_TURNS", 2)
+    monkeypatch.setattr(service, "MAX_TURNS", 2)
     ticket, path, _, key = await conversation(api)
     assert (await with_key(api, key, THANKS, path)).json() == ticket
     assert (await with_key(api, uuid.uuid4().hex, THANKS, path)).status_code == 409

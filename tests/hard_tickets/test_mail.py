@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage, NewTicket
-from deskhand.language.mail import own_words
+from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.requests import NewMessage, NewTicket
+from deskhand.language.mail.body import own_words
 from tests.hard_tickets.test_reading import read, wording
 from tests.hard_tickets.test_silence import ANSWER, HISTORY
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from deskhand.llm.prompt import Question
-from deskhand.services.reply.writer import PROMPT, Written
+from deskhand.llm.prompt import ModelRequest
+from deskhand_reply.writer import PROMPT, Written
 from tests.reply.test_agent import reply, says, task
 
 THOUGHTS = [
@@ -18,7 +18,7 @@ THOUGHTS = [
 @pytest.mark.parametrize("thoughts", THOUGHTS)
 def test_wrapped_output_is_parsed_and_when_cut_short_anywhere_parsed_or_rejected(thoughts):
     output = f"{thoughts}\n```json\n{json.dumps(says('Follow the link.'))}\n```"
-    question, bodies = Question(PROMPT, {}, Written, None), set()
+    question, bodies = ModelRequest(PROMPT, {}, Written, None), set()
     for end in range(len(output) + 1):
         try:
             bodies.add(question.read(output[:end]).body)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage, NewTicket
-from deskhand.importer import Options, read_documents
+from deskhand.features.importer import Options, read_documents
+from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.requests import NewMessage, NewTicket
 from tests.hard_tickets.test_silence import ANSWER
 
 

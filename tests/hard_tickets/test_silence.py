@@ -6,8 +6,8 @@ from textwrap import indent
 import pytest
 
 from deskhand.contracts.conversation import Message
-from deskhand.desk.reading import read
-from deskhand.desk.requests import NewMessage
+from deskhand.features.tickets.message_reading import read
+from deskhand.features.tickets.requests import NewMessage
 
 ANSWER = Message(author="deskhand", text="Turn it off, then on again.", at=datetime.now(UTC))
 NOTICE = "This e-mail is confidential and meant only for its addressee."

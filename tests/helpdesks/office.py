@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from unittest.mock import patch
 
 from deskhand.contracts.documents import Order
-from deskhand.services.effects import courier
-from deskhand.store.documents import Collection
-from deskhand.store.links import Links
+from deskhand.infra.store.documents import Collection
+from deskhand.infra.store.helpdesk_links import HelpdeskLinks
+from deskhand_effects import delivery_worker
 from tests import scripted
 from tests.builders import order
 from tests.harness import eventually
@@ -24,7 +24,9 @@ class Office:
         self.database = client.host.runtime.database
 
     async def tickets(self, helpdesk, conversation):
-        links = await Links(self.database, helpdesk.name).of_conversation(str(conversation.id))
+        links = await HelpdeskLinks(self.database, helpdesk.name).of_conversation(
+            str(conversation.id)
+        )
         return [await self.client.ticket({"id": link.ticket_id}, wait=30) for link in links]
 
     async def settled(self, helpdesk, conversation):
@@ -47,7 +49,7 @@ class Office:
 @asynccontextmanager
 async def eager():
     """Most of these tests' time would be spent waiting for the courier's next look."""
-    with patch.object(courier, "POLL_SECONDS", 0.04):
+    with patch.object(delivery_worker, "POLL_SECONDS", 0.04):
         yield
 
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from unittest.mock import patch
 
-from deskhand.services.effects import messenger
+from deskhand_effects import helpdesk_sender
 from tests.harness import eventually
 
 QUESTION = "How do I track a parcel?"
@@ -12,7 +12,7 @@ QUESTION = "How do I track a parcel?"
 async def test_a_reply_that_is_never_stored_goes_to_a_person_in_the_end(place, helpdesk):
     talk = helpdesk.conversation()
     talk.faults.append(502)
-    with patch.object(messenger, "PERSISTENCE", timedelta(0)):
+    with patch.object(helpdesk_sender, "PERSISTENCE", timedelta(0)):
         await helpdesk.customer_writes(talk, QUESTION)
         assert (await place.settled(helpdesk, talk))["log"][0] == "replied failed"
     assert (talk.replies, helpdesk.with_people(talk)) == ([], True)
@@ -43,7 +43,9 @@ async def test_a_person_is_not_talked_over_while_their_takeover_waits_to_be_deli
         log = await place.client.json("GET", f"/v1/deliveries?ticket_id={ticket['id']}")
         return any(entry["detail"] or not entry["due_at"] for entry in log["items"])
 
-    with patch.object(messenger.Messenger, "_step_aside", side_effect=messenger.NotNow("Down.")):
+    with patch.object(
+        helpdesk_sender.Messenger, "_step_aside", side_effect=helpdesk_sender.NotNow("Down.")
+    ):
         await chatwoot.agent_writes(talk, "I will look into it myself.")
         await place.tickets(chatwoot, talk)
         await chatwoot.customer_writes(talk, QUESTION)

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.desk.reading import understand
-from deskhand.helpdesks.chatwoot import Chatwoot, without_liquid
-from deskhand.helpdesks.zammad import Zammad
-from deskhand.settings.outside import ChatwootSettings, ZammadSettings
+from deskhand.features.helpdesks.chatwoot import Chatwoot, without_liquid
+from deskhand.features.helpdesks.zammad import Zammad
+from deskhand.features.tickets.message_reading import understand
+from deskhand.infra.settings.integrations import ChatwootSettings, ZammadSettings
 from tests.helpdesks.fake import SECRET, TOKEN
 from tests.helpdesks.fake_chatwoot import AGENT, FakeChatwoot
 from tests.helpdesks.fake_zammad import FakeZammad

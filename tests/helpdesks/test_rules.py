@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy import update
 
-from deskhand.store.tables.deliveries import deliveries
+from deskhand.infra.store.tables.deliveries import deliveries
 from tests.harness import eventually
 
 QUESTION, HARD = "How do I track a parcel?", "I am unsure how to track a parcel."

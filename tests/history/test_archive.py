@@ -1,11 +1,11 @@
 import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.search.entries import Entry
-from deskhand.search.feed import Update
-from deskhand.search.index import Index
-from deskhand.services.history.archive import Archive
-from deskhand.services.history.article_terms import ArticleTerms
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.entries import IndexEntry
+from deskhand.features.search.index import Index
+from deskhand_history.article_terms import ArticleTerms
+from deskhand_history.ticket_index import TicketIndex
 
 OTHERS = [{"body": "Where is my invoice?"}, {"body": "Do you ship to Norway?"}]
 SAME = {"body": "The left earbud is silent", "resolution": "Reset the earbuds in their case."}
@@ -16,9 +16,9 @@ def search(embedder):
     def search(*rows, text="My left earbud has gone silent"):
         tickets = [PastTicket(id=f"h{n}", **row) for n, row in enumerate(rows)]
         entries = [
-            Entry(ticket, [ticket.text], embedder.embed([ticket.text])) for ticket in tickets
+            IndexEntry(ticket, [ticket.text], embedder.embed([ticket.text])) for ticket in tickets
         ]
-        archive = Archive(Index.empty(embedder.dimensions).updated(set(), entries))
+        archive = TicketIndex(Index.empty(embedder.dimensions).updated(set(), entries))
         return archive.search([text], embedder.embed([text]), ["en"], ArticleTerms())[0]
 
     return search
@@ -63,8 +63,11 @@ def test_a_code_is_offered_only_while_a_public_article_has_it(embedder):
     text, code = SAME["body"], "EARS25"
     ticket = PastTicket(id="1", body=text, resolution=f"Buy a spare one with {code} at any shop.")
     vectors = embedder.embed([text])
-    update = Update({"1": ticket}, [Entry(ticket, [text], vectors)])
-    archive, articles = Archive(Index.empty(embedder.dimensions)).updated(update), ArticleTerms()
+    update = Update({"1": ticket}, [IndexEntry(ticket, [text], vectors)])
+    archive, articles = (
+        TicketIndex(Index.empty(embedder.dimensions)).updated(update),
+        ArticleTerms(),
+    )
     public = Article(id="a", title="Spares", body=f"Use {code}.")
     internal = public.model_copy(update={"audience": "internal"})
     for article in (public, internal, public, None):

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.importer import BadFile, Options, read_documents
+from deskhand.features.importer import BadFile, Options, read_documents
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article
-from deskhand.importer import BadFile, read_documents
+from deskhand.features.importer import BadFile, read_documents
 
 RESTRICTING = [
     *("Reading permission: staff", "can_read: itil", "备注: 不要发给客户"),

@@ -5,8 +5,8 @@ import docx
 import pytest
 
 from deskhand.contracts.documents import Article
-from deskhand.importer import BadFile, Options, read_documents
-from deskhand.language.quotation import PlainArticle
+from deskhand.features.importer import BadFile, Options, read_documents
+from deskhand.language.articles.quotation import PlainArticle
 
 PAGE = """<!doctype html><meta charset="gbk"><title>Returns | Shop</title>
 <link rel="canonical" href="https://shop.example/help/returns"><script>track()</script>

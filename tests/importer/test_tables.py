@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article, Case, PastTicket
-from deskhand.importer import files, reading
+from deskhand.features.importer import files, reader
 
 CLEAN = 'id,body,intent\n7,"退款, again",refund\n'
 TICKET = PastTicket(id="7", body="退款, again", intent="refund")
@@ -169,7 +169,7 @@ def test_what_is_too_large_or_no_spreadsheet_is_refused(refusal, workbook, monke
     vast = workbook(Data=[[None] * 16_000 + ["x"], *[[]] * 10_000, ["x"]])
     assert "limit" in refusal(vast, name="a.xlsx")
 
-    monkeypatch.setattr(reading, "MAX_ROWS", 2)
+    monkeypatch.setattr(reader, "MAX_ROWS", 2)
     assert "limit of 2 rows" in refusal("body\na\nb\nc")
 
     monkeypatch.setattr(files, "MEGABYTE", 10)

@@ -1,5 +1,5 @@
 from deskhand.contracts.documents import PastTicket
-from deskhand.store.documents import Collection
+from deskhand.infra.store.documents import Collection
 from tests.llm.provider import Provider, data_of
 from tests.search.tasks import ask
 

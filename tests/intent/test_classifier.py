@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import Intent
-from deskhand.search.feed import Update
-from deskhand.services.intent.learnt import Learnt
+from deskhand.features.search.change_feed import Update
+from deskhand_intent.snapshot import ModelSnapshot
 from tests.search.updates import update
 
 EXAMPLES = {
@@ -39,8 +39,8 @@ def tickets(examples):
 
 
 def fitted(embedder, examples):
-    learnt = Learnt().updated(update(embedder, tickets(examples)))
-    return Learnt(learnt.examples, learnt.new_fit(embedder))
+    learnt = ModelSnapshot().updated(update(embedder, tickets(examples)))
+    return ModelSnapshot(learnt.examples, learnt.new_fit(embedder))
 
 
 def intents(embedder, learnt, *texts):
@@ -80,7 +80,7 @@ def test_one_example_of_each_intent_is_enough(embedder):
 
 
 def test_with_no_example_of_any_intent_there_is_nothing_to_judge_by(embedder):
-    for learnt in (Learnt(), fitted(embedder, {None: ["Buy our pills"]})):
+    for learnt in (ModelSnapshot(), fitted(embedder, {None: ["Buy our pills"]})):
         assert intents(embedder, learnt, "Buy our pills") == [Intent(label=None, confidence=0)]
 
 
@@ -88,7 +88,7 @@ def test_with_no_example_of_any_intent_there_is_nothing_to_judge_by(embedder):
 @pytest.mark.parametrize("label", ["printer", "refund", "ink", None])
 def test_a_review_counts_before_the_next_fit_and_after_it(embedder, text, label):
     reviewed = fitted(embedder, EXAMPLES).updated(update(embedder, tickets({label: [text]})))
-    for learnt in (reviewed, Learnt(reviewed.examples, reviewed.new_fit(embedder))):
+    for learnt in (reviewed, ModelSnapshot(reviewed.examples, reviewed.new_fit(embedder))):
         assert intents(embedder, learnt, text)[0].label == label
         assert intents(embedder, learnt, "My printer is offline")[0].label == "printer"
 

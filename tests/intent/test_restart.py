@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.controls.editor import Editor
-from deskhand.search.feed import Update
-from deskhand.services.intent import packing
-from deskhand.services.intent.learnt import Learnt
-from deskhand.services.intent.linear import Linear
-from deskhand.services.intent.packing import pack
-from deskhand.store.documents import Collection
-from deskhand.store.fits import StoredFit, load_fit, store_fit
+from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.search.change_feed import Update
+from deskhand.infra.store.documents import Collection
+from deskhand.infra.store.fitted_models import StoredFit, load_fit, store_fit
+from deskhand_intent import serialization
+from deskhand_intent.linear import Linear
+from deskhand_intent.serialization import pack
+from deskhand_intent.snapshot import ModelSnapshot
 from tests.intent.test_classifier import EXAMPLES, intents, tickets
 from tests.search.tasks import ask
 from tests.search.updates import update
@@ -23,7 +23,7 @@ PAST = tickets(EXAMPLES)
 
 @pytest.fixture(scope="module")
 def view(embedder):
-    return Learnt().updated(update(embedder, PAST))
+    return ModelSnapshot().updated(update(embedder, PAST))
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +38,10 @@ def stored(fit, embedder):
 
 def test_a_stored_model_answers_like_the_one_that_was_fitted(view, fit, stored, embedder):
     asked = ["Printing fails", "退款呢", "Best recipe for lasagne?"]
-    again = Learnt(view.examples, view.stored_fit(stored, embedder))
-    assert intents(embedder, again, *asked) == intents(embedder, Learnt(view.examples, fit), *asked)
+    again = ModelSnapshot(view.examples, view.stored_fit(stored, embedder))
+    assert intents(embedder, again, *asked) == intents(
+        embedder, ModelSnapshot(view.examples, fit), *asked
+    )
     assert not again.has_changed
 
 
@@ -47,7 +49,7 @@ def test_only_a_start_makes_do_with_a_model_that_lacks_a_few_examples(view, fit,
     one, many = (update(embedder, tickets({"refund": texts})) for texts in (["a"], ["a", "b"]))
     assert view.updated(one).stored_fit(stored, embedder)
     assert not view.updated(many).stored_fit(stored, embedder)
-    assert not Learnt(view.examples, fit).updated(one).stored_fit(stored, embedder)
+    assert not ModelSnapshot(view.examples, fit).updated(one).stored_fit(stored, embedder)
 
 
 @pytest.mark.parametrize("change", [{"intent": "refund"}, {"body": "Other words"}, None])
@@ -58,7 +60,7 @@ def test_it_is_not_used_once_an_example_has_changed_or_gone(view, stored, embedd
 
 
 def test_it_is_not_used_by_other_code_or_another_embedder(view, stored, embedder, monkeypatch):
-    for change in [(embedder, "identity", "other"), (packing, "_code", lambda: "other")]:
+    for change in [(embedder, "identity", "other"), (serialization, "_code", lambda: "other")]:
         with monkeypatch.context() as patch:
             patch.setattr(*change)
             assert not view.stored_fit(stored, embedder)
@@ -87,7 +89,7 @@ async def test_a_model_is_not_stored_if_an_example_was_deleted_while_it_was_fitt
     history, model = Collection(database, PastTicket), StoredFit("digest", b"weights")
     await history.put(PAST)
     before = (await history.changes(since=0)).revision
-    await Editor(database).delete(PastTicket, PAST[0].id, by="test")
+    await DocumentEditor(database).delete(PastTicket, PAST[0].id, by="test")
     await store_fit(database, "intent", model, revision=before)
     assert await load_fit(database, "intent") is None
     await store_fit(database, "intent", model, revision=before + 1)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from deskhand.services.intent.trend import trend
+from deskhand_intent.label_drift import trend
 
 
 def test_a_label_that_replaced_another_is_preferred():

@@ -2,9 +2,9 @@ import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Intent
-from deskhand.search.index import Index
-from deskhand.services.knowledge.library import Library, Question
-from deskhand.services.knowledge.precedents import Precedents, is_precedent
+from deskhand.features.search.index import Index
+from deskhand_knowledge.article_index import ArticleIndex, ArticleQuery
+from deskhand_knowledge.precedents import Precedents, is_precedent
 from tests.search.updates import update
 
 ARTICLES = [
@@ -25,9 +25,9 @@ def search(embedder):
     def search(text, intent=None, articles=ARTICLES, past=()):
         empty = Index.empty(embedder.dimensions)
         tickets = [PastTicket(id=n, **fields) for n, fields in enumerate(past)]
-        library = Library(empty).updated(update(embedder, articles))
+        library = ArticleIndex(empty).updated(update(embedder, articles))
         precedents = Precedents(empty).updated(update(embedder, tickets, is_precedent))
-        question = Question(text, None, intent, 1)
+        question = ArticleQuery(text, None, intent, 1)
         return library.search([question], embedder.embed([text]), precedents)[0]
 
     return search
@@ -132,6 +132,6 @@ def test_no_search_intent_or_precedent_leads_to_an_internal_article(search):
 
 
 def test_an_article_that_becomes_internal_leaves_the_library(embedder):
-    library = Library(Index.empty(embedder.dimensions)).updated(update(embedder, ARTICLES))
+    library = ArticleIndex(Index.empty(embedder.dimensions)).updated(update(embedder, ARTICLES))
     closed = Article(**ARTICLES[0].model_dump() | {"audience": "internal"})
     assert len(library.updated(update(embedder, [closed]))) == len(ARTICLES) - 1

@@ -3,7 +3,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from deskhand.language.masking import Masks, mask, personal_details
+from deskhand.language.privacy.masking import Masks, mask, personal_details
 
 PERSONAL = {
     "EMAIL": ["ann.o'neil+shop@mail.example.co.uk", "13800138000@qq.com", "ｌｉ＠ｑｑ．ｃｏｍ"],

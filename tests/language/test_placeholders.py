@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.language.placeholders import Blank, has_placeholder
+from deskhand.language.privacy.placeholders import Blank, has_placeholder
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "de"])

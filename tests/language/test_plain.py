@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskhand.language.instructions import phrases_for
-from deskhand.language.plain import joined, plain_blocks
+from deskhand.language.articles.instructions import phrases_for
+from deskhand.language.articles.plain_text import joined, plain_blocks
 
 ELSEWHERE = "(The picture is in the full article.)"
 

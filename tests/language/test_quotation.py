@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article
+from deskhand.contracts.enums import Skill
 from deskhand.contracts.payloads import DraftReply
-from deskhand.contracts.vocabulary import Skill
-from deskhand.language.quotation import PlainArticle
-from deskhand.services.orchestrator.rules import answer_by_rules
-from deskhand.services.reply.drafts import from_template
-from deskhand.services.review.choices import reply_from
-from deskhand.settings import Policy
+from deskhand.infra.settings import Policy
+from deskhand.language.articles.quotation import PlainArticle
+from deskhand_orchestrator.policies.fallback_answers import answer_by_rules
+from deskhand_reply.drafts import from_template
+from deskhand_review.reviewer.pickers import reply_from
 from tests.builders import candidate, inquiry
 from tests.compliance.checks import reasons
 from tests.orchestrator.life import Life

@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from deskhand.language.placeholders import has_placeholder
-from deskhand.language.resolutions import reusable
-from deskhand.language.vocabulary import Usage, Vocabulary, terms_of
+from deskhand.language.privacy.placeholders import has_placeholder
+from deskhand.language.privacy.public_terms import PublicTerms, TermUsage, terms_of
+from deskhand.language.privacy.resolutions import reusable
 
 ADVICE = {"en": "Clear the cache and try again.", "zh": "请清除缓存后再试一次。"}
 QUESTION = {"en": "I cannot get into my account", "zh": "我登录不了"}
 
 
 def offered(text, question="It does not work", language="en", **vocabulary):
-    return reusable(text, question, language, Vocabulary(**vocabulary))
+    return reusable(text, question, language, PublicTerms(**vocabulary))
 
 
 ENGLISH = [
@@ -121,11 +121,11 @@ def test_an_articles_word_or_year_does_not_vouch_for_a_password():
 
 def test_several_customers_make_a_term_general_but_copies_and_staff_terms_do_not():
     texts = ["Please update Zoom first.", "Now close Zoom and wait.", "Then open Zoom again."]
-    several = Usage().extended(zip("abc", texts, strict=True))
+    several = TermUsage().extended(zip("abc", texts, strict=True))
     assert offered(texts[1], usage=several) == texts[1]
     for vocabulary in (
-        {"usage": Usage().extended(("a", text) for text in texts)},
-        {"usage": Usage().extended((customer, texts[1]) for customer in "abcde")},
+        {"usage": TermUsage().extended(("a", text) for text in texts)},
+        {"usage": TermUsage().extended((customer, texts[1]) for customer in "abcde")},
         {"usage": several, "internal": terms_of("Zoom")},
         {"usage": several.extended([], names=["zoom"])},
     ):

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from deskhand.contracts.cost import Meter
-from deskhand.settings import Settings
+from deskhand.infra.settings import Settings
 from deskhand.shell import Job, Later
 
 

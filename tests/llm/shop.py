@@ -1,7 +1,7 @@
 """A whole system around a language model. Only the searches are scripted."""
 
 from deskhand.contracts import payloads
-from deskhand.settings.plan import DEFAULT_PLAN
+from deskhand.infra.settings.plan import DEFAULT_PLAN
 from tests import builders, scripted
 from tests.harness import Deployment
 

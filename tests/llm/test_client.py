@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deskhand.contracts.base import Contract
 from deskhand.contracts.cost import Allowance, Meter
-from deskhand.contracts.model import Contract
-from deskhand.llm import Llm, NoAnswer, OverBudget, Prompt, breaker
-from deskhand.llm.prompt import Question
-from deskhand.settings import SetupError, load_settings
-from deskhand.settings.llm import LlmSettings
+from deskhand.infra.settings import SetupError, load_settings
+from deskhand.infra.settings.llm import LlmSettings
+from deskhand.llm import Llm, NoAnswer, OverBudget, Prompt, circuit_breaker
+from deskhand.llm.prompt import ModelRequest
 from tests.llm.provider import FATAL, HARMLESS, Provider, data_of
 
 PROMPT = Prompt("echo.v1", "Say something.")
@@ -119,8 +119,8 @@ async def test_a_model_that_keeps_failing_is_left_alone_and_then_tried_again(mon
     async with Provider(HELLO, fault="500") as primary, Provider({"text": "spare"}) as backup:
         client = llm(primary, backup)
         assert [await ask(client) for _ in range(6)] == ["spare"] * 6
-        assert len(primary.requests) == breaker.FAILURES
-        monkeypatch.setattr(breaker, "PAUSE", 0)
+        assert len(primary.requests) == circuit_breaker.FAILURES
+        monkeypatch.setattr(circuit_breaker, "PAUSE", 0)
         client = llm(primary, backup)
         assert [await ask(client) for _ in range(3)] == ["spare"] * 3
         primary.fault = None
@@ -128,8 +128,8 @@ async def test_a_model_that_keeps_failing_is_left_alone_and_then_tried_again(mon
 
 
 def test_after_the_pause_one_caller_finds_out_for_all():
-    guard = breaker.Breaker()
-    for _ in range(breaker.FAILURES):
+    guard = circuit_breaker.Breaker()
+    for _ in range(circuit_breaker.FAILURES):
         guard.failed(now=0)
     assert [guard.admits(now) for now in (29, 31, 32)] == [False, True, False]
 
@@ -217,7 +217,7 @@ async def test_a_placeholder_that_the_model_made_up_is_no_answer():
 
 @given(st.lists(st.sampled_from([*'"\\}{\n a', "<|im_end|>", "[/INST]", "</think>"])).map("".join))
 def test_text_cannot_leave_the_string_that_it_is_in(text):
-    question = Question(PROMPT, {"text": text}, Said, None)
+    question = ModelRequest(PROMPT, {"text": text}, Said, None)
     sent = question.messages[1]["content"]
     assert question.read(sent).text == text
     assert not any(token in sent for token in ("<", "[/INST]", "\n"))
@@ -235,7 +235,7 @@ def test_text_cannot_leave_the_string_that_it_is_in(text):
 )
 def test_unfinished_thoughts_and_broken_json_are_no_answer(output):
     with pytest.raises(ValueError, match=r"JSON|nested"):
-        Question(PROMPT, {}, Said, None).read(output)
+        ModelRequest(PROMPT, {}, Said, None).read(output)
 
 
 def test_three_variables_are_enough_and_agents_can_be_left_out(monkeypatch):

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from deskhand.contracts.cost import Meter
+from deskhand.infra.settings.llm import LlmSettings
 from deskhand.llm import Llm, NoAnswer, Prompt
-from deskhand.settings.llm import LlmSettings
 from tests.llm.shop import ARTICLES, said_by, shop
 from tests.llm.test_client import Said, ask
 

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.contracts.payloads import SuggestPlan
-from deskhand.services.planner.agent import PlannerAgent
+from deskhand_planner.agent import PlannerAgent
 from tests.builders import inquiry
 from tests.llm.agents import answer
 from tests.llm.provider import Provider, data_of

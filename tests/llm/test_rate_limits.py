@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from deskhand.contracts.cost import Meter
-from deskhand.llm import Llm, NoAnswer, pace
-from deskhand.settings.llm import LlmSettings, ModelSettings
-from deskhand.store import Database
-from deskhand.store.rate_limits import RateLimits
+from deskhand.infra.settings.llm import LlmSettings, ModelSettings
+from deskhand.infra.store import Database
+from deskhand.infra.store.rate_limits import RateLimits
+from deskhand.llm import Llm, NoAnswer, rate_limiter
 from tests.llm.provider import Provider
 from tests.llm.test_client import HELLO, ask
 
@@ -32,9 +32,11 @@ async def test_a_crowd_of_minor_calls_leaves_the_reserved_share(database, monkey
     async def never_mind(seconds):
         pass
 
-    monkeypatch.setattr(pace, "time", type("Stopped", (), {"time": lambda: 1_000}))
-    monkeypatch.setattr(pace, "asyncio", type("Hurried", (), {"sleep": never_mind}))
+    monkeypatch.setattr(rate_limiter, "time", type("Stopped", (), {"time": lambda: 1_000}))
+    monkeypatch.setattr(rate_limiter, "asyncio", type("Hurried", (), {"sleep": never_mind}))
     settings = ModelSettings(base_url="http://127.0.0.1", model="m", requests_per_minute=10)
-    minor, critical = (pace.Pace(settings, RateLimits(database), leaves=s) for s in (0.4, 0))
+    minor, critical = (
+        rate_limiter.Pace(settings, RateLimits(database), leaves=s) for s in (0.4, 0)
+    )
     assert sum([await minor.turn(patience=59) for _ in range(12)]) == 6
     assert sum([await critical.turn(patience=59) for _ in range(12)]) == 4

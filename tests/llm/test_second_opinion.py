@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.cost import Meter
 from deskhand.contracts.facts import Intent
+from deskhand.infra.settings.llm import LlmSettings
 from deskhand.llm import Llm
-from deskhand.services.intent.second_opinion import SecondOpinion, weighed
-from deskhand.settings.llm import LlmSettings
+from deskhand_intent.llm_classifier import LlmClassifier, weighed
 from tests.llm.provider import Provider
 
 EXAMPLES = {"refund": ["Money back, please" + " " * 275 + "13800138000"], "delivery": ["Where?"]}
@@ -25,7 +25,7 @@ EXAMPLES = {"refund": ["Money back, please" + " " * 275 + "13800138000"], "deliv
 )
 async def test_a_models_choice_is_weighed_against_the_classifiers(confidence, number, label, after):
     async with Provider({"number": number}) as provider:
-        opinion = SecondOpinion(Llm.for_agent("intent", LlmSettings(**provider.settings()), None))
+        opinion = LlmClassifier(Llm.for_agent("intent", LlmSettings(**provider.settings()), None))
         first = Intent(label="refund", confidence=confidence)
         intent = await opinion.on("Hm", first, EXAMPLES, Meter())
     assert (intent.label, round(intent.confidence, 2)) == (label, after)

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from deskhand.cli.services import PLANNER
-from deskhand.llm import breaker
+from deskhand.cli.service_loader import PLANNER
+from deskhand.llm import circuit_breaker
 from tests.harness import Deployment, eventually, kinds
 from tests.llm.provider import FATAL, HARMLESS, Provider, data_of
 from tests.llm.shop import ARTICLES, said_by, shop
@@ -28,7 +28,9 @@ def faithful(request):
 
 
 async def test_whatever_the_provider_does_each_ticket_is_answered_in_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(breaker, "FAILURES", 1_000)  # so that each ticket meets its own fault
+    monkeypatch.setattr(
+        circuit_breaker, "FAILURES", 1_000
+    )  # so that each ticket meets its own fault
     faults = (*HARMLESS, *FATAL)
     async with (
         Provider(faithful, fault=question_in) as provider,

@@ -5,8 +5,8 @@ import sys
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from deskhand.contracts.cost import ModelCall
-from deskhand.settings import Settings
-from deskhand.telemetry import Observer, traces
+from deskhand.infra.settings import Settings
+from deskhand.infra.telemetry import Observer, traces
 from tests.builders import NOON, drafted, envelope
 
 CALL = ModelCall(
@@ -23,7 +23,7 @@ CALL = ModelCall(
 )
 LOGGING = """
 import logging, structlog
-from deskhand.telemetry import configure_logs
+from deskhand.infra.telemetry import configure_logs
 
 configure_logs("info")
 try:

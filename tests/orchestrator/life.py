@@ -2,16 +2,16 @@
 
 from datetime import timedelta
 
-from deskhand.autonomy.earned import Earned
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.ticket import TicketState
-from deskhand.desk.reading import understand
-from deskhand.desk.requests import NewMessage
-from deskhand.services.orchestrator.machine import Overdue, advance
-from deskhand.services.orchestrator.roster import Staff
-from deskhand.settings import Policy
+from deskhand.features.autonomy.state import AutonomyState
+from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.requests import NewMessage
+from deskhand.infra.settings import Policy
+from deskhand_orchestrator.machine.advance import Overdue, advance
+from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found
 
 ARTICLE = candidate()
@@ -32,8 +32,8 @@ class Life:
         **policy,
     ):
         self.policy = Policy(**DEFAULTS | policy)
-        self.earned = Earned(self.policy.max_error)
-        self.roster = {name: Staff(name, (name,)) for name in self.policy.playbook.steps}
+        self.earned = AutonomyState(self.policy.max_error)
+        self.roster = {name: Route(name, (name,)) for name in self.policy.playbook.steps}
         self.roster |= roster or {}
         self.now, self.said = NOON, []
         first = understand(NewMessage(body=body, settle=settle), subject, customer)

@@ -1,15 +1,17 @@
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand.contracts.after_sales import WhichOrder
+from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.refusal import Conflict
-from deskhand.desk.decisions import interpret
-from deskhand.desk.requests import Approve
+from deskhand.features.tickets.decisions import interpret
+from deskhand.features.tickets.requests import Approve
 from tests.builders import NOON, candidate, claimed, drafted, order, refund, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS as LIMIT
 from tests.orchestrator.life import Life
 
-WHICH = payloads.OrderFound(question=WhichOrder(text="Which?", options=("A", "B"), language="en"))
+WHICH = payloads.OrderFound(
+    question=OrderQuestion(text="Which?", options=("A", "B"), language="en")
+)
 
 
 def claiming(found=None, **policy):

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand.contracts.after_sales import WhichOrder
+from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.orchestrator.after_restore import hold
-from deskhand.services.orchestrator.machine import Overdue
+from deskhand_orchestrator.after_restore import hold
+from deskhand_orchestrator.machine.advance import Overdue
 from tests.builders import NOON, TRACEPARENT, claimed, order
 from tests.orchestrator.life import Life
 
@@ -31,7 +31,7 @@ def in_review():
 
 
 def asking():
-    question = WhichOrder(text="Which?", options=("A", "B"), language="en")
+    question = OrderQuestion(text="Which?", options=("A", "B"), language="en")
     return Life("Refund it", customer="ann").run(order=payloads.OrderFound(question=question))
 
 

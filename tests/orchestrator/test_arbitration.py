@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.contracts.ticket import Proposal
-from deskhand.services.orchestrator.arbitration import arbitrate
-from deskhand.settings import ArbitrationRules
+from deskhand.infra.settings import ArbitrationRules
+from deskhand_orchestrator.policies.arbitration import arbitrate
 from tests.builders import candidate
 
 

@@ -3,12 +3,12 @@ from itertools import count
 
 import pytest
 
-from deskhand.autonomy import is_right
-from deskhand.autonomy.earned import Earned
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.facts import Intent
-from deskhand.services.orchestrator.decision import lesson
+from deskhand.features.autonomy import is_right
+from deskhand.features.autonomy.state import AutonomyState
+from deskhand_orchestrator.machine.review_events import lesson
 from tests.autonomy.traffic import question
 from tests.builders import candidate, classified
 from tests.orchestrator.life import Life
@@ -29,7 +29,7 @@ def verdicts(messages):
 
 @pytest.fixture(scope="module")
 def proved():
-    earned = Earned(0.05)
+    earned = AutonomyState(0.05)
     for _ in range(160):
         life = ticket(earned)
         if life.reason:
@@ -75,7 +75,7 @@ def test_the_kill_switch_overrules_a_proof(proved):
     ("decision", "right"), [({"minor": True}, True), ({}, False), ({"text": None}, False)]
 )
 def test_an_edit_counts_against_the_draft_unless_it_is_minor(decision, right):
-    life = ticket(Earned(0.05))
+    life = ticket(AutonomyState(0.05))
     assert [v.right for v in verdicts(life.apply(life.decision(**decision)))] == [right]
 
 
@@ -84,7 +84,7 @@ def test_an_automatic_answer_verifies_nothing():
 
 
 def test_an_agent_whose_claims_fail_loses_trust_but_is_still_drafted_from():
-    earned = Earned(0.05)
+    earned = AutonomyState(0.05)
     for _ in range(40):
         life = ticket(earned)
         earned.add(*verdicts(life.apply(life.decision())))
@@ -94,7 +94,7 @@ def test_an_agent_whose_claims_fail_loses_trust_but_is_still_drafted_from():
 
 
 def test_a_decision_teaches_only_what_the_reviewer_confirmed():
-    life = ticket(Earned(0.05))
+    life = ticket(AutonomyState(0.05))
     approved = lesson(life.ticket, life.approval().payload)
     assert (approved.intent, approved.articles) == ("delivery", ("tracking",))
     edited = lesson(life.ticket, life.decision(articles=("returns",)).payload)

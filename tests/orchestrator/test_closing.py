@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from deskhand.services.orchestrator import service
-from deskhand.services.orchestrator.upkeep import close
+from deskhand_orchestrator import service
+from deskhand_orchestrator.machine.system_events import close
 from tests.builders import NOON
 from tests.harness import eventually
 from tests.orchestrator.life import Life

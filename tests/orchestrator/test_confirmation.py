@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand.services.orchestrator.upkeep import close
+from deskhand_orchestrator.machine.system_events import close
 from tests.builders import claimed, drafted, order, refund, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
 

@@ -3,15 +3,15 @@
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand.services.orchestrator.machine import Overdue
-from deskhand.services.orchestrator.roster import Staff
-from deskhand.settings.plan import DEFAULT_PLAN
+from deskhand.infra.settings.plan import DEFAULT_PLAN
+from deskhand_orchestrator.machine.advance import Overdue
+from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, classified, drafted, found
 from tests.orchestrator.life import ARTICLE, Life
 
 BROKEN = payloads.Failed(code="agent_error", detail="KeyError")
 DECLINED = payloads.Failed(code="declined", detail="not for me")
-TWO = {"intent": Staff("intent", ("intent", "spare"))}
+TWO = {"intent": Route("intent", ("intent", "spare"))}
 
 
 def plan(**intent):
@@ -62,20 +62,20 @@ def test_a_late_answer_is_ignored_once_the_task_has_been_given_up():
 
 
 def test_with_no_writer_the_evidence_itself_is_the_draft():
-    life = Life(roster={"reply": Staff()}).gather()
+    life = Life(roster={"reply": Route()}).gather()
     life.answer("compliance", payloads.DraftAccepted())
     assert (life.reason, life.ticket.context.draft.text) == ("fallback_used", "Follow the link.")
 
 
 def test_no_rule_stands_in_for_a_search():
-    life = Life(roster={"knowledge": Staff()})
+    life = Life(roster={"knowledge": Route()})
     life.answer("intent", classified())
     assert (life.reason, life.waiting_for) == ("step_failed", {"review"})
     assert "no live agent can search articles" in life.ticket.context.handoff.detail
 
 
 def test_an_agent_that_may_be_restarting_is_waited_for():
-    life = Life(roster={"intent": Staff(awaited=True)})
+    life = Life(roster={"intent": Route(awaited=True)})
     life.next_deadline()
     assert life.said == []
     life.roster |= TWO
@@ -83,7 +83,7 @@ def test_an_agent_that_may_be_restarting_is_waited_for():
     assert (life.waiting_for, life.remedies) == ({"intent"}, [])
 
 
-@pytest.mark.parametrize("history", [Staff(), Staff("history", ("history",), dropped=True)])
+@pytest.mark.parametrize("history", [Route(), Route("history", ("history",), dropped=True)])
 def test_an_optional_step_is_skipped_when_it_has_nobody_or_is_dropped(history):
     life = Life(roster={"history": history})
     life.answer("intent", classified())
@@ -177,6 +177,6 @@ def test_a_hanging_optional_step_leaves_half_the_budget_and_the_ticket_is_answer
 
 def test_a_timeout_is_retried_while_the_agent_may_be_restarting():
     life = Life()
-    life.roster["intent"] = Staff(awaited=True)
+    life.roster["intent"] = Route(awaited=True)
     life.next_deadline()
     assert life.remedies == ["timeout retry"]

@@ -3,14 +3,14 @@ import json
 import pytest
 from sqlalchemy import func, select
 
-from deskhand.autonomy.record import Record
-from deskhand.bus import Bus, BusUnavailable, Delivery
-from deskhand.bus.memory import MemoryTransport
 from deskhand.contracts.payloads import ReviewEnded
-from deskhand.services.orchestrator import ledger
-from deskhand.services.orchestrator.ledger import Ledger, Overtaken
-from deskhand.store.tables.orchestrator import outbox
-from deskhand.store.tickets import Versioned, load_tickets, load_trails
+from deskhand.features.autonomy.verdict_store import VerdictStore
+from deskhand.infra.bus import Bus, BusUnavailable, Delivery
+from deskhand.infra.bus.memory import MemoryTransport
+from deskhand.infra.store.tables.orchestrator import outbox
+from deskhand.infra.store.tickets import Versioned, load_tickets, load_trails
+from deskhand_orchestrator import batch_writer
+from deskhand_orchestrator.batch_writer import BatchWriter, VersionConflict
 from tests.builders import TRACEPARENT, envelope
 from tests.harness import background, eventually
 from tests.orchestrator.life import Life
@@ -25,7 +25,7 @@ class Down(MemoryTransport):
 
 async def commit(database, transport, life, version=0):
     said = [Delivery(message, TRACEPARENT) for message in life.said]
-    await Ledger(database, Bus(transport), Record(database, 0.05)).commit(
+    await BatchWriter(database, Bus(transport), VerdictStore(database, 0.05)).commit(
         [Versioned(life.ticket, version)], [life.first], said
     )
 
@@ -34,7 +34,7 @@ async def test_a_writer_that_was_overtaken_commits_nothing(database):
     life = Life()
     await commit(database, MemoryTransport(), life)
     first = life.ticket
-    with pytest.raises(Overtaken):
+    with pytest.raises(VersionConflict):
         await commit(database, MemoryTransport(), life.run())
     assert await load_tickets(database, [first.id]) == {first.id: Versioned(first, 1)}
     assert len(await load_trails(database, [first.id])) == 2
@@ -43,11 +43,11 @@ async def test_a_writer_that_was_overtaken_commits_nothing(database):
 async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
     database, monkeypatch
 ):
-    monkeypatch.setattr(ledger, "RESEND_AFTER", ledger.timedelta())
+    monkeypatch.setattr(batch_writer, "RESEND_AFTER", batch_writer.timedelta())
     life, bus, received = Life(), Bus(MemoryTransport()), []
     with pytest.raises(BusUnavailable):
         await commit(database, Down(), life)
-    await Ledger(database, bus, Record(database, 0.05)).relay()
+    await BatchWriter(database, bus, VerdictStore(database, 0.05)).relay()
 
     async def receive(batch):
         received.extend(batch)
@@ -58,7 +58,7 @@ async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
 
 
 async def test_a_ticket_that_was_erased_does_not_come_back(database):
-    with pytest.raises(Overtaken):
+    with pytest.raises(VersionConflict):
         await commit(database, MemoryTransport(), life := Life(), version=1)
     assert await load_trails(database, [life.ticket.id]) == []
 

@@ -2,7 +2,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.contracts.facts import Embedding
-from deskhand.settings import Policy
+from deskhand.infra.settings import Policy
 from tests.builders import NOON, candidate, classified, drafted, found, wrote
 from tests.orchestrator.life import ARTICLE, Life
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from deskhand.contracts import payloads
-from deskhand.contracts.after_sales import WhichOrder
+from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.orchestrator.compaction import MAX_MESSAGES
-from deskhand.services.orchestrator.machine import Overdue
-from deskhand.services.orchestrator.roster import Staff
+from deskhand_orchestrator.machine.advance import Overdue
+from deskhand_orchestrator.machine.compaction import MAX_MESSAGES
+from deskhand_orchestrator.policies.routing import Route
 from tests.builders import (
     candidate,
     claimed,
@@ -27,7 +27,9 @@ from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
 
 REFUND = refund(order())
 REJECTED = payloads.DraftRejected(reasons=("No.",))
-WHICH = payloads.OrderFound(question=WhichOrder(text="Which?", options=("A", "B"), language="en"))
+WHICH = payloads.OrderFound(
+    question=OrderQuestion(text="Which?", options=("A", "B"), language="en")
+)
 RIGHT_ANSWERS = {
     "intent": lambda n: classified(),
     "knowledge": lambda n: found(payloads.ArticlesFound, candidate(f"a{n}", 0.9 if n else 0.4)),
@@ -167,7 +169,7 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(data=st.data(), step=st.sampled_from(["intent", "knowledge", "history", "reply"]))
     def agents_come_and_go(self, data, step):
         spare = f"{step}-spare"
-        staffs = [Staff(), Staff(awaited=True), Staff(step, (step, spare)), Staff(spare, (spare,))]
+        staffs = [Route(), Route(awaited=True), Route(step, (step, spare)), Route(spare, (spare,))]
         self.life.roster[step] = data.draw(st.sampled_from(staffs))
 
     @rule()

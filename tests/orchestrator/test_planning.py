@@ -2,8 +2,8 @@ import pytest
 from pydantic import ValidationError
 
 from deskhand.contracts import payloads
-from deskhand.services.orchestrator.roster import Staff
-from deskhand.settings import Policy
+from deskhand.infra.settings import Policy
+from deskhand_orchestrator.policies.routing import Route
 from tests.builders import classified, drafted, found
 from tests.orchestrator.life import ARTICLE, Life
 
@@ -28,7 +28,7 @@ def suggestion(*steps):
 
 def test_an_intents_plan_takes_over_and_runs_its_sub_plan_in_order():
     life = Life(plans=PLANS)
-    life.roster = {name: Staff("agent", ("agent",)) for name in life.roster} | {
+    life.roster = {name: Route("agent", ("agent",)) for name in life.roster} | {
         "intent": life.roster["intent"]
     }
     life.answer("intent", classified("invoice"))
@@ -73,8 +73,8 @@ def planned(label="other"):
     life = Life(plans=PLANS, model_planning=True)
     agents = {"suggested:search_articles": "knowledge", "suggested:draft_reply": "reply"}
     agents |= {PLANNER: "planner", "billing/look.articles": "knowledge"}
-    life.roster |= {step: Staff() for step in life.roster if step.startswith("suggested:")}
-    life.roster |= {step: Staff(agent, (agent,)) for step, agent in agents.items()}
+    life.roster |= {step: Route() for step in life.roster if step.startswith("suggested:")}
+    life.roster |= {step: Route(agent, (agent,)) for step, agent in agents.items()}
     life.answer("intent", classified(label))
     return life
 

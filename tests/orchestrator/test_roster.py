@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from deskhand.contracts.registry import Announcement, Heartbeat
-from deskhand.services.orchestrator.roster import Situation, TrackRecord, draw_up
-from deskhand.settings import LoadSettings, Step
+from deskhand.infra.settings import LoadSettings, Step
+from deskhand_orchestrator.policies.routing import AgentLoad, TrackRecord, draw_up
 from tests.builders import NOON
 
 
@@ -28,7 +28,7 @@ def record(seconds, *, ago=0):
 def staff(*heartbeats, step=(), others=(), **situation):
     plan = [Step(name="find", skill="search_articles", **dict(step)), *others]
     long_ago = NOON - timedelta(hours=1)
-    return draw_up(plan, LoadSettings(), Situation(heartbeats, NOON, long_ago, **situation))["find"]
+    return draw_up(plan, LoadSettings(), AgentLoad(heartbeats, NOON, long_ago, **situation))["find"]
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.after_sales import GUESS, SURE
 from deskhand.contracts.payloads import FindOrder
-from deskhand.services.orders.claims import Judge
-from deskhand.services.orders.wishes import Request, request_in
-from deskhand.settings.after_sales import AfterSales
+from deskhand.infra.settings.after_sales import AfterSales
+from deskhand_orders.claims import ClaimBuilder
+from deskhand_orders.wishes import OrderRequest, request_in
 from tests.builders import NOON, inquiry, order, refund, settled
 
 ARIA, STRIDE = order(), order("A-977", "Stride earbuds", age=25)
@@ -36,7 +36,7 @@ def find(
         choice=choice,
         discussed=discussed,
     )
-    judge = Judge(AfterSales(**policy), can_act=can_act)
+    judge = ClaimBuilder(AfterSales(**policy), can_act=can_act)
     return judge.find(task, request or request_in(text), orders, made or {})
 
 
@@ -139,5 +139,5 @@ def test_a_status_question_is_sure_only_if_it_says_nothing_else(text, choice, su
 
 @given(st.text(st.sampled_from("refund order #A-1042$¥.,9元第二个\n("), min_size=1), st.booleans())
 def test_no_text_can_change_the_amount_or_reach_another_order(text, answering):
-    found = find(text, choice=text if answering else None, request=Request("refund", True))
+    found = find(text, choice=text if answering else None, request=OrderRequest("refund", True))
     assert found.question or found.claim.action in (None, *map(refund, ALL))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.services.orders.wishes import request_in
+from deskhand_orders.wishes import request_in
 
 
 @pytest.mark.parametrize(

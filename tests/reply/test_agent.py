@@ -5,8 +5,8 @@ from deskhand.contracts.cost import Allowance, Meter
 from deskhand.contracts.documents import Order
 from deskhand.contracts.facts import Passage, Rejection
 from deskhand.contracts.payloads import DraftReply
-from deskhand.services.reply.agent import ReplyAgent
-from deskhand.services.reply.drafts import from_template
+from deskhand_reply.agent import ReplyAgent
+from deskhand_reply.drafts import from_template
 from tests.builders import candidate, inquiry
 from tests.llm.agents import answer
 from tests.llm.provider import Provider, data_of

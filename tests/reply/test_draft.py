@@ -4,9 +4,9 @@ import pytest
 
 from deskhand.contracts.facts import Passage
 from deskhand.contracts.payloads import DraftReply
-from deskhand.language.quotation import PlainArticle
-from deskhand.services.reply.drafts import from_template
-from deskhand.services.reply.omissions import omission
+from deskhand.language.articles.quotation import PlainArticle
+from deskhand_reply.drafts import from_template
+from deskhand_reply.omissions import omission
 from tests.builders import candidate, inquiry
 
 

@@ -6,8 +6,8 @@ from functools import cache
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
-from deskhand.accounts import NewUser, Sessions, Users
-from deskhand.services.review.access import SESSION_COOKIE
+from deskhand.features.accounts import NewUser, Sessions, Users
+from deskhand_review.web.access import SESSION_COOKIE
 from tests.harness import PATIENCE, eventually, kinds
 
 PASSWORD = "correct horse battery"

@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import async_playwright
 
-from deskhand.services.review import ticket_pages
+from deskhand_review.reviewer import ticket_pages
 from tests.harness import PATIENCE, Deployment
 from tests.review.browsing import Visitors
 from tests.scripted import EVERYONE

@@ -2,10 +2,10 @@
 
 import pytest
 
+from deskhand.contracts.enums import Stage
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
-from deskhand.contracts.vocabulary import Stage
-from deskhand.services.review.form import DecisionForm
+from deskhand_review.reviewer.decision_form import DecisionForm
 from tests import builders
 
 

@@ -5,13 +5,13 @@ from itertools import count
 
 from sqlalchemy import event, insert, text
 
-from deskhand.services.review import listing as listing_module
-from deskhand.services.review.claims import Claims
-from deskhand.services.review.filters import Place, QueueFilter
-from deskhand.services.review.listing import Listing
-from deskhand.services.review.terms import terms_of
-from deskhand.store.tables.orchestrator import tickets
-from deskhand.store.tables.review import review_queue, review_terms
+from deskhand.infra.store.tables.orchestrator import tickets
+from deskhand.infra.store.tables.review import review_queue, review_terms
+from deskhand_review import listing as listing_module
+from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.filters import QueueFilter, QueuePosition
+from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.search_terms import terms_of
 from tests.builders import NOON
 
 FILTERS = [
@@ -25,7 +25,7 @@ FILTERS = [
 
 
 def place(number):
-    return Place(NOON - timedelta(days=400) + timedelta(seconds=number), f"f{number:031x}")
+    return QueuePosition(NOON - timedelta(days=400) + timedelta(seconds=number), f"f{number:031x}")
 
 
 async def fill(database, numbers):

@@ -9,13 +9,13 @@ from sqlalchemy import func, insert, select, update
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.payloads import ReviewTicket
 from deskhand.contracts.ticket import TicketState
-from deskhand.services.review import listing as listing_module
-from deskhand.services.review.claims import Claims
-from deskhand.services.review.filters import Place, QueueFilter
-from deskhand.services.review.listing import Listing
-from deskhand.services.review.queue import ReviewQueue
-from deskhand.store.tables.orchestrator import tickets
-from deskhand.store.tables.review import review_terms
+from deskhand.infra.store.tables.orchestrator import tickets
+from deskhand.infra.store.tables.review import review_terms
+from deskhand_review import listing as listing_module
+from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.filters import QueueFilter, QueuePosition
+from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.storage import ReviewQueue
 from tests.builders import TRACEPARENT, envelope, wrote
 
 TEXTS = ("My printers are offline", "打印机连不上", "Refund the printer", "Where is my parcel?")
@@ -65,7 +65,7 @@ async def found(listing, **wanted):
         numbers += [int(entry.ticket_id[1:], 16) for entry in await listing.entries(look.found[:3])]
         if not look.following(3):
             return numbers
-        after = Place.parse(str(look.following(3)))
+        after = QueuePosition.parse(str(look.following(3)))
 
 
 async def test_filters_find_all_that_match_and_only_those_the_oldest_first(listing, database):

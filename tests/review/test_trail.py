@@ -3,9 +3,9 @@
 import pytest
 
 from deskhand.contracts.payloads import Failed
-from deskhand.services.review.ending import ending
-from deskhand.services.review.trail import diagram, steps
-from deskhand.services.review.translation import Translator
+from deskhand_review.reviewer.outcome_summary import ending
+from deskhand_review.reviewer.trail_view import diagram, steps
+from deskhand_review.web.translation import Translator
 from tests.builders import candidate
 from tests.orchestrator.life import Life
 

@@ -4,14 +4,19 @@ from typing import get_args
 import pytest
 from babel.messages.extract import extract_from_dir
 
-from deskhand.accounts import AccountRefusal
+from deskhand.contracts.enums import HandoffReason, Performative, Stage, Status
 from deskhand.contracts.payloads import Payload
-from deskhand.contracts.vocabulary import HandoffReason, Performative, Stage, Status
-from deskhand.desk import UnknownTicket
-from deskhand.desk.decisions import ANOTHER_SUM, CHANGED, NOT_MADE, UNFILLED
-from deskhand.desk.desk import ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN
-from deskhand.services.review.translation import CATALOGS, Translator, catalog, choose_language
-from deskhand.services.review.wording import MESSAGES, NAMES, REASONS
+from deskhand.features.accounts import AccountRefusal
+from deskhand.features.tickets import UnknownTicket
+from deskhand.features.tickets.decisions import ANOTHER_SUM, CHANGED, NOT_MADE, UNFILLED
+from deskhand.features.tickets.service import (
+    ALREADY_DECIDED,
+    NOW_INTERNAL,
+    TAKEN_OVER,
+    WRITTEN_AGAIN,
+)
+from deskhand_review.web.labels import MESSAGES, NAMES, REASONS
+from deskhand_review.web.translation import CATALOGS, Translator, catalog, choose_language
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 FROM_LIBRARIES = {

@@ -8,11 +8,11 @@ import pytest
 from aiohttp import web
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.search import agent
-from deskhand.search.embedder import Embedder
-from deskhand.search.endpoint import EndpointDown, EndpointFailed
-from deskhand.settings import EmbeddingSettings
-from deskhand.store.documents import Collection
+from deskhand.features.search import learning_agent
+from deskhand.infra.embeddings.embedder import Embedder
+from deskhand.infra.embeddings.remote_model import EndpointDown, EndpointFailed
+from deskhand.infra.settings import EmbeddingSettings
+from deskhand.infra.store.documents import Collection
 from tests.harness import eventually
 from tests.search.tasks import ask
 
@@ -99,7 +99,7 @@ async def test_a_failure_names_its_cause_and_not_the_text(server, fault, failure
 async def test_an_outage_delays_the_start_and_the_learning_and_spoils_nothing(
     server, deployment, database, monkeypatch
 ):
-    monkeypatch.setattr(agent, "OUTAGE_PAUSE_SECONDS", 0.05)
+    monkeypatch.setattr(learning_agent, "OUTAGE_PAUSE_SECONDS", 0.05)
     history, server.fault = Collection(database, PastTicket), 503
 
     async def recover():

@@ -5,11 +5,11 @@ import pickle
 import numpy as np
 
 from deskhand.contracts.documents import PastTicket
-from deskhand.search.feed import Update
-from deskhand.search.index import Index
-from deskhand.services.history.archive import Archive
-from deskhand.services.intent.learnt import Learnt
-from deskhand.services.knowledge.precedents import Precedents
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.index import Index
+from deskhand_history.ticket_index import TicketIndex
+from deskhand_intent.snapshot import ModelSnapshot
+from deskhand_knowledge.precedents import Precedents
 from tests.search.updates import similarities, update
 
 OTHERS = [PastTicket(id=f"{n}", body=f"parcel {n}", intent=f"i{n % 2}") for n in range(24)]
@@ -32,18 +32,18 @@ def test_an_index_is_as_if_it_had_never_had_the_document(embedder):
     settled = empty.updated([], [*update(embedder, OTHERS).entries, *hers.entries])
     for index in (settled, never.updated(*hers)):  # in the large segment, and in the small one
         assert np.array_equal(scores(index.updated(*DELETED)), scores(never))
-        for view in (Archive(index), Precedents(index)):
+        for view in (TicketIndex(index), Precedents(index)):
             assert (holds_her_text(view), holds_her_text(view.updated(DELETED))) == (True, False)
 
 
 def test_the_classifier_stops_quoting_it_at_once_and_forgets_it_with_the_next_fit(embedder):
     def fitted(view):
-        return Learnt(view.examples, view.new_fit(embedder))
+        return ModelSnapshot(view.examples, view.new_fit(embedder))
 
     def shortlist(view):
         return str(view.classify([HERS.body], embedder.embed([HERS.body]))[0].shortlist)
 
-    before = fitted(Learnt().updated(update(embedder, [*OTHERS[:6], HERS])))
+    before = fitted(ModelSnapshot().updated(update(embedder, [*OTHERS[:6], HERS])))
     after = before.updated(DELETED)
     assert ("zorblat" in shortlist(before), "zorblat" in shortlist(after)) == (True, False)
     assert (before.has_lost, after.has_lost) == (False, True)

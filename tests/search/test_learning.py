@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.services.intent.learnt import Learnt
-from deskhand.store.documents import Collection
+from deskhand.infra.store.documents import Collection
+from deskhand_intent.snapshot import ModelSnapshot
 from tests.harness import eventually
 from tests.search.tasks import ask
 
@@ -59,7 +59,7 @@ async def test_a_refit_holds_up_neither_answers_nor_the_next_review(agents, data
         agents[0],
         threading.Event(),
         threading.Event(),
-        Learnt.new_fit,
+        ModelSnapshot.new_fit,
     )
 
     def slow_fit(view, embedder):
@@ -70,7 +70,7 @@ async def test_a_refit_holds_up_neither_answers_nor_the_next_review(agents, data
     async def has_learnt():
         return (await ask(intent, PUDDLE)).intent.label == "leak"
 
-    monkeypatch.setattr(Learnt, "new_fit", slow_fit)
+    monkeypatch.setattr(ModelSnapshot, "new_fit", slow_fit)
     await Collection(database, PastTicket).put(past("invoice"))
     await eventually(started.is_set)
     await trickle(database, PastTicket(id="r", body=PUDDLE, intent="leak"))

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.controls.editor import Editor
-from deskhand.search import entries
-from deskhand.search.endpoint import EndpointDown
-from deskhand.store.documents import Collection
+from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.search import entries
+from deskhand.infra.embeddings.remote_model import EndpointDown
+from deskhand.infra.store.documents import Collection
 from tests.harness import eventually
 from tests.search.tasks import ask
 
@@ -62,7 +62,7 @@ async def test_a_removal_does_not_wait_for_other_embeddings(
     async def has_dropped_it():
         return not await quotes_the_old_text()
 
-    kind, editor = type(document), Editor(database)
+    kind, editor = type(document), DocumentEditor(database)
     await Collection(database, kind).put([document])
     async with deployment.running(name) as client:
         (agent,) = client.host.services

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article
-from deskhand.search.embedder import Embedder
-from deskhand.search.entries import Entry, embed_documents
-from deskhand.search.index import Index
-from deskhand.search.passages import searchable_texts
-from deskhand.settings import EmbeddingSettings, SetupError
-from deskhand.store.documents import Collection
+from deskhand.features.search.entries import IndexEntry, embed_documents
+from deskhand.features.search.index import Index
+from deskhand.features.search.passages import searchable_texts
+from deskhand.infra.embeddings.embedder import Embedder
+from deskhand.infra.settings import EmbeddingSettings, SetupError
+from deskhand.infra.store.documents import Collection
 from tests.search.updates import similarities, update
 
 TEXTS = ["refund my order", "printer is offline", "退款多久到账", "打印机脱机", "!!!"]
@@ -66,7 +66,7 @@ def test_an_index_that_followed_changes_scores_like_one_built_afresh(embedder, c
 
     def apply(index, change):
         entries = [
-            Entry(article("-", key), texts, np.array([vector[text] for text in texts]))
+            IndexEntry(article("-", key), texts, np.array([vector[text] for text in texts]))
             for key, texts in change.items()
             if texts
         ]

@@ -5,13 +5,13 @@ import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.facts import Intent
-from deskhand.search import large_segment, shortlist
-from deskhand.search.entries import Entry
-from deskhand.search.feed import Update
-from deskhand.search.index import Index
-from deskhand.search.vectors import unit
-from deskhand.services.knowledge.library import Library, Question
-from deskhand.services.knowledge.precedents import Precedents
+from deskhand.features.search import large_segment, shortlist
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.entries import IndexEntry
+from deskhand.features.search.index import Index
+from deskhand.infra.embeddings.vectors import unit
+from deskhand_knowledge.article_index import ArticleIndex, ArticleQuery
+from deskhand_knowledge.precedents import Precedents
 from tests.search.updates import similarities
 
 SIZE = 3_000
@@ -30,7 +30,7 @@ def made_up(count, seed, *, readable=True):
 
 def entries(texts, vectors, prefix=""):
     return [
-        Entry(PastTicket(id=f"{prefix}{n}", body=text), [text], vectors[n : n + 1])
+        IndexEntry(PastTicket(id=f"{prefix}{n}", body=text), [text], vectors[n : n + 1])
         for n, text in enumerate(texts)
     ]
 
@@ -98,20 +98,20 @@ def library():
     """English articles of three passages, with a few Chinese ones among them, and a late one."""
     texts, vectors = made_up(SIZE + 300, 1)
     articles = [
-        Entry(
+        IndexEntry(
             Article(id=n, title="-", body="-" if n % 300 else "退款", intents=f"intent {n}"),
             texts[n : n + 3],
             vectors[n : n + 3],
         )
         for n in range(0, len(texts), 3)
     ]
-    settled = Library(Index.empty(32)).updated(Update({}, articles[:-1]))
+    settled = ArticleIndex(Index.empty(32)).updated(Update({}, articles[:-1]))
     return settled.updated(Update({}, articles[-1:]))
 
 
 def answers(library, language="en", intent=None, past=()):
     texts, vectors = made_up(50, 2)
-    questions = [Question(text, language, intent, 1) for text in texts]
+    questions = [ArticleQuery(text, language, intent, 1) for text in texts]
     learnt = {str(n): f"intent {n}" for n in range(SIZE + 300)}
     precedents = Precedents(Index.empty(32), learnt).updated(Update({}, past))
     return [found.hits for found in library.search(questions, vectors, precedents)]
@@ -143,7 +143,7 @@ def test_an_intent_or_a_precedent_raises_an_article_that_is_on_no_shortlist():
     articles = library()
     unaided = [hit.id for hit in answers(articles)[0]]
     for article in ("33", "300", f"{SIZE + 297}"):  # in the large, the Chinese and the recent part
-        past = [Entry(PastTicket(id="p", body="-", articles=article), texts[:1], vectors[:1])]
+        past = [IndexEntry(PastTicket(id="p", body="-", articles=article), texts[:1], vectors[:1])]
         intent = Intent(label=f"intent {article}", confidence=1)
         assert article not in unaided
         assert answers(articles, past=past)[0][0].id == article

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from deskhand.search.entries import Entry
-from deskhand.search.feed import Update
-from deskhand.search.passages import searchable_texts
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.entries import IndexEntry
+from deskhand.features.search.passages import searchable_texts
 
 
 def update(embedder, documents, needs=lambda _: True):
     needed = [(document, searchable_texts(document)) for document in documents if needs(document)]
     return Update(
         {document.id: document for document in documents},
-        [Entry(document, texts, embedder.embed(texts)) for document, texts in needed],
+        [IndexEntry(document, texts, embedder.embed(texts)) for document, texts in needed],
     )
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.settings import SetupError, load_settings
+from deskhand.infra.settings import SetupError, load_settings
 
 REPLY = {"name": "reply", "skill": "draft_reply", "agent": "reply", "needs": ["find"]}
 CHECK = {"name": "check", "skill": "check_draft", "needs": ["reply"]}

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from deskhand.bus import Delivery
 from deskhand.contracts import payloads
+from deskhand.infra.bus import Delivery
 from deskhand.shell import Consult, Propose
 from tests import scripted
 from tests.builders import TRACEPARENT, classified, drafted, envelope, inquiry

@@ -3,12 +3,12 @@
 from sqlalchemy import update
 
 from deskhand.contracts.documents import Article
-from deskhand.controls.article_import import import_articles
-from deskhand.demo.content import demo_documents
-from deskhand.demo.state import DemoState
-from deskhand.store.articles import Articles
-from deskhand.store.documents import Collection
-from deskhand.store.tables.content import documents
+from deskhand.features.controls.article_import import import_articles
+from deskhand.features.demo.content import demo_documents
+from deskhand.features.demo.state import DemoState
+from deskhand.infra.store.articles import Articles
+from deskhand.infra.store.documents import Collection
+from deskhand.infra.store.tables.content import documents
 
 SETTINGS = {"url": "https://a.example", "intents": ("refund",), "audience": "internal"}
 

@@ -1,8 +1,8 @@
 import asyncio
 
 from deskhand.contracts.documents import Article
-from deskhand.controls.editor import Editor
-from deskhand.store.documents import Collection
+from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.infra.store.documents import Collection
 
 
 def article(id, body="Text"):
@@ -14,7 +14,7 @@ async def test_storing_again_reports_and_announces_only_what_differs(database):
     await articles.put([article("a"), article("b"), article("c")])
     seen = await articles.changes(since=0)
     stored = await articles.put([article("a"), article("b", "New"), article("d")])
-    await Editor(database).delete(Article, "c", by="test")
+    await DocumentEditor(database).delete(Article, "c", by="test")
     assert stored._asdict() == {"added": 1, "changed": 1, "unchanged": 1}
     assert (await articles.changes(since=seen.revision)).documents == {
         "b": article("b", "New"),
@@ -26,7 +26,7 @@ async def test_storing_again_reports_and_announces_only_what_differs(database):
 async def test_without_replace_the_users_changes_and_deletions_stand(database):
     articles = Collection(database, Article)
     await articles.put([article("changed", "Mine"), article("deleted")])
-    await Editor(database).delete(Article, "deleted", by="test")
+    await DocumentEditor(database).delete(Article, "deleted", by="test")
     await articles.put([article("changed"), article("deleted"), article("new")], replace=False)
     assert await articles.page(after=None, limit=9) == [article("changed", "Mine"), article("new")]
 

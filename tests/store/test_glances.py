@@ -1,7 +1,7 @@
 from deskhand.contracts import payloads
-from deskhand.store.glances import latest_messages
+from deskhand.infra.store.ticket_stats import latest_messages
 from tests import builders
-from tests.care.stored import store_message, store_ticket
+from tests.data_care.stored import store_message, store_ticket
 
 
 async def test_the_latest_messages_leave_out_customers_own(database):

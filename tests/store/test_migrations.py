@@ -5,10 +5,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from deskhand.settings import SetupError
-from deskhand.store import Database, StoreUnavailable
-from deskhand.store.migrations import migrate
-from deskhand.store.tables import metadata
+from deskhand.infra.settings import SetupError
+from deskhand.infra.store import Database, StoreUnavailable
+from deskhand.infra.store.migrations import migrate
+from deskhand.infra.store.tables import metadata
 
 
 async def test_services_that_start_together_migrate_once_to_the_tables_in_the_code(deployment):

@@ -8,9 +8,9 @@ import pytest
 
 from deskhand.contracts.documents import Order
 from deskhand.contracts.refusal import Conflict
-from deskhand.desk import Desk
-from deskhand.desk.requests import Feedback, NewTicket
-from deskhand.store.documents import Collection
+from deskhand.features.tickets import TicketService
+from deskhand.features.tickets.requests import Feedback, NewTicket
+from deskhand.infra.store.documents import Collection
 from tests import scripted
 from tests.builders import order
 from tests.harness import PATIENCE, background, kinds
@@ -25,7 +25,7 @@ async def api(new_deployment):
 
 @pytest.fixture(scope="module")
 async def desk(api):
-    desk = Desk(api.host.runtime, service="gateway")
+    desk = TicketService(api.host.runtime, service="gateway")
 
     async def run():
         await asyncio.gather(*desk.loops())

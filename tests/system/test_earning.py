@@ -2,11 +2,11 @@
 
 import asyncio
 
-from deskhand.autonomy.standing import Standing
 from deskhand.cli.autonomy import headline
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import Article, Case, PastTicket
-from deskhand.store.documents import Collection
+from deskhand.features.autonomy.report import AutonomyReport
+from deskhand.infra.store.documents import Collection
 from tests import builders, scripted
 from tests.autonomy.traffic import question
 from tests.harness import eventually
@@ -112,7 +112,7 @@ async def test_complaints_stop_an_article_and_the_claim_until_people_have_looked
             await client.json("POST", path, json={"helpful": False})
         [stop] = await eventually(stops)
         assert (stop["article"], stop["answers"], stop["reviews_needed"]) == ("tracking", 30, 3)
-        now = Standing.model_validate(await standing(client))
+        now = AutonomyReport.model_validate(await standing(client))
         assert (now.proofs[0].error_bound, "no error bound" in headline(now)) == (1, True)
 
     async with deployment.running(*staff(UpgradedKnowledge), autonomy="earned") as client:

@@ -38,7 +38,7 @@ def git_url(folder):
 
 def test_the_readmes_line_installs_from_a_checkout(tmp_path, embedder):
     checkout = tmp_path / "checkout"
-    for name in ("deploy", "libs", "requirements", "services", "src"):
+    for name in ("deploy", "libs", "requirements", "services"):
         shutil.copytree(REPOSITORY / name, checkout / name, symlinks=True)
     for name in (".python-version", "LICENSE", "Makefile", "README.md", "pyproject.toml"):
         shutil.copy(REPOSITORY / name, checkout)

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from deploy.native import Stack
-from deskhand.cli.services import BUILT_IN
+from deskhand.cli.service_loader import BUILT_IN
 from tests.harness import Client, eventually
 
 QUESTION = "My printer will not connect and shows 0x80004005"

@@ -7,8 +7,8 @@ from sqlalchemy import insert
 
 from deskhand.cli import dead_letters
 from deskhand.contracts import payloads
-from deskhand.services.orchestrator import service
-from deskhand.store.tables.operations import agents
+from deskhand.infra.store.tables.operations import agents
+from deskhand_orchestrator import service
 from tests import scripted
 from tests.builders import NOON, candidate, classified, found
 from tests.harness import Client, eventually, kinds

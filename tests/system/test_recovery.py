@@ -1,6 +1,6 @@
 """An accepted ticket outlives the processes and the bus that were handling it."""
 
-from deskhand.bus import BusUnavailable
+from deskhand.infra.bus import BusUnavailable
 from tests import scripted
 from tests.harness import eventually, kinds
 from tests.scripted import EVERYONE

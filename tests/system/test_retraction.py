@@ -7,10 +7,10 @@ import pytest
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import Article
 from deskhand.contracts.ids import new_id
-from deskhand.language.quotation import PlainArticle
-from deskhand.search.gaps import unanswered
+from deskhand.features.search.gaps import unanswered
+from deskhand.infra.store.documents import Collection
+from deskhand.language.articles.quotation import PlainArticle
 from deskhand.shell import Agent
-from deskhand.store.documents import Collection
 from tests import builders, scripted
 from tests.harness import eventually
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import asyncpg
 
-from deskhand.care.restore import restore
 from deskhand.cli.database import connected
+from deskhand.features.data_care.restore import restore
 
 FOLDER = Path(__file__).with_name("0.1.0")
 TIME = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d")

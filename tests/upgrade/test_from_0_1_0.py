@@ -12,8 +12,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from deskhand.contracts.vocabulary import Stage
-from deskhand.settings import Settings
+from deskhand.contracts.enums import Stage
+from deskhand.infra.settings import Settings
 from tests.harness import Client, eventually
 from tests.shop import Shop
 from tests.upgrade.recorded import Recorded

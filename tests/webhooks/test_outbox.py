@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from deskhand.contracts import payloads
 from deskhand.contracts.conversation import Feedback
 from deskhand.contracts.documents import Expectation
-from deskhand.services.effects.courier import Outcome, schedule
-from deskhand.services.orchestrator.change import Change
-from deskhand.services.orchestrator.events import Events, happenings
-from deskhand.settings import Settings, SetupError, load_settings
-from deskhand.settings.outside import Patience
-from deskhand.store.deliveries import DeliveryState, Outbox, Parcel, Result
-from deskhand.store.delivery_log import DeliveryFilter, DeliveryLog
-from deskhand.store.links import Links
+from deskhand.infra.settings import Settings, SetupError, load_settings
+from deskhand.infra.settings.integrations import RetryPolicy
+from deskhand.infra.store.deliveries import DeliveryResult, DeliveryState, Outbox, PendingDelivery
+from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog
+from deskhand.infra.store.helpdesk_links import HelpdeskLinks
+from deskhand_effects.delivery_worker import SendOutcome, schedule
+from deskhand_orchestrator.change import Change
+from deskhand_orchestrator.projections.outbound_events import OutboundEvents, happenings
 from tests.builders import NOON
 from tests.orchestrator.life import Life
 from tests.webhooks.receiver import SECRET
@@ -45,7 +45,7 @@ class Recorded(Life):
 async def write(database, *lives):
     async with database.transaction() as connection:
         changes = [change for life in lives for change in life.changes]
-        await Events(database, SETTINGS).write(connection, changes)
+        await OutboundEvents(database, SETTINGS).write(connection, changes)
 
 
 def test_each_thing_that_happens_is_one_event_however_often_it_is_heard():
@@ -65,11 +65,11 @@ def test_a_trial_has_no_events():
 
 
 async def test_with_nothing_configured_the_database_is_not_touched():
-    await Events(None, Settings()).write(None, Recorded().run().changes)
+    await OutboundEvents(None, Settings()).write(None, Recorded().run().changes)
 
 
 async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(database):
-    link = await Links(database, "zammad").add("7", after=None)
+    link = await HelpdeskLinks(database, "zammad").add("7", after=None)
     await write(database, Recorded(id=link.ticket_id).run(), *(Recorded().run() for _ in range(9)))
     log, outbox = DeliveryLog(database), Outbox(database, "webhook:crm")
     wanted = DeliveryFilter(destination="zammad", state="pending")
@@ -82,12 +82,14 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
     assert len(first) == len({parcel.ticket_id for parcel in first}) == 10
     assert all("ticket.created" in parcel.body for parcel in first)
 
-    await outbox.finish([Result(lost, DeliveryState.SENT, None, None)])
+    await outbox.finish([DeliveryResult(lost, DeliveryState.SENT, None, None)])
     assert not await outbox.about_to_post(lost, after="1")
     assert await outbox.claim(99, LONG) == []
 
-    later = Result(first[0], DeliveryState.PENDING, None, datetime.now(UTC) + LONG)
-    await outbox.finish([later, *(Result(p, DeliveryState.SENT, None, None) for p in first[1:])])
+    later = DeliveryResult(first[0], DeliveryState.PENDING, None, datetime.now(UTC) + LONG)
+    await outbox.finish(
+        [later, *(DeliveryResult(p, DeliveryState.SENT, None, None) for p in first[1:])]
+    )
     second = await outbox.claim(99, LONG)
     assert {parcel.ticket_id for parcel in second} == {parcel.ticket_id for parcel in first[1:]}
 
@@ -100,8 +102,8 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
 @given(st.integers(1, 10_000), st.floats(0, 48), st.floats(0, allow_infinity=True))
 def test_pauses_grow_to_an_hour_and_end_after_a_day(attempts, hours, wanted):
     now = NOON + timedelta(hours=hours)
-    parcel = Parcel("1", "2", "", attempts, NOON, None, None, False)
-    result = schedule(parcel, Outcome(DeliveryState.PENDING, None, wanted), Patience(), now)
+    parcel = PendingDelivery("1", "2", "", attempts, NOON, None, None, False)
+    result = schedule(parcel, SendOutcome(DeliveryState.PENDING, None, wanted), RetryPolicy(), now)
     if now >= NOON + timedelta(days=1):
         assert (result.state, result.due_at) == ("failed", None)
     else:

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from deskhand.cli.services import service_class
-from deskhand.desk.requests import NewTicket
-from deskhand.evaluation.scratch import scratch_system
-from deskhand.store.delivery_log import DeliveryFilter, DeliveryLog
+from deskhand.cli.evaluation.sandbox import scratch_system
+from deskhand.cli.service_loader import service_class
+from deskhand.features.tickets.requests import NewTicket
+from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog
 from tests import scripted
 from tests.harness import Deployment, eventually
 from tests.webhooks.receiver import OLD_SECRET, Receiver

@@ -1,0 +1,84 @@
+"""`deskhand users` and `deskhand keys`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from deskhand.cli.arguments import valid
+from deskhand.cli.database import existing, opened, operator
+from deskhand.cli.terminal import print_table
+from deskhand.features.accounts import ApiKeys, NewKey, NewUser, UserChange, UserRole, Users
+from deskhand.infra.settings import load_settings
+
+
+def read_password() -> str:
+    """It is never an argument, which other users and the shell's history would see."""
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
+    return sys.stdin.readline().rstrip("\r\n")
+
+
+async def add_user(name: str, password: str, *, admin: bool, data_dir: Path | None) -> None:
+    role = UserRole.ADMIN if admin else UserRole.REVIEWER
+    request = valid(NewUser, name=name, password=password, role=role)
+    async with opened(load_settings(data_dir=data_dir)) as database:
+        user = await Users(database).add(request, by=operator())
+    print(f"Added the {user.role} {user.name}.")
+
+
+async def list_users(*, data_dir: Path | None) -> None:
+    async with existing(load_settings(data_dir=data_dir)) as database:
+        users = await Users(database).all()
+    if not users:
+        print("There are no users. Add the first: deskhand users add NAME --admin")
+        return
+    rows = [
+        (user.name, user.role + " (disabled)" * user.disabled, f"{user.created_at:%Y-%m-%d}")
+        for user in users
+    ]
+    print_table("Users", ("Name", "Role", "Added"), rows)
+
+
+async def set_password(name: str, password: str, *, data_dir: Path | None) -> None:
+    change = valid(UserChange, password=password)
+    async with existing(load_settings(data_dir=data_dir)) as database:
+        user = await Users(database).change(name, change, by=operator())
+    print(f"{user.name} has a new password, and is signed out everywhere.")
+
+
+async def remove_user(name: str, *, data_dir: Path | None) -> None:
+    async with existing(load_settings(data_dir=data_dir)) as database:
+        await Users(database).delete(name, by=operator())
+    print("Removed.")
+
+
+async def add_key(name: str, scopes: Sequence[str], *, data_dir: Path | None) -> None:
+    """Only the key goes to standard output, so that a script can take it."""
+    request, settings = valid(NewKey, name=name, scopes=scopes), load_settings(data_dir=data_dir)
+    async with opened(settings) as database:
+        issued = await ApiKeys(database, settings).issue(request, by=operator())
+    print(f"Keep this key: it is not shown again. Its id is {issued.id}.", file=sys.stderr)
+    print(issued.key)
+
+
+async def list_keys(*, data_dir: Path | None) -> None:
+    settings = load_settings(data_dir=data_dir)
+    async with existing(settings) as database:
+        keys = await ApiKeys(database, settings).all()
+    rows = [
+        (key.id, key.name, " ".join(key.scopes), key.hint, f"{key.created_at:%Y-%m-%d}")
+        for key in keys
+    ]
+    if rows:
+        print_table("API keys", ("Id", "Name", "Scopes", "Ends in", "Issued"), rows)
+    else:
+        print("No key has been issued. Issue one: deskhand keys add NAME --scope submit")
+
+
+async def revoke_key(key_id: str, *, data_dir: Path | None) -> None:
+    settings = load_settings(data_dir=data_dir)
+    async with existing(settings) as database:
+        await ApiKeys(database, settings).revoke(key_id, by=operator())
+    print("Revoked.")

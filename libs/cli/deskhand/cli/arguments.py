@@ -1,0 +1,14 @@
+"""Checks a command's arguments against the contract that the API would."""
+
+from pydantic import BaseModel, ValidationError
+
+from deskhand.contracts.base import describe
+from deskhand.infra.settings import SetupError
+
+
+def valid[Request: BaseModel](kind: type[Request], **fields: object) -> Request:
+    """Raises SetupError, which names the field and does not repeat its value."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise SetupError(describe(error.errors())) from None

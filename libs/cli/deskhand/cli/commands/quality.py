@@ -1,0 +1,132 @@
+"""Measuring how well tickets are answered."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from deskhand.cli.commands.async_runner import run
+from deskhand.cli.commands.options import AsJson, DataDir, OwnAgents
+
+app = typer.Typer()
+
+
+@app.command()
+def autonomy(
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Show how much is answered alone, and how safely."""
+    from deskhand.cli.autonomy import show
+
+    run(show(as_json=as_json, data_dir=data_dir))
+
+
+def _threshold(about: str, most: float | None = 1) -> Any:
+    return typer.Option(ge=0, le=most, description=about)
+
+
+@app.command("eval")
+def eval_(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            description="Has cases.jsonl, and any of articles.jsonl, history.jsonl and "
+            "orders.jsonl.",
+        ),
+    ],
+    as_json: AsJson = False,
+    html: Annotated[
+        Path | None, typer.Option(dir_okay=False, description="Also write a page with plots.")
+    ] = None,
+    results: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, description="Also write a JSON line for each case."),
+    ] = None,
+    reviewer: Annotated[
+        bool, typer.Option(description="Review hand-offs as `expect` says.")
+    ] = True,
+    learning: Annotated[
+        bool, typer.Option(description="Let the agents learn from reviews.")
+    ] = True,
+    shuffle: Annotated[bool, typer.Option(description="Or keep the order of the file.")] = True,
+    seed: Annotated[int, typer.Option(description="Of the shuffle.")] = 0,
+    wave: Annotated[int, typer.Option(ge=1, le=250, description="Cases that arrive at once.")] = 25,
+    agent: OwnAgents = None,
+    min_intent_accuracy: Annotated[float | None, _threshold("Over all cases.")] = None,
+    min_recall: Annotated[float | None, _threshold("Recall@5 of articles.")] = None,
+    min_similar_recall: Annotated[float | None, _threshold("Recall@5 of past tickets.")] = None,
+    min_automation: Annotated[float | None, _threshold("Share answered alone.")] = None,
+    max_error: Annotated[float | None, _threshold("Share of those that are wrong.")] = None,
+    max_latency: Annotated[float | None, _threshold("Seconds, at p95.", most=None)] = None,
+) -> None:
+    """Measure quality on labelled cases.
+
+    It runs in a scratch store, with no effects. The exit code is 3 if a --min or --max is missed.
+    """
+    from deskhand.cli.evaluate import evaluate
+    from deskhand.cli.evaluation.run import RunOptions
+    from deskhand.cli.evaluation.thresholds import Thresholds
+
+    procedure = RunOptions(
+        reviewer=reviewer, learning=reviewer and learning, seed=seed if shuffle else None, wave=wave
+    )
+    thresholds = Thresholds(
+        min_intent_accuracy, min_recall, min_similar_recall, min_automation, max_error, max_latency
+    )
+    run(
+        evaluate(
+            folder,
+            procedure,
+            thresholds,
+            agents=agent or [],
+            as_json=as_json,
+            html=html,
+            results=results,
+        )
+    )
+
+
+@app.command()
+def replay(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    last: Annotated[
+        int, typer.Option(ge=1, le=10_000, description="Without ids, how many of the latest.")
+    ] = 100,
+    demo: Annotated[bool, typer.Option("--demo", description="Answer from the demo too.")] = False,
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+    agent: OwnAgents = None,
+) -> None:
+    """Rerun past tickets, and see what changes.
+
+    They get today's settings and documents, and have no effects.
+    """
+    from deskhand.cli.replay import replay_tickets
+
+    run(
+        replay_tickets(
+            ids or [],
+            last=last,
+            agents=agent or [],
+            demo=demo or None,
+            as_json=as_json,
+            data_dir=data_dir,
+        )
+    )
+
+
+@app.command()
+def gaps(
+    last: Annotated[
+        int, typer.Option(ge=1, description="How many of the latest tickets.")
+    ] = 20_000,
+    top: Annotated[int, typer.Option(ge=1, description="How many gaps to show.")] = 20,
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Group the tickets that no article answered."""
+    from deskhand.cli.gaps import show_gaps
+
+    run(show_gaps(last=last, top=top, as_json=as_json, data_dir=data_dir))

@@ -1,0 +1,33 @@
+"""`deskhand dead-letters`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from deskhand.cli.database import opened, operator
+from deskhand.features.controls.dead_letters import redrive_letters
+from deskhand.infra.settings import SetupError, load_settings
+from deskhand.infra.store.dead_letters import DeadLetters
+
+
+async def show(*, data_dir: Path | None) -> None:
+    async with opened(load_settings(data_dir=data_dir)) as database:
+        letters, last = DeadLetters(database), None
+        while page := await letters.page(after=last, limit=100):
+            for letter in page:
+                # The key and the error can hold whatever was sent, so they are printed escaped.
+                print(f"{letter.id}  {letter.buried_at:%Y-%m-%d %H:%M:%S}Z  to {letter.address}")
+                print(f"  ticket {letter.key!r}: {letter.error!r}")
+            last = page[-1].id
+    if last is None:
+        print("There are no dead letters.")
+
+
+async def redrive(ids: Sequence[str] | None, *, data_dir: Path | None) -> None:
+    """None is all of them."""
+    async with opened(load_settings(data_dir=data_dir)) as database:
+        count, wanted = 0, [None] if ids is None else set(ids)
+        for letter_id in wanted:
+            count += await redrive_letters(database, letter_id, by=operator())
+    print(f"{count} marked. The gateway delivers them again within a second, or when it starts.")
+    if ids and count < len(wanted):
+        raise SetupError("Not every id was found. See: deskhand dead-letters list")

@@ -1,0 +1,60 @@
+"""Copies what the agents know from the user's database, which is only read, to a scratch one."""
+
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Table, insert, select, true, tuple_
+
+from deskhand.contracts.documents import Case, Order, PastTicket
+from deskhand.features.shop.action_journal import ActionJournal
+from deskhand.infra.store import Database
+from deskhand.infra.store.tables.actions import effects
+from deskhand.infra.store.tables.content import collections, documents, vectors
+from deskhand.infra.store.tables.fits import fits
+from deskhand.infra.store.tables.orchestrator import outcomes, tickets
+
+PAGE = 500
+
+
+async def copy_knowledge(
+    source: Database, target: Database, *, customers: Collection[str], but_for: Collection[str]
+) -> None:
+    """Documents, all that was computed from them, and the outcomes on which autonomy rests.
+
+    Of the orders, only these `customers`' are copied, and of the history all `but_for` these ids.
+    Cases are left out, because their outcomes are there. The revision counters come last, so
+    that they cover whatever a running server adds meanwhile.
+    """
+    kind = documents.c.collection
+    withheld = (kind == PastTicket.collection) & source.among(documents.c.id, but_for)
+    shared = kind.not_in((Case.collection, Order.collection)) & ~withheld
+    theirs = (kind == Order.collection) & source.among(documents.c.owner, customers)
+    for wanted in (shared, theirs):
+        await _copy(source, target, documents, wanted)
+    for table in (vectors, fits, outcomes, collections):
+        await _copy(source, target, table, true())
+
+
+async def copy_tickets(source: Database, target: Database, ids: Collection[str]) -> None:
+    """Only those that wait for no deadline, so that no work on them is taken up again."""
+    wanted = source.among(tickets.c.id, ids) & tickets.c.due_at.is_(None)
+    await _copy(source, target, tickets, wanted)
+
+
+async def copy_actions(source: Database, target: Database, *, but_for: Collection[str]) -> None:
+    """What has been done about orders, except at the request of these tickets."""
+    after = None
+    while entries := await ActionJournal(source).page(after=after, limit=PAGE):
+        keys = [entry.id for entry in entries if entry.ticket_id not in but_for]
+        await _copy(source, target, effects, source.among(effects.c.key, keys))
+        after = entries[-1].id
+
+
+async def _copy(
+    source: Database, target: Database, table: Table, wanted: ColumnElement[bool]
+) -> None:
+    key = list(table.primary_key)
+    query = page = select(table).where(wanted).order_by(*key).limit(PAGE)
+    async with source.read() as reader, target.transaction() as writer:
+        while rows := (await reader.execute(page)).mappings().all():
+            await writer.execute(insert(table), [dict(row) for row in rows])
+            page = query.where(tuple_(*key) > tuple(rows[-1][column.name] for column in key))

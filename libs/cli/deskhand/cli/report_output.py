@@ -1,0 +1,44 @@
+"""What `eval`, `replay` and `gaps` share."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+from rich.progress import Progress
+
+from deskhand.cli.evaluation.report_tables import Table
+from deskhand.cli.terminal import print_table, progress_bars
+from deskhand.infra.telemetry import configure_logs
+
+INTERRUPTED = 130
+
+
+@contextmanager
+def rehearsing() -> Iterator[Progress]:
+    """Progress goes to standard error, and no trace is exported. A signal cancels the block."""
+    os.environ["OTEL_SDK_DISABLED"] = "true"
+    configure_logs("warning")
+    gc.freeze()  # the modules are loaded, and need never be walked again
+    task = asyncio.current_task()
+    assert task
+
+    def interrupt() -> None:
+        logging.disable()  # work that is cut short complains, of a store that is thrown away
+        task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, interrupt)
+    try:
+        with progress_bars() as progress:
+            yield progress
+    except asyncio.CancelledError:
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def show(table: Table) -> None:
+    print_table(*table)

@@ -1,0 +1,1 @@
+"""The features that several services or commands share, one package each."""

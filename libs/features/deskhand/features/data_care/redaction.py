@@ -1,0 +1,203 @@
+"""Finds the other customers' tickets that quote erased past tickets, and rewrites them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from enum import Enum, auto
+from functools import partial
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import Column, bindparam, select, true, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.contracts.documents import Article, PastTicket
+from deskhand.contracts.enums import Stage, Status
+from deskhand.features.data_care.edited_copies import ErasedText, Pair, pairs_of
+from deskhand.features.data_care.quotations import (
+    Node,
+    own_words,
+    quotes,
+    resolutions_in,
+    strike,
+    strike_copies,
+)
+from deskhand.features.data_care.ticket_rows import BATCH, findings_of, lessons_of
+from deskhand.infra.store import Database
+from deskhand.infra.store.dead_letters import DeadLetters
+from deskhand.infra.store.documents import Collection, chunks
+from deskhand.infra.store.tables.content import documents
+from deskhand.infra.store.tables.deliveries import deliveries
+from deskhand.infra.store.tables.orchestrator import tickets, trail
+from deskhand.infra.store.tables.review import findings
+
+REWRITTEN_AT_ONCE = 20
+"""Tickets in one transaction. Their whole trails are in memory, and on SQLite writers wait."""
+
+# All that a ticket's state quotes came in a message like one of these.
+_MAY_QUOTE = trail.c.envelope.contains('"kind":"similar_found"') | trail.c.envelope.contains(
+    '"source":"history"'
+)
+
+
+class QuotingTickets(Enum):
+    NOTHING = auto()
+    QUOTATIONS = auto()
+    """They are struck, or will be once their tickets are at rest."""
+    COPIES = auto()
+    """Lessons had copied them, and are now erased too. Any ticket may quote those."""
+
+
+class Redaction:
+    """One search, for the past tickets that are deleted under one pseudonym."""
+
+    def __init__(self, database: Database, pseudonym: str) -> None:
+        self._database = database
+        self._history = Collection(database, PastTicket)
+        self._pseudonym = pseudonym
+        self._compared: set[Pair] = set()
+        self._in_articles: set[Pair] = set()
+
+    async def run(self, *, since: datetime | None) -> QuotingTickets:
+        """Over all tickets, or those that have changed `since` or are in flight."""
+        if not (erased := await self._history.deleted_under(self._pseudonym)):
+            return QuotingTickets.NOTHING
+        fragments = [
+            start + to_json(key) for key in erased for start in (b'"id":', b'"citations":[')
+        ]
+        found = await DeadLetters(self._database).remove_containing(fragments) > 0
+        async for ids in self._tickets(since):
+            quoting = await self._quoting(ids, erased)
+            await self._compare_with_articles(set[str]().union(*quoting.values()))
+            for batch in chunks(sorted(quoting), REWRITTEN_AT_ONCE):
+                await self._rewrite({key: quoting[key] for key in batch}, erased)
+                found = True
+        if await self._history.deleted_under(self._pseudonym) - erased:
+            return QuotingTickets.COPIES
+        return QuotingTickets.QUOTATIONS if found else QuotingTickets.NOTHING
+
+    async def _tickets(self, since: datetime | None) -> AsyncIterator[Sequence[str]]:
+        query = select(tickets.c.id)
+        if since:  # the statuses are named so that the index on them serves
+            recent = tickets.c.status.in_(list(Status)) & (tickets.c.updated_at >= since)
+            either = query.where(tickets.c.due_at.is_not(None)).union(query.where(recent))
+            async with self._database.read() as connection:
+                ids = (await connection.scalars(either)).all()
+            for chunk in chunks(ids, BATCH):
+                yield chunk
+            return
+        last = None
+        while True:
+            page = query.where(tickets.c.id > last if last else true()).order_by(tickets.c.id)
+            async with self._database.read() as connection:
+                ids = (await connection.scalars(page.limit(BATCH))).all()
+            if not ids:
+                return
+            yield ids
+            last = ids[-1]
+
+    async def _quoting(self, ids: Sequence[str], erased: set[str]) -> dict[str, set[str]]:
+        """Return the tickets with something to strike, each with the resolutions that it had."""
+        query = select(trail.c.conversation_id, trail.c.envelope).where(
+            self._database.among(trail.c.conversation_id, ids), _MAY_QUOTE
+        )
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+        quoting = defaultdict[str, set[str]](set)
+        for key, text in rows:
+            if quotes(message := from_json(text), erased):
+                quoting[key] |= resolutions_in(message, erased)
+        return quoting
+
+    async def _compare_with_articles(self, resolutions: set[str]) -> None:
+        """Note which of their words are an article's, and so were never one customer's."""
+        wanted = set[Pair]().union(*map(pairs_of, resolutions)) - self._compared
+        self._compared |= wanted
+        articles, after = Collection(self._database, Article), None
+        while wanted and (page := await articles.page(after=after, limit=BATCH)):
+            text = "\n".join(f"{one.title}\n{one.body}\n{one.url or ''}" for one in page)
+            self._in_articles |= wanted & await asyncio.to_thread(pairs_of, text)
+            after = page[-1].id
+
+    async def _rewrite(self, quoted: Mapping[str, set[str]], erased: set[str]) -> None:
+        """A ticket in flight is left for a later search: its next step needs the evidence."""
+        ours = self._database.among(tickets.c.id, quoted)
+        at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
+        # The new version locks the row, and makes an orchestrator that has read it read it again.
+        in_order = (
+            select(tickets.c.id).where(ours, at_rest).order_by(tickets.c.id).with_for_update()
+        )
+        claim = (
+            update(tickets).where(tickets.c.id.in_(in_order)).values(version=tickets.c.version + 1)
+        )
+        async with self._database.transaction() as connection:
+            claimed = (await connection.scalars(claim.returning(tickets.c.id))).all()
+            edited = partial(_edited, self._database, connection, claimed)
+            async with (
+                edited(tickets.c.state, by=tickets.c.id) as states,
+                edited(trail.c.envelope, by=trail.c.conversation_id) as said,
+                edited(deliveries.c.body, by=deliveries.c.ticket_id) as sent,
+            ):
+                for key, [state] in states.items():
+                    strike(state, said[key], sent[key], erased)
+                    if resolutions := quoted[key]:
+                        shared = self._in_articles | pairs_of(own_words(state))
+                        text = ErasedText(resolutions, shared)
+                        strike_copies([state, said[key], sent[key]], text)
+                        await self._erase_lessons(connection, key, resolutions, text)
+                        await _strike_findings(connection, key, text)
+
+    async def _erase_lessons(
+        self, connection: AsyncConnection, ticket_id: str, resolutions: set[str], text: ErasedText
+    ) -> None:
+        """Sending a draft from a past ticket teaches its resolution, as it was or edited."""
+        query = select(documents.c.content).where(
+            documents.c.collection == PastTicket.collection, lessons_of([ticket_id])
+        )
+        lessons = map(PastTicket.model_validate_json, filter(None, await connection.scalars(query)))
+        copies = [
+            lesson.id
+            for lesson in lessons
+            if (taught := lesson.resolution)
+            and (taught in resolutions or text.strike(taught) != taught)
+        ]
+        if copies:
+            await self._history.remove(
+                connection, documents.c.id.in_(copies), under=self._pseudonym
+            )
+
+
+async def _strike_findings(connection: AsyncConnection, ticket_id: str, text: ErasedText) -> None:
+    """A finding's reasons quote the reply."""
+    for row in await connection.execute(select(findings).where(findings_of([ticket_id]))):
+        strike_copies(finding := from_json(row.finding), text)
+        its_row = update(findings).where(findings.c.id == row.id)
+        await connection.execute(its_row.values(finding=to_json(finding).decode()))
+
+
+@asynccontextmanager
+async def _edited(
+    database: Database,
+    connection: AsyncConnection,
+    ticket_ids: Sequence[str],
+    column: Column[str],
+    *,
+    by: Column[str],
+) -> AsyncIterator[defaultdict[str, list[Node]]]:
+    """A column's JSON in these tickets' rows, `by` their ids. What the block changes is stored."""
+    keys = {f"its_{key.name}": key for key in column.table.primary_key}
+    query = select(by, column, *keys.values()).where(database.among(by, ticket_ids))
+    rows = [(row, from_json(row[1])) for row in await connection.execute(query)]
+    values = defaultdict[str, list[Node]](list)
+    for row, value in rows:
+        values[row[0]].append(value)
+    yield values
+    changes = [
+        {column.name: to_json(value).decode(), **dict(zip(keys, key, strict=True))}
+        for (_, before, *key), value in rows
+        if value != from_json(before)
+    ]
+    if changes:
+        its_row = (key == bindparam(name) for name, key in keys.items())
+        await connection.execute(update(column.table).where(*its_row), changes)

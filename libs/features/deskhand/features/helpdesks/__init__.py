@@ -1,0 +1,23 @@
+"""Connectors: one module for each helpdesk, behind the interface in `connector`.
+
+The gateway hears from a helpdesk through `inbox`. The effects service writes to it.
+"""
+
+from deskhand.features.helpdesks.connector import Connector
+from deskhand.infra.settings.integrations import HelpdeskSettings
+
+__all__ = ["Connector", "connectors"]
+
+
+def connectors(settings: HelpdeskSettings) -> list[Connector]:
+    """Those that are configured. Only they are imported, as each brings an HTTP client along."""
+    found: list[Connector] = []
+    if settings.chatwoot:
+        from deskhand.features.helpdesks.chatwoot import Chatwoot
+
+        found.append(Chatwoot(settings.chatwoot, settings.timeout))
+    if settings.zammad:
+        from deskhand.features.helpdesks.zammad import Zammad
+
+        found.append(Zammad(settings.zammad, settings.timeout))
+    return found

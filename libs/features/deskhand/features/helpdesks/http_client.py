@@ -1,0 +1,65 @@
+"""HTTP to a helpdesk, and what each failure proves."""
+
+from functools import cached_property
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from deskhand.contracts.base import describe
+from deskhand.features.shop.http_client import HttpClient, NoResponse, NotSent
+
+# A wrong token is mended in time, and the reply should then go out.
+_TRY_LATER = (401, 403, 408, 425, 429)
+
+
+class HelpdeskError(Exception):
+    """The message is written for the delivery log."""
+
+
+class TemporaryFailure(HelpdeskError):
+    """The helpdesk has done nothing, and may do it later."""
+
+
+class Refused(HelpdeskError):
+    """The helpdesk has done nothing, and will not."""
+
+
+class OutcomeUnknown(HelpdeskError):
+    """The helpdesk may have done it."""
+
+
+class HelpdeskClient:
+    def __init__(self, base: str, headers: dict[str, str], timeout: float) -> None:
+        self._base = base
+        self._headers = headers
+        self._timeout = timeout
+
+    @cached_property
+    def _line(self) -> HttpClient:
+        """Made on first use: the gateway only listens to a helpdesk."""
+        return HttpClient(self._headers, self._timeout)
+
+    async def get[Shape: BaseModel](self, path: str, shape: type[Shape]) -> Shape:
+        try:
+            return shape.model_validate_json(await self.call("GET", path))
+        except ValidationError as error:
+            problem = describe(error.errors()[:3])
+            raise TemporaryFailure(f"GET {path} gave an unexpected answer. {problem}") from None
+
+    async def call(self, method: str, path: str, json: dict[str, Any] | None = None) -> bytes:
+        url = httpx.URL(f"{self._base}{path}")
+        try:
+            status, body = await self._line.call(method, url, json=json)
+        except NotSent as error:
+            raise TemporaryFailure(f"The helpdesk was called, but {error}.") from None
+        except NoResponse as error:
+            raise OutcomeUnknown(f"The helpdesk was called, but {error}.") from None
+        if httpx.codes.is_success(status):
+            return body
+        said = f"The helpdesk answered {status} to {method} {path}."
+        if httpx.codes.is_server_error(status):
+            raise OutcomeUnknown(said)
+        if status in _TRY_LATER or httpx.codes.is_redirect(status):
+            raise TemporaryFailure(said)
+        raise Refused(said)

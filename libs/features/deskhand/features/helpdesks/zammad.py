@@ -1,0 +1,229 @@
+"""Zammad, as an agent user that a trigger calls. Replies go out as e-mail."""
+
+import html
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, RootModel, field_validator
+
+from deskhand.features.helpdesks.connector import (
+    MARK,
+    ConversationSnapshot,
+    HelpdeskEvent,
+    IncomingMessage,
+    TargetStatus,
+    is_signed,
+    letter,
+    names_only,
+)
+from deskhand.features.helpdesks.http_client import HelpdeskClient, Refused, TemporaryFailure
+from deskhand.infra.settings.integrations import ZammadSettings
+
+NOBODY = 1
+"""The id of the user who owns unassigned tickets."""
+NO_SUBJECT = "-"
+"""The title of a ticket whose mail had none."""
+STALE = timedelta(days=1)
+"""A trigger on a ticket's change may bring an old article along."""
+
+
+class _User(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    email: str | None = None
+
+
+class _Ticket(BaseModel):
+    id: int
+    customer_id: int
+    owner_id: int
+    state: str
+
+
+class _Article(BaseModel):
+    id: int
+    sender: str
+    type: str
+    internal: bool
+    body: str
+    content_type: str
+    created_at: AwareDatetime
+    created_by_id: int
+    from_: str | None = Field(None, alias="from")
+    reply_to: str | None = None
+    attachments: list[dict[str, Any]] | None = None
+    preferences: dict[str, Any] | None = None
+
+    @property
+    def mark(self) -> str | None:
+        mark = (self.preferences or {}).get(MARK)
+        return mark if self.sender == "Agent" and isinstance(mark, str) else None
+
+    @property
+    def has_attachments(self) -> bool:
+        """Zammad also lists a mail's HTML part as a file."""
+        traits = (file.get("preferences") or {} for file in self.attachments or ())
+        return any(not trait.get("content-alternative") for trait in traits)
+
+    def is_from(self, address: str | None) -> bool:
+        """Zammad may overwrite From with Reply-To, so an address that is in both proves nothing."""
+        copied = address and address.lower() in (self.reply_to or "").lower()
+        return names_only(self.from_, address) and not copied
+
+    def is_letter(self, ticket: _Ticket) -> bool:
+        """The ticket's own customer wrote it, in a channel where an e-mail is the right answer."""
+        theirs = self.sender == "Customer" and self.created_by_id == ticket.customer_id
+        return theirs and self.type in ("email", "web") and not self.internal
+
+
+class _Reported(_Ticket):
+    title: str
+    customer: _User
+    preferences: dict[str, Any] | None = None
+
+
+class _Call(BaseModel):
+    ticket: _Reported
+    article: _Article | None = None
+
+    @field_validator("article", mode="before")
+    @classmethod
+    def _empty_is_none(cls, article: object) -> object:
+        return article or None
+
+
+class _SharedDraft(BaseModel):
+    shared_draft_id: int | None = None
+    assets: dict[str, Any] | None = None
+
+
+class Zammad:
+    name = "zammad"
+    has_bot_queue = False
+
+    def __init__(self, settings: ZammadSettings, timeout: float) -> None:
+        self._settings = settings
+        token = {"Authorization": f"Token token={settings.token.get_secret_value()}"}
+        self._api = HelpdeskClient(f"{str(settings.url).rstrip('/')}/api/v1", token, timeout)
+
+    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool:
+        return is_signed(self._settings.secret, "sha1", body, headers.get("X-Hub-Signature", ""))
+
+    def read(self, body: bytes) -> HelpdeskEvent | None:
+        call = _Call.model_validate_json(body)
+        ticket, article = call.ticket, call.article
+        heard = HelpdeskEvent(str(ticket.id), person=_person(ticket, [article] if article else []))
+        if article is None or article.created_at < datetime.now(UTC) - STALE:
+            return heard
+        if article.is_letter(ticket):
+            return heard._replace(letter=self._letter(ticket, article))
+        return heard._replace(mark=article.mark)
+
+    async def look(self, reference: str) -> ConversationSnapshot:
+        ticket = await self._api.get(f"/tickets/{reference}?expand=true", _Ticket)
+        customer = await self._api.get(f"/users/{ticket.customer_id}", _User)
+        path = f"/ticket_articles/by_ticket/{reference}"
+        articles = (await self._api.get(path, RootModel[list[_Article]])).root
+        letters = [article.id for article in articles if article.is_letter(ticket)]
+        return ConversationSnapshot(
+            reference,
+            person=_person(ticket, articles),
+            attended=False,
+            finished=False,
+            marks=frozenset(article.mark for article in articles if article.mark),
+            whole=True,
+            latest=str(max((article.id for article in articles), default="")),
+            address=customer.email,
+            last_letter=str(max(letters)) if letters else None,
+        )
+
+    async def reply(self, sight: ConversationSnapshot, text: str, mark: str) -> None:
+        """To the customer's own address, whatever a message's headers said."""
+        if not sight.address:
+            raise Refused("The customer has no e-mail address in Zammad.")
+        await self._post(sight, text, mark, type="email", internal=False, to=sight.address)
+
+    async def note(self, sight: ConversationSnapshot, text: str, mark: str) -> None:
+        """It is the type that keeps it in: Zammad sends an e-mail even if it is internal."""
+        await self._post(sight, text, mark, type="note", internal=True)
+
+    async def settle(
+        self, sight: ConversationSnapshot, stance: TargetStatus, draft: str | None = None
+    ) -> None:
+        settings, changes = self._settings, {}
+        if settings.shared_drafts:
+            with suppress(
+                Refused, TemporaryFailure
+            ):  # the group may not allow them; the note has it too
+                await self._share(sight, draft)
+        if stance is TargetStatus.WITH_PEOPLE:
+            changes = {"state": "open"}
+            if settings.handoff_group:
+                changes["group"] = settings.handoff_group
+        elif stance is TargetStatus.CLOSED or (
+            stance is TargetStatus.ANSWERED and settings.close_answered
+        ):
+            changes = {"state": "closed"}
+        if changes:
+            await self._api.call("PUT", f"/tickets/{sight.reference}", changes)
+
+    async def _post(
+        self, sight: ConversationSnapshot, text: str, mark: str, **kind: object
+    ) -> None:
+        article = {
+            "ticket_id": int(sight.reference),
+            "sender": "Agent",
+            "body": text,
+            "content_type": "text/plain",
+            "preferences": {MARK: mark},
+        }
+        await self._api.call("POST", "/ticket_articles", article | kind)
+
+    async def _share(self, sight: ConversationSnapshot, draft: str | None) -> None:
+        """Replace or withdraw our draft. One that a person has saved is left alone."""
+        path = f"/tickets/{sight.reference}/shared_draft"
+        present = await self._api.get(path, _SharedDraft)
+        if present.shared_draft_id and MARK not in str(present.assets):
+            return
+        if draft:
+            body = html.escape(draft).replace("\n", "<br>")
+            article = {"type": "email", "to": sight.address, "internal": False, "body": body}
+            article |= {"content_type": "text/html", MARK: True}
+            await self._api.call("PUT", path, {"new_article": article, "ticket_attributes": {}})
+        elif present.shared_draft_id:
+            await self._api.call("DELETE", path)
+
+    def _letter(self, ticket: _Reported, article: _Article) -> IncomingMessage:
+        return letter(
+            article.id,
+            article.body,
+            None if ticket.title == NO_SUBJECT else ticket.title,
+            customer_id=self._identity(ticket, article),
+            has_attachments=article.has_attachments,
+            format="html" if "html" in article.content_type else "text",
+            automatic=(article.preferences or {}).get("is-auto-response") is True,
+        )
+
+    def _identity(self, ticket: _Reported, article: _Article) -> str:
+        """Return the customer's id if this article proves it, or else one that has no orders.
+
+        A web article's author has signed in, but the public form takes any address on trust.
+        """
+        field = self._settings.customer_field
+        proved = article.type == "web" or article.is_from(ticket.customer.email)
+        known = field and proved and "form" not in (ticket.preferences or {})
+        value = dict(ticket.customer).get(field or "") if known else None
+        return str(value or f"zammad:{ticket.customer_id}")
+
+
+def _person(ticket: _Ticket, articles: list[_Article]) -> str | None:
+    """A third party, a call or a text message also makes it a matter for people."""
+    if ticket.owner_id != NOBODY:
+        return f"Zammad user {ticket.owner_id}"
+    for article in articles:
+        unseen = article.internal and article.type == "note"
+        if not (unseen or article.mark or article.sender == "System" or article.is_letter(ticket)):
+            return f"Zammad user {article.created_by_id}"
+    return "A merge" if ticket.state == "merged" else None

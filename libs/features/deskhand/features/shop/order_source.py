@@ -1,0 +1,48 @@
+"""A customer's orders: the imported ones, or those that the shop's endpoint lists."""
+
+import httpx
+from pydantic import TypeAdapter, ValidationError
+
+from deskhand.contracts.base import describe
+from deskhand.contracts.documents import Order
+from deskhand.features.shop.http_client import NoResponse, NotSent, ShopConnection
+from deskhand.infra.settings.after_sales import ShopSettings
+from deskhand.infra.store import Database
+from deskhand.infra.store.documents import Collection
+
+_ORDERS = TypeAdapter(list[Order])
+
+
+class OrdersUnavailable(Exception):
+    """The message says why, and holds nothing of any order."""
+
+
+class OrderSource:
+    def __init__(self, database: Database, settings: ShopSettings) -> None:
+        self._imported = Collection(database, Order)
+        self._endpoint = settings.orders_url and (
+            ShopConnection(settings),
+            httpx.URL(str(settings.orders_url)),
+        )
+
+    async def of(self, customer_id: str) -> list[Order]:
+        """The latest first. There is no way to look an order up by its number alone."""
+        if self._endpoint:
+            orders = await _fetch(*self._endpoint, customer_id)
+        else:
+            orders = await self._imported.owned_by(customer_id)
+        theirs = (order for order in orders if order.customer_id == customer_id)
+        return sorted(theirs, key=lambda order: (order.ordered_at, order.id), reverse=True)
+
+
+async def _fetch(connection: ShopConnection, url: httpx.URL, customer_id: str) -> list[Order]:
+    try:
+        status, body = await connection.call("GET", url.copy_set_param("customer_id", customer_id))
+        if status == httpx.codes.OK:
+            return _ORDERS.validate_json(body, extra="ignore")
+        cause = f"it answered {status}"
+    except (NotSent, NoResponse) as error:
+        cause = str(error)
+    except ValidationError as error:
+        cause = f"its answer is not a list of orders. {describe(error.errors()[:3])}"
+    raise OrdersUnavailable(f"shop.orders_url: {cause}")

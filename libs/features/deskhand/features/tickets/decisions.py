@@ -1,0 +1,119 @@
+"""Checks a reviewer's request against the ticket, and says exactly what it means."""
+
+from functools import partial
+
+from deskhand.contracts.enums import ActionMode, Stage
+from deskhand.contracts.facts import Draft, Intent, Reply
+from deskhand.contracts.payloads import ReviewerDecided
+from deskhand.contracts.refusal import Conflict
+from deskhand.contracts.ticket import TicketState
+from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Edit
+from deskhand.language.action_mentions import other_sum, reported_done
+from deskhand.language.privacy.placeholders import has_placeholder
+from deskhand.language.promises import says_done
+
+CHANGED = (
+    "The customer has written again, someone has decided, or the draft was withdrawn. "
+    "Read the ticket first."
+)
+UNFILLED = "The text still has a [[placeholder]] for another customer's details. Fill it in first."
+NOT_MADE = (
+    "Your reply says that a refund, replacement or coupon was made, but it would not be. "
+    "Change the reply, or state that you have made it by hand."
+)
+ANOTHER_SUM = (
+    "Your reply names a sum that is not the action's, and the text does not change the amount. "
+    "Leave the sum out, or pay it yourself and state that you have made it by hand."
+)
+
+
+def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> ReviewerDecided:
+    """Return what a reviewer's request means for this ticket, or raise Conflict."""
+    if request.round not in (None, ticket.round):
+        raise Conflict(CHANGED)
+    if ticket.stage is not Stage.NEEDS_HUMAN:
+        raise Conflict(f"This ticket is not waiting for review: its stage is {ticket.stage}.")
+    if ticket.taken_over_by and not isinstance(request, Close):
+        raise Conflict(f"{ticket.taken_over_by} has this ticket in the helpdesk. Close it here.")
+    draft = ticket.context.approvable
+    if has_placeholder(_text_to_send(request, draft)):
+        raise Conflict(UNFILLED)
+    decided = partial(
+        ReviewerDecided,
+        round=ticket.round,
+        decision=request.decision,
+        by=by,
+        seconds=request.seconds,
+    )
+    if isinstance(request, Ask):
+        question = Reply(text=request.reply, citations=(), automatic=False)
+        return decided(reply=question, minor=False, intent=None)
+    if isinstance(request, Approve):
+        if draft is None:
+            raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
+        reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
+        return decided(reply=reply, minor=False, intent=None, act=_mandate(ticket, request))
+    if isinstance(request, Edit):
+        mandate = _mandate(ticket, request)
+        _check_agreement(ticket, request.reply, mandate)
+        citations = draft.citations if draft and request.minor else ()
+        corrects = "intent" in request.model_fields_set
+        return decided(
+            reply=Reply(text=request.reply, citations=citations, automatic=False),
+            minor=request.minor,
+            intent=Intent(label=request.intent, confidence=1) if corrects else None,
+            articles=request.articles,
+            act=mandate,
+        )
+    return decided(reply=None, minor=False, intent=None)
+
+
+def _text_to_send(request: Decision, draft: Draft | None) -> str:
+    if isinstance(request, Edit | Ask):
+        return request.reply
+    return draft.text if draft and isinstance(request, Approve) else ""
+
+
+def _mandate(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
+    """Return what is to become of the proposed action."""
+    draft = ticket.context.approvable
+    action = draft.action if draft else None
+    wanted = request.action if isinstance(request, Edit) else True
+    if wanted == "by_hand" and ticket.open_action:
+        return ActionMode.RECORD
+    if action is None:
+        if isinstance(request, Edit) and wanted:
+            raise Conflict("This ticket's draft has no action.")
+        return None
+    if isinstance(request, Edit) and wanted is None:
+        wanted = request.minor
+        if not wanted and says_done(request.reply):
+            raise Conflict(
+                f'Your reply says that something was done. Add "action": true for the {action}, '
+                '"by_hand" if you have made it yourself, or false.'
+            )
+    if not wanted:
+        return None
+    if ticket.doubts(action) and request.round is None:
+        raise Conflict(
+            f'The {action} may have been made. To repeat it, send the ticket\'s "round".'
+        )
+    return ActionMode.REPEAT if ticket.doubts(action) else ActionMode.PERFORM
+
+
+def _check_agreement(ticket: TicketState, reply: str, mandate: ActionMode | None) -> None:
+    """Raise Conflict if a reviewer's own words contradict what is done about the action."""
+    action, claim = ticket.open_action, ticket.action_claim
+    if not (action or ticket.effects):
+        return
+    for item in claim.order.items if claim else ():  # such as "$50 gift voucher"
+        reply = reply.replace(item, "item")
+    made = [*ticket.made, action] if action and mandate else ticket.made
+    if reported_done(reply) - {action.kind for action in made}:
+        raise Conflict(NOT_MADE)
+    if (
+        action
+        and mandate in (ActionMode.PERFORM, ActionMode.REPEAT)
+        and other_sum(reply, action.amount)
+    ):
+        raise Conflict(ANOTHER_SUM)

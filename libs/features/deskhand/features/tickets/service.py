@@ -1,0 +1,229 @@
+"""Takes what people send, checks it against the ticket, and accepts it durably."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from deskhand.contracts.documents import Case
+from deskhand.contracts.enums import ORCHESTRATOR, Author, Cue, Source, Stage, Status
+from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope, after
+from deskhand.contracts.facts import INQUIRY_LIMIT
+from deskhand.contracts.ids import new_id
+from deskhand.contracts.payloads import (
+    CustomerRated,
+    CustomerWrote,
+    PersonTookOver,
+    ReviewerDecided,
+)
+from deskhand.contracts.refusal import Conflict
+from deskhand.contracts.text import clean
+from deskhand.contracts.ticket import TicketState
+from deskhand.features.tickets.decisions import interpret
+from deskhand.features.tickets.errors import Backlogged
+from deskhand.features.tickets.idempotency import check_is_retry, fingerprint
+from deskhand.features.tickets.intake import Intake, Receipt, Submission
+from deskhand.features.tickets.lookup import TicketLookup
+from deskhand.features.tickets.message_reading import read
+from deskhand.features.tickets.reply_limit import ReplyLimit
+from deskhand.features.tickets.requests import Decision, Feedback, NewMessage, NewTicket
+from deskhand.infra.bus import Delivery
+from deskhand.infra.store import StoreUnavailable
+from deskhand.infra.store.articles import Articles
+from deskhand.infra.store.case_versions import noted_versions
+from deskhand.shell import Runtime, repeat
+from deskhand.shell.service import Loop
+
+MAX_TURNS = 200
+MAX_HEARD = 2_000
+SWEEP_SECONDS = 1
+TIDY_SECONDS = 3_600
+ALREADY_DECIDED = "Someone has already decided on this ticket."
+TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
+WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
+NOW_INTERNAL = "The draft quotes an article that is now internal. Write another reply."
+
+
+class TicketService:
+    """Each call returns the ticket once it is at rest, or as it is after `wait` seconds."""
+
+    def __init__(self, runtime: Runtime, *, service: str) -> None:
+        self.lookup = TicketLookup(runtime.database)
+        self._cap = ReplyLimit(runtime.database, runtime.settings.conversation.replies_per_day)
+        self.intake = Intake(runtime.database, runtime.bus, self._cap, sender=service)
+        self._runtime = runtime
+        self._service = service
+
+    def loops(self) -> Sequence[Loop]:
+        return [
+            self.intake.relay(),
+            repeat(self.intake.sweep, every=SWEEP_SECONDS),
+            repeat(self._cap.forget_the_quiet, every=TIDY_SECONDS),
+            self._runtime.bus.receive(BROADCAST, self.lookup.hear),
+        ]
+
+    async def open(
+        self, request: NewTicket, *, key: str | None, wait: float, ticket_id: str | None = None
+    ) -> TicketState:
+        """Make a ticket, or find the one that `key` made before. A `ticket_id` must be unused."""
+        wrote = await read(request, request.subject, request.customer_id)
+        key = key and _of_request(key)
+        await self._check_room(key)
+        delivery, earlier = await self._submit(
+            wrote, None, key=key, request=request, ticket_id=ticket_id
+        )
+        if earlier:
+            await check_is_retry(request, None, earlier, self.lookup)
+            return await self.lookup.ticket(earlier.conversation_id, wait=wait)
+        if wait:
+            with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
+                ticket_id = delivery.envelope.conversation_id
+                return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
+        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
+        ticket.hear(delivery.envelope, wrote)
+        return ticket
+
+    async def try_out(self, ticket_id: str, case: Case) -> None:
+        """Open a trial with this id, unless that has been done."""
+        request = NewMessage(body=case.body[:INQUIRY_LIMIT])
+        wrote = await read(request, case.subject, case.customer_id)
+        versions = await noted_versions(self._runtime.database, case)
+        wrote = wrote.model_copy(update={"expect": case.expect, "case_versions": versions})
+        key = f"trial:{ticket_id}"
+        await self._check_room(key)
+        await self._submit(wrote, None, key=key, ticket_id=ticket_id)
+
+    async def write(
+        self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
+    ) -> TicketState:
+        """Add a customer's message, unless `key` has added it before."""
+        key = key and _of_request(key)
+        ticket = await self.lookup.ticket(ticket_id)
+        # After the ticket, so that a message which the ticket counts has its receipt found.
+        earlier = await self.intake.receipt(key) if key else None
+        if not earlier:
+            _check_takes_messages(ticket)
+            await self._check_room(key)
+            wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
+            _, earlier = await self._submit(wrote, ticket, key=key, request=request)
+        if earlier:
+            await check_is_retry(request, ticket.id, earlier, self.lookup)
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def has_accepted(self, key: str) -> bool:
+        """Whether `open` or `write` has stored a message under this key."""
+        return await self.intake.receipt(_of_request(key)) is not None
+
+    async def rate(self, ticket_id: str, feedback: Feedback, *, wait: float = 0) -> TicketState:
+        """Record what the customer thinks of the latest answer. A later opinion replaces it."""
+        ticket = await self.lookup.ticket(ticket_id)
+        if not ticket.answers:
+            raise Conflict("This ticket has had no answer yet, so there is nothing to rate.")
+        if (ticket.feedback, ticket.verdict_of_customer) == (feedback, feedback.helpful):
+            return ticket
+        if len(ticket.heard) >= MAX_HEARD:
+            raise Conflict("This ticket has been rated too often.")
+        await self._submit(CustomerRated(feedback=feedback), ticket, key=None)
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def take_over(self, ticket_id: str, *, by: str, wait: float = 0) -> TicketState:
+        """A person has it in the helpdesk. Work on it is dropped, and nothing more is sent."""
+        ticket = await self.lookup.ticket(ticket_id)
+        if not ticket.taken_over_by:
+            await self._submit(
+                PersonTookOver(by=str(clean(by))[:255] or "Somebody"), ticket, key=None
+            )
+        return await self.lookup.ticket(ticket_id, wait=wait)
+
+    async def decide(
+        self, ticket_id: str, request: Decision, *, by: str | None = None, wait: float
+    ) -> tuple[TicketState, bool]:
+        """Pass on a reviewer's decision, and say whether it is known to have taken effect.
+
+        Of several on one review, all but the first are refused. So is one that a new message from
+        the customer overtakes.
+        """
+        ticket = await self.lookup.ticket(ticket_id)
+        decided = interpret(ticket, request, by)
+        if decided.decision == "approve" and await self._quotes_internal_article(ticket):
+            raise Conflict(NOW_INTERNAL)
+        key = f"review:{ticket.id}:{ticket.round}"
+        sent, earlier = await self._submit(decided, ticket, key=key)
+        if earlier:
+            raise Conflict(ALREADY_DECIDED)
+        ticket = await self.lookup.ticket(ticket_id, wait=wait)
+        in_effect = sent.envelope.msg_id in ticket.decided
+        if sent.envelope.msg_id in ticket.heard and not in_effect:
+            raise Conflict(TAKEN_OVER if ticket.taken_over_by else WRITTEN_AGAIN)
+        return ticket, in_effect
+
+    async def _quotes_internal_article(self, ticket: TicketState) -> bool:
+        """Whether the draft's article was made internal while the draft waited."""
+        draft, winner = ticket.context.draft, ticket.context.winner
+        if not (draft and winner and winner.candidate.source is Source.ARTICLE):
+            return False
+        cited = await Articles(self._runtime.database).among(draft.citations)
+        return not all(article.is_public for article in cited)
+
+    async def _check_room(self, key: str | None) -> None:
+        """A repeated request is let through, to learn what became of the first."""
+        limit = self._runtime.settings.load.max_backlog
+        full = self.intake.backlog >= limit
+        if full and not (key and await self.intake.receipt(key)):
+            raise Backlogged(limit)
+
+    async def _submit(
+        self,
+        payload: CustomerWrote | CustomerRated | PersonTookOver | ReviewerDecided,
+        ticket: TicketState | None,
+        *,
+        key: str | None,
+        request: NewMessage | None = None,
+        ticket_id: str | None = None,
+    ) -> tuple[Delivery, Receipt | None]:
+        """Store a message. If `key` has been used, store nothing and also return its receipt."""
+        now = datetime.now(UTC)
+        # If it overtook the ticket's first message it would find no ticket, so it also follows it.
+        early = isinstance(payload, PersonTookOver) and ticket and ticket.status is Status.OPEN
+        envelope = Envelope(
+            msg_id=new_id(),
+            conversation_id=ticket.id if ticket else ticket_id or new_id(),
+            sender=self._service,
+            receivers=(ORCHESTRATOR, INTAKE) if early else (ORCHESTRATOR,),
+            performative=payload.performative,
+            payload=payload,
+            timestamp=after(ticket.updated_at, now) if ticket else now,
+        )
+        asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
+        receipt = None
+        if key:
+            mark = fingerprint(request, ticket.id if ticket else None) if request else ""
+            receipt = Receipt(key, mark, envelope.msg_id, envelope.conversation_id)
+        with self._runtime.observer.batch(self._service) as batch:
+            parent = ticket.traceparent if ticket else ""
+            work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
+            delivery = work.send(envelope)
+            earlier = await self.intake.accept(Submission(delivery, receipt, asker))
+        return delivery, earlier
+
+
+def _of_request(key: str) -> str:
+    """So that a caller's key cannot pass for that of a review or a trial."""
+    return f"request:{key}"
+
+
+def _check_takes_messages(ticket: TicketState) -> None:
+    if ticket.expect:
+        raise Conflict("This is the trial of a labelled case, and has no customer.")
+    written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
+    if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
+        raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
+
+
+def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
+    """A fragment shares the reply to the one before it, and so is not counted again."""
+    if wrote.expect or Cue.AUTOMATIC in wrote.cues:
+        return None
+    if ticket is None:
+        return wrote.customer_id
+    has_the_floor = ticket.stage in (Stage.COMPLETED, Stage.WAITING_CUSTOMER)
+    return wrote.customer_id if has_the_floor and not ticket.needs_no_answer(wrote.cues) else None

@@ -1,0 +1,1 @@
+"""Settings, the database, the message bus, telemetry and embeddings."""

@@ -1,0 +1,1 @@
+"""Turns texts into vectors, with a local model or a server."""

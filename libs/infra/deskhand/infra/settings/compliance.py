@@ -1,0 +1,25 @@
+"""The operator's own rules for drafts."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from deskhand.contracts.base import Contract
+from deskhand.contracts.facts import Language
+from deskhand.contracts.text import Label
+
+
+class ComplianceSettings(Contract):
+    forbidden_phrases: tuple[Label, ...] = ()
+    """No draft may have one, not even in a quotation. Case and spacing do not matter."""
+    required_phrases: dict[Language, tuple[Label, ...]] = Field(default_factory=dict)
+    """By language. Every draft in that language must have them all."""
+    allowed_phrases: tuple[Label, ...] = ()
+    """Text that needs no evidence, such as a signature."""
+    max_length: Annotated[int, Field(ge=1, le=300_000)] = 12_000
+    """Characters."""
+    paraphrases: bool = True
+    """If false, a draft may only quote whole sentences and be polite."""
+    own_words: Annotated[float, Field(ge=0, le=1)] = 0
+    """The share of a statement's words that need not come from the evidence. Figures, links and
+    promises always must."""

@@ -1,0 +1,60 @@
+"""The language models that agents may use."""
+
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, HttpUrl, JsonValue, SecretStr, model_validator
+
+from deskhand.contracts.base import Contract, Name
+
+_Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class ModelSettings(Contract):
+    """One model on an OpenAI-compatible server."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    base_url: HttpUrl | None = None
+    """Up to, and without, `/chat/completions`."""
+    model: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    api_key: SecretStr | None = None
+    timeout: Annotated[float, Field(gt=0, le=3_600)] = 30
+    """Seconds for all that is asked of this model for one task."""
+    max_output_tokens: Annotated[int, Field(ge=1)] = 4_000
+    """A model's reasoning counts towards them."""
+    input_price: _Price = 0
+    """For a million tokens."""
+    output_price: _Price = 0
+    requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    """For all agents and replicas together. Models with the same `base_url` share it."""
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """More fields for each request, such as `reasoning_effort`."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if bool(self.base_url) != bool(self.model) or (self.api_key and not self.model):
+            raise ValueError("a language model needs both base_url and model")
+        key = self.api_key.get_secret_value() if self.api_key else ""
+        if not (key.isascii() and key.isprintable()) or key != key.strip():
+            raise ValueError("api_key has a blank at one end, or a character that no key has")
+        return self
+
+
+class LlmSettings(ModelSettings):
+    """The primary model, and what goes for all."""
+
+    backup: ModelSettings = ModelSettings()
+    agents: frozenset[Name] = frozenset({"intent", "planner", "reply", "compliance"})
+    """Those that use the models."""
+    reserved_share: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    """Of `requests_per_minute`, for writing and checking replies."""
+
+    @model_validator(mode="after")
+    def _backs_something_up(self) -> Self:
+        if self.backup.model and not self.model:
+            raise ValueError("a backup needs a primary model: set base_url and model")
+        return self
+
+    def models_for(self, agent: str) -> list[ModelSettings]:
+        """In the order that they are tried. Empty if the agent is to do without."""
+        return [found for found in (self, self.backup) if found.model and agent in self.agents]

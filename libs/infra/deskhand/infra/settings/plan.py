@@ -1,0 +1,132 @@
+"""Plans: which steps a ticket goes through, and what to do when one fails."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal
+
+from pydantic import Discriminator, Field, Tag
+
+from deskhand.contracts.base import Contract, Name
+from deskhand.contracts.enums import Skill
+from deskhand.contracts.text import Label
+
+MAX_DEPTH = 3
+MAX_STEPS = 50
+
+
+class Step(Contract):
+    name: Name
+    skill: Skill
+    agent: Name | None = None
+    """Reserves that agent for this step. Otherwise the registry's best for the skill is asked."""
+    needs: tuple[Name, ...] = ()
+    """The steps that must have ended first."""
+    timeout: Annotated[float, Field(gt=0)] = 45
+    """Seconds for one attempt, the time in the agent's queue included."""
+    retries: Annotated[int, Field(ge=0, le=3)] = 3
+    backoff: Annotated[float, Field(ge=0, le=3_600)] = 1
+    """Seconds before the first retry. Each further one waits twice as long."""
+    fallback: tuple[Literal["another_agent", "rules"], ...] = ("another_agent", "rules")
+    """What to try, in this order, before the step is skipped or a person is asked."""
+    optional: bool = False
+
+
+class SubPlan(Contract):
+    """Stands for all the steps of a named plan."""
+
+    name: Name
+    plan: Name
+    needs: tuple[Name, ...] = ()
+
+
+def _kind(entry: object) -> str:
+    is_plan = "plan" in entry if isinstance(entry, dict) else isinstance(entry, SubPlan)
+    return "sub-plan" if is_plan else "step"
+
+
+Plan = tuple[
+    Annotated[
+        Annotated[Step, Tag("step")] | Annotated[SubPlan, Tag("sub-plan")], Discriminator(_kind)
+    ],
+    ...,
+]
+Steps = tuple[Step, ...]
+"""A plan with its sub-plans written out."""
+
+
+class NamedPlan(Contract):
+    steps: Plan
+    intents: tuple[Label, ...] = ()
+    """It takes over from the main plan once a ticket has one of these."""
+
+
+DEFAULT_PLAN = (
+    Step(name="intent", skill=Skill.CLASSIFY_INTENT),
+    Step(name="knowledge", skill=Skill.SEARCH_ARTICLES, needs=("intent",)),
+    Step(name="history", skill=Skill.FIND_SIMILAR, needs=("intent",), optional=True),
+    Step(name="orders", skill=Skill.FIND_ORDER, needs=("intent",)),
+    Step(name="reply", skill=Skill.DRAFT_REPLY, needs=("knowledge", "history", "orders")),
+    Step(name="compliance", skill=Skill.CHECK_DRAFT, needs=("reply",)),
+)
+
+
+def written_out(
+    plan: Plan, named: Mapping[str, NamedPlan], *, prefix: str = "", depth: int = 0
+) -> Steps:
+    """Each step's name begins with `prefix`, and with those of the sub-plans that it is in.
+
+    Raises ValueError.
+    """
+    if len({entry.name for entry in plan}) < len(plan):
+        raise ValueError("each step needs a name of its own")
+    parts: dict[str, Steps] = {}
+    for entry in plan:
+        name = prefix + entry.name
+        if isinstance(entry, Step):
+            parts[entry.name] = (entry.model_copy(update={"name": name, "needs": ()}),)
+        elif entry.plan not in named:
+            raise ValueError(f"there is no plan {entry.plan!r} under plans")
+        elif depth == MAX_DEPTH:
+            raise ValueError(f"sub-plans go more than {MAX_DEPTH} deep at {name!r}")
+        else:
+            inner = named[entry.plan].steps
+            parts[entry.name] = written_out(inner, named, prefix=f"{name}.", depth=depth + 1)
+    if unknown := {need for entry in plan for need in entry.needs} - parts.keys():
+        raise ValueError(f"a step needs {min(unknown)!r}, which is not in the plan")
+    steps = []
+    for entry in plan:
+        needs = tuple(step.name for need in entry.needs for step in parts[need])
+        steps += [s.model_copy(update={"needs": s.needs + needs}) for s in parts[entry.name]]
+    if len(steps) > MAX_STEPS:
+        raise ValueError(f"a plan may have {MAX_STEPS} steps at most")
+    return tuple(steps)
+
+
+def earlier_steps(steps: Sequence[Step]) -> dict[str, set[str]]:
+    """All that each step waits for, directly or not. Raises ValueError."""
+    needs = {step.name: step.needs for step in steps}
+    earlier: dict[str, set[str]] = {}
+    try:
+        for name in TopologicalSorter(needs).static_order():
+            earlier[name] = set(needs[name]).union(*(earlier[need] for need in needs[name]))
+    except CycleError as error:
+        raise ValueError(f"steps wait for each other: {' > '.join(error.args[1])}") from None
+    return earlier
+
+
+def check(steps: Steps) -> Steps:
+    """Raises ValueError unless these steps lead to one draft, and one or more checks."""
+    earlier = earlier_steps(steps)
+    drafts = [step for step in steps if step.skill is Skill.DRAFT_REPLY]
+    checks = [step for step in steps if step.skill is Skill.CHECK_DRAFT]
+    if len(drafts) != 1 or not checks or any(step.optional for step in (*drafts, *checks)):
+        raise ValueError("it needs one draft_reply step and a check_draft step, neither optional")
+    draft = drafts[0].name
+    for step in steps:
+        if step.skill is Skill.SUGGEST_PLAN:
+            raise ValueError(f"{step.name!r}: planning is no step. Set model_planning instead")
+        if step in checks and draft not in earlier[step.name]:
+            raise ValueError(f"{step.name!r} must come after {draft!r}")
+        if step not in checks and step.name not in {draft, *earlier[draft]}:
+            raise ValueError(f"{step.name!r} must come before {draft!r}")
+    return steps

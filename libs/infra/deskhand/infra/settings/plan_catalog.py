@@ -1,0 +1,83 @@
+"""All the plans of one configuration, checked and written out. No two steps share a name."""
+
+from collections.abc import Mapping, Sequence
+
+from deskhand.contracts.enums import Skill
+from deskhand.contracts.facts import SuggestedStep
+from deskhand.infra.settings.plan import (
+    NamedPlan,
+    Plan,
+    Step,
+    Steps,
+    check,
+    earlier_steps,
+    written_out,
+)
+
+_SUGGESTED = "suggested:"
+PLANNING = Step.model_construct(
+    name=f"{_SUGGESTED}plan", skill=Skill.SUGGEST_PLAN, retries=0, fallback=(), optional=True
+)
+_BEFORE_CHECKS = (Skill.SEARCH_ARTICLES, Skill.FIND_SIMILAR, Skill.FIND_ORDER, Skill.DRAFT_REPLY)
+
+
+class PlanCatalog:
+    def __init__(self, main: Plan, named: Mapping[str, NamedPlan], *, planning: bool) -> None:
+        """Raises ValueError, which names the plan at fault."""
+        self.main = _checked("plan", main, named, prefix="")
+        self.named: dict[str, Steps] = {}
+        self.plan_for: dict[str | None, str] = {}
+        for name, plan in named.items():
+            if plan.intents:
+                self.named[name] = _checked(f"plans.{name}", plan.steps, named, prefix=f"{name}/")
+            for intent in plan.intents:
+                if self.plan_for.setdefault(intent, name) != name:
+                    raise ValueError(f"plans.{name}: the intent {intent!r} has a plan already")
+        if self.named or planning:
+            self._check_that_the_intent_comes_first()
+        # A suggested step is run as the main plan runs that skill.
+        models = {step.skill: step for step in reversed(self.main)}
+        self.suggestible = {
+            skill: models[skill].model_copy(update={"name": _SUGGESTED + skill})
+            for skill in _BEFORE_CHECKS
+            if planning and skill in models
+        }
+        every = [*self.main, *(step for steps in self.named.values() for step in steps)]
+        every += [PLANNING, *self.suggestible.values()] if planning else []
+        self.steps = {step.name: step for step in every}
+
+    def suggested(self, suggestion: Sequence[SuggestedStep]) -> Steps:
+        """A model's plan, followed by the main plan's checks. Raises ValueError."""
+        skills = [entry.skill for entry in suggestion]
+        if len(set(skills)) < len(skills):
+            raise ValueError("a skill is used twice")
+        if unknown := set(skills) - self.suggestible.keys():
+            raise ValueError(f"{min(unknown)} is not on offer")
+        if unknown := {need for entry in suggestion for need in entry.needs}.difference(skills):
+            raise ValueError(f"a step needs {min(unknown)}, which is not in the plan")
+        steps = [
+            self.suggestible[entry.skill].model_copy(
+                update={"needs": tuple(_SUGGESTED + need for need in entry.needs)}
+            )
+            for entry in suggestion
+        ]
+        after_all = {"needs": tuple(step.name for step in steps)}
+        checks = (step for step in self.main if step.skill is Skill.CHECK_DRAFT)
+        return check((*steps, *(step.model_copy(update=after_all) for step in checks)))
+
+    def _check_that_the_intent_comes_first(self) -> None:
+        every = [*self.main, *(step for steps in self.named.values() for step in steps)]
+        first = [step.name for step in every if step.skill is Skill.CLASSIFY_INTENT]
+        waits = earlier_steps(self.main)
+        if len(first) != 1 or any(first[0] not in {name, *waits[name]} for name in waits):
+            raise ValueError(
+                "plan: to choose among plans, it must begin with one classify_intent step that "
+                "all others wait for, and no other plan may have one"
+            )
+
+
+def _checked(title: str, plan: Plan, named: Mapping[str, NamedPlan], *, prefix: str) -> Steps:
+    try:
+        return check(written_out(plan, named, prefix=prefix))
+    except ValueError as error:
+        raise ValueError(f"{title}: {error}") from None

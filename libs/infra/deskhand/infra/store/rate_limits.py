@@ -1,0 +1,31 @@
+"""Turns that all replicas queue for. A row holds the time of a key's next free turn."""
+
+from sqlalchemy import case
+
+from deskhand.infra.store.database import Database
+from deskhand.infra.store.tables.operations import rate_limits
+
+
+class RateLimits:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def book(self, key: str, *, spacing: float, now: float, latest: float) -> float | None:
+        """The time of the caller's turn, at least `spacing` seconds from any other for `key`.
+
+        None if that would be after `latest`, and then nothing is booked.
+        """
+        next_at = rate_limits.c.next_at
+        booking = (
+            self._database.insert(rate_limits)
+            .values(key=key, next_at=now + spacing)
+            .on_conflict_do_update(
+                index_elements=rate_limits.primary_key,
+                set_={"next_at": case((next_at > now, next_at), else_=now) + spacing},
+                where=next_at <= latest,
+            )
+            .returning(next_at)
+        )
+        async with self._database.transaction() as connection:
+            following = await connection.scalar(booking)
+        return None if following is None else float(following) - spacing

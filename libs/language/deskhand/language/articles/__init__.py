@@ -1,0 +1,1 @@
+"""Parses an article's Markdown, and renders the parts that a reply quotes."""

@@ -1,0 +1,1 @@
+"""Finds what a mail asks, among its history, signature and footer."""

@@ -1,0 +1,202 @@
+"""Takes one customer's details out of a resolution, so that it can be offered to another.
+
+What stays is decided by allow-lists. A link, code, number or name needs the vocabulary to vouch for
+it. Where access, credit or delivery is at stake, so does every other word. A sentence that hands
+something over goes whole.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deskhand.language.privacy import issued_secrets
+from deskhand.language.privacy.masking import narrowed, personal_details
+from deskhand.language.privacy.names import name_spans
+from deskhand.language.privacy.placeholders import PLACEHOLDER, Blank
+from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, key
+from deskhand.language.reply_templates import impersonal
+from deskhand.language.terms import HAN, length
+
+FEWEST_WORDS = 3
+"""With less than this left around its placeholders, a resolution is of no use."""
+
+_BREAK = re.compile(
+    r"(\n\s*+(?:(?:[-*•]|\d{1,2}[.)]) )?|(?<=[。！？])[ \t]*+(?!\n)"
+    r"|(?<=[^\d][.!?])(?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!No\.)(?<!Apt\.)(?<!e\.g\.)[ \t]++(?!\n)"
+    r"|(?<=\d[.!?])(?<!^\d\.)[ \t]++(?=[A-Z]))"
+)
+_CLAUSE = re.compile(r"[^,;。\s](?:[^,;。]*[^,;。.!?\s])?")
+_UNIT = (
+    r"(?:%|°|(?:(?:working|business|calendar) )?(?:second|sec|minute|min|hour|hr|day|week|month"
+    r"|year|time|character|digit|device|item|step|bit|inch|inche|pixel|px|dpi|[kmgt]b|[kmg]?hz"
+    r"|[kmg]bp|mah|[kcm]?m|k?g|ml|ms|[hvws]|[ap]m|st|nd|rd|th)s?\b|[秒分天周年次位个台件米倍度寸瓦]|小时)"
+)
+_QUANTITY = re.compile(
+    rf"\d{{1,3}}(?:[.,:]\d{{1,3}})?(?:[-~]\d{{1,3}})?[ -]?{_UNIT}"
+    r"|\d{4} ?(?:[kmg]b|mah|px|dpi|ms)\b",
+    re.IGNORECASE,
+)
+_SMALL = re.compile(r"\d\d?(?::\d\d)?|v?\d{1,3}(?:\.(?:\d\d?|x)){1,2}(?:esr)?|F\d\d?")
+_TECHNICAL = re.compile(r"(?:\b(?:port|version|error)s?|端口号?|版本|错误)[ :为是]{1,3}\Z", re.I)
+_SPELLED = re.compile(
+    r"(?<![\w.])\d\d?(?:[ ,–-]{1,3}\d\d?){2,}(?!\w)|(?<![\w.])\d\d \d\d(?!\w)"
+    r"|\b(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|[a-z])\b[ ,-]{0,2}){4,}(?<=\w)"
+    r"|[零〇一二三四五六七八九幺]{4,}",
+    re.IGNORECASE,
+)
+_PLAIN_LINK = re.compile(r"[a-z\d.-]+(?:/[a-z]{1,20}(?:[-_.][a-zA-Z]{1,20})*)*(?:#[a-z_-]+)?")
+_HAS_OBJECT = re.compile(
+    r" (?:the|an?|your|it|them|this|that|all|any|both|each|every|with|in|on|off|up|down|out|for)\b"
+)
+_DETERMINER = re.compile(r"\b(?:the|an?|any|your|its|each|every|our|my) \Z", re.IGNORECASE)
+_SURNAME = re.compile(r" [A-Z][a-z]+\b")
+_HAN = re.compile(f"[{HAN}]")
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    blank: Blank
+
+
+def reusable(resolution: str, question: str, language: str, vocabulary: PublicTerms) -> str | None:
+    """Return the resolution with placeholders for its details, or None if little else is left.
+
+    `question` is what the resolution answered. It only tells what is at stake.
+    """
+    text = impersonal(resolution)
+    sensitive = issued_secrets.is_sensitive(f"{question}\n{text}")
+    whole = Blank.DETAILS.placeholder(language)
+    parts, announced = _BREAK.split(text), False
+    for position in range(0, len(parts), 2):
+        sentence = parts[position]
+        plain = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), narrowed(sentence))
+        spans = list(_Sentence(plain, vocabulary, sensitive).details())
+        is_value = announced and not _is_instruction(plain, spans)
+        if sentence and is_value:
+            spans = [_Span(0, len(sentence), Blank.DETAILS)]
+        parts[position] = _filled(sentence, spans, language)
+        # An address goes on for several lines, up to an empty one.
+        runs_on = is_value and parts[position + 1 : position + 2] == ["\n"]
+        announced = runs_on or issued_secrets.announces_a_value(plain)
+    text = re.sub(rf"({re.escape(whole)})(?:[\s,，]*+\1)+", r"\1", "".join(parts))
+    left = PLACEHOLDER.sub("", text)
+    return text if left == text or length(left) >= FEWEST_WORDS else None
+
+
+def _is_instruction(sentence: str, spans: list[_Span]) -> bool:
+    """A whole sentence of known words is no value, even after a colon."""
+    return not spans and length(sentence) > 5 and sentence.endswith((".", "。"))
+
+
+def _filled(sentence: str, spans: list[_Span], language: str) -> str:
+    """Spans that overlap, or have only a space between them, get one placeholder."""
+    parts, position = list[str](), 0
+    for start, end, blank in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not parts or sentence[position:start].strip():
+            parts += [sentence[position:start], blank.placeholder(language)]
+        position = max(position, end)
+    return "".join([*parts, sentence[position:]])
+
+
+class _Sentence:
+    def __init__(self, text: str, vocabulary: PublicTerms, sensitive: bool) -> None:
+        self._text = text
+        self._vocabulary = vocabulary
+        self._sensitive = sensitive
+        self._is_chinese = _HAN.search(text) is not None
+
+    def details(self) -> Iterator[_Span]:
+        text, vocabulary = self._text, self._vocabulary
+        if self._hands_over():
+            yield _Span(0, len(text), Blank.DETAILS)
+            return
+        settled = bytearray(len(text))
+        for detail in personal_details(text):
+            settled[detail.start : detail.end] = b"\1" * len(detail.text)
+            if detail.value not in vocabulary.public:
+                yield _Span(detail.start, detail.end, Blank.CONTACT)
+        for start, end in name_spans(text, vocabulary):
+            settled[start:end] = b"\1" * (end - start)
+            yield _Span(start, end, Blank.NAME)
+        yield from (_Span(*found.span(), Blank.NUMBER) for found in _SPELLED.finditer(text))
+        unknown = bytearray(len(text))
+        for term in TERM.finditer(text):
+            if not all(settled[term.start() : term.end()]) and (blank := self._blank_for(term)):
+                unknown[term.start()] = blank is Blank.DETAILS
+                surname = _SURNAME.match(text, term.end()) if blank is Blank.NAME else None
+                yield _Span(term.start(), (surname or term).end(), blank)
+        for clause in _CLAUSE.finditer(text):  # a passphrase has known words too
+            if any(unknown[clause.start() : clause.end()]):
+                yield _Span(*clause.span(), Blank.DETAILS)
+
+    def _hands_over(self) -> bool:
+        text, vocabulary = self._text, self._vocabulary
+        values = list(issued_secrets.stated_secrets(text))
+        values += (
+            value
+            for value in issued_secrets.implied_secrets(text)
+            if self._sensitive or (value.islower() and not vocabulary.is_general(key(value)))
+        )
+        entered = issued_secrets.entered_in_chinese(text) if self._sensitive else ()
+        if not all(map(vocabulary.is_published, entered)):
+            return True
+        return issued_secrets.has_address(text) or not all(map(self._is_for_everyone, values))
+
+    def _is_for_everyone(self, value: str) -> bool:
+        """A published code or a quantity. An article may have a password's word by chance."""
+        is_code = not (value.isdigit() or value.istitle() or (value.isalpha() and value.islower()))
+        is_published = is_code and self._vocabulary.is_published(key(value))
+        is_quantity = len(value) <= 2 and _QUANTITY.search(self._text) and value.isdigit()
+        return is_published or value.startswith("\0") or bool(is_quantity)
+
+    def _blank_for(self, term: re.Match[str]) -> Blank | None:
+        text, vocabulary = term[0], self._vocabulary
+        if term["link"]:
+            is_general = _PLAIN_LINK.fullmatch(key(text)) and vocabulary.is_general(key(text))
+            return None if is_general or vocabulary.is_published(key(text)) else Blank.LINK
+        if any(character.isdigit() for character in text):
+            return None if self._is_general_number(term) else Blank.NUMBER
+        if text.isupper() and len(text) > 4:
+            is_word = key(text) in common_terms() and not self._sensitive
+            return None if is_word or text in vocabulary.public else Blank.NUMBER
+        if vocabulary.is_general(key(text)):
+            return None
+        words = re.split(r"[-/+]", text)
+        if self._sensitive and len(words) > 2 and "/" not in text:
+            return Blank.NUMBER
+        return next(filter(None, (self._blank_for_word(word, term) for word in words)), None)
+
+    def _blank_for_word(self, word: str, term: re.Match[str]) -> Blank | None:
+        vocabulary = self._vocabulary
+        if len(word) < 2 or vocabulary.is_general(key(word)):
+            return None
+        if vocabulary.is_internal(key(word)) or not re.fullmatch(r"[^\W_]+(?:['’]\w\w?)?", word):
+            return Blank.NUMBER
+        if word.isupper():
+            return Blank.NUMBER if self._sensitive else None
+        opens = not any(map(str.isalpha, self._text[max(0, term.start() - 4) : term.start()]))
+        is_verb = opens and word.istitle() and _HAS_OBJECT.match(self._text, term.end())
+        if not word.islower() and not (is_verb and not self._sensitive):
+            return Blank.NAME
+        at_stake = self._sensitive and not self._is_prose(term)
+        return Blank.DETAILS if at_stake or self._is_chinese else None
+
+    def _is_prose(self, term: re.Match[str]) -> bool:
+        """A value stands bare, so a word that follows "the" or "your" is part of the sentence."""
+        after_determiner = _DETERMINER.search(self._text, max(0, term.start() - 7), term.start())
+        return bool(after_determiner) and not issued_secrets.mentions_a_secret(self._text)
+
+    def _is_general_number(self, term: re.Match[str]) -> bool:
+        text, vocabulary, start = term[0], self._vocabulary, term.start()
+        quantity = _QUANTITY.match(self._text, start)
+        if (quantity and quantity.end() >= term.end()) or _SMALL.fullmatch(text):
+            return True
+        if vocabulary.is_internal(key(text)):
+            return False
+        if len(text) <= 10 and _TECHNICAL.search(self._text, max(0, start - 12), start):
+            return True
+        if self._sensitive:  # an article's year or price may be somebody's PIN
+            return vocabulary.is_published(key(text)) and not (text.isdigit() and len(text) <= 6)
+        is_short = sum(map(str.isdigit, text)) <= 3
+        return (vocabulary.is_general if is_short else vocabulary.is_published)(key(text))

@@ -1,0 +1,49 @@
+"""When the next request to a provider may start."""
+
+import asyncio
+import time
+
+from deskhand.contracts.ids import derive_id
+from deskhand.infra.settings.llm import ModelSettings
+from deskhand.infra.store import StoreUnavailable
+from deskhand.infra.store.rate_limits import RateLimits
+
+
+class RateLimiter:
+    """Requests are evenly spaced, so no minute holds more than the limit.
+
+    A caller that must leave a share to others first queues in a slower lane of its own.
+    """
+
+    def __init__(self, settings: ModelSettings, limits: RateLimits, *, leaves: float) -> None:
+        self._limits = limits
+        self._held_until = 0.0
+        self._lanes: list[tuple[str, float]] = []
+        if settings.requests_per_minute:
+            key = derive_id(str(settings.base_url).rstrip("/"))
+            spacing = 60 / settings.requests_per_minute
+            slower = [(f"{key}/unreserved", spacing / (1 - leaves))] if leaves else []
+            self._lanes = [*slower, (key, spacing)]
+
+    def hold(self, seconds: float) -> None:
+        """The provider has asked for a pause."""
+        self._held_until = max(self._held_until, time.time() + seconds)
+
+    async def turn(self, patience: float) -> bool:
+        """Wait for a turn. False, without waiting it out, if that takes over `patience` seconds.
+
+        While the database is away the limit cannot be kept, so there are no turns.
+        """
+        latest = time.time() + patience
+        if self._held_until > latest:
+            return False
+        await asyncio.sleep(self._held_until - time.time())
+        for key, spacing in self._lanes:
+            try:
+                at = await self._limits.book(key, spacing=spacing, now=time.time(), latest=latest)
+            except StoreUnavailable:
+                return False
+            if at is None:
+                return False
+            await asyncio.sleep(at - time.time())
+        return True

@@ -1,0 +1,86 @@
+"""Announces an agent's replica in the registry, and keeps saying how busy it is."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from pydantic import TypeAdapter, ValidationError
+
+from deskhand.contracts.base import describe
+from deskhand.contracts.ids import new_id
+from deskhand.contracts.permissions import DUTIES
+from deskhand.contracts.registry import Announcement, Heartbeat, TaskSchemas
+from deskhand.infra.settings import SetupError
+from deskhand.infra.store import StoreUnavailable
+from deskhand.infra.store.registry import Registry
+from deskhand.shell.service import repeat
+from deskhand.shell.worker import Worker
+
+if TYPE_CHECKING:
+    from deskhand.shell.agent import Agent
+
+MISSED_BEATS = 5
+
+
+class HeartbeatSender:
+    def __init__(self, agent: Agent[Any], worker: Worker) -> None:
+        """Raises SetupError if the agent describes itself wrongly."""
+        self._agent = agent
+        self._worker = worker
+        self._registry = Registry(agent.runtime.database)
+        self._seconds = agent.runtime.settings.load.heartbeat
+        self._replica = new_id()
+        self._announcement = _announcement(agent, worker.lanes)
+        self._schemas = {
+            task.model_fields["kind"].default: TaskSchemas(
+                input=task.model_json_schema(),
+                output=TypeAdapter(reduce(or_, task.answers)).json_schema(),
+            )
+            for task in agent.tasks
+        }
+
+    async def announce(self) -> None:
+        await self._registry.forget_the_long_dead()
+        await self._beat()
+
+    async def run(self) -> NoReturn:
+        """On a shutdown, the last heartbeat has already expired, so no more work is sent."""
+        try:
+            await repeat(self._beat, every=self._seconds)
+        finally:
+            with suppress(StoreUnavailable, TimeoutError):
+                await asyncio.wait_for(self._beat(lasts=0), 3)
+
+    async def _beat(self, lasts: int = MISSED_BEATS) -> None:
+        heartbeat = Heartbeat(
+            replica=self._replica,
+            announcement=self._announcement,
+            method=self._agent.method,
+            queued=self._worker.queued,
+            rate=self._worker.rate,
+            expires_at=datetime.now(UTC) + timedelta(seconds=lasts * self._seconds),
+        )
+        await self._registry.beat(heartbeat, self._schemas)
+
+
+def _announcement(agent: Agent[Any], lanes: int) -> Announcement:
+    duties = {skill: duty for skill, duty in DUTIES.items() if duty.task in agent.tasks}
+    if len({duty.role for duty in duties.values()}) > 1:
+        raise SetupError(f"The agent {agent.name} cannot both do work and check it.")
+    if (is_candidate := agent.address != agent.name) and not duties:
+        raise SetupError(f"{agent.name} has no skill that plans use, so it cannot be a candidate.")
+    try:
+        return Announcement(
+            name=agent.address,
+            replaces=agent.name if is_candidate else None,
+            version=agent.version,
+            skills=tuple(duties),
+            fit=agent.fit,
+            promised_latency=agent.promised_latency,
+            lanes=lanes,
+        )
+    except ValidationError as error:
+        raise SetupError(f"The agent {agent.name} is invalid. {describe(error.errors())}") from None

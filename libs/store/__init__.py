@@ -1,5 +1,0 @@
-"""The database: its tables, its migrations, and the queries that several services need."""
-
-from deskhand.store.database import Database, StoreUnavailable
-
-__all__ = ["Database", "StoreUnavailable"]

@@ -1,7 +1,0 @@
-"""Traces, logs and metrics. One unit of `Work` feeds all three."""
-
-from deskhand.telemetry.logs import configure_logs
-from deskhand.telemetry.observer import Batch, Observer, Work
-from deskhand.telemetry.traces import trace_id
-
-__all__ = ["Batch", "Observer", "Work", "configure_logs", "trace_id"]

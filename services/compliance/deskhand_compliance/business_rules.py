@@ -1,0 +1,56 @@
+"""The operator's phrases, and what the after-sales policy has decided."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from deskhand.contracts.after_sales import Claim
+from deskhand.contracts.payloads import CheckDraft
+from deskhand.infra.settings.compliance import ComplianceSettings
+from deskhand.language.terms import fold
+
+_REMEDY = re.compile(
+    r"\b(?:refund|return|exchang|replac|coupon|voucher|money|eligible)|退|换|补发|优惠券", re.I
+)
+
+
+def phrases(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
+    required = settings.required_phrases.get(task.draft.language or task.evidence.language, ())
+    if not required and not settings.forbidden_phrases:
+        return
+    text = _folded(task.draft.text)
+    for phrase in settings.forbidden_phrases:
+        if re.search(_as_words(_folded(phrase)), text):
+            yield f"The draft has the forbidden phrase “{phrase}”."
+    for phrase in required:
+        if _folded(phrase) not in text:
+            yield f"The draft lacks the required phrase “{phrase}”."
+
+
+def action(task: CheckDraft) -> Iterator[str]:
+    granted, proposed = task.claim.action if task.claim else None, task.draft.action
+    if proposed != granted:
+        yield (
+            f"The draft's action is {proposed or 'none'}, "
+            f"but the one that the policy grants is {granted or 'none'}."
+        )
+
+
+def verdict(claim: Claim, text: str, own: Sequence[str]) -> Iterator[str]:
+    """Beside the statement, only an article's very words may speak of a remedy."""
+    if claim.statement not in text:
+        yield f"The draft must have this statement, word for word: {claim.statement[:9_000]}"
+    for sentence in own:
+        if _REMEDY.search(sentence):
+            yield (
+                f"“{sentence[:200]}” could contradict the verdict on the order. "
+                "Leave refunds, returns and replacements to the statement."
+            )
+
+
+def _folded(text: str) -> str:
+    return " ".join(fold(text).replace("’", "'").split())
+
+
+def _as_words(phrase: str) -> str:
+    """A phrase is not found inside a longer word, but Chinese has no borders between its words."""
+    return rf"(?<![a-z](?=[a-z])){re.escape(phrase)}(?!(?<=[a-z])[a-z])"

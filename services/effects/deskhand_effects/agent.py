@@ -1,0 +1,55 @@
+"""Takes the orchestrator's requests for actions. Each runs apart, so a slow one delays no other."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import override
+
+from deskhand.contracts.after_sales import Effect
+from deskhand.contracts.enums import EFFECTS, EffectState
+from deskhand.contracts.payloads import ActionSettled, PerformAction
+from deskhand.features.demo.shop import DEMO_SHOP_URL, demo_shop
+from deskhand.features.shop.action_journal import ActionJournal
+from deskhand.features.shop.http_client import ShopConnection
+from deskhand.features.shop.order_source import OrderSource
+from deskhand.shell import Agent, Job, Later, Runtime
+from deskhand.shell.service import Loop
+from deskhand_effects.action_executor import ActionExecutor
+from deskhand_effects.destinations import sending_loops
+from deskhand_effects.shop_client import ShopClient
+
+
+class EffectsAgent(Agent[PerformAction]):
+    name = EFFECTS
+    tasks = (PerformAction,)
+    concurrency = batch_size = 32
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        settings, database = runtime.settings, runtime.database
+        orders, till = OrderSource(database, settings.shop), _till(runtime)
+        self._clerk = till and ActionExecutor(ActionJournal(database), orders, till, settings)
+
+    @override
+    def loops(self) -> Sequence[Loop]:
+        return [*super().loops(), *sending_loops(self.runtime)]
+
+    @override
+    async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[Later]:
+        return [Later(partial(self._settle, job)) for job in jobs]
+
+    async def _settle(self, job: Job[PerformAction]) -> ActionSettled:
+        if self._clerk:
+            return ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))
+        unset = "The effects service has no shop.actions_url."
+        return ActionSettled(
+            effect=Effect(action=job.task.action, state=EffectState.REFUSED, detail=unset)
+        )
+
+
+def _till(runtime: Runtime) -> ShopClient | None:
+    shop = runtime.settings.shop
+    if shop.actions_url:
+        return ShopClient(ShopConnection(shop), str(shop.actions_url))
+    if runtime.settings.demo:
+        return ShopClient(ShopConnection(shop, demo_shop(runtime.database)), DEMO_SHOP_URL)
+    return None

@@ -1,0 +1,52 @@
+"""Sets up a courier for each webhook and helpdesk, and keeps their log short."""
+
+from datetime import UTC, datetime, timedelta
+
+from prometheus_client import Counter
+
+from deskhand.contracts.enums import EFFECTS
+from deskhand.features.helpdesks import connectors
+from deskhand.features.tickets import TicketService
+from deskhand.features.tickets.service import SWEEP_SECONDS
+from deskhand.infra.store.deliveries import Outbox
+from deskhand.infra.store.delivery_log import DeliveryLog
+from deskhand.infra.store.helpdesk_links import HelpdeskLinks
+from deskhand.shell import Runtime, repeat
+from deskhand.shell.service import Loop
+from deskhand_effects.delivery_worker import DeliveryWorker
+from deskhand_effects.helpdesk_sender import HelpdeskSender
+from deskhand_effects.webhook_sender import WebhookSender
+
+PRUNE_SECONDS = 600
+
+
+def sending_loops(runtime: Runtime) -> list[Loop]:
+    database, log = runtime.database, DeliveryLog(runtime.database)
+    webhooks, helpdesks = runtime.settings.webhooks, runtime.settings.helpdesks
+
+    async def prune() -> None:
+        kept = timedelta(days=webhooks.keep_days)
+        await log.prune(before=datetime.now(UTC) - kept)
+
+    loops = [repeat(prune, every=PRUNE_SECONDS)]
+    if not (webhooks.endpoints or helpdesks.any):
+        return loops
+    count = Counter(
+        "deskhand_delivery_attempts",
+        "Attempts to reach a webhook or helpdesk, by the state that they left the delivery in.",
+        ["destination", "state"],
+        registry=runtime.observer.registry,
+    )
+    for name, endpoint in webhooks.destinations.items():
+        loops.append(
+            DeliveryWorker(Outbox(database, name), WebhookSender(endpoint), webhooks, count).run()
+        )
+    if not helpdesks.any:
+        return loops
+    desk = TicketService(runtime, service=EFFECTS)  # for the takeovers that are found here
+    loops += [desk.intake.relay(), repeat(desk.intake.sweep, every=SWEEP_SECONDS)]
+    for connector in connectors(helpdesks):
+        outbox, links = Outbox(database, connector.name), HelpdeskLinks(database, connector.name)
+        messenger = HelpdeskSender(connector, outbox, log, links, desk, helpdesks)
+        loops.append(DeliveryWorker(outbox, messenger, helpdesks, count).run())
+    return loops

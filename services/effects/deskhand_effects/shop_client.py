@@ -1,0 +1,99 @@
+"""The shop's endpoint for actions, and what each of its answers proves."""
+
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+import httpx
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from deskhand.contracts.after_sales import Action
+from deskhand.contracts.text import clean
+from deskhand.features.shop.http_client import HttpResponse, NoResponse, NotSent, ShopConnection
+
+_TRY_LATER = (408, 425, 429)
+
+
+class CallOutcome(Enum):
+    DONE = auto()
+    REFUSED = auto()
+    ABSENT = auto()
+    """The shop has not received it."""
+    UNCERTAIN = auto()
+    """Asking the shop later may tell."""
+    UNKNOWABLE = auto()
+
+
+class CallReport(NamedTuple):
+    fate: CallOutcome
+    detail: str | None = None
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    status: Literal["done", "refused", "absent", "pending"] | None = None
+    reference: str | None = None
+    detail: str | None = None
+
+
+class ShopClient:
+    def __init__(self, connection: ShopConnection, url: str) -> None:
+        self._connection = connection
+        self._url = httpx.URL(url)
+
+    async def perform(self, action: Action, key: str) -> CallReport:
+        try:
+            answer = await self._connection.call(
+                "POST",
+                self._url,
+                json=action.model_dump(mode="json"),
+                headers={"Idempotency-Key": key},
+            )
+        except NotSent as error:
+            return CallReport(CallOutcome.ABSENT, f"The shop was called, but {error}.")
+        except NoResponse as error:
+            return CallReport(CallOutcome.UNCERTAIN, f"The shop was called, but {error}.")
+        body = _read(answer)
+        if report := _verdict(answer, body):
+            return report
+        said = _line(f"The shop answered {answer.status}. {body.detail or ''}")
+        if answer.status == httpx.codes.TOO_MANY_REQUESTS:
+            return CallReport(CallOutcome.ABSENT, said)
+        certain = 400 <= answer.status < 500 and answer.status not in (409, *_TRY_LATER)
+        return CallReport(CallOutcome.REFUSED if certain else CallOutcome.UNCERTAIN, said)
+
+    async def look_up(self, key: str) -> CallReport:
+        """Only the word "absent" allows a repeat: a 404 may mean that there is no such call."""
+        url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{key}")
+        try:
+            answer = await self._connection.call("GET", url)
+        except (NotSent, NoResponse) as error:
+            return CallReport(CallOutcome.UNCERTAIN, f"The shop was asked about it, but {error}.")
+        body = _read(answer)
+        if body.status == "absent":
+            return CallReport(CallOutcome.ABSENT)
+        if report := _verdict(answer, body):
+            return report
+        passing = body.status == "pending" or answer.status in (500, 502, 503, 504, *_TRY_LATER)
+        said = f"The shop was asked about it, and answered {answer.status} with no verdict."
+        return CallReport(CallOutcome.UNCERTAIN if passing else CallOutcome.UNKNOWABLE, said)
+
+
+def _verdict(answer: HttpResponse, body: _Body) -> CallReport | None:
+    """A status code alone confirms nothing: any web page answers 200."""
+    if body.status == "done" and httpx.codes.is_success(answer.status):
+        return CallReport(CallOutcome.DONE, _line(body.reference))
+    if body.status == "refused":
+        return CallReport(CallOutcome.REFUSED, _line(f"The shop refused it. {body.detail or ''}"))
+    return None
+
+
+def _read(answer: HttpResponse) -> _Body:
+    try:
+        return _Body.model_validate_json(answer.body)
+    except ValidationError:
+        return _Body()
+
+
+def _line(text: str | None) -> str | None:
+    return str(clean(text or ""))[:500] or None

@@ -1,0 +1,125 @@
+"""Ranks past tickets by likeness, and judges whether one's resolution would hold again."""
+
+from collections.abc import Iterable, Sequence
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.enums import Source
+from deskhand.contracts.facts import INQUIRY_LIMIT, Candidate, Hit, Passage
+from deskhand.contracts.payloads import SimilarFound
+from deskhand.contracts.ticket import summarise
+from deskhand.features.search.change_feed import Update
+from deskhand.features.search.index import Index, Match
+from deskhand.infra.embeddings.vectors import Vectors
+from deskhand.language.detect import language_of
+from deskhand.language.privacy.names import greeted
+from deskhand.language.privacy.public_terms import PublicTerms, TermUsage
+from deskhand.language.privacy.resolutions import reusable
+from deskhand.language.reply_templates import impersonal
+from deskhand_history.article_terms import ArticleTerms
+
+NEIGHBOURS = 20
+CLOSE_ENOUGH = 0.3
+REMEMBERED = 10_000
+
+
+class TicketIndex:
+    """Immutable."""
+
+    def __init__(self, index: Index[PastTicket], usage: TermUsage | None = None) -> None:
+        self.index = index
+        self._usage = usage or _extended(TermUsage(), index.documents)
+        self._offers: _Offers | None = None
+
+    def updated(self, update: Update[PastTicket]) -> TicketIndex:
+        index, added = self.index.updated(*update), [entry.document for entry in update.entries]
+        if len(index.documents) != len(self.index.documents) + len(added):
+            return TicketIndex(
+                index
+            )  # what was deleted or replaced must no longer vouch for a term
+        return TicketIndex(index, _extended(self._usage, added))
+
+    def search(
+        self,
+        texts: Sequence[str],
+        vectors: Vectors,
+        languages: Sequence[str | None],
+        articles: ArticleTerms,
+    ) -> list[SimilarFound]:
+        offers = self._offers
+        if offers is None or offers.articles is not articles or len(offers) > REMEMBERED:
+            offers = self._offers = _Offers(articles, self._usage)
+        nearest = self.index.nearest(texts, vectors, NEIGHBOURS)
+        return [
+            _found(near, language or language_of(text), offers)
+            for near, text, language in zip(nearest, texts, languages, strict=True)
+        ]
+
+
+class _Offers:
+    """Resolutions without their customers' details. Each is worked out once for an archive."""
+
+    def __init__(self, articles: ArticleTerms, usage: TermUsage) -> None:
+        self.articles = articles
+        self._vocabulary = PublicTerms(articles.public, articles.internal, usage)
+        self._texts: dict[str, str | None] = {}
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def of(self, ticket: PastTicket, resolution: str, language: str) -> str | None:
+        if ticket.id not in self._texts:
+            self._texts[ticket.id] = reusable(
+                resolution[:INQUIRY_LIMIT], ticket.text[:INQUIRY_LIMIT], language, self._vocabulary
+            )
+        return self._texts[ticket.id]
+
+
+def _extended(usage: TermUsage, tickets: Iterable[PastTicket]) -> TermUsage:
+    """A ticket with no customer is taken to have one of its own."""
+    told = [(t.customer_id or t.id, t.resolution[:INQUIRY_LIMIT]) for t in tickets if t.resolution]
+    names = (name for _, text in told for name in greeted(text))
+    return usage.extended(((customer, impersonal(text)) for customer, text in told), names)
+
+
+def _found(near: Sequence[Match[PastTicket]], language: str, offers: _Offers) -> SimilarFound:
+    hits = tuple(
+        Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(similarity, 4))
+        for ticket, similarity, _ in near[:5]
+        if similarity > 0
+    )
+    for ticket, _, closeness in near:
+        if closeness < CLOSE_ENOUGH:
+            break
+        resolution = _own_answer(ticket)
+        if not resolution or language_of(resolution) != language:
+            continue
+        if text := offers.of(ticket, resolution, language):
+            outcomes = [other.held for other, _, _ in near if other.resolution == resolution]
+            candidate = _candidate(ticket, text, language, closeness * _holds(outcomes))
+            return SimilarFound(hits=hits, candidate=candidate)
+    return SimilarFound(hits=hits, candidate=None)
+
+
+def _own_answer(ticket: PastTicket) -> str | None:
+    """A reply that an article settled would only compete with that article."""
+    return None if ticket.articles or ticket.held is False else ticket.resolution
+
+
+def _holds(outcomes: Sequence[bool | None]) -> float:
+    """How often a resolution held, starting from two times in three."""
+    held, failed = outcomes.count(True), outcomes.count(False)
+    return (held + 2) / (held + failed + 3)
+
+
+def _candidate(ticket: PastTicket, resolution: str, language: str, confidence: float) -> Candidate:
+    return Candidate(
+        source=Source.HISTORY,
+        id=ticket.id,
+        title=summarise(ticket.subject, ticket.body),
+        version=ticket.version,
+        url=None,
+        language=language,
+        intents=(ticket.intent,) if ticket.intent else (),
+        confidence=round(confidence, 4),
+        passages=(Passage(heading=None, text=resolution[:INQUIRY_LIMIT]),),
+    )

@@ -1,0 +1,73 @@
+"""Searches the articles, and asks history for context when a message is too thin to search on."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import override
+
+from deskhand.contracts.documents import Article, PastTicket
+from deskhand.contracts.facts import Embedding
+from deskhand.contracts.payloads import (
+    ArticlesFound,
+    CustomerRecalled,
+    RecallCustomer,
+    SearchArticles,
+)
+from deskhand.features.search.index import Index
+from deskhand.features.search.learning_agent import LearningAgent
+from deskhand.language.terms import length
+from deskhand.shell import Consult, Job
+from deskhand_knowledge.article_index import ArticleIndex, ArticleQuery
+from deskhand_knowledge.precedents import Precedents, is_precedent
+
+THIN_WORDS = 10
+THIN_CONFIDENCE = 0.5
+SAME_MATTER = 0.6
+"""How far it is believed that a thin message is about the customer's previous ticket."""
+
+
+class KnowledgeAgent(LearningAgent[SearchArticles]):
+    name = "knowledge"
+    tasks = (SearchArticles,)
+
+    @override
+    def subscribe(self) -> None:
+        dimensions = self.embedder.dimensions
+        self.library = self.follow(
+            Article,
+            ArticleIndex(Index.empty(dimensions)),
+            ArticleIndex.updated,
+            lambda it: it.is_public,
+        )
+        self.precedents = self.follow(
+            PastTicket, Precedents(Index.empty(dimensions)), Precedents.updated, is_precedent
+        )
+
+    @override
+    async def answer(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound | Consult]:
+        found = await asyncio.to_thread(self._search, jobs)
+        return [_consult(job, result) or result for job, result in zip(jobs, found, strict=True)]
+
+    def _search(self, jobs: Sequence[Job[SearchArticles]]) -> list[ArticlesFound]:
+        questions: list[ArticleQuery] = []
+        embeddings: list[Embedding | None] = []
+        for job in jobs:
+            task, advice = job.task, job.advice
+            if isinstance(advice, CustomerRecalled) and advice.tickets:
+                text = f"{task.inquiry.text}\n{advice.tickets[0].text}"
+                questions.append(ArticleQuery(text, task.language, None, SAME_MATTER))
+                embeddings.append(None)
+            else:
+                questions.append(ArticleQuery(task.inquiry.text, task.language, task.intent, 1))
+                embeddings.append(task.embedding)
+        vectors = self.embedder.reuse([question.text for question in questions], embeddings)
+        return self.library.view.search(questions, vectors, self.precedents.view)
+
+
+def _consult(job: Job[SearchArticles], found: ArticlesFound) -> Consult | None:
+    """Only on a first attempt: if history hangs, the retry goes ahead without it."""
+    inquiry = job.task.inquiry
+    if job.advice or job.task.attempt > 1 or not inquiry.customer_id:
+        return None
+    if found.confidence >= THIN_CONFIDENCE or length(inquiry.text) > THIN_WORDS:
+        return None
+    return Consult("history", RecallCustomer(customer_id=inquiry.customer_id))

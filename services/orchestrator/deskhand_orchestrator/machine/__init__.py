@@ -1,0 +1,1 @@
+"""The ticket state machine. It does no I/O. Start at `advance`."""

@@ -1,0 +1,79 @@
+"""Settles what the reply is written from, once all lookups have ended."""
+
+from deskhand.contracts.after_sales import OrderQuestion
+from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason, Source, Stage
+from deskhand.contracts.facts import Arbitration, Draft, Reply
+from deskhand.contracts.ids import order_citation
+from deskhand.contracts.payloads import Arbitrated
+from deskhand.contracts.ticket import Context
+from deskhand.features.autonomy.state import AutonomyState
+from deskhand.infra.settings import Autonomy, Policy
+from deskhand_orchestrator.machine.update import TicketUpdate
+from deskhand_orchestrator.policies.arbitration import arbitrate
+from deskhand_orchestrator.policies.autonomy import switched_to_a_person
+from deskhand_orchestrator.policies.escalation import escalation, is_with_a_person
+
+MAX_QUESTIONS = 2
+
+
+def choose_evidence(update: TicketUpdate, earned: AutonomyState) -> bool:
+    """Arbitrate. If there is nothing to draft from, bring the ticket to rest and return False."""
+    context = update.ticket.context
+    update.ticket.stage = Stage.EVIDENCE_GATHERED
+    if context.question:
+        _ask_which_order(update, context.question)
+        return False
+    context.arbitration, worthy = _arbitrate(context, update.policy, earned)
+    if context.arbitration:
+        update.say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
+    if not worthy:
+        detail = "No article or past ticket matches well enough to draft from."
+        update.hand_off(HandoffReason.NO_EVIDENCE, detail)
+    return worthy
+
+
+def _arbitrate(
+    context: Context, policy: Policy, earned: AutonomyState
+) -> tuple[Arbitration | None, bool]:
+    """A granted claim stands alone: general advice could only contradict it. Any other claim is
+    joined by an article, if there is a clear one.
+
+    Earned trust decides between candidates. It never stops a draft, which could win it back.
+    """
+    rules, claim = policy.arbitration, context.claim
+    trusting = rules.model_copy(update={"trust": earned.trust | rules.trust})
+    advice = [p for p in context.proposals if p.candidate.source is not Source.ORDER]
+    general = arbitrate(advice, trusting) if advice else None
+    best = general.scores[0] if general else None
+    if claim is None:
+        doubt = 1 if not best or best.agent in rules.trust else best.trust
+        return general, bool(best and best.score >= rules.min_score * doubt)
+    sure = best and best.source is Source.ARTICLE and best.confidence >= policy.min_confidence
+    if general and sure and not (general.close_conflict or claim.granted):
+        return general, True
+    return arbitrate([p for p in context.proposals if p not in advice], trusting), True
+
+
+def _ask_which_order(update: TicketUpdate, question: OrderQuestion) -> None:
+    """The question is a fixed text about the customer's own orders, so it needs no proof."""
+    ticket = update.ticket
+    asked = sum(bool(message.options) for message in ticket.exchange)
+    if ticket.expect or asked >= MAX_QUESTIONS:
+        why = f"It is unclear which order is meant, after {asked} questions."
+    elif (
+        update.policy.autonomy is Autonomy.OFF
+        or escalation(ticket)
+        or is_with_a_person(ticket)
+        or switched_to_a_person(ticket, update.policy)
+    ):
+        why = "It is unclear which order is meant. The draft asks."
+    else:
+        update.ask_the_customer(
+            Reply(text=question.text, citations=(), automatic=True), question.options
+        )
+        return
+    citations = tuple(order_citation(option) for option in question.options)
+    ticket.context.draft = Draft(
+        text=question.text, citations=citations, language=question.language
+    )
+    update.hand_off(HandoffReason.UNCLEAR_ORDER, why)

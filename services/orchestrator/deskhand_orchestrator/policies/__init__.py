@@ -1,0 +1,1 @@
+"""The rules that the state machine consults. They do no I/O and change no ticket."""

@@ -1,0 +1,1 @@
+"""Writes what follows from each change to a ticket, in the same transaction."""

@@ -1,0 +1,268 @@
+"""Feeds the state machine with messages and deadlines, a batch per transaction."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import batched
+from typing import NamedTuple, NoReturn, override
+
+import structlog
+
+from deskhand.contracts.documents import PastTicket
+from deskhand.contracts.enums import ORCHESTRATOR, ErrorCode
+from deskhand.contracts.envelope import INTAKE, Envelope
+from deskhand.contracts.payloads import (
+    CustomerWrote,
+    DraftScored,
+    Failed,
+    ReviewerDecided,
+    StepRemedied,
+)
+from deskhand.contracts.ticket import TicketState
+from deskhand.features.autonomy.verdict_store import VerdictStore
+from deskhand.infra.bus import Delivery
+from deskhand.infra.bus.transport import MAX_BATCH
+from deskhand.infra.store import StoreUnavailable
+from deskhand.infra.store.erased_tickets import erased_among
+from deskhand.infra.store.restores import last_restore
+from deskhand.infra.store.tickets import Versioned, load_tickets
+from deskhand.infra.telemetry import Batch, Work
+from deskhand.shell import Runtime, Service, repeat
+from deskhand.shell.service import Loop
+from deskhand_orchestrator.after_restore import hold
+from deskhand_orchestrator.batch_writer import BatchWriter, VersionConflict
+from deskhand_orchestrator.change import Change
+from deskhand_orchestrator.dispatcher import Dispatcher, DispatchState
+from deskhand_orchestrator.machine.advance import Advanced, Event, Overdue, abandon, advance
+from deskhand_orchestrator.machine.review_events import lesson
+from deskhand_orchestrator.machine.system_events import close, recall, retract, silent_since
+from deskhand_orchestrator.metrics import Metrics
+from deskhand_orchestrator.outdated_drafts import OutdatedDrafts
+from deskhand_orchestrator.projections.dashboard_totals import DashboardTotals
+from deskhand_orchestrator.projections.lesson_outcomes import LessonOutcomes
+from deskhand_orchestrator.projections.outbound_events import OutboundEvents
+from deskhand_orchestrator.projections.shadow_observations import Shadows
+from deskhand_orchestrator.state_cache import StateCache
+
+RELAY_SECONDS = 1
+DEADLINE_SECONDS = 0.25
+SOURCE_SECONDS = 0.5
+CLOSE_SECONDS = 10
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+
+log = structlog.get_logger()
+
+
+class _Stimulus(NamedTuple):
+    ticket_id: str
+    event: Event
+    traceparent: str = ""
+
+
+class Orchestrator(Service):
+    name = ORCHESTRATOR
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._record = VerdictStore(runtime.database, runtime.settings.max_error)
+        books = (
+            DashboardTotals(runtime.database),
+            OutboundEvents(runtime.database, runtime.settings),
+            LessonOutcomes(runtime.database),
+        )
+        self._ledger = BatchWriter(runtime.database, runtime.bus, self._record, books)
+        self._dispatcher = Dispatcher(runtime.database, runtime.settings)
+        self._metrics = Metrics(runtime.observer.registry)
+        self._recent = StateCache(limit=2 * runtime.settings.load.max_in_flight)
+        self._shadows = Shadows(runtime.database, runtime.bus)
+        self._restored_at: datetime | None = None
+        self._sources = OutdatedDrafts(runtime.database)
+        self._recalled: frozenset[str] = frozenset()
+        self._one_batch_at_a_time = asyncio.Lock()
+        # A bus that stores nothing lost the tasks that were under way when the last process ended.
+        self._lost_before = None if runtime.bus.transport.durable else datetime.now(UTC)
+
+    @override
+    async def load(self) -> None:
+        self._restored_at = await last_restore(self.runtime.database)
+        await self._sources.load()
+        await self._record.catch_up()
+
+    @override
+    def loops(self) -> Sequence[Loop]:
+        return [
+            self.runtime.bus.receive(INTAKE, self._let_in, grace=0),
+            self.runtime.bus.receive(self.name, self._hear),
+            self._relay(),
+            repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
+            repeat(self._follow_sources, every=SOURCE_SECONDS),
+            repeat(self._check_the_queue, every=SOURCE_SECONDS),
+            repeat(self._close_the_silent, every=CLOSE_SECONDS),
+            *self._shadows.loops(),
+        ]
+
+    async def _relay(self) -> NoReturn:
+        try:
+            await repeat(self._ledger.relay, every=RELAY_SECONDS)
+        finally:  # or the next process would have agents do the last second's tasks again
+            with suppress(StoreUnavailable, TimeoutError):
+                async with asyncio.timeout(RELAY_SECONDS), self._one_batch_at_a_time:
+                    await self._ledger.clear_published()
+                    await self._ledger.record_answers()
+
+    async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
+        while deliveries:
+            since = deliveries[0].envelope.timestamp
+            room = await self._dispatcher.admit(len(deliveries), waiting_since=since)
+            await self._hear(deliveries[:room])
+            deliveries = deliveries[room:]
+
+    async def _hear(self, deliveries: Sequence[Delivery]) -> None:
+        await self._apply([_Stimulus(d.envelope.conversation_id, *d) for d in deliveries])
+
+    async def _keep_deadlines(self) -> None:
+        # Also while idle, to know since when an agent is missing.
+        withdrawn = (await self._dispatcher.briefing()).withdrawn
+        await self._record.catch_up()  # what other replicas have recorded
+        event = Overdue(self._lost_before)
+        everyone = self._lost_before or withdrawn - self._recalled
+        ids = await self._ledger.overdue(END_OF_TIME if everyone else datetime.now(UTC))
+        for chunk in batched(ids, MAX_BATCH, strict=False):
+            await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
+        self._lost_before, self._recalled = None, withdrawn
+
+    async def _follow_sources(self) -> None:
+        if changes := await self._sources.changes():
+            async with self._one_batch_at_a_time:
+                self._sources.forget(changes)
+
+    async def _check_the_queue(self) -> None:
+        async for ids in self._sources.outdated_in_queue():
+            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+
+    async def _close_the_silent(self) -> None:
+        since = silent_since(datetime.now(UTC), self.runtime.settings)
+        while ids := await self._ledger.silent(before=since, limit=MAX_BATCH):
+            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+            if len(ids) < MAX_BATCH:
+                break
+
+    async def _apply(self, stimuli: Sequence[_Stimulus]) -> None:
+        async with self._one_batch_at_a_time:
+            while True:
+                with suppress(VersionConflict), self.runtime.observer.batch(self.name) as batch:
+                    changes = await self._decide_and_commit(stimuli, batch)
+                    break
+        for change in changes:
+            self._measure(change)
+
+    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[Change]:
+        briefing = await self._dispatcher.briefing()
+        ids = {stimulus.ticket_id for stimulus in stimuli}
+        changed = self._recent.take(ids)
+        unread = ids - changed.keys()
+        stored = await load_tickets(self.runtime.database, unread) if unread else {}
+        outdated = await self._sources.outdated(t for t, _ in (stored | changed).values())
+        changes, heard, said = [], [], list[Delivery]()
+        for stimulus in await self._without_erased(stimuli, unread - stored.keys()):
+            key, event, _ = stimulus
+            current = changed.get(key) or stored.get(key) or _unborn(stimulus)
+            work = _begin(batch, stimulus, current)
+            if current is None:
+                work.error_code = "unknown_ticket"
+                continue
+            ticket, messages = self._advance(current.state, event, briefing, key in outdated)
+            outdated.discard(key)
+            if ticket != current.state:
+                changed[key] = Versioned(ticket, current.version)
+                cause = event if isinstance(event, Envelope) else None
+                changes.append(Change(current.state, cause, ticket, messages))
+            elif isinstance(event, Envelope) and ORCHESTRATOR in event.receivers:
+                work.error_code = "late_or_duplicate"
+            if isinstance(event, Envelope):
+                heard.append(event)
+            # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
+            said += (work.send(message, under=ticket.traceparent) for message in messages)
+        await self._ledger.commit(
+            list(changed.values()), heard, said, self._lessons(changes), changes
+        )
+        self._recent.keep(changed.values())
+        self._shadows.follow(briefing.shadows, heard, said)
+        if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
+            with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
+                await self._record.catch_up()
+        return changes
+
+    async def _without_erased(
+        self, stimuli: Sequence[_Stimulus], unknown: set[str]
+    ) -> Sequence[_Stimulus]:
+        """A customer's message that is delivered again must not begin an erased ticket anew."""
+        if not unknown:
+            return stimuli
+        async with self.runtime.database.read() as connection:
+            erased = await erased_among(self.runtime.database, connection, unknown)
+        return [stimulus for stimulus in stimuli if stimulus.ticket_id not in erased]
+
+    def _lessons(self, changes: Sequence[Change]) -> list[PastTicket]:
+        lessons = (
+            lesson(before, event.payload)
+            for before, event, after, _ in changes
+            if isinstance(event, Envelope)
+            and isinstance(event.payload, ReviewerDecided)
+            and event.msg_id in after.decided[len(before.decided) :]
+        )
+        return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
+
+    def _advance(
+        self, ticket: TicketState, event: Event, briefing: DispatchState, outdated: bool
+    ) -> Advanced:
+        now, (policy, roster, _, withdrawn) = datetime.now(UTC), briefing
+        earned = self._record.earned
+        try:
+            ticket, held = hold(ticket, event, self._restored_at, now, policy)
+            ticket, retracted = retract(ticket, now, policy) if outdated else (ticket, [])
+            ticket, before = recall(ticket, withdrawn, now, policy, roster, earned)
+            ticket, said = advance(ticket, event, now, policy, roster, earned)
+            ticket, after = (
+                close(ticket, now, policy) if isinstance(event, Overdue) else (ticket, [])
+            )
+            return Advanced(ticket, held + retracted + before + said + after)
+        except Exception as error:
+            if isinstance(event, Envelope):
+                raise  # it becomes a dead letter, and the ticket still has its deadline
+            log.exception("deadline could not be kept", conversation_id=ticket.id)
+            return abandon(ticket, now, self.runtime.settings, type(error).__name__)
+
+    def _measure(self, change: Change) -> None:
+        before, event, ticket, messages = change
+        failed = False
+        for message in messages:
+            self._metrics.count(message, ticket)
+            if isinstance(note := message.payload, StepRemedied) and note.agent:
+                failed |= isinstance(event, Envelope) and note.agent == event.sender
+                if note.cause is not ErrorCode.DECLINED:
+                    self._dispatcher.record(note.agent, None)
+        if isinstance(event, Envelope) and (task := before.waiting_for(event)) and not failed:
+            seconds = (datetime.now(UTC) - task.since).total_seconds()
+            self._dispatcher.record(event.sender, seconds)
+            self._metrics.agent_seconds(event.sender).observe(seconds)
+
+
+def _unborn(stimulus: _Stimulus) -> Versioned | None:
+    """Only a customer's message can begin a ticket."""
+    _, event, traceparent = stimulus
+    if isinstance(event, Envelope) and isinstance(event.payload, CustomerWrote):
+        return Versioned(TicketState.blank(event, event.payload, traceparent), version=0)
+    return None
+
+
+def _begin(batch: Batch, stimulus: _Stimulus, current: Versioned | None) -> Work:
+    key, event, traceparent = stimulus
+    parent = traceparent or (current.state.traceparent if current else "")
+    if isinstance(event, Overdue):
+        return batch.originate("overdue", key, parent)
+    work = batch.process(Delivery(event, parent))
+    if isinstance(event.payload, Failed):
+        work.error_code = event.payload.code
+    return work

@@ -1,0 +1,28 @@
+"""The tickets in flight as this replica last wrote them, which saves reading them for each step."""
+
+from collections.abc import Iterable
+
+from deskhand.infra.store.tickets import Versioned
+
+
+class StateCache:
+    """Another replica, or an erasure, may have overtaken any of them.
+
+    So whoever takes one must write it back, changed or not: the version then tells. What is taken
+    is forgotten, so after a failed commit it is read from the database.
+    """
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._tickets: dict[str, Versioned] = {}
+
+    def take(self, ids: Iterable[str]) -> dict[str, Versioned]:
+        return {key: self._tickets.pop(key) for key in ids if key in self._tickets}
+
+    def keep(self, written: Iterable[Versioned]) -> None:
+        """`written` has the versions from before the commit."""
+        if len(self._tickets) > self._limit:  # those that went on in another replica
+            self._tickets.clear()
+        for ticket, version in written:
+            if ticket.pending:
+                self._tickets[ticket.id] = Versioned(ticket, version + 1)

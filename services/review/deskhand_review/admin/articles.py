@@ -1,0 +1,112 @@
+"""The help articles: listed, searched, written, edited and deleted by anyone who is signed in."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response
+from pydantic import ValidationError
+
+from deskhand.contracts.base import describe
+from deskhand.contracts.documents import Article
+from deskhand.contracts.text import Label, OptionalLine
+from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.tickets import TicketService, UnknownTicket
+from deskhand.infra.store import Database
+from deskhand.infra.store.articles import Articles, EditedMeanwhile, version
+from deskhand_review.admin.article_form import ArticleForm
+from deskhand_review.web.access import SignedIn
+from deskhand_review.web.errors import PageProblem
+from deskhand_review.web.page import ROOT, Page
+from deskhand_review.web.translation import N_
+
+ARTICLES = f"{ROOT}/articles"
+PAGE_SIZE = 25
+MAX_WORDS = 8
+UNKNOWN = N_("There is no article with this id.")
+
+Skip = Annotated[int, Query(ge=0, le=10**9)]
+Sources = Annotated[tuple[str, ...], Query(max_length=5)]
+
+
+def article_routes(database: Database, desk: TicketService) -> APIRouter:
+    router = APIRouter(prefix="/articles")
+    pages = _ArticlePages(database, desk)
+    router.get("")(pages.list_articles)
+    router.get("/new")(pages.new_article)
+    router.get("/edit")(pages.edit_article)
+    router.post("/new")(pages.save_article)
+    router.post("/edit")(pages.save_article)
+    router.post("/delete")(pages.delete_article)
+    return router
+
+
+class _ArticlePages:
+    """An id travels in the query, as it may hold slashes or be "new"."""
+
+    def __init__(self, database: Database, desk: TicketService) -> None:
+        self._desk = desk
+        self._articles = Articles(database)
+        self._editor = DocumentEditor(database)
+
+    async def list_articles(
+        self, page: SignedIn, q: OptionalLine = None, skip: Skip = 0
+    ) -> Response:
+        words = (q or "").split()[:MAX_WORDS]
+        found, total = await self._articles.find(words, skip=skip, limit=PAGE_SIZE)
+        following = skip + PAGE_SIZE if skip + PAGE_SIZE < total else None
+        return page.render(
+            "operations/articles", articles=found, total=total, q=q or "", following=following
+        )
+
+    async def new_article(self, page: SignedIn, ticket: Sources = ()) -> Response:
+        """It begins from one ticket's reviewed reply, or from the tickets of a gap."""
+        sources = []
+        for ticket_id in ticket:
+            with suppress(UnknownTicket):  # erased since the link was made
+                sources.append(await self._desk.lookup.ticket(ticket_id))
+        if ticket and not sources:
+            raise UnknownTicket
+        return page.render(
+            "operations/article", form=ArticleForm.answering(sources), sources=sources
+        )
+
+    async def edit_article(self, page: SignedIn, id: Label) -> Response:
+        if not (article := await self._articles.get(id)):
+            raise PageProblem(404, UNKNOWN)
+        return page.render("operations/article", form=ArticleForm.of(article))
+
+    async def save_article(self, page: SignedIn, form: Annotated[ArticleForm, Form()]) -> Response:
+        """After a refusal, the page keeps what was typed."""
+        try:
+            await self._editor.replace(form.article(), seen=form.seen, by=page.name)
+        except ValidationError as error:
+            text = describe(error.errors())
+            return page.render("operations/article", status=422, error=text, form=form)
+        except EditedMeanwhile as conflict:
+            return _conflict(page, form, conflict)
+        return page.redirect(ARTICLES, notice=page.gettext("The article is saved."))
+
+    async def delete_article(self, page: SignedIn, id: Annotated[Label, Form()]) -> Response:
+        if not await self._editor.delete(Article, id, by=page.name):
+            raise PageProblem(404, UNKNOWN)
+        return page.redirect(ARTICLES, notice=page.gettext("The article is deleted."))
+
+
+def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Response:
+    """An editor who has been told of the other change may save over it. A new article never may.
+
+    If the other change made it internal, saving again leaves it so.
+    """
+    if not form.seen:
+        error = page.gettext("Another article has this id. Give yours a different one.")
+    elif conflict.stored:
+        error = page.gettext("Someone has changed this article. Saving again replaces their text.")
+    else:
+        error = page.gettext("Someone has deleted this article. Saving again brings it back.")
+    if form.seen:
+        form.seen = version(conflict.stored)
+        if conflict.stored and not conflict.stored.is_public:
+            form.audience = conflict.stored.audience
+    return page.render(
+        "operations/article", status=409, error=error, form=form, theirs=conflict.stored
+    )

@@ -1,0 +1,53 @@
+"""Puts the console's pages together."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from deskhand.features.accounts import ApiKeys, AuditLog, Sessions, Users
+from deskhand.features.tickets import TicketService
+from deskhand.shell import Runtime
+from deskhand_review import admin
+from deskhand_review.admin.accounts import audit_routes, key_routes, user_routes
+from deskhand_review.admin.gap_finder import GapFinder
+from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.listing import Listing
+from deskhand_review.reviewer.pickers import choice_routes
+from deskhand_review.reviewer.queue_pages import list_routes, queue_routes
+from deskhand_review.reviewer.ticket_pages import TicketPages
+from deskhand_review.reviewer.trail_page import trail_routes
+from deskhand_review.web.access import signed_in
+from deskhand_review.web.errors import as_pages, show_problems
+from deskhand_review.web.not_found import show_strays
+from deskhand_review.web.page import ROOT
+from deskhand_review.web.sign_in import sign_in_routes
+
+
+def mount_console(app: FastAPI, runtime: Runtime, desk: TicketService, gaps: GapFinder) -> None:
+    database, settings = runtime.database, runtime.settings.console
+    app.state.sessions = sessions = Sessions(database)
+    users, keys = Users(database), ApiKeys(database, runtime.settings)
+    claims = Claims(database, seconds=settings.claim_seconds)
+    listing = Listing(database, claims, overdue_minutes=settings.overdue_minutes)
+
+    console = APIRouter(dependencies=[Depends(as_pages)], include_in_schema=False)
+    console.include_router(sign_in_routes(sessions, users, keys), prefix=ROOT)
+    for routes in (
+        queue_routes(database, listing),
+        list_routes(database, desk),
+        TicketPages(desk, listing, claims).routes(),
+        choice_routes(database, desk, listing),
+        trail_routes(desk, settings),
+        user_routes(users),
+        key_routes(keys),
+        audit_routes(AuditLog(database)),
+        admin.routes(runtime, desk, gaps),
+    ):
+        console.include_router(routes, prefix=ROOT, dependencies=[Depends(signed_in)])
+    console.get("/")(lambda: RedirectResponse(ROOT, status_code=303))
+    app.include_router(console)
+    app.mount(f"{ROOT}/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    show_problems(app)
+    show_strays(app)

@@ -1,0 +1,1 @@
+"""The queue of tickets that wait for a person."""

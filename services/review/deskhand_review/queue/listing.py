@@ -1,0 +1,145 @@
+"""Reads the queue, the longest wait first, at a cost that does not grow with it.
+
+One look walks `WINDOW` tickets along one index: the queue's own, or that of the rarest term asked
+for. All else is checked for those tickets alone, by subqueries that a planner cannot turn into a
+scan.
+"""
+
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, Subquery, and_, func, literal, select, tuple_
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deskhand.contracts.enums import Stage
+from deskhand.infra.store import Database
+from deskhand.infra.store.tables.columns import Moment
+from deskhand.infra.store.tables.orchestrator import tickets
+from deskhand.infra.store.tables.review import review_queue, review_terms
+from deskhand.infra.store.ticket_stats import seen_intents
+from deskhand.language.terms import words
+from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.filters import QueueFilter, QueuePosition
+from deskhand_review.queue.search_terms import MOST_WORDS_ASKED, terms_of
+
+WINDOW = 500
+LOOKS_FOR_NEXT = 4
+
+
+class QueueEntry(NamedTuple):
+    ticket_id: str
+    summary: str
+    reason: str
+    waiting_since: datetime
+    intent: str | None
+    customer_id: str | None
+
+
+class QueuePage(NamedTuple):
+    found: list[QueuePosition]
+    end: QueuePosition | None
+    """Where the window ended, if the queue goes on."""
+    claims: Mapping[str, str]
+
+    def following(self, shown: int) -> QueuePosition | None:
+        """Where to go on, after showing that many."""
+        return self.found[shown - 1] if len(self.found) > shown else self.end
+
+
+class Listing:
+    def __init__(self, database: Database, claims: Claims, *, overdue_minutes: float) -> None:
+        self._database = database
+        self._claims = claims
+        self._patience = timedelta(minutes=overdue_minutes)
+
+    @property
+    def overdue_before(self) -> datetime:
+        return datetime.now(UTC) - self._patience
+
+    async def look(
+        self, wanted: QueueFilter, reviewer: str, after: QueuePosition | None
+    ) -> QueuePage:
+        claims = await self._claims.current()
+        if wanted.q and not words(wanted.q):
+            return QueuePage([], None, claims)
+        terms = terms_of(wanted.q or "", wanted.reason, wanted.intent, most=MOST_WORDS_ASKED)
+        async with self._database.read() as connection:
+            if wanted.view == "mine":
+                mine = [key for key, holder in claims.items() if holder == reviewer]
+                walk = _walk(None, after).where(
+                    self._database.among(review_queue.c.ticket_id, mine)
+                )
+            else:
+                walk = _walk(rarest := await _rarest(connection, terms), after)
+                terms -= {rarest}
+            if wanted.view == "overdue":
+                walk = walk.where(walk.selected_columns.waiting_since < self.overdue_before)
+            rows = (await connection.execute(_checked(walk.subquery(), terms))).all()
+        taken = claims if wanted.view == "unclaimed" else {}
+        found = [
+            QueuePosition(since, key) for since, key, fits in rows if fits and key not in taken
+        ]
+        return QueuePage(
+            found, QueuePosition(*rows[-1][:2]) if len(rows) == WINDOW else None, claims
+        )
+
+    async def claim_next(
+        self, wanted: QueueFilter, reviewer: str, after: QueuePosition | None
+    ) -> str | None:
+        """The id of the first ticket that nobody else has. It is then the reviewer's."""
+        for _ in range(LOOKS_FOR_NEXT):
+            look = await self.look(wanted, reviewer, after)
+            for key in (place.ticket_id for place in look.found):
+                free = look.claims.get(key, reviewer) == reviewer
+                if free and await self._claims.take(key, reviewer) == reviewer:
+                    return key
+            if (after := look.end) is None:
+                break
+        return None
+
+    async def entries(self, places: Collection[QueuePosition]) -> list[QueueEntry]:
+        queued = review_queue.c["ticket_id", "summary", "reason", "waiting_since"]
+        query = (
+            select(*queued, tickets.c.intent, tickets.c.customer_id)
+            .join(tickets, tickets.c.id == review_queue.c.ticket_id)
+            .where(self._database.among(review_queue.c.ticket_id, (key for _, key in places)))
+        )
+        async with self._database.read() as connection:
+            entries = [QueueEntry(**row) for row in (await connection.execute(query)).mappings()]
+        return sorted(entries, key=lambda entry: (entry.waiting_since, entry.ticket_id))
+
+    async def intents(self) -> list[str]:
+        """Those that the queue can be filtered by."""
+        return await seen_intents(self._database)
+
+
+def _walk(term: int | None, after: QueuePosition | None) -> Select[*tuple[Any, ...]]:
+    table = review_queue if term is None else review_terms
+    order = (table.c.waiting_since, table.c.ticket_id)
+    walk = select(*order).order_by(*order).limit(WINDOW)
+    if after:
+        walk = walk.where(tuple_(*order) > tuple_(literal(after[0], Moment), literal(after[1])))
+    return walk if term is None else walk.where(review_terms.c.term == term)
+
+
+async def _rarest(connection: AsyncConnection, terms: Collection[int]) -> int | None:
+    if len(terms) < 2:
+        return next(iter(terms), None)
+    counts = (
+        select(func.count()).select_from(_walk(term, None).subquery()).scalar_subquery()
+        for term in terms
+    )
+    return min(zip((await connection.execute(select(*counts))).one(), terms, strict=True))[1]
+
+
+def _checked(window: Subquery, terms: Collection[int]) -> Select[*tuple[Any, ...]]:
+    """The orchestrator has the last word on who waits, so a late message shows no stale entry."""
+    since, key = window.c.waiting_since, window.c.ticket_id
+    stage = select(tickets.c.stage).where(tickets.c.id == key).scalar_subquery()
+    listed = select(review_terms.c.term).where(
+        review_terms.c.waiting_since == since, review_terms.c.ticket_id == key
+    )
+    has = (listed.where(review_terms.c.term == term).scalar_subquery() for term in terms)
+    fits = and_(*(term.is_not(None) for term in has), stage == Stage.NEEDS_HUMAN.value)
+    return select(since, key, fits).order_by(since, key)

@@ -1,0 +1,1 @@
+"""The reviewers' pages: the queue, a ticket and its trail."""
