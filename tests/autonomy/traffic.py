@@ -1,4 +1,4 @@
-"""An installation with no I/O: tickets go through the state machine, and verdicts to `AutonomyState`."""
+"""Makes verified outcomes with a known error rate, as simulated traffic."""
 
 from itertools import count
 from random import Random

@@ -10,7 +10,9 @@ from deskhand.features.autonomy.state import AutonomyState
 from deskhand.features.tickets.message_reading import understand
 from deskhand.features.tickets.requests import NewMessage
 from deskhand.infra.settings import Policy
-from deskhand_orchestrator.machine.advance import Overdue, advance
+from deskhand_orchestrator.machine.advance import advance
+from deskhand_orchestrator.machine.conditions import Conditions
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found
 
@@ -41,13 +43,14 @@ class Life:
         self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
-    def apply(self, event):
-        self.ticket, messages = self.advanced(event)
+    def apply(self, event, **conditions):
+        self.ticket, messages = self.advanced(event, **conditions)
         self.said += messages
         return messages
 
-    def advanced(self, event):
-        return advance(self.ticket, event, self.now, self.policy, self.roster, self.earned)
+    def advanced(self, event, **conditions):
+        usual = (self.now, self.policy, self.roster, self.earned)
+        return advance(self.ticket, event, Conditions(*usual, **conditions))
 
     def from_a_person(self, payload, **fields):
         fields = {"conversation_id": self.ticket.id, "timestamp": self.now, **fields}

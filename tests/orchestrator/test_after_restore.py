@@ -5,8 +5,7 @@ import pytest
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
-from deskhand_orchestrator.after_restore import hold
-from deskhand_orchestrator.machine.advance import Overdue
+from deskhand_orchestrator.machine.deadlines import Overdue
 from tests.builders import NOON, TRACEPARENT, claimed, order
 from tests.orchestrator.life import Life
 
@@ -17,9 +16,7 @@ AUTOMATIC = {"after_sales": {"currency": "USD", "refund": {"automatic_up_to": 10
 def restored(life, event=None):
     """Apply an event as the orchestrator does on a restored database."""
     life.now, event = max(life.now, RESTORED_AT), event or Overdue()
-    life.ticket, said = hold(life.ticket, event, RESTORED_AT, life.now, life.policy)
-    life.said += said
-    return said + life.apply(event)
+    return life.apply(event, restored_at=RESTORED_AT)
 
 
 def in_flight():

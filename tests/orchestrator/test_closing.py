@@ -1,16 +1,16 @@
-from datetime import timedelta
-
 from deskhand_orchestrator import service
-from deskhand_orchestrator.machine.system_events import close
 from tests.builders import NOON
 from tests.harness import eventually
 from tests.orchestrator.life import Life
 from tests.scripted import EVERYONE
 
+DAY = 86_400
+
 
 def test_a_resolved_ticket_is_closed_after_the_set_time_and_one_in_review_never():
     def status(life, days):
-        return close(life.ticket, NOON + timedelta(days), life.policy).ticket.status
+        life.wait(days * DAY - (life.now - NOON).total_seconds())
+        return life.ticket.status
 
     resolved, waiting = Life().run(), Life(autonomy="off").run()
     assert [status(resolved, 6.9), status(resolved, 7.1)] == ["resolved", "closed"]
@@ -20,9 +20,9 @@ def test_a_resolved_ticket_is_closed_after_the_set_time_and_one_in_review_never(
 def test_an_unanswered_question_closes_the_ticket_and_a_late_answer_still_has_its_context():
     life = Life(autonomy="off").run()
     life.apply(life.decision("Which parcel?", decision="ask"))
-    assert close(life.ticket, NOON + timedelta(6.9), life.policy).ticket == life.ticket
-    life.now += timedelta(8)
-    life.ticket = close(life.ticket, life.now, life.policy).ticket
+    life.wait(6.9 * DAY)
+    assert life.ticket.stage == "waiting_customer"
+    life.wait(DAY)
     assert (life.ticket.status, life.reason) == ("closed", "no_response")
     life.write("The blue one")
     assert life.task("intent").payload.inquiry.text == "Where is my parcel?\nThe blue one"

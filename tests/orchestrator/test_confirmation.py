@@ -1,11 +1,8 @@
 """An action that no reviewer sees waits for the customer's yes. The texts are model-written."""
 
-from datetime import timedelta
-
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand_orchestrator.machine.system_events import close
 from tests.builders import claimed, drafted, order, refund, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
 
@@ -92,8 +89,7 @@ def test_a_yes_that_was_written_before_the_terms_confirms_nothing():
 def test_a_yes_after_other_words_or_after_the_ticket_closed_confirms_nothing():
     doubting, late = offered(), offered()
     doubting.write("Only the cable")
-    late.now += timedelta(8)
-    late.ticket = close(late.ticket, late.now, late.policy).ticket
+    late.wait(8 * 86_400)
     for life in doubting, late:
         life.write("Yes")
         assert life.run(order=claimed()).reason == "not_confirmed"

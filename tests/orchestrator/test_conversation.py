@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand_orchestrator.machine.advance import Overdue
 from deskhand_orchestrator.machine.compaction import MAX_MESSAGES
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.machine.review_events import lesson
 from tests.builders import candidate, claimed, classified, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life

@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.infra.settings.plan import DEFAULT_PLAN
-from deskhand_orchestrator.machine.advance import Overdue
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, classified, drafted, found
 from tests.orchestrator.life import ARTICLE, Life

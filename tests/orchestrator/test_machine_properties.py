@@ -10,8 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
-from deskhand_orchestrator.machine.advance import Overdue
 from deskhand_orchestrator.machine.compaction import MAX_MESSAGES
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import (
     candidate,
@@ -98,6 +98,9 @@ class AnyOrder(RuleBasedStateMachine):
         records = self.life.all_said(payloads.ConversationCompacted)
         return [first, *(message for record in records for message in record.messages), *last]
 
+    def held(self):
+        return self.life.ticket.action_wait and self.life.ticket.action_wait.held
+
     def tasks(self):
         return [message for message in self.life.said if message.reply_by]
 
@@ -148,7 +151,7 @@ class AnyOrder(RuleBasedStateMachine):
     def the_customer_rates(self, helpful):
         self.deliver(self.life.rate(helpful))
 
-    @precondition(lambda self: self.life.ticket.turn > 2 or self.life.ticket.held)
+    @precondition(lambda self: self.life.ticket.turn > 2 or self.life.ticket.action_wait)
     @rule()
     def a_person_takes_over(self):
         self.deliver(self.life.take_over())
@@ -210,7 +213,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def nothing_is_done_without_a_reviewer_or_a_yes_to_that_very_action(self):
-        held = self.life.ticket.held
+        held = self.held()
         if held and held.approved_at is None:
             spoken = (message for message in self.conversation() if not message.aside)
             assert (held.action, "Yes") in [(a.offer, b.text) for a, b in pairwise(spoken)]
@@ -224,7 +227,7 @@ class AnyOrder(RuleBasedStateMachine):
     def an_action_under_way_is_never_forgotten(self):
         ticket = self.life.ticket
         if any(effect.state == "pending" for effect in ticket.effects):
-            assert ticket.held
+            assert ticket.action_wait
             assert not ticket.stage.at_rest
 
     @invariant()
@@ -241,8 +244,8 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def nothing_is_done_unreviewed_without_a_pause(self):
-        ticket = self.life.ticket
-        if ticket.held and ticket.held.approved_at is None and ticket.held.turn == ticket.turn:
+        ticket, held = self.life.ticket, self.held()
+        if held and held.approved_at is None and held.turn == ticket.turn:
             assert self.life.now >= ticket.latest[-1].at + timedelta(seconds=PAUSE)
 
     @invariant()

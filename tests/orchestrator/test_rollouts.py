@@ -7,7 +7,7 @@ from deskhand.contracts.controls import Rollout
 from deskhand.contracts.envelope import SHADOWS
 from deskhand.contracts.payloads import ArticlesFound, CustomerRecalled, RecallCustomer
 from deskhand.features.controls.shadow_comparison import Observation, compare
-from deskhand_orchestrator.machine.system_events import recall
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, candidate, classified, found
 from tests.orchestrator.life import Life
@@ -68,9 +68,7 @@ def test_nothing_that_a_shadow_says_or_causes_reaches_the_orchestrator():
 def test_a_rollback_drops_what_the_candidate_told_a_ticket_in_flight():
     def roll_back(life):
         life.roster["intent"] = Route("intent", ("intent",))
-        life.ticket, said = recall(life.ticket, {"v2"}, NOON, life.policy, life.roster, life.earned)
-        life.said += said
-        return said
+        return life.apply(Overdue(), withdrawn={"v2"})
 
     for has_answered in (False, True):
         life = Life(roster={"intent": Route("v2", ("v2",))})

@@ -30,13 +30,14 @@ from deskhand.infra.store.tickets import Versioned, load_tickets
 from deskhand.infra.telemetry import Batch, Work
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
-from deskhand_orchestrator.after_restore import hold
 from deskhand_orchestrator.batch_writer import BatchWriter, VersionConflict
 from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.dispatcher import Dispatcher, DispatchState
-from deskhand_orchestrator.machine.advance import Advanced, Event, Overdue, abandon, advance
+from deskhand_orchestrator.machine.advance import Advanced, Event, abandon, advance
+from deskhand_orchestrator.machine.conditions import Conditions
+from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.machine.review_events import lesson
-from deskhand_orchestrator.machine.system_events import close, recall, retract, silent_since
+from deskhand_orchestrator.machine.system_events import silent_since
 from deskhand_orchestrator.metrics import Metrics
 from deskhand_orchestrator.outdated_drafts import OutdatedDrafts
 from deskhand_orchestrator.projections.dashboard_totals import DashboardTotals
@@ -217,22 +218,22 @@ class Orchestrator(Service):
     def _advance(
         self, ticket: TicketState, event: Event, briefing: DispatchState, outdated: bool
     ) -> Advanced:
-        now, (policy, roster, _, withdrawn) = datetime.now(UTC), briefing
-        earned = self._record.earned
+        conditions = Conditions(
+            now=datetime.now(UTC),
+            policy=briefing.policy,
+            roster=briefing.roster,
+            autonomy=self._record.earned,
+            withdrawn=briefing.withdrawn,
+            restored_at=self._restored_at,
+            draft_outdated=outdated,
+        )
         try:
-            ticket, held = hold(ticket, event, self._restored_at, now, policy)
-            ticket, retracted = retract(ticket, now, policy) if outdated else (ticket, [])
-            ticket, before = recall(ticket, withdrawn, now, policy, roster, earned)
-            ticket, said = advance(ticket, event, now, policy, roster, earned)
-            ticket, after = (
-                close(ticket, now, policy) if isinstance(event, Overdue) else (ticket, [])
-            )
-            return Advanced(ticket, held + retracted + before + said + after)
+            return advance(ticket, event, conditions)
         except Exception as error:
             if isinstance(event, Envelope):
                 raise  # it becomes a dead letter, and the ticket still has its deadline
             log.exception("deadline could not be kept", conversation_id=ticket.id)
-            return abandon(ticket, now, self.runtime.settings, type(error).__name__)
+            return abandon(ticket, conditions, type(error).__name__)
 
     def _measure(self, change: Change) -> None:
         before, event, ticket, messages = change

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from pydantic import AwareDatetime, TypeAdapter, with_config
+from pydantic import AwareDatetime, TypeAdapter, ValidationError, with_config
+from pydantic_core import from_json, to_json
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, OrderQuestion
 from deskhand.contracts.base import Contract
@@ -17,7 +18,6 @@ from deskhand.contracts.conversation_state import ConversationState
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.enums import (
-    ActionMode,
     Author,
     Cue,
     EffectState,
@@ -41,27 +41,12 @@ from deskhand.contracts.facts import (
 )
 from deskhand.contracts.ids import ANY_ORDER, derive_id
 from deskhand.contracts.payloads import CustomerWrote
+from deskhand.contracts.stored_states import from_0_1
+from deskhand.contracts.transitions import TRANSITIONS, IllegalTransition, Trigger
+from deskhand.contracts.waits import ActionWait, Wait
 
 SUMMARY_LENGTH = 140
 _NO_COST = Cost()
-
-
-@dataclass(frozen=True, slots=True)
-class PendingTask:
-    """A step that has begun and not ended."""
-
-    step: str
-    since: AwareDatetime
-    due_at: AwareDatetime
-    id: str | None = None
-    """Of the task that awaits its answer. Null between attempts, until `due_at`."""
-    agent: str | None = None
-    attempt: int = 0
-    """How many tasks this step has sent, to any agent."""
-    retries: int = 0
-    """How often `agent` has been asked again."""
-    given_up: tuple[str, ...] = ()
-    """The agents that will not be asked again."""
 
 
 class Proposal(Contract):
@@ -75,20 +60,6 @@ class Sample(Contract):
 
     method: str
     drawn: bool
-
-
-class HeldReply(Contract):
-    """A reply that waits for its action to be confirmed."""
-
-    reply: Reply
-    action: Action
-    mandate: ActionMode
-    approved_at: AwareDatetime | None
-    approved_by: str | None = None
-    confirmed: bool = False
-    turn: int
-    asked_at: AwareDatetime
-    until: AwareDatetime
 
 
 @dataclass(kw_only=True)
@@ -191,15 +162,13 @@ class TicketState(ConversationState):
     retractions: int = 0
     """How many drafts were withdrawn because what they quoted had been deleted or changed."""
     answered_intents: tuple[str, ...] = ()
-    pending: tuple[PendingTask, ...] = ()
+    pending: tuple[Wait, ...] = ()
     done: tuple[str, ...] = ()
     """The steps of the plan that have ended in this turn."""
     deadline: AwareDatetime | None = None
     """When this turn's budget runs out."""
     in_review_since: AwareDatetime | None = None
     """Set from the moment a person is asked until one decides, across turns."""
-    held: HeldReply | None = None
-    """While this is set, nothing else happens, even if the customer writes again."""
     effects: tuple[Effect, ...] = ()
     untold: tuple[Effect, ...] = ()
     """Actions that have been made. The next message to the customer says so."""
@@ -235,7 +204,11 @@ class TicketState(ConversationState):
 
     @staticmethod
     def from_json(text: str) -> TicketState:
-        return _STORED.validate_json(text)
+        """Read a stored state, of this version or an earlier one."""
+        try:
+            return _STORED.validate_json(text)
+        except ValidationError:
+            return _STORED.validate_json(to_json(from_0_1(from_json(text))))
 
     def to_json(self) -> str:
         return _STORED.dump_json(self).decode()
@@ -245,6 +218,13 @@ class TicketState(ConversationState):
         fork = type(self)(**vars(self))
         fork.context = Context(**vars(self.context))
         return fork
+
+    def move(self, trigger: Trigger) -> None:
+        """Apply a transition, or raise IllegalTransition. Nothing else sets stage or status."""
+        sources, stage, status = TRANSITIONS[trigger]
+        if self.stage not in sources:
+            raise IllegalTransition(f"{trigger} in the stage {self.stage}")
+        self.stage, self.status = stage, status
 
     def hear(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
         """Add a customer's message, and say whether it needs an answer.
@@ -269,9 +249,9 @@ class TicketState(ConversationState):
             return False
         self.turn += 1
         self.earlier_claim = self.action_claim
-        self.status, self.stage = Status.OPEN, Stage.RECEIVED
+        self.move(Trigger.CUSTOMER_WROTE)
         self.context, self.done = Context(), ()
-        self.pending = self.pending if self.held else ()
+        self.pending = self.pending if self.action_wait else ()
         return True
 
     def needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
@@ -282,9 +262,15 @@ class TicketState(ConversationState):
         )
         return bool(answers and answers[-1].is_settled_by(cues))
 
-    def waiting_for(self, answer: Envelope) -> PendingTask | None:
+    def waiting_for(self, answer: Envelope) -> Wait | None:
         """The task that `answer` replies to, unless it comes too late."""
         return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
+
+    @property
+    def action_wait(self) -> ActionWait | None:
+        """The action that is under way. It is then all that the ticket waits for."""
+        only = self.pending[0] if self.pending else None
+        return only if isinstance(only, ActionWait) else None
 
     @property
     def round(self) -> int:

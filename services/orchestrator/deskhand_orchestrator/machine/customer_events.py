@@ -1,4 +1,4 @@
-"""What comes from the customer's side: a message, feedback, or a person who takes over."""
+"""Handles what comes from the customer's side: a message, feedback, or a person who takes over."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -12,16 +12,16 @@ from deskhand.contracts.payloads import (
     TicketNoted,
 )
 from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.transitions import Trigger
 from deskhand_orchestrator.machine.compaction import compact, is_long
-from deskhand_orchestrator.machine.delivery import Delivery
+from deskhand_orchestrator.machine.delivery import request_action
 from deskhand_orchestrator.machine.scoring import score_complaint
 from deskhand_orchestrator.machine.steps import Steps
-from deskhand_orchestrator.machine.update import SETTLING, TicketUpdate
+from deskhand_orchestrator.machine.update import TicketUpdate
 
 
-def handle_message(
-    update: TicketUpdate, steps: Steps, event: Envelope, wrote: CustomerWrote
-) -> None:
+def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) -> None:
+    """Begin a new turn, unless the message needs no answer."""
     ticket, before = update.ticket, update.ticket.messages
     offered, done = ticket.context, ticket.done
     confirms = Cue.CONSENTS in wrote.cues and _awaits_confirmation(ticket)
@@ -34,18 +34,20 @@ def handle_message(
         return
     compact(update, about=event.msg_id)
     if Cue.COMPLAINT in wrote.cues and ticket.answers:
-        _judge(update, helped=False)
-    if confirms:  # the yes is for that draft's action, so no agent is asked again
-        ticket.context = replace(offered, reply=None, confirmed=True)
-        ticket.stage, ticket.done = Stage.COMPLIANCE_CHECKED, done
-    ticket.status = Status.PROCESSING
+        _record_verdict(update, helped=False)
+    ticket.move(Trigger.WORK_STARTED)
     ticket.deadline = update.now + timedelta(seconds=update.policy.budget)
-    if ticket.held:
+    pause = wrote.settle
+    if confirms:  # the yes is for that draft's action, so no agent is asked again
+        ticket.context, ticket.done = replace(offered, reply=None, confirmed=True), done
+        ticket.move(Trigger.CUSTOMER_CONFIRMED)
+        pause += update.policy.conversation.action_pause
+    if ticket.action_wait:
         return
-    if wrote.settle:
-        update.pause(SETTLING, wrote.settle)
+    if pause:
+        update.pause(pause)
     else:
-        steps.proceed()
+        Steps(update).proceed()
 
 
 def _awaits_confirmation(ticket: TicketState) -> bool:
@@ -57,40 +59,38 @@ def handle_feedback(update: TicketUpdate, event: Envelope, rated: CustomerRated)
     update.ticket.heard += (event.msg_id,)
     if update.ticket.answers:
         update.ticket.feedback = rated.feedback
-        _judge(update, helped=rated.feedback.helpful)
+        _record_verdict(update, helped=rated.feedback.helpful)
     update.say(TicketNoted(), to=None, about=event.msg_id)
 
 
-def hand_over(
-    update: TicketUpdate, delivery: Delivery, event: Envelope, taken: PersonTookOver
-) -> None:
-    """An action that is under way is withdrawn first."""
+def hand_over(update: TicketUpdate, event: Envelope, taken: PersonTookOver) -> None:
+    """Leave the ticket to a person in the helpdesk. An action under way is withdrawn first."""
     ticket = update.ticket
     ticket.heard += (event.msg_id,)
     if ticket.taken_over_by:
         return
     ticket.taken_over_by = taken.by
-    if ticket.held:
-        delivery.ask_for_action(ticket.pending[0])
+    if wait := ticket.action_wait:
+        request_action(update, wait)
     elif ticket.status is Status.PROCESSING:
-        update.step_back(HandoffReason.TAKEN_OVER, f"{taken.by} has it in the helpdesk.")
+        update.close(HandoffReason.TAKEN_OVER, f"{taken.by} has it in the helpdesk.")
     else:
         update.say(TicketNoted(), to=None, about=event.msg_id)
 
 
 def _take_note(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) -> None:
-    """Of a message that needs no answer. Whatever is under way goes on."""
+    """Handle a message that needs no answer. Whatever is under way goes on."""
     ticket = update.ticket
     if ticket.status is Status.OPEN:
-        update.step_back(HandoffReason.AUTORESPONDER, "A machine wrote it, so it gets no reply.")
+        update.close(HandoffReason.AUTORESPONDER, "A machine wrote it, so it gets no reply.")
         return
     if not ticket.taken_over_by and (Cue.SOLVED in wrote.cues or Cue.THANKS in wrote.cues):
-        _judge(update, helped=True)
+        _record_verdict(update, helped=True)
     update.say(TicketNoted(), to=None, about=event.msg_id)
 
 
-def _judge(update: TicketUpdate, *, helped: bool) -> None:
-    """Customers choose whether to speak, so praise proves nothing, and blame enters no bound."""
+def _record_verdict(update: TicketUpdate, *, helped: bool) -> None:
+    """Record the customer's verdict. They choose whether to speak, so it enters no bound."""
     ticket, basis = update.ticket, update.ticket.basis
     ticket.verdict_of_customer = helped
     if not helped and basis and basis.method:

@@ -1,11 +1,18 @@
 """Settles what the reply is written from, once all lookups have ended."""
 
 from deskhand.contracts.after_sales import OrderQuestion
-from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason, Source, Stage
+from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason, Source
+from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.facts import Arbitration, Draft, Reply
 from deskhand.contracts.ids import order_citation
-from deskhand.contracts.payloads import Arbitrated
+from deskhand.contracts.payloads import (
+    Arbitrated,
+    IntentProposed,
+    ProposalAccepted,
+    ProposalRejected,
+)
 from deskhand.contracts.ticket import Context
+from deskhand.contracts.transitions import Trigger
 from deskhand.features.autonomy.state import AutonomyState
 from deskhand.infra.settings import Autonomy, Policy
 from deskhand_orchestrator.machine.update import TicketUpdate
@@ -16,20 +23,35 @@ from deskhand_orchestrator.policies.escalation import escalation, is_with_a_pers
 MAX_QUESTIONS = 2
 
 
-def choose_evidence(update: TicketUpdate, earned: AutonomyState) -> bool:
+def choose_evidence(update: TicketUpdate) -> bool:
     """Arbitrate. If there is nothing to draft from, bring the ticket to rest and return False."""
     context = update.ticket.context
-    update.ticket.stage = Stage.EVIDENCE_GATHERED
+    update.ticket.move(Trigger.EVIDENCE_CHOSEN)
     if context.question:
         _ask_which_order(update, context.question)
         return False
-    context.arbitration, worthy = _arbitrate(context, update.policy, earned)
+    context.arbitration, worthy = _arbitrate(context, update.policy, update.conditions.autonomy)
     if context.arbitration:
         update.say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
     if not worthy:
         detail = "No article or past ticket matches well enough to draft from."
         update.hand_off(HandoffReason.NO_EVIDENCE, detail)
     return worthy
+
+
+def weigh_intent(update: TicketUpdate, event: Envelope, proposal: IntentProposed) -> None:
+    """Accept another agent's intent if it is clearly surer, and the evidence is not yet chosen."""
+    context, margin = update.ticket.context, update.policy.arbitration.margin
+    update.ticket.heard += (event.msg_id,)
+    to_beat = (context.intent.confidence if context.intent else 0) + margin
+    verdict: ProposalAccepted | ProposalRejected = ProposalAccepted()
+    if context.arbitration:
+        verdict = ProposalRejected(reason="The evidence has been chosen already.")
+    elif proposal.intent.confidence < to_beat:
+        verdict = ProposalRejected(reason=f"It needs a confidence of {to_beat:.2f}.")
+    else:
+        context.intent = proposal.intent
+    update.say(verdict, to=event.sender, about=event.msg_id, in_reply_to=event.msg_id)
 
 
 def _arbitrate(

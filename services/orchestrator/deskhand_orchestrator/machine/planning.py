@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from deskhand.contracts.enums import Skill
 from deskhand.contracts.payloads import PlanSuggested, ProposalAccepted, ProposalRejected
-from deskhand.contracts.ticket import PendingTask, TicketState
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.waits import StepWait
 from deskhand.infra.settings import Policy
 from deskhand.infra.settings.plan import Steps
 from deskhand.infra.settings.plan_catalog import PLANNING
@@ -29,7 +30,7 @@ def staffed_skills(policy: Policy, roster: Roster) -> Iterator[Skill]:
 
 
 def weigh_suggestion(
-    update: TicketUpdate, task: PendingTask, answer: PlanSuggested, roster: Roster
+    update: TicketUpdate, task: StepWait, answer: PlanSuggested, roster: Roster
 ) -> None:
     """A plan that is rejected leaves the ticket in the main one."""
     verdict: ProposalAccepted | ProposalRejected = ProposalAccepted()

@@ -8,7 +8,7 @@ from deskhand.contracts.ids import derive_id, lesson_id
 from deskhand.contracts.payloads import ReviewEnded, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
 from deskhand.language.promises import says_done
-from deskhand_orchestrator.machine.delivery import Delivery
+from deskhand_orchestrator.machine import delivery
 from deskhand_orchestrator.machine.scoring import is_hurried, score, upholds
 from deskhand_orchestrator.machine.update import ABOUT_THE_ACTION, TicketUpdate
 
@@ -22,9 +22,8 @@ _NOT_ABOUT_THE_DRAFT = (
 )
 
 
-def decide(
-    update: TicketUpdate, delivery: Delivery, event: Envelope, decided: ReviewerDecided
-) -> None:
+def handle_decision(update: TicketUpdate, event: Envelope, decided: ReviewerDecided) -> None:
+    """Score the draft and carry out the decision, unless the ticket has moved on since."""
     ticket, context = update.ticket, update.ticket.context
     ticket.heard += (event.msg_id,)
     per_hour = update.policy.cost.person_per_hour
@@ -50,7 +49,7 @@ def decide(
         update.ask_the_customer(decided.reply, context.question.options, decided.by)
     else:
         action = ticket.open_action if decided.act else None
-        delivery.send(decided.reply, action, decided.act, decided.by)
+        delivery.send(update, decided.reply, action, decided.act, decided.by)
 
 
 def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from deskhand.contracts.after_sales import Claim
-from deskhand.contracts.enums import ErrorCode, Skill, Source, Stage
+from deskhand.contracts.enums import ErrorCode, Skill, Source
 from deskhand.contracts.facts import (
     INQUIRY_LIMIT,
     Candidate,
@@ -35,6 +35,7 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.permissions import DUTIES
 from deskhand.contracts.ticket import Proposal, TicketState
+from deskhand.contracts.transitions import Trigger
 
 _WRITES: dict[type[Statement], str] = {
     IntentClassified: "intent",
@@ -43,10 +44,10 @@ _WRITES: dict[type[Statement], str] = {
     OrderFound: "claim",
     ReplyDrafted: "draft",
 }
-_STAGES: dict[type[Statement], Stage] = {
-    IntentClassified: Stage.INTENT_CLASSIFIED,
-    ReplyDrafted: Stage.PLAN_GENERATED,
-    DraftAccepted: Stage.COMPLIANCE_CHECKED,
+_TRIGGERS: dict[type[Statement], Trigger] = {
+    IntentClassified: Trigger.INTENT_FOUND,
+    ReplyDrafted: Trigger.DRAFT_WRITTEN,
+    DraftAccepted: Trigger.DRAFT_ACCEPTED,
 }
 _LOOKUPS = (Skill.SEARCH_ARTICLES, Skill.FIND_SIMILAR, Skill.FIND_ORDER)
 """Only these are told who the customer is."""
@@ -136,7 +137,8 @@ def objection(skill: Skill, ticket: TicketState, answer: Payload) -> Failed | No
 
 def record(ticket: TicketState, agent: str, method: str | None, answer: Payload) -> None:
     context = ticket.context
-    ticket.stage = _STAGES.get(type(answer), ticket.stage)
+    if trigger := _TRIGGERS.get(type(answer)):
+        ticket.move(trigger)
     candidate = answer.candidate if isinstance(answer, Evidence) else None
     match answer:
         case IntentClassified():

@@ -15,14 +15,12 @@ from deskhand.contracts.payloads import (
     PlanSuggested,
     StepRemedied,
 )
-from deskhand.contracts.ticket import PendingTask
-from deskhand.features.autonomy.state import AutonomyState
+from deskhand.contracts.waits import StepWait
 from deskhand.infra.settings import Step
 from deskhand_orchestrator.machine import planning, skills
 from deskhand_orchestrator.machine.evidence import choose_evidence
 from deskhand_orchestrator.machine.update import TicketUpdate
 from deskhand_orchestrator.policies.fallback_answers import answer_by_rules
-from deskhand_orchestrator.policies.routing import Roster
 
 MAX_JITTER = 0.5
 MAX_REDRAFTS = 2
@@ -31,14 +29,13 @@ PLAN_CHANGED = "The plan changed while this ticket was in it."
 
 
 class Steps:
-    """After any call, the ticket is at rest, waits for a task, or has a checked draft."""
+    """Runs the plan. After any call, the ticket rests, waits for a task or has a checked draft."""
 
-    def __init__(self, update: TicketUpdate, roster: Roster, earned: AutonomyState) -> None:
+    def __init__(self, update: TicketUpdate) -> None:
         self._update = update
         self._ticket = update.ticket
         self._policy = update.policy
-        self._roster = roster
-        self._earned = earned
+        self._roster = update.conditions.roster
         self._embedding: Embedding | None = None
 
     def proceed(self) -> None:
@@ -48,14 +45,14 @@ class Steps:
             first_draft = step.skill is Skill.DRAFT_REPLY and not ticket.context.rejections
             if step.skill is Skill.FIND_ORDER and not ticket.customer_id:
                 ticket.done += (step.name,)
-            elif not first_draft or choose_evidence(update, self._earned):
-                self._dispatch(step, update.begin(step.name))
+            elif not first_draft or choose_evidence(update):
+                self._dispatch(step, StepWait(step=step.name, since=update.now, due_at=update.now))
         if not (ticket.stage.at_rest or ticket.pending):
             plan = planning.plan_of(ticket, self._policy)
             if not (plan and ticket.context.draft):
                 update.hand_off(HandoffReason.STEP_FAILED, PLAN_CHANGED)
 
-    def take_answer(self, task: PendingTask, answer: Payload, method: str | None = None) -> None:
+    def take_answer(self, task: StepWait, answer: Payload, method: str | None = None) -> None:
         if step := self._step_of(task):
             if isinstance(answer, Failed):
                 self._recover(step, task, answer)
@@ -65,15 +62,15 @@ class Steps:
                 self._end(step, task, answer, method)
             self.proceed()
 
-    def time_out(self, task: PendingTask) -> None:
+    def time_out(self, task: StepWait) -> None:
         self.take_answer(task, Failed(code=ErrorCode.TIMEOUT, detail="no answer in time"))
 
-    def resume(self, task: PendingTask) -> None:
+    def resume(self, task: StepWait) -> None:
         if step := self._step_of(task):
             self._dispatch(step, task)
             self.proceed()
 
-    def stop_storm(self, task: PendingTask, alert: Failed) -> None:
+    def stop_storm(self, task: StepWait, alert: Failed) -> None:
         self._note(task, alert.code, Recovery.PERSON)
         detail = f"Agents kept talking in the {task.step} step: {alert.detail}."
         self._update.hand_off(HandoffReason.MESSAGE_STORM, detail)
@@ -89,13 +86,13 @@ class Steps:
                 return step
         return None
 
-    def _step_of(self, task: PendingTask) -> Step | None:
+    def _step_of(self, task: StepWait) -> Step | None:
         step = self._policy.playbook.steps.get(task.step)
         if step is None:
             self._update.hand_off(HandoffReason.STEP_FAILED, PLAN_CHANGED)
         return step
 
-    def _dispatch(self, step: Step, task: PendingTask) -> None:
+    def _dispatch(self, step: Step, task: StepWait) -> None:
         """Ask the agent that this step is with, or else the best, or wait a little for one."""
         staff = self._roster[step.name].for_ticket(self._ticket.id)
         if staff.dropped or self._is_too_late(step):
@@ -110,7 +107,7 @@ class Steps:
             detail = f"no live agent can {step.skill.replace('_', ' ')}"
             self._recover(step, task, Failed(code=ErrorCode.NO_AGENT, detail=detail))
 
-    def _ask(self, step: Step, task: PendingTask, agent: str) -> None:
+    def _ask(self, step: Step, task: StepWait, agent: str) -> None:
         if not all(self._update.left_to_spend):
             self._stop_spending(task)
             return
@@ -118,7 +115,7 @@ class Steps:
         payload = skills.task(step.skill, self._ticket, task.attempt + 1, self._embedding, staffed)
         self._update.ask(task, payload, agent=agent, reply_by=self._in(step.timeout, step))
 
-    def _recover(self, step: Step, task: PendingTask, failure: Failed) -> None:
+    def _recover(self, step: Step, task: StepWait, failure: Failed) -> None:
         """The same agent again, then the step's fallbacks in order, then skip or a person."""
         staff = self._roster[step.name].for_ticket(self._ticket.id)
         if failure.code is ErrorCode.OVER_BUDGET:
@@ -154,7 +151,7 @@ class Steps:
             detail = f"The {step.name} step failed with {failure.code} ({failure.detail})."
             self._update.hand_off(HandoffReason.STEP_FAILED, detail)
 
-    def _stop_spending(self, task: PendingTask) -> None:
+    def _stop_spending(self, task: StepWait) -> None:
         self._note(task, ErrorCode.OVER_BUDGET, Recovery.PERSON)
         ticket, limits = self._ticket, self._policy.cost
         detail = (
@@ -167,12 +164,12 @@ class Steps:
     def _is_too_late(self, step: Step) -> bool:
         return step.optional and self._update.now >= self._limit(step)
 
-    def _skip(self, step: Step, task: PendingTask, cause: ErrorCode) -> None:
+    def _skip(self, step: Step, task: StepWait, cause: ErrorCode) -> None:
         self._note(task, cause, Recovery.SKIP)
         self._end(step, task, None)
 
     def _end(
-        self, step: Step, task: PendingTask, answer: Payload | None, method: str | None = None
+        self, step: Step, task: StepWait, answer: Payload | None, method: str | None = None
     ) -> None:
         ticket, context, agent = self._ticket, self._ticket.context, task.agent or ORCHESTRATOR
         self._update.stop_waiting(task)
@@ -207,7 +204,7 @@ class Steps:
         again = {s.name for s in plan if s.skill in (Skill.DRAFT_REPLY, Skill.CHECK_DRAFT)}
         ticket.pending, ticket.done = (), tuple(name for name in ticket.done if name not in again)
 
-    def _note(self, task: PendingTask, cause: ErrorCode, remedy: Recovery) -> None:
+    def _note(self, task: StepWait, cause: ErrorCode, remedy: Recovery) -> None:
         note = StepRemedied(step=task.step, agent=task.agent, cause=cause, remedy=remedy)
         self._update.say(note, to=ORCHESTRATOR, about=f"{task.step}:{task.attempt}:{remedy}")
 

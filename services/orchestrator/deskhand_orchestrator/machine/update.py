@@ -1,4 +1,4 @@
-"""A ticket while one event is applied to it: what is said and awaited, and how it comes to rest."""
+"""The operations that every handler of an event uses: say, wait, and bring a ticket to rest."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from typing import Any
 from deskhand.contracts.after_sales import Action
 from deskhand.contracts.conversation import Message
 from deskhand.contracts.cost import Allowance
-from deskhand.contracts.enums import ORCHESTRATOR, REVIEW, Author, HandoffReason, Stage, Status
+from deskhand.contracts.enums import ORCHESTRATOR, REVIEW, Author, HandoffReason
 from deskhand.contracts.envelope import Envelope, after
 from deskhand.contracts.facts import Handoff, Reply
 from deskhand.contracts.ids import derive_id
@@ -18,20 +18,13 @@ from deskhand.contracts.payloads import (
     ReviewTicket,
     TicketRested,
 )
-from deskhand.contracts.ticket import PendingTask, TicketState
+from deskhand.contracts.ticket import TicketState
+from deskhand.contracts.transitions import Trigger
+from deskhand.contracts.waits import Pause, ReviewWait, Wait
 from deskhand.features.shop import action_messages
-from deskhand.infra.settings import Policy
+from deskhand_orchestrator.machine.conditions import Conditions
 from deskhand_orchestrator.policies.escalation import OTHER_CUSTOMERS_TEXT, escalation
 from deskhand_orchestrator.policies.restore_warnings import with_restore_warnings
-
-# What a ticket can wait for besides the plan's steps, whose names never begin like these.
-ACTION = ":action"
-INSPECTION = ":inspection"
-PAUSE = ":pause"
-"""Before an action that no person has approved."""
-PERSON = ":person"
-SETTLING = ":settling"
-"""For the rest of a message that comes in fragments."""
 
 ABOUT_THE_ACTION = (
     HandoffReason.ACTION_REFUSED,
@@ -43,15 +36,18 @@ REVIEW_TIMEOUT = timedelta(seconds=30)
 
 
 class TicketUpdate:
-    def __init__(self, ticket: TicketState, now: datetime, policy: Policy) -> None:
+    """Collects what one event does to a ticket: its new state, and the messages to publish."""
+
+    def __init__(self, ticket: TicketState, conditions: Conditions, now: datetime) -> None:
         self.ticket = ticket
+        self.conditions = conditions
+        self.policy = conditions.policy
         self.now = now
-        self.policy = policy
         self.messages: list[Envelope] = []
 
     @property
     def left_to_spend(self) -> tuple[int, int]:
-        """Tokens, and calls."""
+        """The tokens and the calls that the ticket may still use."""
         limits, ticket = self.policy.cost, self.ticket
         return (
             max(0, limits.max_tokens - ticket.cost.tokens),
@@ -72,7 +68,7 @@ class TicketUpdate:
         reply_by: datetime | None = None,
         in_reply_to: str | None = None,
     ) -> Envelope:
-        """The id depends only on what is said, so saying it again is recognised as a duplicate."""
+        """Publish a message. Its id is derived, so saying it again is recognised as a duplicate."""
         ticket, context = self.ticket, self.ticket.context
         moment = ticket.round, context.restarts, len(context.rejections)
         ticket.updated_at = after(ticket.updated_at, self.now)
@@ -91,31 +87,30 @@ class TicketUpdate:
         self.messages.append(envelope)
         return envelope
 
-    def begin(self, step: str) -> PendingTask:
-        return PendingTask(step=step, since=self.now, due_at=self.now)
-
-    def ask(self, task: PendingTask, payload: Payload, *, agent: str, reply_by: datetime) -> None:
+    def ask(self, wait: Wait, payload: Payload, *, agent: str, reply_by: datetime) -> None:
         """Send the step's next attempt, and wait for its answer instead of any earlier one."""
-        attempt = task.attempt + 1
+        attempt = wait.attempt + 1
         self.ticket.context.calls += 1
-        sent = self.say(payload, to=agent, about=f"{task.step}:{attempt}", reply_by=reply_by)
-        self.wait(task, until=reply_by, id=sent.msg_id, agent=agent, attempt=attempt)
+        sent = self.say(payload, to=agent, about=f"{wait.step}:{attempt}", reply_by=reply_by)
+        self.wait(wait, until=reply_by, id=sent.msg_id, agent=agent, attempt=attempt)
 
-    def wait(self, task: PendingTask, *, until: datetime, **changes: Any) -> None:
-        self.stop_waiting(task)
-        self.ticket.pending += (replace(task, since=self.now, due_at=until, **changes),)
+    def wait(self, wait: Wait, *, until: datetime, **changes: Any) -> None:
+        self.stop_waiting(wait)
+        self.ticket.pending += (replace(wait, since=self.now, due_at=until, **changes),)
 
-    def pause(self, step: str, seconds: float) -> None:
-        """It takes nothing from the time budget. A new message ends it, with the turn."""
+    def pause(self, seconds: float) -> None:
+        """Wait for more from the customer. This takes nothing from the time budget."""
         assert self.ticket.deadline
         self.ticket.deadline += timedelta(seconds=seconds)
-        self.wait(self.begin(step), until=self.now + timedelta(seconds=seconds))
+        self.ticket.pending += (
+            Pause(since=self.now, due_at=self.now + timedelta(seconds=seconds)),
+        )
 
-    def stop_waiting(self, task: PendingTask) -> None:
-        self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != task.step)
+    def stop_waiting(self, wait: Wait) -> None:
+        self.ticket.pending = tuple(t for t in self.ticket.pending if t.step != wait.step)
 
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
-        """Nobody is asked about a trial: it ends here."""
+        """Put the ticket before a person. Nobody is asked about a trial: it ends here."""
         ticket = self.ticket
         plea = None if reason in ABOUT_THE_ACTION else escalation(ticket)
         if plea and plea.detail != detail:
@@ -129,12 +124,14 @@ class TicketUpdate:
             self.complete(None)
             return
         ticket.in_review_since = ticket.in_review_since or self.now
-        ticket.pending, ticket.held = (), None
-        self._rest(Stage.NEEDS_HUMAN, Status.PROCESSING, asking=self.begin(PERSON))
+        ticket.pending = ()
+        ticket.move(Trigger.HANDED_OFF)
+        self.ask_for_review(ReviewWait(since=self.now, due_at=self.now))
+        self._announce_rest(ticket.context.handoff)
 
-    def ask_for_review(self, task: PendingTask) -> None:
-        """There is nothing to fall back on, so this is repeated, ever more slowly, for good."""
-        ticket, attempt = self.ticket, task.attempt + 1
+    def ask_for_review(self, wait: ReviewWait) -> None:
+        """Ask the review service. With no fallback, this is repeated for good, ever more slowly."""
+        ticket, attempt = self.ticket, wait.attempt + 1
         request: ReviewTicket | ReviewFinding
         if reasons := ticket.context.findings:
             request = ReviewFinding(attempt=attempt, summary=ticket.summary, reasons=reasons)
@@ -149,19 +146,21 @@ class TicketUpdate:
                 handoff=ticket.context.handoff,
                 waiting_since=ticket.in_review_since,
             )
-        reply_by = self.now + REVIEW_TIMEOUT * 2 ** min(task.attempt, 5)
-        self.ask(task, request, agent=REVIEW, reply_by=reply_by)
+        reply_by = self.now + REVIEW_TIMEOUT * 2 ** min(wait.attempt, 5)
+        self.ask(wait, request, agent=REVIEW, reply_by=reply_by)
 
     def complete(self, reply: Reply | None, by: str | None = None) -> None:
+        """Resolve the ticket with this reply, or close it with none."""
         ticket = self.ticket
         self._send(reply, by)
         if reply:
             ticket.verdict_of_customer = None
         if reply and (intent := ticket.context.intent) and intent.label:
             ticket.answered_intents += (intent.label,)
-        self._rest(Stage.COMPLETED, Status.RESOLVED if reply else Status.CLOSED)
+        ticket.move(Trigger.REPLY_SENT if reply else Trigger.CLOSED)
+        self._announce_rest()
 
-    def step_back(self, reason: HandoffReason, detail: str) -> None:
+    def close(self, reason: HandoffReason, detail: str) -> None:
         """Close the ticket with no reply and no review."""
         ticket = self.ticket
         if ticket.in_review_since:
@@ -178,8 +177,10 @@ class TicketUpdate:
         *,
         offer: Action | None = None,
     ) -> None:
+        """Send a question, and wait for the response."""
         self._send(reply, by, options, offer)
-        self._rest(Stage.WAITING_CUSTOMER, Status.PROCESSING)
+        self.ticket.move(Trigger.QUESTION_SENT)
+        self._announce_rest()
 
     def _send(
         self,
@@ -192,7 +193,7 @@ class TicketUpdate:
         ticket = self.ticket
         if reply and ticket.untold:
             reply = reply.model_copy(update={"text": self._with_outcomes(reply.text)})
-        ticket.context.reply, ticket.pending, ticket.held, ticket.untold = reply, (), None, ()
+        ticket.context.reply, ticket.pending, ticket.untold = reply, (), ()
         if reply:
             sent = Message(
                 author=Author.DESKHAND if reply.automatic else Author.REVIEWER,
@@ -215,9 +216,6 @@ class TicketUpdate:
             text = action_messages.with_reminder(text, context.claim, self.policy.after_sales)
         return text
 
-    def _rest(self, stage: Stage, status: Status, *, asking: PendingTask | None = None) -> None:
-        self.ticket.stage, self.ticket.status = stage, status
-        if asking:
-            self.ask_for_review(asking)
-        handoff = self.ticket.context.handoff if asking else None
+    def _announce_rest(self, handoff: Handoff | None = None) -> None:
+        stage, status = self.ticket.stage, self.ticket.status
         self.say(TicketRested(stage=stage, status=status, handoff=handoff), to=None, about=stage)

@@ -76,7 +76,7 @@ def _events(before: TicketState, after: TicketState) -> Iterator[tuple[str, int]
     handed_off = after.context.handoff if waits and (new_turn or not waited) else None
     if handed_off:
         yield handoff(handed_off.reason), 1
-    reviewed = before.held and before.held.approved_at
+    reviewed = before.action_wait and before.action_wait.held.approved_at
     at_work = new_turn or not (before.stage.at_rest or reviewed)
     if at_work and (handed_off or after.sent_since(before)):
         asked = max(m.at for m in after.messages if m.author is Author.CUSTOMER)

@@ -6,30 +6,24 @@ from deskhand.contracts.enums import EffectState, HandoffReason, Stage, Status
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import CustomerWrote
-from deskhand.contracts.ticket import TicketState
-from deskhand.infra.settings import Policy
-from deskhand_orchestrator.machine.advance import Advanced, Event
 from deskhand_orchestrator.machine.compaction import compact
 from deskhand_orchestrator.machine.update import TicketUpdate
 from deskhand_orchestrator.policies.restore_warnings import MAY_BE_ANSWERED
 
 
-def hold(
-    ticket: TicketState, event: Event, restored_at: datetime | None, now: datetime, policy: Policy
-) -> Advanced:
+def hand_off_after_restore(update: TicketUpdate, message: Envelope | None) -> None:
     """Hand off a ticket that was open in the backup, or whose message was waiting there.
 
-    Call it before `advance`, which then finds the message heard and any old decision too late.
+    The message then counts as heard, and any decision from the backup comes too late.
     """
+    ticket, restored_at = update.ticket, update.conditions.restored_at
     if restored_at is None or ticket.expect:
-        return Advanced(ticket, [])
-    update = TicketUpdate(ticket.fork(), now, policy)
-    update.ticket.restored_at = restored_at
-    if ticket.restored_at != restored_at and ticket.status is Status.PROCESSING:
+        return
+    checked, ticket.restored_at = ticket.restored_at == restored_at, restored_at
+    if not checked and ticket.status is Status.PROCESSING:
         _hold_open_ticket(update, restored_at)
-    if isinstance(event, Envelope) and event.timestamp < restored_at:
-        _hold_message(update, event, restored_at)
-    return Advanced(update.ticket, update.messages)
+    if message and message.timestamp < restored_at:
+        _hold_message(update, message, restored_at)
 
 
 def _hold_open_ticket(update: TicketUpdate, restored_at: datetime) -> None:
@@ -37,8 +31,8 @@ def _hold_open_ticket(update: TicketUpdate, restored_at: datetime) -> None:
     # A new round, so that a decision in the backup neither takes effect nor blocks the next one.
     ticket.decided += (derive_id(ticket.id, "restore", restored_at),)
     reason, detail = HandoffReason.RESTORED, MAY_BE_ANSWERED
-    if ticket.held:
-        detail += f" The {ticket.held.action} was under way."
+    if wait := ticket.action_wait:
+        detail += f" The {wait.held.action} was under way."
         unknown = {"state": EffectState.UNKNOWN, "detail": "It was under way in the backup."}
         ticket.effects = tuple(
             effect.model_copy(update=unknown) if effect.state is EffectState.PENDING else effect
@@ -57,9 +51,9 @@ def _hold_message(update: TicketUpdate, event: Envelope, restored_at: datetime) 
     wrote = event.payload
     if not isinstance(wrote, CustomerWrote) or event.msg_id in update.ticket.heard:
         return
-    ticket = update.ticket.fork()
-    if ticket.hear(event, wrote):  # or it needs no answer, and takes its usual course
-        update.ticket = ticket
+    ticket = update.ticket
+    if not ticket.needs_no_answer(wrote.cues):
+        ticket.hear(event, wrote)
         compact(update, about=event.msg_id)
         ticket.in_review_since = min(ticket.in_review_since or restored_at, restored_at)
         update.hand_off(HandoffReason.RESTORED, MAY_BE_ANSWERED)
