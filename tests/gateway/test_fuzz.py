@@ -1,4 +1,4 @@
-"""No request that the OpenAPI document suggests gets a 5xx. docs/api.md has a deeper run."""
+"""No request that the OpenAPI document suggests gets a 5xx (see docs/reference/api.md)."""
 
 import asyncio
 import json

@@ -26,7 +26,7 @@ Chances = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 # "No article answers this" competes with the articles, at a similarity that rises with how alike
-# they all are. docs/agents.md says how these three were fitted.
+# they all are. docs/internals/agents.md says how these three were fitted.
 SHARPNESS = 32
 NO_ANSWER = 0.125
 NO_ANSWER_RISE = 1.55

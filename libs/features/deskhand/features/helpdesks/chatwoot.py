@@ -118,7 +118,7 @@ class Chatwoot:
         if settings.trust_email and not settings.sender_header:
             logging.getLogger("deskhand").warning(
                 "helpdesks.chatwoot.trust_email has no effect without sender_header: Chatwoot "
-                "does not report a mail's From. See docs/helpdesks.md."
+                "does not report a mail's From. See docs/guides/helpdesks.md."
             )
         base = f"{str(settings.url).rstrip('/')}/api/v1/accounts/{settings.account_id}"
         self._api = HelpdeskClient(
