@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from deskhand.cli.main import app
 from tests import scripted
-from tests.data_care.searching import files_with
+from tests.features.data_care.searching import files_with
 from tests.harness import KEY, Deployment
 from tests.llm.provider import Provider
 

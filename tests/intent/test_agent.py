@@ -1,7 +1,7 @@
 from deskhand.contracts.documents import PastTicket
 from deskhand.infra.store.documents import Collection
+from tests.features.search.tasks import ask
 from tests.llm.provider import Provider, data_of
-from tests.search.tasks import ask
 
 EXAMPLES = {
     "printer": ["My printer is offline", "Cannot print today", "The printer will not connect"],

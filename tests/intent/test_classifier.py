@@ -8,7 +8,7 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import Intent
 from deskhand.features.search.change_feed import Update
 from deskhand_intent.snapshot import ModelSnapshot
-from tests.search.updates import update
+from tests.features.search.updates import update
 
 EXAMPLES = {
     "printer": [

@@ -14,9 +14,9 @@ from deskhand_intent import serialization
 from deskhand_intent.linear import Linear
 from deskhand_intent.serialization import pack
 from deskhand_intent.snapshot import ModelSnapshot
+from tests.features.search.tasks import ask
+from tests.features.search.updates import update
 from tests.intent.test_classifier import EXAMPLES, intents, tickets
-from tests.search.tasks import ask
-from tests.search.updates import update
 
 PAST = tickets(EXAMPLES)
 

@@ -5,7 +5,7 @@ from deskhand.contracts.facts import Intent
 from deskhand.features.search.index import Index
 from deskhand_knowledge.article_index import ArticleIndex, ArticleQuery
 from deskhand_knowledge.precedents import Precedents, is_precedent
-from tests.search.updates import update
+from tests.features.search.updates import update
 
 ARTICLES = [
     Article(id="refund", title="Refunds", body="A refund takes five days.", intents="refund"),

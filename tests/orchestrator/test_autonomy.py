@@ -9,8 +9,8 @@ from deskhand.contracts.facts import Intent
 from deskhand.features.autonomy import is_right
 from deskhand.features.autonomy.state import AutonomyState
 from deskhand_orchestrator.machine.review_events import lesson
-from tests.autonomy.traffic import question
 from tests.builders import candidate, classified
+from tests.features.autonomy.traffic import question
 from tests.orchestrator.life import Life
 
 NUMBERS = count()

@@ -8,7 +8,7 @@ from deskhand.contracts.documents import Article, Case, PastTicket
 from deskhand.features.autonomy.report import AutonomyReport
 from deskhand.infra.store.documents import Collection
 from tests import builders, scripted
-from tests.autonomy.traffic import question
+from tests.features.autonomy.traffic import question
 from tests.harness import eventually
 
 TRACKING = Article(id="tracking", title="Tracking", body="Follow the link.")
