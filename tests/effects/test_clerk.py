@@ -5,7 +5,7 @@ import pytest
 
 from deskhand.contracts.payloads import PerformAction
 from deskhand.features.shop.action_journal import ActionJournal
-from deskhand.features.shop.http_client import ShopConnection
+from deskhand.features.shop.http_client import shop_http_client
 from deskhand.features.shop.order_source import OrderSource
 from deskhand.infra.settings import Policy
 from deskhand_effects.action_executor import ActionExecutor
@@ -32,7 +32,7 @@ def settle(database, shop):
 
     async def settle(ticket="first", action=REFUND, approved_at=NOON, **fields):
         task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, **fields)
-        till = ShopClient(ShopConnection(policy.shop), shop.settings["actions_url"])
+        till = ShopClient(shop_http_client(policy.shop), shop.settings["actions_url"])
         clerk = ActionExecutor(
             ActionJournal(database), OrderSource(database, policy.shop), till, policy
         )

@@ -128,7 +128,7 @@ async def test_a_model_that_keeps_failing_is_left_alone_and_then_tried_again(mon
 
 
 def test_after_the_pause_one_caller_finds_out_for_all():
-    guard = circuit_breaker.Breaker()
+    guard = circuit_breaker.CircuitBreaker()
     for _ in range(circuit_breaker.FAILURES):
         guard.failed(now=0)
     assert [guard.admits(now) for now in (29, 31, 32)] == [False, True, False]
@@ -261,5 +261,5 @@ def test_a_half_configured_model_is_refused(settings, cause):
 
 
 def test_without_a_model_the_client_library_is_not_imported():
-    code = "import sys, deskhand.llm; sys.exit('httpx2' in sys.modules)"
+    code = "import sys, deskhand.llm; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -9,7 +9,7 @@ from deskhand.contracts.enums import EFFECTS, EffectState
 from deskhand.contracts.payloads import ActionSettled, PerformAction
 from deskhand.features.demo.shop import DEMO_SHOP_URL, demo_shop
 from deskhand.features.shop.action_journal import ActionJournal
-from deskhand.features.shop.http_client import ShopConnection
+from deskhand.features.shop.http_client import shop_http_client
 from deskhand.features.shop.order_source import OrderSource
 from deskhand.shell import Agent, Job, Later, Runtime
 from deskhand.shell.service import Loop
@@ -49,7 +49,7 @@ class EffectsAgent(Agent[PerformAction]):
 def _till(runtime: Runtime) -> ShopClient | None:
     shop = runtime.settings.shop
     if shop.actions_url:
-        return ShopClient(ShopConnection(shop), str(shop.actions_url))
+        return ShopClient(shop_http_client(shop), str(shop.actions_url))
     if runtime.settings.demo:
-        return ShopClient(ShopConnection(shop, demo_shop(runtime.database)), DEMO_SHOP_URL)
+        return ShopClient(shop_http_client(shop, demo_shop(runtime.database)), DEMO_SHOP_URL)
     return None

@@ -8,7 +8,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deskhand.contracts.after_sales import Action
 from deskhand.contracts.text import clean
-from deskhand.features.shop.http_client import HttpResponse, NoResponse, NotSent, ShopConnection
+from deskhand.infra.http_client import (
+    HttpClient,
+    HttpError,
+    HttpResponse,
+    NoResponse,
+    NotSent,
+    append_path,
+)
 
 _TRY_LATER = (408, 425, 429)
 
@@ -37,13 +44,13 @@ class _Body(BaseModel):
 
 
 class ShopClient:
-    def __init__(self, connection: ShopConnection, url: str) -> None:
-        self._connection = connection
+    def __init__(self, http: HttpClient, url: str) -> None:
+        self._http = http
         self._url = httpx.URL(url)
 
     async def perform(self, action: Action, key: str) -> CallReport:
         try:
-            answer = await self._connection.call(
+            answer = await self._http.request(
                 "POST",
                 self._url,
                 json=action.model_dump(mode="json"),
@@ -64,10 +71,9 @@ class ShopClient:
 
     async def look_up(self, key: str) -> CallReport:
         """Only the word "absent" allows a repeat: a 404 may mean that there is no such call."""
-        url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{key}")
         try:
-            answer = await self._connection.call("GET", url)
-        except (NotSent, NoResponse) as error:
+            answer = await self._http.request("GET", append_path(self._url, key))
+        except HttpError as error:
             return CallReport(CallOutcome.UNCERTAIN, f"The shop was asked about it, but {error}.")
         body = _read(answer)
         if body.status == "absent":
@@ -81,7 +87,7 @@ class ShopClient:
 
 def _verdict(answer: HttpResponse, body: _Body) -> CallReport | None:
     """A status code alone confirms nothing: any web page answers 200."""
-    if body.status == "done" and httpx.codes.is_success(answer.status):
+    if body.status == "done" and answer.is_success:
         return CallReport(CallOutcome.DONE, _line(body.reference))
     if body.status == "refused":
         return CallReport(CallOutcome.REFUSED, _line(f"The shop refused it. {body.detail or ''}"))

@@ -6,6 +6,7 @@ import httpx
 from standardwebhooks import Webhook as Signer
 
 from deskhand.contracts.version import __version__
+from deskhand.infra.http_client import HttpClient, HttpError, HttpResponse
 from deskhand.infra.settings.integrations import WebhookEndpoint
 from deskhand.infra.store.deliveries import DeliveryState, PendingDelivery
 from deskhand_effects.delivery_worker import SendOutcome
@@ -21,26 +22,25 @@ class WebhookSender:
         secrets = filter(None, (endpoint.secret, endpoint.previous_secret))
         self._signers = [Signer(secret.get_secret_value()) for secret in secrets]
         headers = {"Content-Type": "application/json", "User-Agent": f"Deskhand/{__version__}"}
-        self._client = httpx.AsyncClient(headers=headers, timeout=None)  # the courier keeps time
+        # The delivery worker keeps the time.
+        self._http = HttpClient(headers, timeout=None, max_bytes=READ_BYTES, keep_alive=True)
 
     async def carry(self, parcel: PendingDelivery) -> SendOutcome:
         try:
             response = await self._post(parcel)
-        except httpx.HTTPError as error:
-            return SendOutcome(
-                DeliveryState.PENDING, f"The call failed with {type(error).__name__}."
-            )
-        detail = f"The endpoint answered {response.status_code}."
+        except HttpError as error:
+            return SendOutcome(DeliveryState.PENDING, f"The call failed with {error.kind}.")
+        detail = f"The endpoint answered {response.status}."
         if response.is_success:
             return SendOutcome(DeliveryState.SENT, detail)
-        if response.status_code == httpx.codes.GONE:
+        if response.status == httpx.codes.GONE:
             return SendOutcome(DeliveryState.FAILED, detail)
         wanted = response.headers.get("Retry-After", "")
         return SendOutcome(
             DeliveryState.PENDING, detail, float(wanted) if wanted.isdecimal() else 0
         )
 
-    async def _post(self, parcel: PendingDelivery) -> httpx.Response:
+    async def _post(self, parcel: PendingDelivery) -> HttpResponse:
         now = datetime.now(UTC).replace(microsecond=0)
         signatures = (signer.sign(parcel.id, now, parcel.body) for signer in self._signers)
         headers = {
@@ -48,9 +48,6 @@ class WebhookSender:
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": " ".join(signatures),
         }
-        call = self._client.stream("POST", self._url, content=parcel.body, headers=headers)
-        async with call as response:
-            async for _ in response.aiter_raw():  # only so that the connection can be used again
-                if response.num_bytes_downloaded > READ_BYTES:
-                    break
-        return response
+        return await self._http.request_ignoring_body(
+            "POST", self._url, content=parcel.body, headers=headers
+        )

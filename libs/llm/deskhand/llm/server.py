@@ -4,13 +4,19 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import partial
 from typing import Any
 
-import httpx2
 import structlog
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 
+from deskhand.infra.http_client import (
+    HttpClient,
+    HttpError,
+    HttpResponse,
+    ResponseTooLarge,
+    append_path,
+    bearer_header,
+)
 from deskhand.infra.settings.llm import ModelSettings
 from deskhand.llm.completion import Completion
 from deskhand.llm.failures import ADVICE, RequestFailed
@@ -28,19 +34,18 @@ log = structlog.get_logger()
 
 
 class Server:
-    """Each request has a client of its own: a shared pool walks all its connections for each."""
+    """The chat completions endpoint of one model."""
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._dialect = RequestOptions()
-        base = httpx2.URL(str(settings.base_url))
-        self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
-        key = settings.api_key.get_secret_value() if settings.api_key else "none"
-        self._client = partial(
-            httpx2.AsyncClient,
-            headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            verify=httpx2.create_ssl_context(),
+        self._url = append_path(str(settings.base_url), "chat/completions")
+        key = bearer_header(settings.api_key or SecretStr("none"))
+        self._http = HttpClient(
+            {**key, "Accept-Encoding": "identity"},
+            timeout=None,
+            connect_timeout=CONNECT_SECONDS,
+            max_bytes=MAX_RESPONSE_BYTES,
         )
 
     async def complete(self, messages: Sequence[Message], schema: Mapping[str, Any]) -> Completion:
@@ -49,26 +54,23 @@ class Server:
         fields = self._dialect.fields(schema, settings.max_output_tokens)
         request = {"model": settings.model, "messages": messages, **fields, **settings.extra_body}
         try:
-            async with (
-                self._client() as client,
-                client.stream("POST", self._url, json=request) as response,
-            ):
-                body = await _read(response)
-        except httpx2.HTTPError, OSError:
+            response = await self._http.request("POST", self._url, json=request)
+        except ResponseTooLarge:
+            raise RequestFailed("too_large") from None
+        except HttpError:
             raise RequestFailed("connection") from None
         if not response.is_success:
-            raise self._refusal(response, body.decode(errors="replace"), fields)
+            raise self._refusal(response, fields)
         try:
-            return Completion.model_validate_json(body)
+            return Completion.model_validate_json(response.body)
         except ValidationError:
             raise RequestFailed("not_a_completion") from None
 
-    def _refusal(
-        self, response: httpx2.Response, text: str, sent: Mapping[str, Any]
-    ) -> RequestFailed:
+    def _refusal(self, response: HttpResponse, sent: Mapping[str, Any]) -> RequestFailed:
         """Little of the body is logged: some servers go on to repeat the prompt, or the key."""
-        status, code = response.status_code, f"http_{response.status_code}"
+        status, code = response.status, f"http_{response.status}"
         if status in _ABOUT_THE_REQUEST:
+            text = response.body.decode(errors="replace")
             if self._dialect.adapt(sent, text):
                 return RequestFailed("unsupported_field", retry_after=0, outage=False)
             complaint = text[:LOGGED_CHARACTERS]
@@ -79,15 +81,6 @@ class Server:
         return RequestFailed(
             code, retry_after=_retry_after(response.headers.get("Retry-After", ""))
         )
-
-
-async def _read(response: httpx2.Response) -> bytearray:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_RESPONSE_BYTES:
-            raise RequestFailed("too_large")
-    return body
 
 
 def _retry_after(header: str) -> float | None:

@@ -16,7 +16,7 @@ from deskhand.contracts.enums import EFFECTS, GATEWAY
 from deskhand.contracts.payloads import ActionSettled, PerformAction
 from deskhand.features.search.learning_agent import LearningAgent
 from deskhand.features.shop.action_journal import ActionJournal
-from deskhand.features.shop.http_client import ShopConnection
+from deskhand.features.shop.http_client import shop_http_client
 from deskhand.features.shop.order_source import OrderSource
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings import KafkaSettings, LoadSettings, Settings
@@ -57,7 +57,7 @@ class SandboxEffects(Agent[PerformAction]):
         super().__init__(runtime)
         settings, database = runtime.settings, runtime.database
         shop = httpx.MockTransport(lambda _: httpx.Response(200, json={"status": "done"}))
-        till = ShopClient(ShopConnection(settings.shop, shop), "http://shop.invalid")
+        till = ShopClient(shop_http_client(settings.shop, shop), "http://shop.invalid")
         self._clerk = ActionExecutor(
             ActionJournal(database), OrderSource(database, settings.shop), till, settings
         )

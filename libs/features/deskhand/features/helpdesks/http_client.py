@@ -1,13 +1,12 @@
 """HTTP to a helpdesk, and what each failure proves."""
 
-from functools import cached_property
 from typing import Any
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from deskhand.contracts.base import describe
-from deskhand.features.shop.http_client import HttpClient, NoResponse, NotSent
+from deskhand.infra.http_client import HttpClient, NoResponse, NotSent
 
 # A wrong token is mended in time, and the reply should then go out.
 _TRY_LATER = (401, 403, 408, 425, 429)
@@ -32,13 +31,7 @@ class OutcomeUnknown(HelpdeskError):
 class HelpdeskClient:
     def __init__(self, base: str, headers: dict[str, str], timeout: float) -> None:
         self._base = base
-        self._headers = headers
-        self._timeout = timeout
-
-    @cached_property
-    def _line(self) -> HttpClient:
-        """Made on first use: the gateway only listens to a helpdesk."""
-        return HttpClient(self._headers, self._timeout)
+        self._http = HttpClient(headers, timeout=timeout)
 
     async def get[Shape: BaseModel](self, path: str, shape: type[Shape]) -> Shape:
         try:
@@ -50,7 +43,7 @@ class HelpdeskClient:
     async def call(self, method: str, path: str, json: dict[str, Any] | None = None) -> bytes:
         url = httpx.URL(f"{self._base}{path}")
         try:
-            status, body = await self._line.call(method, url, json=json)
+            status, _, body = await self._http.request(method, url, json=json)
         except NotSent as error:
             raise TemporaryFailure(f"The helpdesk was called, but {error}.") from None
         except NoResponse as error:

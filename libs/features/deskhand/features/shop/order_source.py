@@ -5,7 +5,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from deskhand.contracts.base import describe
 from deskhand.contracts.documents import Order
-from deskhand.features.shop.http_client import NoResponse, NotSent, ShopConnection
+from deskhand.features.shop.http_client import shop_http_client
+from deskhand.infra.http_client import HttpClient, HttpError
 from deskhand.infra.settings.after_sales import ShopSettings
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
@@ -21,7 +22,7 @@ class OrderSource:
     def __init__(self, database: Database, settings: ShopSettings) -> None:
         self._imported = Collection(database, Order)
         self._endpoint = settings.orders_url and (
-            ShopConnection(settings),
+            shop_http_client(settings),
             httpx.URL(str(settings.orders_url)),
         )
 
@@ -35,13 +36,13 @@ class OrderSource:
         return sorted(theirs, key=lambda order: (order.ordered_at, order.id), reverse=True)
 
 
-async def _fetch(connection: ShopConnection, url: httpx.URL, customer_id: str) -> list[Order]:
+async def _fetch(http: HttpClient, url: httpx.URL, customer_id: str) -> list[Order]:
     try:
-        status, body = await connection.call("GET", url.copy_set_param("customer_id", customer_id))
+        status, _, body = await http.request("GET", url.copy_set_param("customer_id", customer_id))
         if status == httpx.codes.OK:
             return _ORDERS.validate_json(body, extra="ignore")
         cause = f"it answered {status}"
-    except (NotSent, NoResponse) as error:
+    except HttpError as error:
         cause = str(error)
     except ValidationError as error:
         cause = f"its answer is not a list of orders. {describe(error.errors()[:3])}"

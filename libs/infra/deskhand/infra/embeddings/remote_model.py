@@ -6,15 +6,25 @@ from functools import cache
 from itertools import batched
 from threading import Thread
 
-import httpx
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from deskhand.infra.embeddings.vectors import Vectors, readable, unit
+from deskhand.infra.http_client import (
+    MAX_RESPONSE_BYTES,
+    HttpClient,
+    HttpError,
+    HttpResponse,
+    ResponseTooLarge,
+    append_path,
+    bearer_header,
+)
 from deskhand.infra.settings import EmbeddingSettings, SetupError
 from deskhand.language.privacy.masking import mask
 
 MAX_DIMENSIONS = 4_096
+BYTES_PER_NUMBER = 64
+"""The most that a number in a response may take, with its indentation."""
 PASSING = {408, 429}
 
 _ADVICE = {
@@ -47,13 +57,14 @@ class RemoteModel:
     def __init__(self, settings: EmbeddingSettings) -> None:
         """Embeds one word, to learn the vectors' length."""
         self._settings = settings
-        key = settings.api_key
-        self._client = httpx.AsyncClient(
-            base_url=str(settings.base_url),
-            headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
-            timeout=None,
+        self._url = append_path(str(settings.base_url), "embeddings")
+        self._http = HttpClient(
+            bearer_header(settings.api_key),
+            timeout=settings.timeout,
+            max_bytes=MAX_RESPONSE_BYTES + settings.batch_size * MAX_DIMENSIONS * BYTES_PER_NUMBER,
+            keep_alive=True,
         )
-        self._server = self._client.base_url.copy_with(userinfo=b"")
+        self._server = append_path(str(settings.base_url), "").copy_with(userinfo=b"")
         self.dimensions: int = self._request(["a"]).shape[1]
         self.identity = f"{self._server} {settings.model} {self.dimensions}"
 
@@ -72,13 +83,11 @@ class RemoteModel:
     def _request(self, texts: Sequence[str]) -> Vectors:
         response = asyncio.run_coroutine_threadsafe(self._post(texts), _loop()).result()
         if not response.is_success:
-            status = response.status_code
+            status = response.status
             failure = EndpointDown if status >= 500 or status in PASSING else EndpointFailed
             raise failure(self._about(f"answered {status}. {_ADVICE.get(status, '')}".strip()))
         try:
-            items = sorted(
-                _Answer.model_validate_json(response.content).data, key=lambda i: i.index
-            )
+            items = sorted(_Answer.model_validate_json(response.body).data, key=lambda i: i.index)
         except ValidationError:
             raise EndpointFailed(self._about("did not answer with embeddings.")) from None
         lengths = {len(item.embedding) for item in items}
@@ -92,15 +101,16 @@ class RemoteModel:
             raise EndpointFailed(self._about("gave an empty vector."))
         return vectors
 
-    async def _post(self, texts: Sequence[str]) -> httpx.Response:
+    async def _post(self, texts: Sequence[str]) -> HttpResponse:
         body = {"model": self._settings.model, "input": texts, "encoding_format": "float"}
         try:
-            async with asyncio.timeout(self._settings.timeout):
-                return await self._client.post("embeddings", json=body)
-        except TimeoutError:
-            problem = f"took longer than {self._settings.timeout:g} s."
-        except httpx.HTTPError as error:
-            problem = f"cannot be reached ({type(error).__name__})."
+            return await self._http.request("POST", self._url, json=body)
+        except ResponseTooLarge:
+            raise EndpointFailed(self._about("did not answer with embeddings.")) from None
+        except HttpError as error:
+            problem = f"cannot be reached ({error.kind})."
+            if isinstance(error.__cause__, TimeoutError):
+                problem = f"took longer than {self._settings.timeout:g} s."
         raise EndpointDown(self._about(problem))
 
     def _about(self, problem: str) -> str:
