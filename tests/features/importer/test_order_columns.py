@@ -128,3 +128,50 @@ def test_a_row_number_and_a_telephone_number_are_no_ids(read):
     content = "No.,Order #,Contact number,Email,Unit,Product,Total,Status,Date\n"
     (order,) = read(content + "1,A7,555,a@example.com,box,A,5,paid,2027-01-02", Order).documents
     assert (order.id, order.customer_id, order.items) == ("A7", "a@example.com", ("A",))
+
+
+@pytest.mark.parametrize("column", ["Ccy", "Währung", "结算币别", "Col 7"])
+def test_a_column_of_currencies_is_the_currency_whatever_its_name(read, column):
+    rows = "".join(
+        f"{number},ann,paid,2027-01-02,A,49,USA,Ron,{code}\n"
+        for number, code in enumerate(["N/A"] * 30 + ["KWD"] * 25 + ["eur", "£"])
+    )
+    reading = read(f"id,customer,status,date,item,Amount,Country,First,{column}\n{rows}", Order)
+    currencies = [order.currency for order in reading.documents]
+    assert currencies == [None] * 30 + ["KWD"] * 25 + ["EUR", "GBP"]
+    assert f"currency={column}" in "".join(reading.notes)
+    assert reading.ignored_fields == {"Country", "First"}
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "currency"),
+    [
+        ("Ccy,Other", {"currency": "USD", "ignored": ["Other"]}, "KWD"),
+        ("Ccy,Other", {"columns": {"currency": "Other"}}, "EUR"),
+        ("Ccy,Other", {"columns": {"currency": ""}}, None),
+        ("Payout,Currency", {}, "EUR"),
+    ],
+)
+def test_a_name_or_an_option_chooses_among_columns_of_currencies(read, header, options, currency):
+    content = table(f"item,Amount,{header}", "A,49,KWD,EUR")
+    assert read(content, Order, **options).documents[0].currency == currency
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "cause"),
+    [
+        ("Amount,Paid in,Payout", ["49,KWD,USD"], "has KWD and USD. Add --map currency="),
+        ("Amount (KWD),Payout", ["49,USD"], "has USD and KWD"),
+        ("Amount,Ccy", ["49,KWD", "49,dinar"], "'dinar' is not a code"),
+    ],
+)
+def test_a_currency_in_doubt_is_a_problem(refusal, header, rows, cause):
+    assert cause in refusal(table(f"item,{header}", *(f"A,{row}" for row in rows)), Order)
+
+
+@pytest.mark.parametrize("column", ["POD Date", "Closed", "完成于"])
+def test_unused_dates_are_reported_only_beside_a_missing_delivery_date(read, column):
+    header, row = f"item,Total,Zip,{column}", "A,5,60613,5 Jan 2027"
+    assert f"Not read as delivered_at: {column}." in "".join(read(table(header, row), Order).notes)
+    whole = table(f"{header},Delivered", f"{row},2027-01-04")
+    assert "Not read" not in "".join(read(whole, Order).notes)

@@ -36,6 +36,8 @@ class Columns:
         self._ignored = set(map(_key, (*ignored, *left_out)))
         self._others: dict[tuple[str, ...], list[tuple[str, int]]] = {}
         self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._unused_positions: dict[tuple[str, ...], list[int]] = {}
+        self._by_values: dict[str, str] = {}
         if unknown := sorted(mapping.keys() - self._names.keys()):
             raise BadFile(
                 f"--map: {collection} have no field {listed(unknown)}. "
@@ -58,6 +60,25 @@ class Columns:
             ]
         return self._others.get(header, [])
 
+    def unused_positions(self, header: tuple[str, ...]) -> list[int]:
+        """Return the positions of the columns that no field reads and the user does not ignore."""
+        if header not in self._unused_positions:
+            read = {at for places in self.layout(header).values() for at in places}
+            self._unused_positions[header] = [
+                at
+                for at, name in enumerate(header)
+                if at not in read and _key(name) not in self._ignored
+            ]
+        return self._unused_positions[header]
+
+    def lacks(self, field: str) -> bool:
+        """Return whether no column was read as the field, and the user has not left it out."""
+        return field not in self._mapping and field not in self.used().values()
+
+    def read_as(self, field: str, names: Sequence[str]) -> None:
+        """Record that these columns were found to hold the field by their values."""
+        self._by_values |= dict.fromkeys(names, field)
+
     def count_fields(self, header: Sequence[str]) -> int:
         return len(self._match(header))
 
@@ -68,7 +89,7 @@ class Columns:
             for header, layout in self._layouts.items()
             for field, positions in layout.items()
             for position in positions
-        }
+        } | self._by_values
 
     def renamed(self) -> list[str]:
         return [
@@ -107,19 +128,19 @@ class Columns:
                     f'Add --map quantity="{name}" if so, or else --ignore "{name}".'
                 )
 
-    def warnings(self) -> list[str]:
+    def warnings(self, date_columns: Sequence[str]) -> list[str]:
         """Name the unused columns that look as if they bore on an order's refund."""
-        fields = {*self.used().values(), *self._mapping}
+        about_delivery = [
+            name
+            for word in ("delivered", "delivery")
+            for name in self._unused_with({word}, without={"status", "price", "amount"})
+        ]
         suspects = {
-            "delivered_at": [
-                name
-                for word in ("delivered", "delivery")
-                for name in self._unused_with({word}, without={"status", "price", "amount"})
-            ],
+            "delivered_at": list(dict.fromkeys([*about_delivery, *date_columns])),
             "currency": self._unused_with({"currency"}),
             "id": self._unused_with({"order", "id"}),
         }
-        suspects = {field: names for field, names in suspects.items() if field not in fields}
+        suspects = {field: names for field, names in suspects.items() if self.lacks(field)}
         suspects["status"] = [
             name
             for word in ("shipped", "delivery", "delivered", "refunded")

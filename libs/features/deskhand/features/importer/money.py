@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from babel import numbers
+
 from deskhand.features.importer.dates_and_numbers import settle_numbers
 from deskhand.features.importer.quantities import QUANTITIES
 from deskhand.features.importer.rows import Options, Record
@@ -68,18 +70,28 @@ def _take_marks(record: Record) -> set[str]:
             continue
         fields[field] = text = unicodedata.normalize("NFKC", str(value)[:100]).strip()
         if match := _MONEY.fullmatch(text):
-            around = {_mark(part) for part in (match[1], match[3]) if part.strip()}
+            around = {currency_mark(part) for part in (match[1], match[3]) if part.strip()}
             if None not in around:
                 fields[field], marks = match[2].strip(), marks | around
     if written := fields.pop("currency", None):
-        if not (mark := _mark(written)):
+        if not (mark := currency_mark(written)):
             record.refuse(f"currency: {written[:40]!r} is not a code such as USD")
         marks.add(mark)
-    in_header = _mark(fields.pop("unit", ""))
+    in_header = currency_mark(fields.pop("unit", ""))
     return set(filter(None, marks or {in_header}))
 
 
-def _mark(written: str) -> str | None:
+def is_currency(written: str) -> bool:
+    """Return whether the text is a currency's ISO 4217 code, sign or Chinese name.
+
+    "Bob" and "Ron" are people, though BOB and RON are codes.
+    """
+    mark = None if written.isalpha() and written.istitle() else currency_mark(written)
+    return mark is not None and (mark in _SHARED_SIGNS or numbers.is_currency(mark))
+
+
+def currency_mark(written: str) -> str | None:
+    """Return the text as a three-letter code, or as a sign that several currencies share."""
     text = unicodedata.normalize("NFKC", written).strip().upper()
     if text in _SIGNS or text in _SHARED_SIGNS:
         return _SIGNS.get(text, text)

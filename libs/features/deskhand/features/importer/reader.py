@@ -12,6 +12,7 @@ from deskhand.contracts.documents import Article, Document, Order
 from deskhand.contracts.ids import derive_id
 from deskhand.features.importer import article_files
 from deskhand.features.importer.audience import settle_audience
+from deskhand.features.importer.column_values import ColumnValues
 from deskhand.features.importer.columns import Columns
 from deskhand.features.importer.document_kinds import IDENTITY, PREPARE
 from deskhand.features.importer.json_rows import json_rows
@@ -62,14 +63,19 @@ def read_documents[D: Document](
     options, notes = options or Options(), list[str]()
     columns = Columns(kind.collection, options.columns, options.ignored)
     records: list[Record] = []
+    values = ColumnValues()
     for row in track(_rows(path, kind, options, columns, notes)):
         records.append(read_record(row, columns.layout(row.columns), columns.others(row.columns)))
+        if kind is Order:
+            values.add(row, records[-1], columns.unused_positions(row.columns))
         if len(records) > MAX_ROWS:
             raise BadFile(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
     columns.require(path)
+    if columns.lacks("currency"):
+        columns.read_as("currency", values.fill_currencies())
     if renamed := columns.renamed():
         notes.append(f"Read as: {listed(renamed)}")
-    notes += columns.warnings()
+    notes += columns.warnings(values.date_columns())
     unused = columns.unused() - (settle_audience(records, notes) if kind is Article else set())
     if kind is not Order:  # where a repeated row can be one more of an item
         records = without_repeats(records, notes)

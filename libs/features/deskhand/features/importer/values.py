@@ -61,6 +61,11 @@ def read_record(row: Row, layout: Layout, others: Sequence[tuple[str, int]]) -> 
     return record
 
 
+def cell_text(cell: object) -> str:
+    """Return a single value as text, and nothing for an empty cell, a list or an object."""
+    return "" if isinstance(cell, list | dict) or _is_empty(cell, "", "") else _text(cell).strip()
+
+
 def _is_empty(cell: object, field: str, column: str) -> bool:
     """A null in JSON is a value only under our own names, where it means "none of them"."""
     if isinstance(cell, str | float):
