@@ -54,3 +54,34 @@ async def test_erasure_follows_an_edited_copy_from_ticket_to_ticket(deployment, 
         first = await client.ticket(tickets[0])
         assert first["reply"]["text"] == f"[erased] {ARTICLE} {OWN}"
         assert first["messages"][0] == tickets[0]["messages"][0]
+
+
+@pytest.mark.parametrize("source", ["imported", "reviewed"])
+async def test_erasure_finds_details_that_were_typed_over_a_placeholder(
+    deployment, embedder, source
+):
+    advice, question = "Take the battery out and put it back.", "My gate keypad freezes"
+    visit = "Our fitter calls on Ines Quokka at 9 Larkspur Road. Your gate code is 771204."
+    async with deployment.running(*SERVICES) as client:
+        database = client.host.runtime.database
+        past = [PastTicket(id="2", body="Where is my invoice?")]
+        if source == "imported":
+            hers = {"body": question, "resolution": f"{advice} {visit}"}
+            past.append(PastTicket(id="1", customer_id="ines", **hers))
+            request = {"customer_id": "ines"}
+        else:
+            first = await client.ask(question, customer_id="ines")
+            await client.review(first, "edit", reply=f"{advice} {visit}")
+            request = {"ticket_id": first["id"]}
+        await Collection(database, PastTicket).put(past)
+        await next(s for s in client.host.services if s.name == "history").catch_up()
+        ticket = await client.ask(f"{question} at night", customer_id="bo")
+        assert f"{advice} [[fill in" in ticket["draft"]["text"]
+        reply = f"{advice} {visit.replace('calls on', 'will see')} {OWN}"
+        await client.review(ticket, "edit", reply=reply)
+
+        await erased(client, **request)
+
+        for detail in ("Quokka", "Larkspur", "771204"):
+            assert await tables_with(database, detail) == set()
+        assert (await client.ticket(ticket))["reply"]["text"] == f"{advice} [erased] [erased] {OWN}"

@@ -12,12 +12,13 @@ from sqlalchemy import Row, delete, select, update
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.features.accounts import AuditLog
+from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.features.data_care.redaction import QuotingTickets, Redaction
 from deskhand.features.data_care.ticket_rows import BATCH, lessons_of, remove_tickets
 from deskhand.features.data_care.vacuum import clear_residue
 from deskhand.infra.settings import Settings
 from deskhand.infra.store import Database
-from deskhand.infra.store.documents import Collection, chunks, pseudonym
+from deskhand.infra.store.documents import chunks, pseudonym
 from deskhand.infra.store.erased_tickets import list_as_erased
 from deskhand.infra.store.fitted_models import drop_outdated_fits
 from deskhand.infra.store.tables.care import erased_tickets, erasures
@@ -68,6 +69,7 @@ class Eraser:
             due_at = datetime.now(UTC) + SETTLE
             await self._set(erasure, searched_at=searched_at, finished_at=None, due_at=due_at)
             return False
+        await ErasedResolutions(self._database, erasure.pseudonym).discard()
         await self._set(erasure, searched_at=searched_at)
         return True
 
@@ -86,12 +88,11 @@ class Eraser:
         query = select(erased_tickets.c.id).where(erased_tickets.c.erasure_id == erasure.id)
         async with self._database.read() as connection:
             ids = (await connection.scalars(query)).all()
-        removed, history = 0, Collection(self._database, PastTicket)
+        removed, resolutions = 0, ErasedResolutions(self._database, erasure.pseudonym)
         for batch in chunks(ids, BATCH):
             async with self._database.transaction() as connection:
                 removed += await remove_tickets(self._database, connection, batch)
-                lessons = lessons_of(batch)
-                removed += await history.remove(connection, lessons, under=erasure.pseudonym)
+                removed += await resolutions.remove_past_tickets(connection, lessons_of(batch))
         return removed
 
     async def _remove_learnt(self, erasure: Row[Any]) -> int:

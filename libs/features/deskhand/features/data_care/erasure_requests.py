@@ -12,10 +12,11 @@ from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.base import Contract, Identifier
-from deskhand.contracts.documents import Case, Document, Order, PastTicket
+from deskhand.contracts.documents import Case, Order
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import OptionalLabel
 from deskhand.features.accounts import AuditLog
+from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.infra.store import Database
 from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand.infra.store.documents import Collection, pseudonym
@@ -25,8 +26,6 @@ from deskhand.infra.store.tables.care import erasures
 from deskhand.infra.store.tables.content import documents
 from deskhand.infra.store.tables.desk import intake
 from deskhand.infra.store.tables.orchestrator import tickets
-
-_OWNED: tuple[type[Document], ...] = (Case, PastTicket, Order)
 
 
 class NewErasure(Contract):
@@ -101,7 +100,10 @@ class Erasures:
 
     async def _remove_documents(self, connection: AsyncConnection, customer_id: str) -> int:
         theirs = documents.c.owner == customer_id
-        return sum([await Collection(self._database, k).remove(connection, theirs) for k in _OWNED])
+        cases = await Collection(self._database, Case).remove(connection, theirs)
+        resolutions = ErasedResolutions(self._database, pseudonym(customer_id))
+        past = await resolutions.remove_past_tickets(connection, theirs)
+        return cases + past + await Collection(self._database, Order).remove(connection, theirs)
 
 
 async def _tickets(connection: AsyncConnection, request: NewErasure) -> set[str]:

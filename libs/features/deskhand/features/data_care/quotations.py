@@ -6,7 +6,7 @@ that reviewers made of the drafts. A reply that was sent loses only the sentence
 This works on JSON and goes by the shape of a value, so that it holds wherever the value is nested.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -28,10 +28,11 @@ def quotes(value: Any, erased: Container[str]) -> bool:
     )
 
 
-def resolutions_in(value: Any, erased: Container[str]) -> set[str]:
-    """Return the erased resolutions that a state or a message has as candidates."""
-    candidates = (node for node in _nodes(value) if _is_candidate(node, erased))
-    return {passage["text"] for node in candidates for passage in node["passages"]} - {ERASED}
+def resolutions_in(value: Any, erased: Container[str], originals: Mapping[str, str]) -> set[str]:
+    """Return the erased resolutions among a message's candidates, as offered and as stored."""
+    candidates = [node for node in _nodes(value) if _is_candidate(node, erased)]
+    offered = {passage["text"] for node in candidates for passage in node["passages"]}
+    return offered.union(originals.get(node["id"], ERASED) for node in candidates) - {ERASED}
 
 
 def own_words(state: Node) -> str:

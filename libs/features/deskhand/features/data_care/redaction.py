@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.enums import Stage, Status
 from deskhand.features.data_care.edited_copies import ErasedText, Pair, pairs_of
+from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.features.data_care.quotations import (
     Node,
     own_words,
@@ -56,6 +57,7 @@ class Redaction:
         self._database = database
         self._history = Collection(database, PastTicket)
         self._pseudonym = pseudonym
+        self._resolutions = ErasedResolutions(database, pseudonym)
         self._compared: set[Pair] = set()
         self._in_articles: set[Pair] = set()
 
@@ -67,8 +69,9 @@ class Redaction:
             start + to_json(key) for key in erased for start in (b'"id":', b'"citations":[')
         ]
         found = await DeadLetters(self._database).remove_containing(fragments) > 0
+        originals = await self._resolutions.by_id()
         async for ids in self._tickets(since):
-            quoting = await self._quoting(ids, erased)
+            quoting = await self._quoting(ids, erased, originals)
             await self._compare_with_articles(set[str]().union(*quoting.values()))
             for batch in chunks(sorted(quoting), REWRITTEN_AT_ONCE):
                 await self._rewrite({key: quoting[key] for key in batch}, erased)
@@ -97,7 +100,9 @@ class Redaction:
             yield ids
             last = ids[-1]
 
-    async def _quoting(self, ids: Sequence[str], erased: set[str]) -> dict[str, set[str]]:
+    async def _quoting(
+        self, ids: Sequence[str], erased: set[str], originals: Mapping[str, str]
+    ) -> dict[str, set[str]]:
         """Return the tickets with something to strike, each with the resolutions that it had."""
         query = select(trail.c.conversation_id, trail.c.envelope).where(
             self._database.among(trail.c.conversation_id, ids), _MAY_QUOTE
@@ -107,7 +112,7 @@ class Redaction:
         quoting = defaultdict[str, set[str]](set)
         for key, text in rows:
             if quotes(message := from_json(text), erased):
-                quoting[key] |= resolutions_in(message, erased)
+                quoting[key] |= resolutions_in(message, erased, originals)
         return quoting
 
     async def _compare_with_articles(self, resolutions: set[str]) -> None:
@@ -163,9 +168,7 @@ class Redaction:
             and (taught in resolutions or text.strike(taught) != taught)
         ]
         if copies:
-            await self._history.remove(
-                connection, documents.c.id.in_(copies), under=self._pseudonym
-            )
+            await self._resolutions.remove_past_tickets(connection, documents.c.id.in_(copies))
 
 
 async def _strike_findings(connection: AsyncConnection, ticket_id: str, text: ErasedText) -> None:
