@@ -19,7 +19,9 @@ app.add_typer(keys, name="keys")
 @users.command("add")
 def add_user(
     name: str,
-    admin: Annotated[bool, typer.Option("--admin", description="Otherwise, a reviewer.")] = False,
+    admin: Annotated[
+        bool, typer.Option("--admin", description="Make an admin, not a reviewer.")
+    ] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
@@ -30,7 +32,7 @@ def add_user(
 
 @users.command("list")
 def list_users(data_dir: DataDir = None) -> None:
-    """Show each with their role."""
+    """List the users and their roles."""
     from deskhand.cli import accounts
 
     run(accounts.list_users(data_dir=data_dir))
@@ -54,7 +56,7 @@ def remove_user(name: str, data_dir: DataDir = None) -> None:
 
 @keys.command("add")
 def add_key(
-    name: Annotated[str, typer.Argument(description="Of whoever uses it, such as web-form.")],
+    name: Annotated[str, typer.Argument(description="Who uses it, such as web-form.")],
     scopes: Annotated[
         list[str],
         typer.Option("--scope", description="submit, review, documents or admin. Repeatable."),
@@ -69,7 +71,7 @@ def add_key(
 
 @keys.command("list")
 def list_keys(data_dir: DataDir = None) -> None:
-    """Show each with its id and scopes."""
+    """List the keys, with their ids and scopes."""
     from deskhand.cli import accounts
 
     run(accounts.list_keys(data_dir=data_dir))
@@ -77,7 +79,8 @@ def list_keys(data_dir: DataDir = None) -> None:
 
 @keys.command("revoke")
 def revoke_key(
-    key_id: Annotated[str, typer.Argument(metavar="ID")], data_dir: DataDir = None
+    key_id: Annotated[str, typer.Argument(metavar="ID", description="From `deskhand keys list`.")],
+    data_dir: DataDir = None,
 ) -> None:
     """Revoke a key. It stops working within a second."""
     from deskhand.cli import accounts

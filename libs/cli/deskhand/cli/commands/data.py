@@ -21,7 +21,9 @@ class CollectionName(StrEnum):
 
 @app.command("import")
 def import_(
-    collection: Annotated[CollectionName, typer.Argument(case_sensitive=False)],
+    collection: Annotated[
+        CollectionName, typer.Argument(case_sensitive=False, description="What to import.")
+    ],
     path: Annotated[
         Path,
         typer.Argument(
@@ -31,20 +33,36 @@ def import_(
     ],
     columns: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="FIELD=COLUMN", description="Read a field from this column."),
+        typer.Option(
+            "--map",
+            metavar="FIELD=COLUMN",
+            description="Read a field from this column, or from none with `FIELD=`. Repeatable.",
+        ),
     ] = None,
     ignore: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", description="Do not read this column or field."),
+        typer.Option(
+            metavar="COLUMN",
+            description="Do not read this column or field of front matter. Repeatable.",
+        ),
     ] = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", description="Import the good rows, and list the others.")
     ] = False,
     sheet: Annotated[
-        str | None, typer.Option(description="The sheet of a workbook to read.")
+        str | None,
+        typer.Option(
+            description="The sheet of a workbook. By default, the first visible one whose header "
+            "names the most fields."
+        ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(description="Such as gb18030 or cp1252.", show_default="UTF-8")
+        str | None,
+        typer.Option(
+            description="Such as gb18030 (Excel on Chinese Windows) or cp1252. UTF-16, and HTML "
+            "that declares its encoding, need none.",
+            show_default="UTF-8",
+        ),
     ] = None,
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, typer.Option(description="How to read 01/02/03.")
@@ -53,7 +71,8 @@ def import_(
         Literal[".", ","] | None, typer.Option(description="The decimal mark.")
     ] = None,
     currency: Annotated[
-        str | None, typer.Option(metavar="CODE", description="For amounts that do not name theirs.")
+        str | None,
+        typer.Option(metavar="CODE", description="For amounts with no currency, or only $ or ¥."),
     ] = None,
     data_dir: DataDir = None,
 ) -> None:

@@ -50,16 +50,22 @@ def eval_(
     learning: Annotated[
         bool, typer.Option(description="Let the agents learn from reviews.")
     ] = True,
-    shuffle: Annotated[bool, typer.Option(description="Or keep the order of the file.")] = True,
-    seed: Annotated[int, typer.Option(description="Of the shuffle.")] = 0,
+    shuffle: Annotated[
+        bool, typer.Option(description="Shuffle the cases. The file's order shows drift.")
+    ] = True,
+    seed: Annotated[int, typer.Option(description="The seed of the shuffle.")] = 0,
     wave: Annotated[int, typer.Option(ge=1, le=250, description="Cases that arrive at once.")] = 25,
     agent: OwnAgents = None,
-    min_intent_accuracy: Annotated[float | None, _threshold("Over all cases.")] = None,
-    min_recall: Annotated[float | None, _threshold("Recall@5 of articles.")] = None,
-    min_similar_recall: Annotated[float | None, _threshold("Recall@5 of past tickets.")] = None,
-    min_automation: Annotated[float | None, _threshold("Share answered alone.")] = None,
-    max_error: Annotated[float | None, _threshold("Share of those that are wrong.")] = None,
-    max_latency: Annotated[float | None, _threshold("Seconds, at p95.", most=None)] = None,
+    min_intent_accuracy: Annotated[float | None, _threshold("The least intent accuracy.")] = None,
+    min_recall: Annotated[float | None, _threshold("The least recall@5 of articles.")] = None,
+    min_similar_recall: Annotated[
+        float | None, _threshold("The least recall@5 of past tickets.")
+    ] = None,
+    min_automation: Annotated[float | None, _threshold("The least share answered alone.")] = None,
+    max_error: Annotated[
+        float | None, _threshold("The most wrong, of those answered alone.")
+    ] = None,
+    max_latency: Annotated[float | None, _threshold("The most seconds at p95.", most=None)] = None,
 ) -> None:
     """Measure quality on labelled cases.
 
@@ -90,7 +96,9 @@ def eval_(
 
 @app.command()
 def replay(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", description="The tickets' ids.")
+    ] = None,
     last: Annotated[
         int, typer.Option(ge=1, le=10_000, description="Without ids, how many of the latest.")
     ] = 100,

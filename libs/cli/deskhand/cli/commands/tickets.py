@@ -22,7 +22,7 @@ def submit(
         str,
         typer.Argument(description="The customer's message, or - to read it from standard input."),
     ] = "",
-    subject: Annotated[str | None, typer.Option(description="Of a new ticket.")] = None,
+    subject: Annotated[str | None, typer.Option(description="The subject of a new ticket.")] = None,
     customer: Annotated[
         str | None, typer.Option(metavar="ID", description="Whose ticket it is.")
     ] = None,
@@ -33,14 +33,15 @@ def submit(
         float, typer.Option(ge=0, le=60, description="Seconds to wait for it to come to rest.")
     ] = 30,
     url: Annotated[
-        str, typer.Option(envvar="DESKHAND_URL", description="Of the gateway.")
+        str, typer.Option(envvar="DESKHAND_URL", description="The gateway's address.")
     ] = "http://127.0.0.1:8000",
     as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
     """Send a ticket to a running Deskhand.
 
-    The key is DESKHAND_API_KEY, or else the one in the data folder.
+    The key is DESKHAND_API_KEY, or else the one in the data folder. Without the scope `review`, it
+    prints only what the customer may see.
     """
     from deskhand.cli import tickets
 
@@ -56,7 +57,7 @@ def submit(
 
 @app.command()
 def show(
-    ticket_id: Annotated[str, typer.Argument(metavar="ID")],
+    ticket_id: Annotated[str, typer.Argument(metavar="ID", description="The ticket's id.")],
     url: Annotated[
         str | None,
         typer.Option(envvar="DESKHAND_URL", description="Ask this gateway, not the database."),
@@ -72,7 +73,7 @@ def show(
 
 @dead_letters.command("list")
 def list_dead_letters(data_dir: DataDir = None) -> None:
-    """Show each with its cause."""
+    """List the dead letters, each with its cause."""
     from deskhand.cli.dead_letters import show
 
     run(show(data_dir=data_dir))
@@ -80,11 +81,13 @@ def list_dead_letters(data_dir: DataDir = None) -> None:
 
 @dead_letters.command("redrive")
 def redrive_dead_letters(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", description="The dead letters' ids.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", description="Every dead letter.")] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Deliver them again, once their cause is mended."""
+    """Deliver dead letters again, once their cause is mended."""
     from deskhand.cli.dead_letters import redrive
 
     if bool(ids) == everything:

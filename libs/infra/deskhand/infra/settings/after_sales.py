@@ -12,41 +12,53 @@ from deskhand.contracts.enums import ActionKind
 
 class ShopSettings(Contract):
     orders_url: HttpUrl | None = None
-    """Asked for a customer's orders, in place of the imported ones."""
+    """Your endpoint for a customer's orders. It replaces the imported orders."""
     actions_url: HttpUrl | None = None
-    """Performs actions. Without it, people do."""
+    """Your endpoint for refunds, replacements and coupons. Without it, a reviewer is told what is
+    due and does it by hand."""
     api_key: SecretStr | None = None
+    """Sent to the shop as `Authorization: Bearer`."""
     timeout: Annotated[float, Field(gt=0, le=60)] = 10
+    """Seconds for a whole call."""
 
 
 class ActionTerms(Contract):
     """When one kind of action is granted."""
 
     offered: bool = True
+    """Whether customers can get this at all."""
     window_days: Annotated[int, Field(ge=0, le=36_500)] = 30
-    """From delivery, or from the order if it has no delivery date."""
+    """Days from delivery, or else from the order, up to the day (UTC) on which the customer first
+    wrote, if that was in the past week."""
     states: tuple[OrderStatus, ...] = ("delivered",)
+    """The order statuses in which it is granted."""
     max_amount: Money | None = None
     """Above this, nothing is proposed and a person decides."""
     automatic_up_to: Money | None = None
-    """Up to this, the customer's confirmation is enough, and no person need approve."""
+    """Up to this amount, the customer's confirmation is enough, with no reviewer."""
     send_back: bool = True
-    """Whether the terms that they confirm have them return the order's items."""
+    """Whether the terms that the customer confirms have them return the items."""
 
 
 class CouponTerms(ActionTerms):
     offered: bool = False
+    """Whether customers can get a coupon at all."""
     send_back: bool = False
+    """Whether the terms that the customer confirms have them return the items."""
     amount: Money = Decimal(5)
+    """The coupon's value. Refunds and replacements are for the whole order."""
 
 
 class AfterSales(Contract):
     currency: Currency | None = None
-    """Of the amounts here. A person decides on an order in another, and while this is not set, on
-    every order that names one."""
+    """The currency of these amounts, such as `USD`. A person decides on an order in another
+    currency and, while this is unset, on every order that names one."""
     refund: ActionTerms = ActionTerms()
+    """When an order is refunded."""
     replacement: ActionTerms = ActionTerms()
+    """When an order is replaced."""
     coupon: CouponTerms = CouponTerms()
+    """When a coupon is given."""
 
     def terms(self, kind: ActionKind) -> ActionTerms:
         terms: ActionTerms = getattr(self, kind)

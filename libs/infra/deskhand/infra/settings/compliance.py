@@ -11,13 +11,14 @@ from deskhand.contracts.text import Label
 
 class ComplianceSettings(Contract):
     forbidden_phrases: tuple[Label, ...] = ()
-    """No draft may have one, not even in a quotation. Case and spacing do not matter."""
+    """Phrases that no draft may have, even in a quotation. Case and spacing do not matter."""
     required_phrases: dict[Language, tuple[Label, ...]] = Field(default_factory=dict)
-    """By language. Every draft in that language must have them all."""
+    """Phrases that every draft must have, by language. The built-in writer adds them at the
+    end."""
     allowed_phrases: tuple[Label, ...] = ()
-    """Text that needs no evidence, such as a signature."""
+    """Exact text that needs no evidence, such as a signature."""
     max_length: Annotated[int, Field(ge=1, le=300_000)] = 12_000
-    """Characters."""
+    """The most characters in a draft."""
     paraphrases: bool = True
     """If false, a draft may only quote whole sentences and be polite."""
     own_words: Annotated[float, Field(ge=0, le=1)] = 0

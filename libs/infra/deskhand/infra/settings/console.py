@@ -11,6 +11,7 @@ class ConsoleSettings(Contract):
     overdue_minutes: Annotated[float, Field(gt=0, le=525_600)] = 240
     """A ticket that has waited for a person longer than this is flagged."""
     claim_seconds: Annotated[float, Field(ge=1, le=3_600)] = 180
-    """How long a ticket stays a reviewer's after they have left its page."""
+    """How long a reviewer's claim on a ticket lasts without renewal. Browsers slow a hidden tab's
+    timers to once a minute, so keep it well above 60."""
     jaeger_url: HttpUrl | None = None
     """Where reviewers' browsers reach Jaeger. Without it, a trail shows only its trace's id."""

@@ -9,6 +9,8 @@ from deskhand.contracts.base import Contract
 
 class ConversationRules(Contract):
     action_pause: Annotated[float, Field(ge=0, le=3_600)] = 5
-    """Seconds in which a customer can take a request back, before it is acted on unreviewed."""
+    """Seconds between the customer's yes and the action, in which they can take it back. Other
+    replies do not wait."""
     replies_per_day: Annotated[int, Field(ge=1, le=1_000_000)] = 20
-    """A customer's questions that may be answered automatically, over all their tickets."""
+    """How many of one customer's questions may be answered automatically, over all their tickets.
+    Further ones go to a person as `too_many_replies`."""

@@ -11,12 +11,13 @@ class EmbeddingSettings(Contract):
     model: Annotated[str, Field(min_length=1)] = "Xenova/all-MiniLM-L6-v2"
     """A name on the Hugging Face hub, or a folder. With `base_url`, the server's name for it."""
     file: str = "onnx/model_quantized.onnx"
-    """The ONNX file inside it. `tokenizer.json` must be at its top."""
+    """The ONNX file inside the model's folder. `tokenizer.json` must be at the folder's top."""
     max_characters: Annotated[int, Field(ge=1, le=8_000)] = 2_048
-    """The rest of a text is not embedded."""
+    """How much of a text is embedded. A local model also stops at 256 tokens."""
     base_url: HttpUrl | None = None
     """An OpenAI-compatible server, up to and without `/embeddings`, in place of a local model."""
     api_key: SecretStr | None = None
+    """Sent to the server as a bearer token."""
     timeout: Annotated[float, Field(gt=0, le=3_600)] = 20
     """Seconds for one request."""
     batch_size: Annotated[int, Field(ge=1, le=2_048)] = 32

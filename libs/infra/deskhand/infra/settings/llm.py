@@ -15,18 +15,22 @@ class ModelSettings(Contract):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     base_url: HttpUrl | None = None
-    """Up to, and without, `/chat/completions`."""
+    """An OpenAI-compatible server, up to and without `/chat/completions`."""
     model: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """The server's name for the model."""
     api_key: SecretStr | None = None
+    """The server's key, if it wants one."""
     timeout: Annotated[float, Field(gt=0, le=3_600)] = 30
     """Seconds for all that is asked of this model for one task."""
     max_output_tokens: Annotated[int, Field(ge=1)] = 4_000
-    """A model's reasoning counts towards them."""
+    """The most tokens in one answer, reasoning included."""
     input_price: _Price = 0
-    """For a million tokens."""
+    """The price of a million input tokens, in any one currency."""
     output_price: _Price = 0
+    """The price of a million output tokens."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
-    """For all agents and replicas together. Models with the same `base_url` share it."""
+    """A rate limit for all agents and replicas together. Models with one `base_url` share it, so
+    give them the same figure."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     """More fields for each request, such as `reasoning_effort`."""
 
@@ -44,10 +48,11 @@ class LlmSettings(ModelSettings):
     """The primary model, and what goes for all."""
 
     backup: ModelSettings = ModelSettings()
+    """The model that is asked when the primary fails. It inherits nothing from the primary."""
     agents: frozenset[Name] = frozenset({"intent", "planner", "reply", "compliance"})
-    """Those that use the models."""
+    """The agents that use the models."""
     reserved_share: Annotated[float, Field(ge=0, lt=1)] = 0.5
-    """Of `requests_per_minute`, for writing and checking replies."""
+    """The part of `requests_per_minute` that only `reply` and `compliance` may use."""
 
     @model_validator(mode="after")
     def _backs_something_up(self) -> Self:

@@ -29,19 +29,31 @@ class SetupError(Exception):
 
 class KafkaSettings(Contract):
     bootstrap_servers: str | None = None
+    """The brokers. Without them, messages go through in-process queues."""
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] = "deskhand"
+    """The prefix of every topic and consumer group."""
     partitions: Annotated[int, Field(ge=1)] = 4
+    """Partitions of each new topic, and so the most replicas of a service that get work. Existing
+    topics are not changed."""
     replication: Annotated[int, Field(ge=1)] = 1
+    """Copies of each new topic."""
     retention_hours: Annotated[float, Field(ge=1, le=8_760)] = 24
-    """How long Kafka keeps messages, and with them customers' text, also after an erasure."""
+    """How long a new topic keeps messages, and so customers' text, also after an erasure. Kafka
+    may take a twenty-fourth longer. Change an existing topic with `kafka-configs.sh`."""
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    """How to connect to the brokers."""
     ca_file: FilePath | None = None
-    """Without it, the system's certificates are trusted."""
+    """The PEM certificates to trust, in place of the system's."""
     certificate_file: FilePath | None = None
+    """A client certificate, in PEM."""
     key_file: FilePath | None = None
+    """The client certificate's key, in PEM."""
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    """How to sign in, with a SASL protocol."""
     username: str | None = None
+    """The SASL user."""
     password: SecretStr | None = None
+    """The SASL password."""
 
     @model_validator(mode="after")
     def _fits_the_protocol(self) -> Self:
@@ -57,13 +69,14 @@ class LoadSettings(Contract):
     queue_wait: Annotated[float, Field(gt=0, le=86_400)] = 30
     """Seconds that a task may wait for its agent, before the step falls back."""
     max_in_flight: Annotated[int, Field(ge=1)] = 1_000
-    """Tickets being worked on at once. Fewer are let in while an agent is slow."""
+    """The most tickets being worked on at once. Fewer are let in while an agent is slow."""
     max_backlog: Annotated[int, Field(ge=1)] = 10_000
-    """Accepted messages that wait to be let in. Past this, intake answers 429."""
+    """The most accepted messages that may wait. Past this, the API answers 429."""
     concurrency: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
-    """Tasks at once in each replica, by agent, in place of the agent's own figure."""
+    """Tasks at once in each replica, by agent: `{ intent = 32 }`. It replaces the agent's own
+    figure, which is usually 256."""
     heartbeat: Annotated[float, Field(gt=0, le=3_600)] = 2
-    """Seconds. An agent that misses five counts as dead."""
+    """Seconds between heartbeats. An agent that misses five counts as dead."""
 
 
 class Settings(BaseSettings, Policy):
@@ -77,25 +90,42 @@ class Settings(BaseSettings, Policy):
     )
 
     api_key: SecretStr | None = None
+    """An admin key for the API, which also sets up the console's first user. Without it, the
+    first start generates one. Setting it turns the generated one off."""
     data_dir: Path = Path("deskhand-data")
+    """The folder for the SQLite database and the generated key."""
     database_url: SecretStr | None = None
+    """`postgresql://USER:PASSWORD@HOST:5432/NAME`, optionally with `?sslmode=require`. Without
+    it, SQLite is used."""
     kafka: KafkaSettings = KafkaSettings()
+    """The message broker, for services that run apart."""
     embedding: EmbeddingSettings = EmbeddingSettings()
+    """The model that turns texts into vectors. Give every service the same values."""
     llm: LlmSettings = LlmSettings()
+    """The language model, which is optional."""
     compliance: ComplianceSettings = ComplianceSettings()
+    """Your own rules for drafts."""
     load: LoadSettings = LoadSettings()
+    """Backpressure. Give every service the same values."""
     console: ConsoleSettings = ConsoleSettings()
+    """The review console."""
     webhooks: WebhookSettings = WebhookSettings()
+    """Signed events for your own systems."""
     helpdesks: HelpdeskSettings = HelpdeskSettings()
+    """The helpdesks that Deskhand works in. One attempt at a delivery may take three times
+    `timeout`."""
     retention: RetentionSettings = RetentionSettings()
+    """How long tickets are kept."""
     candidate: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,19}$")] | None = None
     """Runs this process's agent as a new version under that label, for a rollout."""
     demo: bool = False
+    """Load the demo shop's documents and back end. A start without it removes them."""
     traces_per_second: Annotated[float, Field(gt=0)] = 5
     """The most new tickets that one gateway traces, on average."""
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(lambda v: str(v).lower())
     ] = "info"
+    """The least severe level that is logged."""
 
     def data_file(self, name: str) -> Path:
         """A path in the data folder, which is made if need be, for its owner's eyes only."""

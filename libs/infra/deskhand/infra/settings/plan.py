@@ -16,27 +16,35 @@ MAX_STEPS = 50
 
 class Step(Contract):
     name: Name
+    """The step's name, which others use in `needs`."""
     skill: Skill
+    """What the step asks an agent to do."""
     agent: Name | None = None
-    """Reserves that agent for this step. Otherwise the registry's best for the skill is asked."""
+    """Ask this agent, and keep it from other steps. Otherwise the best with the skill is
+    asked."""
     needs: tuple[Name, ...] = ()
-    """The steps that must have ended first."""
+    """The steps that must end first. The others run at the same time."""
     timeout: Annotated[float, Field(gt=0)] = 45
     """Seconds for one attempt, the time in the agent's queue included."""
     retries: Annotated[int, Field(ge=0, le=3)] = 3
+    """Further attempts after a timeout or an exception."""
     backoff: Annotated[float, Field(ge=0, le=3_600)] = 1
     """Seconds before the first retry. Each further one waits twice as long."""
     fallback: tuple[Literal["another_agent", "rules"], ...] = ("another_agent", "rules")
     """What to try, in this order, before the step is skipped or a person is asked."""
     optional: bool = False
+    """If the step fails, go on without it instead of asking a person."""
 
 
 class SubPlan(Contract):
     """Stands for all the steps of a named plan."""
 
     name: Name
+    """The step's name, which others use in `needs`."""
     plan: Name
+    """The name of the plan under `plans` whose steps run here."""
     needs: tuple[Name, ...] = ()
+    """The steps that must end first."""
 
 
 def _kind(entry: object) -> str:
@@ -56,8 +64,9 @@ Steps = tuple[Step, ...]
 
 class NamedPlan(Contract):
     steps: Plan
+    """The plan's steps, written as in `plan`."""
     intents: tuple[Label, ...] = ()
-    """It takes over from the main plan once a ticket has one of these."""
+    """The intents for which it takes over from the main plan."""
 
 
 DEFAULT_PLAN = (

@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from deskhand.contracts.base import Confidence, Contract, Name
 from deskhand.contracts.enums import Source
@@ -26,14 +26,18 @@ class Autonomy(StrEnum):
 
 class ArbitrationRules(Contract):
     article_priority: Confidence = 1.0
+    """The priority of a candidate that is an article."""
     history_priority: Confidence = 0.5
+    """The priority of a candidate that is a past ticket."""
     trust: dict[str, Confidence] = {}  # noqa: RUF012
-    """By agent. One that is not listed earns its trust from reviews, starting at 1."""
+    """Fixed trust by agent: `{ history = 0.8 }`. Others earn theirs from reviews, starting at
+    1."""
     min_score: Confidence = 0.44
-    """Below this, the winner is not worth a draft. That is a confidence of 0.2 for an article, and
+    """Below this score there is no draft. The default is a confidence of 0.2 for an article, and
     of 0.41 for a past ticket."""
     margin: Confidence = 0.05
-    """A rival that disagrees with the winner and scores within this is a close conflict."""
+    """A rival that disagrees with the winner and scores this close sends the ticket to a
+    person."""
 
     def priority(self, source: Source) -> float:
         return self.history_priority if source is Source.HISTORY else self.article_priority
@@ -41,44 +45,65 @@ class ArbitrationRules(Contract):
 
 class CostRules(Contract):
     max_tokens: Annotated[int, Field(ge=1)] = 80_000
-    """For a ticket, over all its turns."""
+    """The most model tokens for a ticket, over all its turns."""
     max_calls: Annotated[int, Field(ge=1, le=1_000)] = 60
-    """Tasks for agents and calls to models, for one customer message."""
+    """The most tasks for agents and requests to models, for one customer message."""
     person_per_hour: Annotated[float, Field(ge=0)] = 0
+    """What an hour of a reviewer's time costs, in the currency of the models' prices."""
 
 
 class Policy(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     plan: Plan = DEFAULT_PLAN
+    """The steps that a ticket goes through. Your own replace the default plan."""
     plans: dict[Name, NamedPlan] = {}
+    """Named plans, for certain intents or as parts of other plans."""
     model_planning: bool = False
     """Ask a language model for the plan of a ticket whose intent has none under `plans`."""
     arbitration: ArbitrationRules = ArbitrationRules()
+    """How one candidate is chosen among the agents' finds."""
     autonomy: Autonomy = Autonomy.EARNED
+    """When a draft is sent with no review. `earned`: once verified outcomes bound its error.
+    `off`: never (the kill switch), though reviews still count. `threshold`: from `min_confidence`
+    on, with no bound on the error."""
     ask_on_steps: frozenset[str] = frozenset()
     """A ticket that has been through one of these steps always goes to a person."""
     ask_on_intents: frozenset[Label] = frozenset()
-    """So does a ticket with one of these intents."""
+    """A ticket with one of these intents always goes to a person."""
     close_after_days: Annotated[float, Field(gt=0, le=36_500)] = 7
-    """A ticket is closed once the customer has been silent this long, on an answer or question."""
+    """Days of silence after which a ticket that is resolved, or waits for the customer, is
+    closed."""
     max_error: Annotated[float, Field(ge=0.001, le=0.5)] = 0.05
+    """The share of automatic replies that may be wrong. A change applies to the outcomes on
+    record too."""
     audit_share: Annotated[float, Field(ge=0.001, le=1)] = 0.05
-    """Of the drafts that have earned autonomy, this share still goes to a person."""
+    """The share of the drafts that could be sent alone that still go to a person, as `audit`."""
     min_confidence: Confidence = 0.7
-    """The fixed cut, where none is earned. Below it, a draft goes to a person."""
+    """The cut under `autonomy = "threshold"`, and the confidence that an article needs to be
+    quoted beside an order."""
     try_cases_with_models: bool = False
-    """Labelled cases are tried even if that means calls to a language model, which cost money."""
+    """Try labelled cases even with a language model, where each costs about three calls."""
     learn_from_reviews: bool = True
+    """Add reviewers' decisions to the history that agents learn from."""
     inspection_share: Confidence = 0.02
-    """Of the replies that were sent, this share is checked once more."""
+    """The share of sent replies that compliance checks once more."""
     shop: ShopSettings = ShopSettings()
+    """Your shop's endpoints."""
     after_sales: AfterSales = AfterSales()
+    """Your policy for refunds, replacements and coupons."""
     conversation: ConversationRules = ConversationRules()
+    """Limits on a conversation."""
     cost: CostRules = CostRules()
+    """What a ticket may cost. Past either limit it goes to a person as `over_budget`."""
     budget: Annotated[float, Field(gt=0, le=86_400)] = 300
-    """Seconds for a turn, from when work on it begins. After that a person is asked."""
+    """Seconds for a customer message, from when work on it begins. After that a person is
+    asked."""
     max_parallel_steps: Annotated[int, Field(ge=1)] = 4
+    """The most tasks at once for one ticket."""
     intent_rules: dict[Label, tuple[Label, ...]] = {}
-    """Phrases for each intent, for when no agent can classify."""
+    """Phrases for each intent, for when no agent can classify: `{ refund = ["refund", "退款"]
+    }`."""
 
     @cached_property
     def playbook(self) -> PlanCatalog:

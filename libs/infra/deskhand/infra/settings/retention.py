@@ -9,6 +9,8 @@ from deskhand.contracts.base import Contract
 
 class RetentionSettings(Contract):
     days: Annotated[float, Field(ge=1, le=36_500)] | None = None
-    """A resolved or closed ticket is deleted this long after its last change. By default, never."""
+    """Days after its last change, such as closing, that a resolved or closed ticket is deleted.
+    The least is `kafka.retention_hours`. By default tickets are kept for good."""
     keep_lessons: bool = False
-    """What reviews of such a ticket added to the history stays, with its question and reply."""
+    """Keep the past tickets that a deleted ticket's reviews added to the history. They hold its
+    question and reply."""
