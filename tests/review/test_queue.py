@@ -11,7 +11,7 @@ from deskhand.contracts.payloads import ReviewTicket
 from deskhand.contracts.ticket import TicketState
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_terms
-from deskhand_review import listing as listing_module
+from deskhand_review.queue import listing as listing_module
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import Listing

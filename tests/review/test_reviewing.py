@@ -108,6 +108,18 @@ async def test_of_two_reviewers_one_answers_and_the_other_keeps_their_text(visit
     assert (await embedded.ticket(second))["reply"] is None
 
 
+async def test_the_ticket_page_sends_one_form_until_its_answer_arrives(visitors, embedded):
+    ticket, page = await queued(embedded, "Pressed twice"), await visitors.open(embedded)
+    await page.goto(f"/console/tickets/{ticket['id']}")
+    await at(page, "Pressed twice")
+    blocked = await page.evaluate(
+        """ids => ids.map((id) => !document.getElementById(id).dispatchEvent(
+            new SubmitEvent("submit", {bubbles: true, cancelable: true})))""",
+        ["skip", "skip", "decision"],
+    )
+    assert blocked == [False, True, True]
+
+
 async def test_an_edit_survives_a_new_message_a_refusal_and_a_new_sign_in(visitors, embedded):
     ticket, page = await queued(embedded, "Where is my kettle?"), await visitors.open(embedded)
     box, send = page.get_by_label("Draft reply"), page.get_by_role("button", name="Approve and")

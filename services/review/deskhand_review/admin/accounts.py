@@ -39,7 +39,7 @@ def user_routes(users: Users) -> APIRouter:
     router = APIRouter(prefix="/accounts")
 
     async def render(page: Page, error: Exception | None = None) -> Response:
-        return refusable(page, "accounts/users", error, users=await users.all())
+        return refusable(page, "admin/accounts/users", error, users=await users.all())
 
     @router.get("")
     async def show_users(page: Admin) -> Response:
@@ -83,7 +83,7 @@ def key_routes(keys: ApiKeys) -> APIRouter:
         page: Page, error: Exception | None = None, issued: IssuedKey | None = None
     ) -> Response:
         values = {"keys": await keys.all(), "issued": issued, "scopes": SCOPES}
-        return refusable(page, "accounts/keys", error, next_id=new_id(), **values)
+        return refusable(page, "admin/accounts/keys", error, next_id=new_id(), **values)
 
     @router.get("")
     async def show_keys(page: Admin) -> Response:
@@ -124,7 +124,7 @@ def audit_routes(audit: AuditLog) -> APIRouter:
         entries = await audit.page(before=before, limit=PAGE_SIZE + 1, by=by)
         following = entries[PAGE_SIZE - 1].id if len(entries) > PAGE_SIZE else None
         return page.render(
-            "accounts/audit", entries=entries[:PAGE_SIZE], following=following, by=by
+            "admin/accounts/audit", entries=entries[:PAGE_SIZE], following=following, by=by
         )
 
     return router

@@ -35,7 +35,7 @@ def agent_routes(runtime: Runtime, controls: Controls, record: VerdictStore) -> 
         messages = await latest_messages(database, MESSAGES_READ)
         switched = await AuditLog(database).page(subject="autonomy_off", limit=1)
         return page.render(
-            "operations/agents",
+            "admin/agents",
             agents=assess(heartbeats, messages, datetime.now(UTC)),
             trust=(await record.catch_up()).trust | settings.arbitration.trust,
             settings=settings,

@@ -55,7 +55,7 @@ class _ArticlePages:
         found, total = await self._articles.find(words, skip=skip, limit=PAGE_SIZE)
         following = skip + PAGE_SIZE if skip + PAGE_SIZE < total else None
         return page.render(
-            "operations/articles", articles=found, total=total, q=q or "", following=following
+            "admin/articles", articles=found, total=total, q=q or "", following=following
         )
 
     async def new_article(self, page: SignedIn, ticket: Sources = ()) -> Response:
@@ -66,14 +66,12 @@ class _ArticlePages:
                 sources.append(await self._desk.lookup.ticket(ticket_id))
         if ticket and not sources:
             raise UnknownTicket
-        return page.render(
-            "operations/article", form=ArticleForm.answering(sources), sources=sources
-        )
+        return page.render("admin/article", form=ArticleForm.answering(sources), sources=sources)
 
     async def edit_article(self, page: SignedIn, id: Label) -> Response:
         if not (article := await self._articles.get(id)):
             raise PageProblem(404, UNKNOWN)
-        return page.render("operations/article", form=ArticleForm.of(article))
+        return page.render("admin/article", form=ArticleForm.of(article))
 
     async def save_article(self, page: SignedIn, form: Annotated[ArticleForm, Form()]) -> Response:
         """After a refusal, the page keeps what was typed."""
@@ -81,7 +79,7 @@ class _ArticlePages:
             await self._editor.replace(form.article(), seen=form.seen, by=page.name)
         except ValidationError as error:
             text = describe(error.errors())
-            return page.render("operations/article", status=422, error=text, form=form)
+            return page.render("admin/article", status=422, error=text, form=form)
         except EditedMeanwhile as conflict:
             return _conflict(page, form, conflict)
         return page.redirect(ARTICLES, notice=page.gettext("The article is saved."))
@@ -107,6 +105,4 @@ def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Respo
         form.seen = version(conflict.stored)
         if conflict.stored and not conflict.stored.is_public:
             form.audience = conflict.stored.audience
-    return page.render(
-        "operations/article", status=409, error=error, form=form, theirs=conflict.stored
-    )
+    return page.render("admin/article", status=409, error=error, form=form, theirs=conflict.stored)

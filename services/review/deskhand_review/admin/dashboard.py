@@ -28,7 +28,7 @@ def dashboard_routes(
         sums = await totals.since(period.span, starts[0])
         skeleton = "Hm" if period.span is Interval.HOUR else "MMMd"
         return page.render(
-            "operations/dashboard",
+            "admin/dashboard",
             period=period,
             labels=[format_skeleton(skeleton, start, locale=page.language) for start in starts],
             course=course(starts, sums, await totals.backlog()),

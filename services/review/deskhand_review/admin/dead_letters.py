@@ -27,7 +27,7 @@ def dead_letter_routes(database: Database) -> APIRouter:
     async def show_dead_letters(page: SignedIn, after: Identifier | None = None) -> Response:
         found = await letters.page(after=after, limit=PAGE_SIZE + 1)
         return page.render(
-            "operations/dead_letters",
+            "admin/dead_letters",
             letters=found[:PAGE_SIZE],
             following=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
             dead_letters=await letters.count(),

@@ -25,7 +25,7 @@ def rollout_routes(controls: Controls) -> APIRouter:
 
     async def listing(page: Page, status: int = 200, error: str | None = None) -> Response:
         rollouts = await controls.rollouts()
-        return page.render("operations/rollouts", status=status, error=error, rollouts=rollouts)
+        return page.render("admin/rollouts", status=status, error=error, rollouts=rollouts)
 
     @router.get("/rollouts")
     async def show_rollouts(page: SignedIn) -> Response:

@@ -40,7 +40,7 @@ def trial_routes(database: Database, desk: TicketService) -> APIRouter:
         page: Page, form: TrialForm, trial: TicketState | None = None, error: str | None = None
     ) -> Response:
         return page.render(
-            "operations/try",
+            "admin/try",
             status=422 if error else 200,
             error=error,
             form=form,

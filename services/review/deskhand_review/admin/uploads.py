@@ -70,7 +70,7 @@ def upload_routes(database: Database) -> APIRouter:
 def _render(page: Page, *, status: int = 200, **outcome: object) -> Response:
     limits = {"megabytes": MAX_MEGABYTES, "max_files": MAX_FILES}
     values = {"stored": None, "notes": (), "problems": (), "chosen": {}} | limits | outcome
-    return page.render("operations/upload", status=status, **values)
+    return page.render("admin/upload", status=status, **values)
 
 
 def _options(chosen: Mapping[str, str]) -> Options:

@@ -44,7 +44,7 @@ def choice_routes(database: Database, desk: TicketService, listing: Listing) -> 
             hits = [await articles.get(hit.id) for hit in ticket.context.articles]
             wanted, found = ticket.opening, [it for it in hits if it and it.is_public]
         internal = await shelf.find(wanted, Audience.INTERNAL, limit=INTERNAL_ARTICLES_SHOWN)
-        return page.render("ticket/articles", articles=found, internal=internal, q=q)
+        return page.render("reviewer/ticket/articles", articles=found, internal=internal, q=q)
 
     @router.get("/intents")
     async def offer_intents(page: SignedIn, q: Typed = None) -> Response:
@@ -52,7 +52,7 @@ def choice_routes(database: Database, desk: TicketService, listing: Listing) -> 
         typed = fold(q or "").replace("_", " ").split()
         found = sorted(label for label in known if all(part in fold(label) for part in typed))
         new = q if q not in known else None
-        return page.render("ticket/intents", intents=found[:INTENTS_OFFERED], new=new)
+        return page.render("reviewer/ticket/intents", intents=found[:INTENTS_OFFERED], new=new)
 
     @router.get("/reply")
     async def write_reply(page: SignedIn, ticket_id: str, article: Label) -> dict[str, str]:

@@ -37,7 +37,7 @@ def queue_routes(database: Database, listing: Listing) -> APIRouter:
             wanted, page.name, QueuePosition.parse(wanted.after) if wanted.after else None
         )
         return page.render(
-            "queue",
+            "reviewer/queue",
             wanted=wanted,
             look=look,
             entries=await listing.entries(look.found[:PAGE_SIZE]),
@@ -96,7 +96,11 @@ def list_routes(database: Database, desk: TicketService) -> APIRouter:
         wanted = TicketFilter(status=status or None, customer_id=q)
         tickets, following = await desk.lookup.page(wanted, before=before, limit=PAGE_SIZE)
         return page.render(
-            "tickets", wanted=wanted, tickets=tickets, following=following, statuses=list(Status)
+            "reviewer/tickets",
+            wanted=wanted,
+            tickets=tickets,
+            following=following,
+            statuses=list(Status),
         )
 
     return router

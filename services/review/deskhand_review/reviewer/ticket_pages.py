@@ -113,7 +113,7 @@ class TicketPages:
         holder = await self._claim(page, ticket, take=not page.is_live_update)
         untouched = DecisionForm.untouched(ticket)
         return page.render(
-            "ticket",
+            "reviewer/ticket",
             status=409 if error else 200,
             error=error,
             ticket=ticket,

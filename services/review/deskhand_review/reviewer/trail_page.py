@@ -30,7 +30,7 @@ def trail_routes(desk: TicketService, settings: ConsoleSettings) -> APIRouter:
         end, trace = after + PAGE_SIZE, trace_id(ticket.traceparent)
         shown = steps(trail)[after:end]
         return page.render(
-            "trail",
+            "reviewer/trail",
             ticket=ticket,
             ending=ending(ticket, trail, page.translator),
             steps=shown,

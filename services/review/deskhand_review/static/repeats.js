@@ -2,6 +2,7 @@
 //
 // Until the answer arrives, the form is not sent again. If the answer is the same page, another
 // button may now be under the pointer, so the page's buttons ignore the pointer for a moment.
+// The forms inside an element with data-one-submit count as one.
 
 const PAUSE_MILLISECONDS = 1000;
 const RETRY_MILLISECONDS = 10000;
@@ -29,8 +30,8 @@ addEventListener(
 // The form may be sent again later, as the user may have stopped the page from loading.
 const sending = new Set();
 addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || !form.matches("[method=post]")) return;
+  if (event.defaultPrevented || !event.target.matches("[method=post]")) return;
+  const form = event.target.closest("[data-one-submit]") ?? event.target;
   if (sending.has(form)) return event.preventDefault();
   sending.add(form);
   setTimeout(() => sending.delete(form), RETRY_MILLISECONDS);

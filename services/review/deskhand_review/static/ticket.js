@@ -88,17 +88,6 @@ function holdClaim() {
   }, renewSeconds * 1000);
 }
 
-function sendOnce() {
-  let sent = false;
-  addEventListener("pageshow", () => (sent = false));
-  addEventListener("submit", (event) => {
-    if (event.target.method !== "post" || event.defaultPrevented) return;
-    if (sent) event.preventDefault();
-    sent = true;
-    setTimeout(() => (sent = false), 15000); // the reviewer may have stopped the page from loading
-  });
-}
-
 let justOpened = byId("verdicts")?.disabled;
 
 function enableVerdicts() {
@@ -135,7 +124,6 @@ if (form) {
   showLatest();
   offerChoices(keepWork());
   holdClaim();
-  sendOnce();
   ignoreSecondPress();
   addEventListener("keydown", sendWhileTyping);
 }

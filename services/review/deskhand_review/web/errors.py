@@ -25,7 +25,9 @@ class PageProblem(Exception):
 
     def shown_on(self, page: Page) -> Response:
         title = page.gettext(_TITLES.get(self.status, N_("That did not work")))
-        return page.render("problem", status=self.status, title=title, text=page.gettext(self.text))
+        return page.render(
+            "web/error", status=self.status, title=title, text=page.gettext(self.text)
+        )
 
 
 class Redirect(Exception):

@@ -17,7 +17,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
     router = APIRouter()
 
     async def form(page: Page, name: str = "", error: Exception | None = None) -> Response:
-        template = "login" if await users.has_admin() else "setup"
+        template = "web/login" if await users.has_admin() else "web/setup"
         return refusable(page, template, error, name=name)
 
     @router.get("/login")
@@ -47,7 +47,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
 
     @router.get("/password")
     async def show_password(page: SignedIn) -> Response:
-        return refusable(page, "password", None)
+        return refusable(page, "web/password", None)
 
     @router.post("/password")
     async def change_password(page: SignedIn, current: Typed = "", new: Typed = "") -> Response:
@@ -57,7 +57,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
                 page.session, current=current, new=new, address=page.address
             )
         except (AccountRefusal, ValidationError) as error:
-            return refusable(page, "password", error)
+            return refusable(page, "web/password", error)
         notice = page.gettext("Your password is changed, and your other sessions have ended.")
         return _enter(page, session, ROOT, notice)
 
