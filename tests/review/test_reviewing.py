@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from playwright.async_api import expect
 
 from deskhand.contracts.documents import Article
+from deskhand.features.autonomy.findings import Finding, Findings
 from deskhand.infra.store.documents import Collection
-from deskhand.infra.store.findings import Finding, Findings
 from deskhand_review.queue.claims import Claims
 from tests.builders import NOON, order
 from tests.review.browsing import (

@@ -9,10 +9,15 @@ from typing import NamedTuple, NoReturn, Protocol
 import structlog
 from prometheus_client import Counter
 
+from deskhand.features.deliveries.outbox import (
+    DeliveryResult,
+    DeliveryState,
+    Outbox,
+    PendingDelivery,
+)
 from deskhand.infra.bus.cancellation import finish_first, heed_cancellation
 from deskhand.infra.settings.integrations import RetryPolicy
 from deskhand.infra.store import StoreUnavailable
-from deskhand.infra.store.deliveries import DeliveryResult, DeliveryState, Outbox, PendingDelivery
 from deskhand.shell.batcher import Batcher
 
 LANES = 32

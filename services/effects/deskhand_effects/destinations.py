@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 from prometheus_client import Counter
 
 from deskhand.contracts.enums import EFFECTS
+from deskhand.features.deliveries.log import DeliveryLog
+from deskhand.features.deliveries.outbox import Outbox
 from deskhand.features.helpdesks import connectors
 from deskhand.features.tickets import TicketService
 from deskhand.features.tickets.service import SWEEP_SECONDS
-from deskhand.infra.store.deliveries import Outbox
-from deskhand.infra.store.delivery_log import DeliveryLog
 from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop

@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from deskhand.contracts.enums import HandoffReason
 from deskhand.contracts.events import EventData, EventType, TicketEvent
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog
+from deskhand.features.deliveries.outbox import DeliveryState, Outbox, PendingDelivery
 from deskhand.features.helpdesks import Connector, notes
 from deskhand.features.helpdesks.connector import ConversationSnapshot, TargetStatus
 from deskhand.features.helpdesks.http_client import (
@@ -21,8 +23,6 @@ from deskhand.features.helpdesks.http_client import (
 from deskhand.features.helpdesks.inbox import SOMEBODY, letter_key
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings.integrations import HelpdeskSettings
-from deskhand.infra.store.deliveries import DeliveryState, Outbox, PendingDelivery
-from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog
 from deskhand.infra.store.helpdesk_links import HelpdeskLink, HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome
 

@@ -4,12 +4,12 @@ from fastapi import APIRouter
 
 from deskhand.contracts.text import OptionalLabel
 from deskhand.features.accounts import Scope
+from deskhand.features.autonomy.findings import Finding, Findings
 from deskhand.features.autonomy.report import AutonomyReport, autonomy_report
 from deskhand.features.autonomy.verdict_store import VerdictStore
 from deskhand.features.shop.action_journal import ActionJournal, JournalEntry
 from deskhand.infra.settings import Policy
 from deskhand.infra.store import Database
-from deskhand.infra.store.findings import Finding, Findings
 from deskhand_gateway.access import open_to
 from deskhand_gateway.views import Limit, Page, page_of
 

@@ -7,8 +7,8 @@ from prometheus_client import Gauge
 
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.text import clean
+from deskhand.features.controls.dead_letter_store import DeadLetter, DeadLetters
 from deskhand.infra.bus import BusRecord
-from deskhand.infra.store.dead_letters import DeadLetter, DeadLetters
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 

@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from deskhand.contracts.base import Identifier, describe
 from deskhand.features.accounts import AuditLog
+from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog, LoggedDelivery
 from deskhand.features.helpdesks import connectors
 from deskhand.features.helpdesks.inbox import Inbox
 from deskhand.features.tickets import TicketService
 from deskhand.infra.store import StoreUnavailable
-from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog, LoggedDelivery
 from deskhand.shell import Runtime
 from deskhand.shell.http_errors import PROBLEM_RESPONSES
 from deskhand_gateway.access import By

@@ -7,9 +7,9 @@ from pydantic import AwareDatetime
 
 from deskhand.contracts.base import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.controls.dead_letters import delete_letter, redrive_letters
 from deskhand.infra.store import Database
-from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand.infra.store.registry import Registry
 from deskhand_gateway.access import By
 from deskhand_gateway.views import Limit, Page, page_of

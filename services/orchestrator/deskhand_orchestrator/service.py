@@ -21,11 +21,11 @@ from deskhand.contracts.payloads import (
 )
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.autonomy.verdict_store import VerdictStore
+from deskhand.features.data_care.last_restore import last_restore
 from deskhand.infra.bus import Delivery
 from deskhand.infra.bus.transport import MAX_BATCH
 from deskhand.infra.store import StoreUnavailable
 from deskhand.infra.store.erased_tickets import erased_among
-from deskhand.infra.store.restores import last_restore
 from deskhand.infra.store.tickets import Versioned, load_tickets
 from deskhand.infra.telemetry import Batch, Work
 from deskhand.shell import Runtime, Service, repeat

@@ -10,8 +10,8 @@ from deskhand.contracts.enums import REVIEW
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import ReviewEnded, ReviewFinding, ReviewQueued, ReviewTicket
+from deskhand.features.autonomy.findings import Finding, Findings
 from deskhand.features.tickets import TicketService
-from deskhand.infra.store.findings import Finding, Findings
 from deskhand.shell import Agent, Job, Runtime
 from deskhand.shell.service import Loop
 from deskhand_review.admin.gap_finder import GapFinder

@@ -11,10 +11,15 @@ from hypothesis import strategies as st
 from deskhand.contracts import payloads
 from deskhand.contracts.conversation import Feedback
 from deskhand.contracts.documents import Expectation
+from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog
+from deskhand.features.deliveries.outbox import (
+    DeliveryResult,
+    DeliveryState,
+    Outbox,
+    PendingDelivery,
+)
 from deskhand.infra.settings import Settings, SetupError, load_settings
 from deskhand.infra.settings.integrations import RetryPolicy
-from deskhand.infra.store.deliveries import DeliveryResult, DeliveryState, Outbox, PendingDelivery
-from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog
 from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome, schedule
 from deskhand_orchestrator.change import Change

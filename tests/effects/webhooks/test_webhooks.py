@@ -6,8 +6,8 @@ import pytest
 
 from deskhand.cli.evaluation.sandbox import scratch_system
 from deskhand.cli.service_loader import service_class
+from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog
 from deskhand.features.tickets.requests import NewTicket
-from deskhand.infra.store.delivery_log import DeliveryFilter, DeliveryLog
 from tests import scripted
 from tests.effects.webhooks.receiver import OLD_SECRET, Receiver
 from tests.harness import Deployment, eventually

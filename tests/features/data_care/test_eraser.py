@@ -11,6 +11,8 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.facts import Draft, Handoff, Inquiry, Rejection, Reply
 from deskhand.contracts.ids import trial_id
 from deskhand.contracts.ticket import Context, Proposal
+from deskhand.features.autonomy.findings import Finding, Findings
+from deskhand.features.controls.dead_letter_store import DeadLetter, DeadLetters
 from deskhand.features.controls.document_editor import DocumentEditor
 from deskhand.features.data_care import eraser
 from deskhand.features.data_care.eraser import Eraser
@@ -18,9 +20,7 @@ from deskhand.features.data_care.erasure_requests import Erasures, NewErasure
 from deskhand.features.shop.action_journal import ActionJournal, JournalEntry
 from deskhand.infra.settings import Settings
 from deskhand.infra.store import StoreUnavailable
-from deskhand.infra.store.dead_letters import DeadLetter, DeadLetters
 from deskhand.infra.store.documents import CachedVectors, Collection
-from deskhand.infra.store.findings import Finding, Findings
 from deskhand.infra.store.fitted_models import StoredFit, store_fit
 from deskhand.infra.store.tables.care import erasures
 from deskhand.infra.store.tables.deliveries import deliveries

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from playwright.async_api import expect
 from sqlalchemy import func, select
 
-from deskhand.infra.store.dead_letters import DeadLetter, DeadLetters
+from deskhand.features.controls.dead_letter_store import DeadLetter, DeadLetters
 from deskhand.infra.store.tables import metadata
 from deskhand_review.admin import gap_finder
 from tests.builders import order

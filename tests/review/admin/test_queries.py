@@ -9,12 +9,12 @@ from sqlalchemy import insert
 from deskhand.contracts.documents import Article
 from deskhand.features.accounts import AuditLog
 from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.dashboard.totals import Interval, Totals
 from deskhand.infra.store import Database, totals
 from deskhand.infra.store.articles import Articles, EditedMeanwhile, version
 from deskhand.infra.store.migrations import migrate
 from deskhand.infra.store.tables.orchestrator import tickets
-from deskhand.infra.store.ticket_stats import seen_intents
-from deskhand.infra.store.totals import Interval, Totals
+from deskhand_review.ticket_stats import seen_intents
 from tests.builders import NOON
 
 

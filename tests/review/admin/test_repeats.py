@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from deskhand.features.accounts import Sessions
-from deskhand.infra.store.dead_letters import DeadLetter, DeadLetters
+from deskhand.features.controls.dead_letter_store import DeadLetter, DeadLetters
 from tests.review.browsing import PASSWORD, updated_until
 
 

@@ -11,7 +11,7 @@ from deskhand.contracts import payloads
 from deskhand.contracts.conversation import Feedback
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.ticket import TicketState
-from deskhand.infra.store.measures import TicketOutcome, band, percentile
+from deskhand.features.dashboard.measures import TicketOutcome, band, percentile
 from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.projections.dashboard_totals import tally
 from deskhand_review.admin import charts

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deskhand.cli.database import opened, operator
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.controls.dead_letters import redrive_letters
 from deskhand.infra.settings import SetupError, load_settings
-from deskhand.infra.store.dead_letters import DeadLetters
 
 
 async def show(*, data_dir: Path | None) -> None:

@@ -15,11 +15,11 @@ from sqlalchemy.exc import DBAPIError
 from deskhand.cli.database import connected, is_unmade, revision
 from deskhand.cli.service_loader import with_planner
 from deskhand.contracts.base import Contract
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.infra.bus import BusUnavailable
 from deskhand.infra.settings import Settings, SetupError
 from deskhand.infra.settings.llm import ModelSettings
 from deskhand.infra.store import StoreUnavailable
-from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand.infra.store.migrations import REVISIONS
 from deskhand.llm.failures import ADVICE, RequestFailed
 

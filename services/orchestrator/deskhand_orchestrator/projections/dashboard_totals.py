@@ -12,9 +12,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.enums import Author, Stage
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.dashboard.measures import MILLIONTHS, Measure, TicketOutcome, band, handoff
+from deskhand.features.dashboard.totals import Interval, Totals
 from deskhand.infra.store import Database
-from deskhand.infra.store.measures import MILLIONTHS, Measure, TicketOutcome, band, handoff
-from deskhand.infra.store.totals import Interval, Totals
 from deskhand_orchestrator.change import Change
 
 

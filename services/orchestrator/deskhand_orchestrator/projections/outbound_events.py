@@ -12,9 +12,9 @@ from deskhand.contracts.events import EventData, EventType, TicketEvent
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import CustomerRated, CustomerWrote, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.deliveries.outbox import DeliveryState
 from deskhand.infra.settings import Settings
 from deskhand.infra.store import Database
-from deskhand.infra.store.deliveries import DeliveryState
 from deskhand.infra.store.tables.deliveries import deliveries, helpdesk_links
 from deskhand_orchestrator.change import Change
 

@@ -9,11 +9,11 @@ from deskhand.contracts.text import Label
 from deskhand.features.accounts import AuditLog
 from deskhand.features.autonomy.verdict_store import VerdictStore
 from deskhand.features.controls import Controls
-from deskhand.infra.store.dead_letters import DeadLetters
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.infra.store.registry import Registry
-from deskhand.infra.store.ticket_stats import latest_messages, seen_intents
 from deskhand.shell import Runtime
 from deskhand_review.admin.agent_health import assess
+from deskhand_review.ticket_stats import latest_messages, seen_intents
 from deskhand_review.web.access import Admin, SignedIn
 from deskhand_review.web.page import ROOT
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Response
 
 from deskhand.features.autonomy.report import autonomy_report
 from deskhand.features.autonomy.verdict_store import VerdictStore
+from deskhand.features.dashboard.totals import Interval, Totals
 from deskhand.features.tickets import TicketService
-from deskhand.infra.store.totals import Interval, Totals
 from deskhand.shell import Runtime
 from deskhand_review.admin import charts
 from deskhand_review.admin.dashboard_figures import Period, course

@@ -7,8 +7,14 @@ from datetime import datetime
 from enum import StrEnum
 
 from deskhand.contracts.enums import HandoffReason
-from deskhand.infra.store.measures import MILLIONTHS, Measure, TicketOutcome, handoff, percentile
-from deskhand.infra.store.totals import Interval
+from deskhand.features.dashboard.measures import (
+    MILLIONTHS,
+    Measure,
+    TicketOutcome,
+    handoff,
+    percentile,
+)
+from deskhand.features.dashboard.totals import Interval
 
 
 class Period(StrEnum):

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Form, Response
 from pydantic import AwareDatetime
 
 from deskhand.contracts.base import Identifier
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.controls.dead_letters import delete_letter, redrive_letters
 from deskhand.infra.store import Database
-from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand_review.web.access import Admin, SignedIn
 from deskhand_review.web.errors import PageProblem
 from deskhand_review.web.page import ROOT

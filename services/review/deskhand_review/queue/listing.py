@@ -17,11 +17,11 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.tables.columns import Moment
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_queue, review_terms
-from deskhand.infra.store.ticket_stats import seen_intents
 from deskhand.language.terms import words
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.search_terms import MOST_WORDS_ASKED, terms_of
+from deskhand_review.ticket_stats import seen_intents
 
 WINDOW = 500
 LOOKS_FOR_NEXT = 4

@@ -10,10 +10,10 @@ from deskhand.contracts.documents import Article
 from deskhand.contracts.enums import HandoffReason, Status
 from deskhand.contracts.text import Label, OptionalLabel
 from deskhand.features.accounts import AuditLog
+from deskhand.features.autonomy.findings import Findings
 from deskhand.features.tickets import TicketService, UnknownTicket
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
-from deskhand.infra.store.findings import Findings
 from deskhand.infra.store.tickets import TicketFilter
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import Listing

@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from deskhand.features.accounts import AuditLog
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.infra.store import Database
-from deskhand.infra.store.dead_letters import DeadLetters
 
 
 async def redrive_letters(

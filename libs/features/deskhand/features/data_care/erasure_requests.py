@@ -16,9 +16,9 @@ from deskhand.contracts.documents import Case, Order
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.text import OptionalLabel
 from deskhand.features.accounts import AuditLog
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.infra.store import Database
-from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand.infra.store.documents import Collection, pseudonym
 from deskhand.infra.store.erased_tickets import list_as_erased
 from deskhand.infra.store.pagination import newest_first

@@ -14,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.enums import Stage, Status
+from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.data_care.edited_copies import ErasedText, Pair, pairs_of
 from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.features.data_care.quotations import (
@@ -26,7 +27,6 @@ from deskhand.features.data_care.quotations import (
 )
 from deskhand.features.data_care.ticket_rows import BATCH, findings_of, lessons_of
 from deskhand.infra.store import Database
-from deskhand.infra.store.dead_letters import DeadLetters
 from deskhand.infra.store.documents import Collection, chunks
 from deskhand.infra.store.tables.content import documents
 from deskhand.infra.store.tables.deliveries import deliveries

@@ -13,8 +13,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.enums import Status
 from deskhand.contracts.events import EventType
 from deskhand.contracts.ids import AFTER_TRIALS
-from deskhand.infra.store.deliveries import DeliveryState
-from deskhand.infra.store.restores import record_restore
+from deskhand.features.data_care.last_restore import record_restore
+from deskhand.features.deliveries.outbox import DeliveryState
 from deskhand.infra.store.tables.deliveries import deliveries, helpdesk_links
 from deskhand.infra.store.tables.desk import intake
 from deskhand.infra.store.tables.orchestrator import outbox, tickets, trail

@@ -5,11 +5,11 @@ from contextlib import suppress
 from deskhand.contracts.enums import Stage
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.deliveries.outbox import Outbox
 from deskhand.features.helpdesks.connector import Connector, HelpdeskEvent, IncomingMessage
 from deskhand.features.tickets import KeyReused, TicketService, UnknownTicket
 from deskhand.features.tickets.requests import NO_TEXT, NewMessage
 from deskhand.infra.store import Database
-from deskhand.infra.store.deliveries import Outbox
 from deskhand.infra.store.helpdesk_links import HelpdeskLink, HelpdeskLinks
 
 SOMEBODY = "Somebody"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import JSON, cast, func, or_, select, type_coerce
+from sqlalchemy import func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Article, Audience
@@ -35,7 +35,7 @@ class Articles(Collection[Article]):
 
         Matches in the title come first, and then those that were changed last.
         """
-        content = (cast if self._database.is_postgres else type_coerce)(documents.c.content, JSON)
+        content = self._database.as_json(documents.c.content)
         title, body, intents = (content[name].as_string() for name in ("title", "body", "intents"))
         internal = func.nullif(content["audience"].as_string(), Audience.PUBLIC.value)
         fields = (documents.c.id, title, body, intents, internal)

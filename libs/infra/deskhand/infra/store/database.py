@@ -6,7 +6,20 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Table, any_, bindparam, event, exc, literal, make_url
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Table,
+    any_,
+    bindparam,
+    cast,
+    event,
+    exc,
+    func,
+    literal,
+    make_url,
+    type_coerce,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -106,6 +119,12 @@ class Database:
         if self.is_postgres:
             return column == any_(bindparam(parameter, type_=postgresql.ARRAY(column.type)))
         return column.in_(bindparam(parameter, expanding=True))
+
+    def as_json(self, text: ColumnElement[str]) -> ColumnElement[Any]:
+        """Return a text column as JSON, to be indexed as in `as_json(column)["id"].as_string()`."""
+        if self.is_postgres:  # it refuses a whole document that has a NUL in any string
+            return cast(func.replace(text, r"\u0000", r"\ufffd"), JSON)
+        return type_coerce(text, JSON)
 
     async def close(self) -> None:
         await self._engine.dispose()

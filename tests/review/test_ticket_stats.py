@@ -1,5 +1,5 @@
 from deskhand.contracts import payloads
-from deskhand.infra.store.ticket_stats import latest_messages
+from deskhand_review.ticket_stats import latest_messages
 from tests import builders
 from tests.features.data_care.stored import store_message, store_ticket
 
@@ -7,7 +7,7 @@ from tests.features.data_care.stored import store_message, store_ticket
 async def test_the_latest_messages_leave_out_customers_own(database):
     ticket = await store_ticket(database)
     said = builders.envelope(
-        payloads.DraftRejected(reasons=('"kind":"customer_wrote"',)),
+        payloads.DraftRejected(reasons=('"kind":"customer_wrote"', r"\u0000")),
         sender="compliance",
         conversation_id=ticket.id,
     )

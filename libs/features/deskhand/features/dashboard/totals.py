@@ -10,8 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.enums import Stage
 from deskhand.contracts.ids import new_id
+from deskhand.features.dashboard.measures import Measure
 from deskhand.infra.store.database import Database
-from deskhand.infra.store.measures import Measure
 from deskhand.infra.store.tables.dashboard import totals
 from deskhand.infra.store.tables.orchestrator import tickets
 

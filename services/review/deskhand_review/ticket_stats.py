@@ -1,4 +1,4 @@
-"""Looks at the tickets as a whole that cost the same however many there are."""
+"""Queries over all tickets whose cost does not grow with their number."""
 
 from sqlalchemy import func, select
 
@@ -8,11 +8,11 @@ from deskhand.infra.store.tables.orchestrator import tickets, trail
 
 MAX_INTENTS = 1_000
 
-_LONG = ("customer_wrote", "conversation_compacted")
+_LONG_KINDS = ("customer_wrote", "conversation_compacted")
 
 
 async def seen_intents(database: Database) -> list[str]:
-    """In order. It leaps through the index from each to the next, where DISTINCT would read all."""
+    """Return the tickets' intents, in order. Unlike DISTINCT, it reads one index entry for each."""
     lowest = select(func.min(tickets.c.intent).label("intent"))
     seen = lowest.where(tickets.c.intent > "").cte("seen", recursive=True)
     following = lowest.where(tickets.c.intent > seen.c.intent).correlate(seen).scalar_subquery()
@@ -23,9 +23,10 @@ async def seen_intents(database: Database) -> list[str]:
 
 
 async def latest_messages(database: Database, limit: int) -> list[Envelope]:
-    """From the trails of the newest tickets, but for those with customers' whole messages."""
+    """Return the newest tickets' messages, without those that hold a customer's whole text."""
     latest = select(trail.c.envelope).order_by(trail.c.conversation_id.desc()).limit(limit)
     envelope = latest.subquery().c.envelope
-    query = select(envelope).where(*(~envelope.contains(f'"kind":"{kind}"') for kind in _LONG))
+    kind = database.as_json(envelope)["payload"]["kind"].as_string()
+    query = select(envelope).where(kind.not_in(_LONG_KINDS))
     async with database.read() as connection:
         return [Envelope.model_validate_json(text) for text in await connection.scalars(query)]

@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, delete, select, update
 from deskhand.contracts.base import Contract, Identifier
 from deskhand.contracts.events import EventType
 from deskhand.contracts.text import OptionalLabel
+from deskhand.features.deliveries.outbox import DeliveryState
 from deskhand.infra.store.database import Database
-from deskhand.infra.store.deliveries import DeliveryState
 from deskhand.infra.store.tables.deliveries import deliveries
 
 PRUNE_PAGE = 1_000

@@ -1,0 +1,1 @@
+"""The running totals behind the dashboard. The orchestrator adds to them."""

@@ -1,0 +1,1 @@
+"""The outbox of events and replies for webhooks and helpdesks, and its log."""
