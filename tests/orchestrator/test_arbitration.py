@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.contracts.ticket import Proposal
-from deskhand.infra.settings import ArbitrationRules
+from deskhand.infra.settings import ArbitrationSettings
 from deskhand_orchestrator.policies.arbitration import arbitrate
 from tests.builders import candidate
 
@@ -18,7 +18,7 @@ def past(confidence, text="We sent a replacement.", **fields):
 
 
 def judge(*proposals, **rules):
-    return arbitrate(proposals, ArbitrationRules(**rules))
+    return arbitrate(proposals, ArbitrationSettings(**rules))
 
 
 def test_the_score_is_confidence_and_priority_weighted_by_trust():

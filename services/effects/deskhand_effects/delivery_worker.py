@@ -16,7 +16,7 @@ from deskhand.features.deliveries.outbox import (
     PendingDelivery,
 )
 from deskhand.infra.bus.cancellation import finish_first, heed_cancellation
-from deskhand.infra.settings.integrations import RetryPolicy
+from deskhand.infra.settings.retry_policy import RetryPolicy
 from deskhand.infra.store import StoreUnavailable
 from deskhand.shell.batcher import Batcher
 

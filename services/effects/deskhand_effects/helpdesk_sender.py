@@ -22,7 +22,7 @@ from deskhand.features.helpdesks.http_client import (
 )
 from deskhand.features.helpdesks.inbox import SOMEBODY, letter_key
 from deskhand.features.tickets import TicketService
-from deskhand.infra.settings.integrations import HelpdeskSettings
+from deskhand.infra.settings.helpdesks import HelpdeskSettings
 from deskhand.infra.store.helpdesk_links import HelpdeskLink, HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome
 

@@ -8,7 +8,7 @@ from standardwebhooks import Webhook as Signer
 from deskhand.contracts.version import __version__
 from deskhand.features.deliveries.outbox import DeliveryState, PendingDelivery
 from deskhand.infra.http_client import HttpClient, HttpError, HttpResponse
-from deskhand.infra.settings.integrations import WebhookEndpoint
+from deskhand.infra.settings.webhooks import WebhookEndpoint
 from deskhand_effects.delivery_worker import SendOutcome
 
 READ_BYTES = 65_536

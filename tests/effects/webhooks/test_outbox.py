@@ -19,7 +19,7 @@ from deskhand.features.deliveries.outbox import (
     PendingDelivery,
 )
 from deskhand.infra.settings import Settings, SetupError, load_settings
-from deskhand.infra.settings.integrations import RetryPolicy
+from deskhand.infra.settings.retry_policy import RetryPolicy
 from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome, schedule
 from deskhand_orchestrator.change import Change

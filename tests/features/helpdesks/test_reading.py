@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from deskhand.features.helpdesks.chatwoot import Chatwoot, without_liquid
 from deskhand.features.helpdesks.zammad import Zammad
 from deskhand.features.tickets.message_reading import understand
-from deskhand.infra.settings.integrations import ChatwootSettings, ZammadSettings
+from deskhand.infra.settings.helpdesks import ChatwootSettings, ZammadSettings
 from tests.features.helpdesks.fake import SECRET, TOKEN
 from tests.features.helpdesks.fake_chatwoot import AGENT, FakeChatwoot
 from tests.features.helpdesks.fake_zammad import FakeZammad

@@ -7,7 +7,7 @@ from math import prod
 from deskhand.contracts.enums import Source
 from deskhand.contracts.facts import Arbitration, Candidate, Score
 from deskhand.contracts.ticket import Proposal
-from deskhand.infra.settings import ArbitrationRules
+from deskhand.infra.settings import ArbitrationSettings
 from deskhand.language.terms import words
 
 CONFIDENCE_WEIGHT = 0.7
@@ -17,7 +17,7 @@ from the same words, and so are wrong together."""
 SHARED_WORDING = 0.5
 
 
-def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationRules) -> Arbitration:
+def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationSettings) -> Arbitration:
     """The result does not depend on the order of `proposals`."""
     ordered = sorted(proposals, key=lambda proposal: (proposal.agent, proposal.candidate.id))
     scored = [(_score(proposal, ordered, rules), proposal.candidate) for proposal in ordered]
@@ -51,7 +51,7 @@ def agree(one: Candidate, other: Candidate) -> bool:
     return len(ours & theirs) > SHARED_WORDING * min(len(ours), len(theirs))
 
 
-def _score(proposal: Proposal, field: Sequence[Proposal], rules: ArbitrationRules) -> Score:
+def _score(proposal: Proposal, field: Sequence[Proposal], rules: ArbitrationSettings) -> Score:
     candidate = proposal.candidate
     allies = (p.candidate for p in field if p is not proposal and agree(p.candidate, candidate))
     doubt = (1 - candidate.confidence) * prod(1 - SUPPORT * ally.confidence for ally in allies)

@@ -11,7 +11,7 @@ from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, Sample, TicketState
 from deskhand.features.autonomy.complaints import Stop
 from deskhand.features.autonomy.state import AutonomyState
-from deskhand.infra.settings import ArbitrationRules, Autonomy, Policy
+from deskhand.infra.settings import ArbitrationSettings, Autonomy, Policy
 from deskhand_orchestrator.policies.approval import reviewer_approval
 from deskhand_orchestrator.policies.escalation import (
     OTHER_CUSTOMERS_TEXT,
@@ -20,7 +20,7 @@ from deskhand_orchestrator.policies.escalation import (
 )
 from deskhand_orchestrator.policies.restore_warnings import order_before_restore
 
-_DEFAULT_RULES = ArbitrationRules()
+_DEFAULT_RULES = ArbitrationSettings()
 _SWITCHED_OFF = Handoff(
     reason=HandoffReason.AUTONOMY_OFF,
     detail="Nothing speaks against the draft, but automatic answers are off.",

@@ -1,4 +1,4 @@
-"""The console's users, and API keys."""
+"""The commands for the console's users and for API keys."""
 
 from typing import Annotated
 
@@ -59,7 +59,10 @@ def add_key(
     name: Annotated[str, typer.Argument(description="Who uses it, such as web-form.")],
     scopes: Annotated[
         list[str],
-        typer.Option("--scope", description="submit, review, documents or admin. Repeatable."),
+        typer.Option(
+            "--scope",
+            description="What the key may do: submit, review, documents or admin. Repeatable.",
+        ),
     ],
     data_dir: DataDir = None,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 
 
 def run(command: Coroutine[None, None, None]) -> None:
-    """Errors that the user can fix are printed as plain sentences."""
+    """Run the command, and print an error that the user can fix as a plain sentence."""
     import uvloop
 
     gc.set_threshold(50_000)  # batches make many objects and few cycles
@@ -22,7 +22,7 @@ def run(command: Coroutine[None, None, None]) -> None:
 
 
 def _fixable() -> tuple[type[Exception], ...]:
-    """Imported only once something has gone wrong."""
+    """Return the errors that a user can fix. They are imported only once one is raised."""
     from deskhand.features.accounts import AccountRefusal
     from deskhand.features.importer import BadFile
     from deskhand.infra.settings import SetupError

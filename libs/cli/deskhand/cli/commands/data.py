@@ -1,4 +1,4 @@
-"""Putting data in, copying it and taking it out."""
+"""The commands that import, back up, restore and erase data."""
 
 from enum import StrEnum, auto
 from pathlib import Path
@@ -68,7 +68,7 @@ def import_(
         Literal["dmy", "mdy", "ymd"] | None, typer.Option(description="How to read 01/02/03.")
     ] = None,
     decimal: Annotated[
-        Literal[".", ","] | None, typer.Option(description="The decimal mark.")
+        Literal[".", ","] | None, typer.Option(description="The decimal mark in amounts.")
     ] = None,
     currency: Annotated[
         str | None,
@@ -76,9 +76,9 @@ def import_(
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Add articles, past tickets, orders or cases.
+    """Import articles, past tickets, orders or cases.
 
-    One with a known id is replaced. Deskhand may be running or not.
+    A document whose id is already stored is replaced. Deskhand may be running or not.
     """
     from deskhand.cli.import_files import import_path
     from deskhand.features.importer import Options
@@ -114,12 +114,13 @@ def backup(
 
 @app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(description="From `deskhand backup`.")],
+    file: Annotated[Path, typer.Argument(description="A file that `deskhand backup` wrote.")],
     moving: Annotated[
         bool,
         typer.Option(
             "--moving",
-            description="The original was stopped before the backup, and has not run since.",
+            description="Resume the work that was under way. Use it only if the original was "
+            "stopped before the backup, and has not run since.",
         ),
     ] = False,
     data_dir: DataDir = None,
@@ -135,9 +136,11 @@ def restore(
 
 @app.command()
 def erase(
-    customer_id: Annotated[str | None, typer.Argument(description="As on their tickets.")] = None,
+    customer_id: Annotated[
+        str | None, typer.Argument(description="The customer's id, as on their tickets.")
+    ] = None,
     ticket: Annotated[
-        str | None, typer.Option(metavar="ID", description="One ticket, in place of a customer.")
+        str | None, typer.Option(metavar="ID", description="Erase this ticket, not a customer.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", description="Do not ask for confirmation.")] = False,
     wait: Annotated[
@@ -145,7 +148,7 @@ def erase(
     ] = 120,
     data_dir: DataDir = None,
 ) -> None:
-    """Erase a customer everywhere, for good.
+    """Erase a customer's data permanently.
 
     The exit code is 3 if it is not finished in time. The gateway then finishes it.
     """

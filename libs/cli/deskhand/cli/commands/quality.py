@@ -1,4 +1,4 @@
-"""Measuring how well tickets are answered."""
+"""The commands that measure how well tickets are answered."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ def autonomy(
     as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Show how much is answered alone, and how safely."""
+    """Show how many tickets are answered without review, and their error rate."""
     from deskhand.cli.autonomy import show
 
     run(show(as_json=as_json, data_dir=data_dir))
@@ -32,20 +32,24 @@ def eval_(
         Path,
         typer.Argument(
             metavar="DIR",
-            description="Has cases.jsonl, and any of articles.jsonl, history.jsonl and "
+            description="A folder with cases.jsonl, and any of articles.jsonl, history.jsonl and "
             "orders.jsonl.",
         ),
     ],
     as_json: AsJson = False,
     html: Annotated[
-        Path | None, typer.Option(dir_okay=False, description="Also write a page with plots.")
+        Path | None,
+        typer.Option(dir_okay=False, description="Also write a report with plots to this file."),
     ] = None,
     results: Annotated[
         Path | None,
-        typer.Option(dir_okay=False, description="Also write a JSON line for each case."),
+        typer.Option(
+            dir_okay=False, description="Also write a JSON line for each case to this file."
+        ),
     ] = None,
     reviewer: Annotated[
-        bool, typer.Option(description="Review hand-offs as `expect` says.")
+        bool,
+        typer.Option(description="Simulate a reviewer who decides as each case's `expect` says."),
     ] = True,
     learning: Annotated[
         bool, typer.Option(description="Let the agents learn from reviews.")
@@ -54,7 +58,9 @@ def eval_(
         bool, typer.Option(description="Shuffle the cases. The file's order shows drift.")
     ] = True,
     seed: Annotated[int, typer.Option(description="The seed of the shuffle.")] = 0,
-    wave: Annotated[int, typer.Option(ge=1, le=250, description="Cases that arrive at once.")] = 25,
+    wave: Annotated[
+        int, typer.Option(ge=1, le=250, description="How many cases arrive at once.")
+    ] = 25,
     agent: OwnAgents = None,
     min_intent_accuracy: Annotated[float | None, _threshold("The least intent accuracy.")] = None,
     min_recall: Annotated[float | None, _threshold("The least recall@5 of articles.")] = None,
@@ -69,13 +75,14 @@ def eval_(
 ) -> None:
     """Measure quality on labelled cases.
 
-    It runs in a scratch store, with no effects. The exit code is 3 if a --min or --max is missed.
+    It runs in a temporary database, with no effects.
+    The exit code is 3 if a --min or --max is missed.
     """
     from deskhand.cli.evaluate import evaluate
     from deskhand.cli.evaluation.run import RunOptions
     from deskhand.cli.evaluation.thresholds import Thresholds
 
-    procedure = RunOptions(
+    options = RunOptions(
         reviewer=reviewer, learning=reviewer and learning, seed=seed if shuffle else None, wave=wave
     )
     thresholds = Thresholds(
@@ -84,7 +91,7 @@ def eval_(
     run(
         evaluate(
             folder,
-            procedure,
+            options,
             thresholds,
             agents=agent or [],
             as_json=as_json,
@@ -100,16 +107,21 @@ def replay(
         list[str] | None, typer.Argument(metavar="[ID]...", description="The tickets' ids.")
     ] = None,
     last: Annotated[
-        int, typer.Option(ge=1, le=10_000, description="Without ids, how many of the latest.")
+        int,
+        typer.Option(
+            ge=1, le=10_000, description="Without ids, rerun this many of the latest tickets."
+        ),
     ] = 100,
-    demo: Annotated[bool, typer.Option("--demo", description="Answer from the demo too.")] = False,
+    demo: Annotated[
+        bool, typer.Option("--demo", description="Also use the demo's documents.")
+    ] = False,
     as_json: AsJson = False,
     data_dir: DataDir = None,
     agent: OwnAgents = None,
 ) -> None:
     """Rerun past tickets, and see what changes.
 
-    They get today's settings and documents, and have no effects.
+    They get today's settings and documents, and nothing is sent or changed.
     """
     from deskhand.cli.replay import replay_tickets
 
@@ -128,7 +140,7 @@ def replay(
 @app.command()
 def gaps(
     last: Annotated[
-        int, typer.Option(ge=1, description="How many of the latest tickets.")
+        int, typer.Option(ge=1, description="How many of the latest tickets to read.")
     ] = 20_000,
     top: Annotated[int, typer.Option(ge=1, description="How many gaps to show.")] = 20,
     as_json: AsJson = False,

@@ -1,4 +1,4 @@
-"""Starting Deskhand, and seeing that it can work."""
+"""The commands that start Deskhand and check its setup."""
 
 from enum import StrEnum, auto
 from pathlib import Path
@@ -26,7 +26,7 @@ class Fault(StrEnum):
 @app.command()
 def up(
     demo: Annotated[
-        bool, typer.Option("--demo", description="Load a small shop, with its orders.")
+        bool, typer.Option("--demo", description="Load the demo shop's articles and orders.")
     ] = False,
     data_dir: DataDir = None,
     port: Port = 8000,
@@ -72,12 +72,13 @@ def doctor(as_json: AsJson = False, data_dir: DataDir = None) -> None:
 @app.command()
 def drill(
     faults: Annotated[
-        list[Fault] | None, typer.Argument(description="By default, all of them.")
+        list[Fault] | None,
+        typer.Argument(description="The faults to inject. By default, all of them."),
     ] = None,
 ) -> None:
-    """Rehearse faults, and see which defence catches each.
+    """Inject faulty agents, and show which defence catches each.
 
-    It runs in a scratch system.
+    It uses a temporary system, and does not touch your data.
     """
     from deskhand.cli.drill import rehearse
 

@@ -1,4 +1,4 @@
-"""Single tickets, and their messages."""
+"""The commands for single tickets and for dead letters."""
 
 from typing import Annotated
 
@@ -24,13 +24,13 @@ def submit(
     ] = "",
     subject: Annotated[str | None, typer.Option(description="The subject of a new ticket.")] = None,
     customer: Annotated[
-        str | None, typer.Option(metavar="ID", description="Whose ticket it is.")
+        str | None, typer.Option(metavar="ID", description="The id of a new ticket's customer.")
     ] = None,
     to: Annotated[
         str | None, typer.Option(metavar="ID", description="Add the message to this ticket.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(ge=0, le=60, description="Seconds to wait for it to come to rest.")
+        float, typer.Option(ge=0, le=60, description="Seconds to wait for a reply or a hand-off.")
     ] = 30,
     url: Annotated[
         str, typer.Option(envvar="DESKHAND_URL", description="The gateway's address.")
@@ -84,7 +84,9 @@ def redrive_dead_letters(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", description="The dead letters' ids.")
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", description="Every dead letter.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", description="Redrive every dead letter.")
+    ] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Deliver dead letters again, once their cause is mended."""

@@ -20,8 +20,9 @@ from deskhand.features.shop.http_client import shop_http_client
 from deskhand.features.shop.order_source import OrderSource
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings import KafkaSettings, LoadSettings, Settings
-from deskhand.infra.settings.conversation import ConversationRules
-from deskhand.infra.settings.integrations import HelpdeskSettings, WebhookSettings
+from deskhand.infra.settings.conversation import ConversationSettings
+from deskhand.infra.settings.helpdesks import HelpdeskSettings
+from deskhand.infra.settings.webhooks import WebhookSettings
 from deskhand.infra.store.migrations import migrate
 from deskhand.shell import Agent, Job, Runtime, Service
 from deskhand.shell.host import Host, listen
@@ -116,7 +117,7 @@ def _cut_off(settings: Settings, folder: Path) -> Settings:
             "shop": settings.shop.model_copy(update={"orders_url": None, "api_key": None}),
             "webhooks": WebhookSettings(),
             "helpdesks": HelpdeskSettings(),
-            "conversation": ConversationRules(action_pause=0, replies_per_day=1_000_000),
+            "conversation": ConversationSettings(action_pause=0, replies_per_day=1_000_000),
             "load": LoadSettings(concurrency=settings.load.concurrency),
         }
     )

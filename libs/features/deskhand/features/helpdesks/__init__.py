@@ -4,7 +4,7 @@ The gateway hears from a helpdesk through `inbox`. The effects service writes to
 """
 
 from deskhand.features.helpdesks.connector import Connector
-from deskhand.infra.settings.integrations import HelpdeskSettings
+from deskhand.infra.settings.helpdesks import HelpdeskSettings
 
 __all__ = ["Connector", "connectors"]
 

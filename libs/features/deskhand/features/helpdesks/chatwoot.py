@@ -19,7 +19,7 @@ from deskhand.features.helpdesks.connector import (
     names_only,
 )
 from deskhand.features.helpdesks.http_client import HelpdeskClient
-from deskhand.infra.settings.integrations import ChatwootSettings
+from deskhand.infra.settings.helpdesks import ChatwootSettings
 
 TOLERANCE_SECONDS = 300
 

@@ -19,7 +19,7 @@ from deskhand.features.helpdesks.connector import (
     names_only,
 )
 from deskhand.features.helpdesks.http_client import HelpdeskClient, Refused, TemporaryFailure
-from deskhand.infra.settings.integrations import ZammadSettings
+from deskhand.infra.settings.helpdesks import ZammadSettings
 
 NOBODY = 1
 """The id of the user who owns unassigned tickets."""

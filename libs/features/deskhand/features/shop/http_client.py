@@ -3,7 +3,7 @@
 import httpx
 
 from deskhand.infra.http_client import HttpClient, bearer_header
-from deskhand.infra.settings.after_sales import ShopSettings
+from deskhand.infra.settings.shop import ShopSettings
 
 
 def shop_http_client(

@@ -7,7 +7,7 @@ from deskhand.contracts.base import describe
 from deskhand.contracts.documents import Order
 from deskhand.features.shop.http_client import shop_http_client
 from deskhand.infra.http_client import HttpClient, HttpError
-from deskhand.infra.settings.after_sales import ShopSettings
+from deskhand.infra.settings.shop import ShopSettings
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
 

@@ -1,25 +1,13 @@
-"""The shop's endpoints, and what its customers are entitled to."""
+"""Settings under `after_sales`."""
 
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import Field, HttpUrl, SecretStr
+from pydantic import Field
 
 from deskhand.contracts.base import Contract
 from deskhand.contracts.documents import Currency, Money, OrderStatus
 from deskhand.contracts.enums import ActionKind
-
-
-class ShopSettings(Contract):
-    orders_url: HttpUrl | None = None
-    """Your endpoint for a customer's orders. It replaces the imported orders."""
-    actions_url: HttpUrl | None = None
-    """Your endpoint for refunds, replacements and coupons. Without it, a reviewer is told what is
-    due and does it by hand."""
-    api_key: SecretStr | None = None
-    """Sent to the shop as `Authorization: Bearer`."""
-    timeout: Annotated[float, Field(gt=0, le=60)] = 10
-    """Seconds for a whole call."""
 
 
 class ActionTerms(Contract):
@@ -41,6 +29,8 @@ class ActionTerms(Contract):
 
 
 class CouponTerms(ActionTerms):
+    """When a coupon is granted, and what it is worth."""
+
     offered: bool = False
     """Whether customers can get a coupon at all."""
     send_back: bool = False
@@ -50,6 +40,8 @@ class CouponTerms(ActionTerms):
 
 
 class AfterSales(Contract):
+    """When customers get a refund, a replacement or a coupon."""
+
     currency: Currency | None = None
     """The currency of these amounts, such as `USD`. A person decides on an order in another
     currency and, while this is unset, on every order that names one."""

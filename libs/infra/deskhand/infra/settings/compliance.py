@@ -1,4 +1,4 @@
-"""The operator's own rules for drafts."""
+"""Settings under `compliance`."""
 
 from typing import Annotated
 
@@ -10,6 +10,8 @@ from deskhand.contracts.text import Label
 
 
 class ComplianceSettings(Contract):
+    """Your own rules for drafts."""
+
     forbidden_phrases: tuple[Label, ...] = ()
     """Phrases that no draft may have, even in a quotation. Case and spacing do not matter."""
     required_phrases: dict[Language, tuple[Label, ...]] = Field(default_factory=dict)

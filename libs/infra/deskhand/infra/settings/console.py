@@ -1,4 +1,4 @@
-"""The review console."""
+"""Settings under `console`."""
 
 from typing import Annotated
 
@@ -8,6 +8,8 @@ from deskhand.contracts.base import Contract
 
 
 class ConsoleSettings(Contract):
+    """The review console."""
+
     overdue_minutes: Annotated[float, Field(gt=0, le=525_600)] = 240
     """A ticket that has waited for a person longer than this is flagged."""
     claim_seconds: Annotated[float, Field(ge=1, le=3_600)] = 180

@@ -7,7 +7,9 @@ from pydantic import Field
 from deskhand.contracts.base import Contract
 
 
-class ConversationRules(Contract):
+class ConversationSettings(Contract):
+    """Limits on what happens in a conversation without review."""
+
     action_pause: Annotated[float, Field(ge=0, le=3_600)] = 5
     """Seconds between the customer's yes and the action, in which they can take it back. Other
     replies do not wait."""

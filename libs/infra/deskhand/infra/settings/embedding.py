@@ -1,4 +1,4 @@
-"""The model that turns texts into vectors."""
+"""Settings under `embedding`."""
 
 from typing import Annotated, Self
 
@@ -8,6 +8,8 @@ from deskhand.contracts.base import Contract
 
 
 class EmbeddingSettings(Contract):
+    """The model that turns texts into vectors, for search and classification."""
+
     model: Annotated[str, Field(min_length=1)] = "Xenova/all-MiniLM-L6-v2"
     """A name on the Hugging Face hub, or a folder. With `base_url`, the server's name for it."""
     file: str = "onnx/model_quantized.onnx"

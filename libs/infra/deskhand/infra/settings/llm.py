@@ -1,4 +1,4 @@
-"""The language models that agents may use."""
+"""Settings under `llm`."""
 
 from typing import Annotated, Self
 
@@ -45,7 +45,7 @@ class ModelSettings(Contract):
 
 
 class LlmSettings(ModelSettings):
-    """The primary model, and what goes for all."""
+    """The language model that agents may use, on an OpenAI-compatible server."""
 
     backup: ModelSettings = ModelSettings()
     """The model that is asked when the primary fails. It inherits nothing from the primary."""
@@ -61,5 +61,5 @@ class LlmSettings(ModelSettings):
         return self
 
     def models_for(self, agent: str) -> list[ModelSettings]:
-        """In the order that they are tried. Empty if the agent is to do without."""
+        """Return the agent's models in the order that they are tried. It may have none."""
         return [found for found in (self, self.backup) if found.model and agent in self.agents]

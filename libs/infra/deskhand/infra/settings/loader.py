@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, override
+from typing import Annotated, Any, Literal, override
 
-from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -13,74 +13,25 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
-from deskhand.contracts.base import Contract, describe
+from deskhand.contracts.base import describe
 from deskhand.infra.settings.compliance import ComplianceSettings
 from deskhand.infra.settings.console import ConsoleSettings
 from deskhand.infra.settings.embedding import EmbeddingSettings
-from deskhand.infra.settings.integrations import HelpdeskSettings, WebhookSettings
+from deskhand.infra.settings.helpdesks import HelpdeskSettings
+from deskhand.infra.settings.kafka import KafkaSettings
 from deskhand.infra.settings.llm import LlmSettings
+from deskhand.infra.settings.load import LoadSettings
 from deskhand.infra.settings.policy import Policy
 from deskhand.infra.settings.retention import RetentionSettings
+from deskhand.infra.settings.webhooks import WebhookSettings
 
 
 class SetupError(Exception):
     """Deskhand cannot start as it is set up. The message tells the operator what to change."""
 
 
-class KafkaSettings(Contract):
-    bootstrap_servers: str | None = None
-    """The brokers. Without them, messages go through in-process queues."""
-    topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] = "deskhand"
-    """The prefix of every topic and consumer group."""
-    partitions: Annotated[int, Field(ge=1)] = 4
-    """Partitions of each new topic, and so the most replicas of a service that get work. Existing
-    topics are not changed."""
-    replication: Annotated[int, Field(ge=1)] = 1
-    """Copies of each new topic."""
-    retention_hours: Annotated[float, Field(ge=1, le=8_760)] = 24
-    """How long a new topic keeps messages, and so customers' text, also after an erasure. Kafka
-    may take a twenty-fourth longer. Change an existing topic with `kafka-configs.sh`."""
-    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
-    """How to connect to the brokers."""
-    ca_file: FilePath | None = None
-    """The PEM certificates to trust, in place of the system's."""
-    certificate_file: FilePath | None = None
-    """A client certificate, in PEM."""
-    key_file: FilePath | None = None
-    """The client certificate's key, in PEM."""
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
-    """How to sign in, with a SASL protocol."""
-    username: str | None = None
-    """The SASL user."""
-    password: SecretStr | None = None
-    """The SASL password."""
-
-    @model_validator(mode="after")
-    def _fits_the_protocol(self) -> Self:
-        sasl, tls = "SASL" in self.security_protocol, "SSL" in self.security_protocol
-        if {self.username is not None, self.password is not None} != {sasl}:
-            raise ValueError("username and password go with a SASL security_protocol, and only so")
-        if not tls and (self.ca_file or self.certificate_file or self.key_file):
-            raise ValueError("certificates need the security_protocol SSL or SASL_SSL")
-        return self
-
-
-class LoadSettings(Contract):
-    queue_wait: Annotated[float, Field(gt=0, le=86_400)] = 30
-    """Seconds that a task may wait for its agent, before the step falls back."""
-    max_in_flight: Annotated[int, Field(ge=1)] = 1_000
-    """The most tickets being worked on at once. Fewer are let in while an agent is slow."""
-    max_backlog: Annotated[int, Field(ge=1)] = 10_000
-    """The most accepted messages that may wait. Past this, the API answers 429."""
-    concurrency: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
-    """Tasks at once in each replica, by agent: `{ intent = 32 }`. It replaces the agent's own
-    figure, which is usually 256."""
-    heartbeat: Annotated[float, Field(gt=0, le=3_600)] = 2
-    """Seconds between heartbeats. An agent that misses five counts as dead."""
-
-
 class Settings(BaseSettings, Policy):
-    """Arguments win over variables, and variables over `deskhand.toml`."""
+    """All settings. Arguments win over variables, and variables over `deskhand.toml`."""
 
     model_config = SettingsConfigDict(
         env_prefix="DESKHAND_",
@@ -128,7 +79,7 @@ class Settings(BaseSettings, Policy):
     """The least severe level that is logged."""
 
     def data_file(self, name: str) -> Path:
-        """A path in the data folder, which is made if need be, for its owner's eyes only."""
+        """Return a path in the data folder, creating that for its owner alone if need be."""
         try:
             self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:

@@ -6,13 +6,15 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from deskhand.contracts.base import Confidence, Contract, Name
-from deskhand.contracts.enums import Source
+from deskhand.contracts.base import Confidence, Name
 from deskhand.contracts.text import Label
-from deskhand.infra.settings.after_sales import AfterSales, ShopSettings
-from deskhand.infra.settings.conversation import ConversationRules
+from deskhand.infra.settings.after_sales import AfterSales
+from deskhand.infra.settings.arbitration import ArbitrationSettings
+from deskhand.infra.settings.conversation import ConversationSettings
+from deskhand.infra.settings.cost import CostSettings
 from deskhand.infra.settings.plan import DEFAULT_PLAN, NamedPlan, Plan
 from deskhand.infra.settings.plan_catalog import PLANNING, PlanCatalog
+from deskhand.infra.settings.shop import ShopSettings
 
 
 class Autonomy(StrEnum):
@@ -24,35 +26,9 @@ class Autonomy(StrEnum):
     """Drafts above a fixed confidence are sent. Nothing bounds their error rate."""
 
 
-class ArbitrationRules(Contract):
-    article_priority: Confidence = 1.0
-    """The priority of a candidate that is an article."""
-    history_priority: Confidence = 0.5
-    """The priority of a candidate that is a past ticket."""
-    trust: dict[str, Confidence] = {}  # noqa: RUF012
-    """Fixed trust by agent: `{ history = 0.8 }`. Others earn theirs from reviews, starting at
-    1."""
-    min_score: Confidence = 0.44
-    """Below this score there is no draft. The default is a confidence of 0.2 for an article, and
-    of 0.41 for a past ticket."""
-    margin: Confidence = 0.05
-    """A rival that disagrees with the winner and scores this close sends the ticket to a
-    person."""
-
-    def priority(self, source: Source) -> float:
-        return self.history_priority if source is Source.HISTORY else self.article_priority
-
-
-class CostRules(Contract):
-    max_tokens: Annotated[int, Field(ge=1)] = 80_000
-    """The most model tokens for a ticket, over all its turns."""
-    max_calls: Annotated[int, Field(ge=1, le=1_000)] = 60
-    """The most tasks for agents and requests to models, for one customer message."""
-    person_per_hour: Annotated[float, Field(ge=0)] = 0
-    """What an hour of a reviewer's time costs, in the currency of the models' prices."""
-
-
 class Policy(BaseModel):
+    """The settings that decide what happens to a ticket."""
+
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     plan: Plan = DEFAULT_PLAN
@@ -61,7 +37,7 @@ class Policy(BaseModel):
     """Named plans, for certain intents or as parts of other plans."""
     model_planning: bool = False
     """Ask a language model for the plan of a ticket whose intent has none under `plans`."""
-    arbitration: ArbitrationRules = ArbitrationRules()
+    arbitration: ArbitrationSettings = ArbitrationSettings()
     """How one candidate is chosen among the agents' finds."""
     autonomy: Autonomy = Autonomy.EARNED
     """When a draft is sent with no review. `earned`: once verified outcomes bound its error.
@@ -92,9 +68,9 @@ class Policy(BaseModel):
     """Your shop's endpoints."""
     after_sales: AfterSales = AfterSales()
     """Your policy for refunds, replacements and coupons."""
-    conversation: ConversationRules = ConversationRules()
+    conversation: ConversationSettings = ConversationSettings()
     """Limits on a conversation."""
-    cost: CostRules = CostRules()
+    cost: CostSettings = CostSettings()
     """What a ticket may cost. Past either limit it goes to a person as `over_budget`."""
     budget: Annotated[float, Field(gt=0, le=86_400)] = 300
     """Seconds for a customer message, from when work on it begins. After that a person is

@@ -1,4 +1,4 @@
-"""How long personal data is kept."""
+"""Settings under `retention`."""
 
 from typing import Annotated
 
@@ -8,6 +8,8 @@ from deskhand.contracts.base import Contract
 
 
 class RetentionSettings(Contract):
+    """How long tickets are kept."""
+
     days: Annotated[float, Field(ge=1, le=36_500)] | None = None
     """Days after its last change, such as closing, that a resolved or closed ticket is deleted.
     The least is `kafka.retention_hours`. By default tickets are kept for good."""
