@@ -1,5 +1,5 @@
 from deskhand.contracts import payloads
-from deskhand_review.ticket_stats import latest_messages
+from deskhand_review.queue.ticket_stats import latest_messages
 from tests import builders
 from tests.features.data_care.stored import store_message, store_ticket
 

@@ -14,7 +14,7 @@ from deskhand.infra.store import Database, totals
 from deskhand.infra.store.articles import Articles, EditedMeanwhile, version
 from deskhand.infra.store.migrations import migrate
 from deskhand.infra.store.tables.orchestrator import tickets
-from deskhand_review.ticket_stats import seen_intents
+from deskhand_review.queue.ticket_stats import seen_intents
 from tests.builders import NOON
 
 

@@ -13,7 +13,7 @@ from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.infra.store.registry import Registry
 from deskhand.shell import Runtime
 from deskhand_review.admin.agent_health import assess
-from deskhand_review.ticket_stats import latest_messages, seen_intents
+from deskhand_review.queue.ticket_stats import latest_messages, seen_intents
 from deskhand_review.web.access import Admin, SignedIn
 from deskhand_review.web.page import ROOT
 

@@ -21,7 +21,7 @@ from deskhand.language.terms import words
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.search_terms import MOST_WORDS_ASKED, terms_of
-from deskhand_review.ticket_stats import seen_intents
+from deskhand_review.queue.ticket_stats import seen_intents
 
 WINDOW = 500
 LOOKS_FOR_NEXT = 4
