@@ -29,7 +29,16 @@ def test_the_terms_follow_the_policy_and_the_customers_language():
 
 
 @pytest.mark.parametrize(
-    "text", ["yes", "Yes, please. Thanks!", "OK, go ahead with the refund", "确认", "好的，谢谢"]
+    "text",
+    [
+        "yes",
+        "Yes, please. Thanks!",
+        "OK, go ahead with the refund",
+        "I agree to the terms 👍",
+        "Yes, I confirm the refund of 79.00 USD",
+        "确认",
+        "嗯嗯，好的~ 谢谢",
+    ],
 )
 def test_a_plain_yes_makes_that_action_and_the_reply_says_so(text):
     life = offered()
@@ -37,9 +46,8 @@ def test_a_plain_yes_makes_that_action_and_the_reply_says_so(text):
     task = life.task("effects").payload
     assert (task.action, task.confirmed, task.approved_at) == (refund(order()), True, None)
     life.answer("effects", settled("done"))
-    assert life.sent[-1].endswith(
-        "We have refunded 79.00 USD (order A-1042).\n\nAs agreed, please send back: Aria earbuds."
-    )
+    assert "We have refunded 79.00 USD (order A-1042)." in life.sent[-1]
+    assert "As agreed, please send back: Aria earbuds." in life.sent[-1]
     assert life.ticket.context.reply.automatic
 
 
@@ -60,6 +68,8 @@ def test_a_yes_by_mail_may_have_a_signature_and_quote_the_terms():
         "Yes, but I am keeping the earbuds",
         "Yes, only the warranty",
         "Yes, replace them",
+        "Yes, the refund of 20.00 USD",
+        "Yes, 179.00 USD",
         "Yesterday they worked",
         "I want my money back",
         "Yes\n\n> You send back: Aria earbuds.\n> no, those stay with me",

@@ -120,3 +120,22 @@ def test_a_request_about_a_remedy_is_no_request_for_it(text):
 )
 def test_a_request_in_any_usual_form_is_a_wish_for_the_action(text, wish):
     assert request_in(text).wish == wish
+
+
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ("Please cancel that", False),
+        ("I've decided to keep them", False),
+        ("Ignore my last message", False),
+        ("No", False),
+        ("我还是留着用吧", False),
+        ("先别处理", False),
+        ("Any news?", True),
+        ("They keep cutting out", True),
+        ("I don't want to keep them", True),
+        ("有消息吗", True),
+    ],
+)
+def test_words_that_may_take_a_request_back_drop_its_action(later, stands):
+    assert (request_in(f"I want my money back\n{later}").wish == "refund") == stands

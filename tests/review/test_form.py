@@ -5,6 +5,7 @@ import pytest
 from deskhand.contracts.enums import Stage
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.tickets.agreement import Disagreement
 from deskhand_review.reviewer.decision_form import DecisionForm
 from tests import builders
 
@@ -50,6 +51,48 @@ def test_nothing_empty_or_out_of_date_is_sent(changes):
 def test_an_action_that_was_made_by_hand_is_not_made_again_by_any_button(button):
     ticket = waiting(action=builders.refund(builders.order()))
     assert sent(ticket, by_hand=True, action=button).decision(ticket).action == "by_hand"
+
+
+@pytest.mark.parametrize("button", ["ask", "close"])
+def test_an_action_that_was_made_by_hand_is_never_dropped_silently(button):
+    ticket = waiting(action=builders.refund(builders.order()))
+    with pytest.raises(Conflict, match="only with a reply"):
+        sent(ticket, by_hand=True, action=button, question="Did it arrive?").decision(ticket)
+
+
+@pytest.mark.parametrize(
+    ("button", "reply"),
+    [
+        ("act", "We'll refund half, as only one bud is dead."),
+        ("act", "We will refund you 20."),
+        ("act", "给您退二十块。"),
+        ("act", "Sorry, we can't refund this order."),
+        ("act", "We'll send you a new pair instead."),
+        ("send", "I've sent the $49 back to your card."),
+        ("send", "Refund done!"),
+        ("send", "No problem, your money is coming."),
+        ("send", "A new pair is on its way to you."),
+        ("send", "退款将在3个工作日内到账。"),
+    ],
+)
+def test_a_text_that_suggests_another_outcome_needs_a_second_look(button, reply):
+    ticket = waiting(action=builders.refund(builders.order()))
+    with pytest.raises(Disagreement):
+        sent(ticket, action=button, reply=reply).decision(ticket)
+    assert sent(ticket, action=button, reply=reply, checked=True).decision(ticket).checked
+
+
+@pytest.mark.parametrize(
+    ("button", "reply"),
+    [
+        ("act", "Sorry they didn't work. Your refund of $79 takes 3-5 business days."),
+        ("act", "很抱歉，退款 79 元将在3个工作日内到账。"),
+        ("send", "Sorry, we cannot refund this. Please try a reset."),
+    ],
+)
+def test_a_text_that_agrees_is_sent_at_once(button, reply):
+    ticket = waiting(action=builders.refund(builders.order()))
+    assert sent(ticket, action=button, reply=reply).decision(ticket).reply == reply
 
 
 def test_text_that_was_written_for_another_action_is_not_put_back_in_the_box():

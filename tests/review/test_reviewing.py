@@ -164,7 +164,7 @@ async def test_a_refund_is_made_by_its_own_key_and_never_just_announced(visitors
     await expect(page.get_by_role("button", name="Refund 79.00 USD and send")).to_be_focused()
     await page.get_by_label("Draft reply").fill("We have refunded it.")
     await page.get_by_role("button", name="Send without it").click()
-    await expect(page.get_by_role("alert")).to_contain_text("but it would not be")
+    await expect(page.get_by_role("alert")).to_contain_text("would not be made")
     await page.get_by_role("button", name="Undo my changes").click()
     await page.keyboard.press("m")
     await expect(page.get_by_text("Action refused")).to_be_visible()

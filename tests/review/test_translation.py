@@ -8,7 +8,8 @@ from deskhand.contracts.enums import HandoffReason, Performative, Stage, Status
 from deskhand.contracts.payloads import Payload
 from deskhand.features.accounts import AccountRefusal
 from deskhand.features.tickets import UnknownTicket
-from deskhand.features.tickets.decisions import ANOTHER_SUM, CHANGED, NOT_MADE, UNFILLED
+from deskhand.features.tickets.agreement import NOT_AS_MADE, NOT_MADE
+from deskhand.features.tickets.decisions import CHANGED, UNFILLED
 from deskhand.features.tickets.service import (
     ALREADY_DECIDED,
     NOW_INTERNAL,
@@ -22,7 +23,7 @@ SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 FROM_LIBRARIES = {
     *(refusal.message for refusal in AccountRefusal.__subclasses__()),
     *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN),
-    *(ANOTHER_SUM, NOT_MADE, UNFILLED),
+    *(NOT_AS_MADE, NOT_MADE, UNFILLED),
 }
 
 

@@ -143,3 +143,24 @@ async def test_a_draft_is_withdrawn_if_its_article_was_replaced_during_a_stop(
     async with deployment.running(*team()) as api:
         await withdrawn(api, lost)
         assert BODY in (await api.review(kept, "approve")).json()["reply"]["text"]
+
+
+class OldHistory(Agent):
+    """Offers a resolution as it was written, with no version, as Deskhand 0.1 did."""
+
+    name, tasks = "history", (payloads.FindSimilar,)
+
+    async def execute(self, jobs):
+        past = builders.candidate("past", 1, source="history", text="It opens with bluehorse.")
+        return [builders.found(payloads.SimilarFound, past) for _ in jobs]
+
+
+async def test_a_draft_that_an_earlier_version_took_from_a_past_ticket_is_withdrawn(deployment):
+    agents = [OldHistory if one is scripted.History else one for one in scripted.EVERYONE]
+    async with deployment.running(*agents, arbitration={"article_priority": 0}) as api:
+        await api.json("PUT", "/v1/history/past", json={"body": "Locked out", "resolution": "x"})
+        ticket = await api.ask("I am locked out")
+        assert "bluehorse" in ticket["draft"]["text"]
+    async with deployment.running(*scripted.EVERYONE) as api:
+        assert (await api.review(ticket, "approve")).status_code == 409
+        assert (await withdrawn(api, ticket))["reply"] is None

@@ -105,6 +105,8 @@ class OutdatedDrafts:
     ) -> bool:
         """Return whether the document still says what was quoted. An edit elsewhere is harmless."""
         if not isinstance(document, Article):
+            if self._may_be_from_0_1(ticket, evidence):
+                return False  # it still has the other customer's details
             return document is not None and evidence.version in (None, document.version)
         if not document.is_public:
             return False

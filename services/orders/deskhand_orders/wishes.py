@@ -58,6 +58,15 @@ _WITHDRAWS = _pattern(
     r"\b(?:they|it) works? (?:fine )?now\b|\bi(?:'ll| will) keep (?:it|them)\b",
     "算了|不退了|不换了|已经好了|又好了",
 )
+_NEGATES = _pattern(r"n't\b|\b(?:not|never|cannot)\b", "不想|没")
+# These may take a request back, or be about something else. A person can still make the action.
+_MAY_WITHDRAW = _pattern(
+    r"^(?:no|nope)(?: thanks?(?: you)?)?$|\bno (?:need|longer)|\bkeep(?:ing)? (?:it|them|the)\b",
+    r"\b(?:cancel(?! (?:my |the )?order)|withdraw|ignore|disregard|scra(?:tch|p)|hold)\b",
+    r"\bchanged? (?:of )?(?:my )?(?:mind|heart)",
+    r"\bafter all\b|\b(?:fixed|sorted|solved|resolved)\b(?<!be fixed)",
+    "^不$|不[用要必]了|取消(?!订单)|撤[销回]|留着|[先别]{2}|先不|不需要|改主意|解决了",
+)
 # A refund that is under way, or the rules in general.
 _ANOTHER_MATTER = _pattern(
     r"\b(?:refund|return|replacement) (?:polic|status|terms|process)|\b(?:was|were) refunded",
@@ -154,6 +163,8 @@ def _last_wish(clauses: list[str]) -> Wish | None:
     for clause in clauses:
         if _WITHDRAWS.search(clause):
             wish = None
+        elif wish and _MAY_WITHDRAW.search(clause) and not _NEGATES.search(clause):
+            wish = "status"
         named = [(found, kind) for kind, name in _NAMES.items() if (found := name.search(clause))]
         for found, kind in sorted(named, key=lambda pair: pair[0].start()):
             if _DECLINES.search(clause[: found.start()][-60:]):

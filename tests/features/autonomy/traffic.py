@@ -1,4 +1,4 @@
-"""Makes verified outcomes with a known error rate, as simulated traffic."""
+"""An installation with no I/O: the real state machine, and the autonomy that it earns."""
 
 from itertools import count
 from random import Random

@@ -6,7 +6,7 @@ from deskhand.contracts import payloads
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.refusal import Conflict
 from deskhand.features.tickets.decisions import interpret
-from deskhand.features.tickets.requests import Approve, Edit
+from deskhand.features.tickets.requests import Approve, Ask, Edit
 from deskhand.language.privacy.placeholders import Blank
 from tests.builders import candidate, claimed, order, refund, settled
 from tests.orchestrator.life import Life
@@ -55,7 +55,7 @@ def test_whatever_the_reviewer_writes_the_reply_says_once_what_was_done(reply, s
     ],
 )
 def test_a_reply_may_not_name_another_sum_than_is_paid(reply):
-    with pytest.raises(Conflict, match="names a sum"):
+    with pytest.raises(Conflict, match="another sum"):
         edit(proposing(), reply, action=True)
 
 
@@ -90,6 +90,36 @@ def test_a_refund_from_an_earlier_turn_can_still_be_recorded_as_made_by_hand():
     edit(life.run(), "We have refunded you.", action="by_hand")
     task = life.task("effects").payload
     assert (task.action, task.mandate) == (refund(order()), "record")
+
+
+def test_a_question_may_not_announce_a_refund_either():
+    with pytest.raises(Conflict, match="would not be"):
+        interpret(proposing().ticket, Ask(decision="ask", reply="We have refunded it. Got it?"))
+
+
+@pytest.mark.parametrize("reply", ["I've cancelled your refund request.", "已为您取消退款申请。"])
+def test_a_reply_that_denies_the_action_needs_none(reply):
+    life = proposing()
+    edit(life, reply, action=False)
+    assert life.sent == [reply]
+
+
+def test_a_reviewer_can_insist_on_a_true_text():
+    life = proposing()
+    edit(life, "Return shipping is free. It normally costs $5.99.", action=True, checked=True)
+    assert life.ticket.stage == "acting"
+
+
+def test_an_action_from_an_earlier_turn_is_made_only_by_one_who_has_read_the_new_message():
+    life = proposing()
+    life.write("Here is the photo")
+    life.run()
+    for fields, cause in ({"action": True}, "no action"), ({"action": "earlier"}, "round"):
+        with pytest.raises(Conflict, match=cause):
+            edit(life, "Thanks.", **fields)
+    edit(life, "Thanks.", action="earlier", round=life.ticket.round)
+    task = life.task("effects").payload
+    assert (task.action, task.mandate) == (refund(order()), "perform")
 
 
 def test_an_action_that_a_new_message_overtook_is_told_with_the_next_reply():

@@ -18,6 +18,23 @@ _MENTIONS = {
     ActionKind.REPLACEMENT: re.compile(r"\breplac|\bexchang|换货|换新|更换|补发"),
     ActionKind.COUPON: re.compile("coupon|voucher|优惠券|代金券"),
 }
+_HINTS = {
+    ActionKind.REFUND: re.compile(r"\bback (?:to|on|in|into) your\b|退(?!换|出)|返还"),
+    ActionKind.REPLACEMENT: re.compile(r"\b(?:a new|another|new ones?)\b|换一|新的|重新[寄发]"),
+    ActionKind.COUPON: re.compile(r"\bdiscount|\bgift card|\bstore credit|折扣|补偿"),
+}
+_DENIES = re.compile(
+    r"n['’]t\b|\b(?:not|no|cannot|unable|cancell?\w*|withdraw\w*|declin\w*)\b"
+    "|不[能予会了可再]|无法|没有|未|取消|撤[销回]"
+)
+_CLAUSE_END = re.compile(r"[,;](?!\d)|(?= (?:and|but|so|as|since|because) )")
+_PART = re.compile(
+    r"\b(?:half|part|partial\w*|percent|minus|less|only)\b|%|一半|部分|扣除|(?<![\d ])[块元]"
+)
+_BARE_FIGURE = re.compile(
+    r"(?<![\d.,-])\d+(?:[.,]\d+)?"
+    r"(?![\d.,]*\d| ?(?:[-–~至到]|to \d|\w* ?(?:day|week|hour)|个?[工天日周小]))"
+)
 _FIGURE = re.compile(
     r"(?P<before>[$€£¥]|(?<![a-z])[a-z]{3})? ?(?<![\d.,])(?P<figure>\d(?:[\d.,]{0,20}\d)?)(?!\d)"
     r" ?(?=(?P<after>[$€£¥元块]|[美欧日港]元|[a-z]+)?)"
@@ -28,8 +45,33 @@ _CENTS = re.compile(r"[.,]\d\d$")
 
 def reported_done(text: str) -> set[ActionKind]:
     """Return the kinds of action that `text` reports as having been made."""
-    reports = (fold(sentence) for sentence in sentences(text) if says_done(sentence))
+    reports = (sentence for sentence in _affirmed(text) if says_done(sentence))
     return {kind for report in reports for kind, name in _MENTIONS.items() if name.search(report)}
+
+
+def suggested(text: str) -> set[ActionKind]:
+    """Return the kinds of action that a reader of `text` might expect. It errs towards more."""
+    kinds = {kind for one in _affirmed(text) for kind in ActionKind if _hints_at(one, kind)}
+    return kinds or ({ActionKind.REFUND} if any(_sums(text)) else set())
+
+
+def limits(text: str, kind: ActionKind, amount: Decimal) -> bool:
+    """Return whether `text` might deny such an action, or give a part of `amount` only."""
+    about = [one for one in sentences(fold(text)) if _hints_at(one, kind)]
+    figures = (figure for one in about for figure in _BARE_FIGURE.findall(one))
+    if any(amount not in _readings(figure) for figure in figures):
+        return True
+    return any(_DENIES.search(one) or _PART.search(one) for one in about)
+
+
+def _affirmed(text: str) -> Iterator[str]:
+    """Yield the folded sentences, each without the clauses that deny something."""
+    for sentence in sentences(fold(text)):
+        yield ",".join(part for part in _CLAUSE_END.split(sentence) if not _DENIES.search(part))
+
+
+def _hints_at(sentence: str, kind: ActionKind) -> bool:
+    return bool(_MENTIONS[kind].search(sentence) or _HINTS[kind].search(sentence))
 
 
 def other_sum(text: str, amount: Decimal) -> str | None:

@@ -6,6 +6,7 @@ count, and they must make up the whole message.
 
 import re
 
+from deskhand.contracts.after_sales import Action
 from deskhand.contracts.enums import ActionKind
 from deskhand.language.terms import fold
 
@@ -17,7 +18,9 @@ _YES = (
     "|我?(?:确认|确定|同意)|是的?|对的?|好的?|可以|没问题"
 )
 _COURTESY = (
-    r"hi|hello|please|(?:many )?thanks|thank you(?: very much)?|[你您]好|谢谢[你您]?|多谢|麻烦了|请"
+    r"hi|hello|please|(?:many )?thanks|thank you(?: very much)?"
+    r"|(?:to|with) (?:the|these|those) terms"
+    r"|嗯+|[你您]好|谢谢[你您]?|多谢|麻烦了|请"
 )
 _THE_ACTION = {
     ActionKind.REFUND: "(?:with )?the refund|refund(?: it| them| me)?|退款吧?",
@@ -25,15 +28,18 @@ _THE_ACTION = {
     ActionKind.COUPON: "(?:with )?the coupon",
 }
 _WORDS = {
-    kind: re.compile(rf"(?:(?P<yes>{_YES})|{_COURTESY}|{action})(?![a-z])|[\s.,!。、\"“”*]")
+    kind: re.compile(
+        rf"(?:(?P<yes>{_YES})|{_COURTESY}|{action})(?![a-z])|[\s.,!。、~\"“”*👍🙏🙂😊]"
+    )
     for kind, action in _THE_ACTION.items()
 }
 
 
-def is_plain_yes(text: str, kind: ActionKind) -> bool:
-    """Return whether `text` agrees to an action of this kind, and says nothing else."""
+def is_plain_yes(text: str, action: Action) -> bool:
+    """Return whether `text` agrees to the action, and says nothing else."""
     if len(text) > LONGEST_YES:
         return False
     folded = fold(text).replace("’", "'")
-    found = list(_WORDS[kind].finditer(folded))
+    folded = re.sub(rf"(?:of |for )?(?<![\d.,]){re.escape(fold(action.worth))}", "", folded)
+    found = list(_WORDS[action.kind].finditer(folded))
     return sum(len(piece[0]) for piece in found) == len(folded) and any(p["yes"] for p in found)

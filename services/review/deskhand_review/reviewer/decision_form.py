@@ -5,12 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from deskhand.contracts.enums import Stage
+from deskhand.contracts.enums import ActionMode, Stage
 from deskhand.contracts.facts import Draft
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.text import OptionalLabel
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.tickets.agreement import refuse_doubt
 from deskhand.features.tickets.decisions import CHANGED
 from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.features.tickets.service import TAKEN_OVER
@@ -33,7 +34,7 @@ Typed = Annotated[str, AfterValidator(_as_typed)]
 class DecisionForm(BaseModel):
     round: int
     opened_at: Annotated[float, Field(ge=0, lt=2**40)] = 0
-    action: Literal["send", "act", "ask", "close"] = "send"
+    action: Literal["send", "act", "act_earlier", "ask", "close"] = "send"
     reply: Typed = ""
     offered: str = ""
     """A digest of what was in the box at first."""
@@ -42,6 +43,7 @@ class DecisionForm(BaseModel):
     question: Typed = ""
     minor: bool = False
     by_hand: bool = False
+    checked: bool = False
     corrects: bool = False
     """The intent is to become `intent`. If that is empty, it is none of the known ones."""
     intent: OptionalLabel = None
@@ -85,30 +87,50 @@ class DecisionForm(BaseModel):
             raise Conflict(CHANGED)
         looked = min(max(SHORTEST_LOOK, time.time() - self.opened_at), LONGEST_LOOK)
         seconds = looked if self.opened_at else 0
+        if self.by_hand and self.action in ("ask", "close"):
+            raise Conflict(N_("An action that you made yourself is recorded only with a reply."))
         if self.action == "close":
             return Close(decision="close", round=self.round, seconds=seconds)
         if ticket.taken_over_by:
             raise Conflict(TAKEN_OVER)
+        if not self.checked:
+            refuse_doubt(ticket, self.question if self.action == "ask" else self.reply, self._mode)
         if self.action != "ask":
             return self._answer(ticket.context.approvable, seconds)
         if not self.question:
             raise Conflict(N_("Write your question first."))
-        return Ask(decision="ask", round=self.round, seconds=seconds, reply=self.question)
+        return Ask(
+            decision="ask",
+            round=self.round,
+            seconds=seconds,
+            reply=self.question,
+            checked=self.checked,
+        )
+
+    @property
+    def _mode(self) -> ActionMode | None:
+        if self.by_hand:
+            return ActionMode.RECORD
+        return ActionMode.PERFORM if self.action in ("act", "act_earlier") else None
 
     def _answer(self, draft: Draft | None, seconds: float) -> Approve | Edit:
         if not self.reply:
             raise Conflict(N_("Write a reply first, or close the ticket without one."))
-        acts, proposed = self.action == "act" and not self.by_hand, bool(draft and draft.action)
+        as_proposed = self._mode == (ActionMode.PERFORM if draft and draft.action else None)
         unchanged = draft is not None and _as_typed(draft.text) == self.reply
-        if unchanged and acts == proposed and not (self.corrects or self.article or self.by_hand):
+        if unchanged and as_proposed and not (self.corrects or self.article):
             return Approve(decision="approve", round=self.round, seconds=seconds)
+        action: bool | Literal["by_hand", "earlier"] = self.action == "act"
+        if self.by_hand or self.action == "act_earlier":
+            action = "by_hand" if self.by_hand else "earlier"
         return Edit(
             decision="edit",
             round=self.round,
             seconds=seconds,
             reply=self.reply,
+            checked=self.checked,
             minor=unchanged or (self.minor and not self.article),
             articles=(self.article,) if self.article else (),
-            action="by_hand" if self.by_hand else acts,
+            action=action,
             **({"intent": self.intent} if self.corrects else {}),
         )

@@ -12,6 +12,7 @@ from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.shop.action_messages import outcome
 from deskhand.features.tickets import TicketService
+from deskhand.features.tickets.agreement import Disagreement
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import Listing
@@ -62,9 +63,10 @@ class TicketPages:
                 ticket_id, decision, by=page.name, wait=DECISION_SECONDS
             )
         except Conflict as refusal:
-            return await self._render(page, ticket_id, wanted, form, _(str(refusal)))
-        except ValidationError as error:
-            return await self._render(page, ticket_id, wanted, form, describe(error.errors()))
+            error, may_insist = _(str(refusal)), isinstance(refusal, Disagreement)
+            return await self._render(page, ticket_id, wanted, form, error, may_insist=may_insist)
+        except ValidationError as invalid:
+            return await self._render(page, ticket_id, wanted, form, describe(invalid.errors()))
         if not in_effect:
             pending = _("Your decision is stored, but not yet in effect.")
             return await self._render(page, ticket_id, wanted, form, pending)
@@ -106,6 +108,8 @@ class TicketPages:
         wanted: QueueFilter,
         refused: DecisionForm | None = None,
         error: str | None = None,
+        *,
+        may_insist: bool = False,
     ) -> Response:
         """`refused` keeps what the reviewer typed."""
         wait = DECISION_SECONDS if refused else 0
@@ -120,6 +124,7 @@ class TicketPages:
             wanted=wanted,
             form=refused.carried_to(untouched) if refused else untouched,
             refused=refused,
+            may_insist=may_insist,
             draft_text=untouched.reply,
             outdated=refused.typed if refused and refused.proposed != untouched.proposed else "",
             outcome=partial(outcome, language=ticket.action_language),

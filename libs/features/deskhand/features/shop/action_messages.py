@@ -49,7 +49,7 @@ _WORDINGS = {
             ActionKind.COUPON: "We have issued you a coupon",
         },
         for_order=" (order {order}).",
-        send_back="As agreed, please send back: {items}.",
+        send_back="As agreed, please send back: {items}. Ask us if you need the address.",
     ),
     "zh": _Wording(
         comma="、",
@@ -73,7 +73,7 @@ _WORDINGS = {
             ActionKind.COUPON: "我们已为您发放优惠券",
         },
         for_order="（订单 {order}）。",
-        send_back="请按约定寄回：{items}。",
+        send_back="请按约定寄回：{items}。如需寄回地址，请告诉我们。",
     ),
 }
 

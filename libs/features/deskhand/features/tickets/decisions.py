@@ -7,8 +7,8 @@ from deskhand.contracts.facts import Draft, Intent, Reply
 from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.tickets.agreement import refuse_contradiction
 from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Edit
-from deskhand.language.action_mentions import other_sum, reported_done
 from deskhand.language.privacy.placeholders import has_placeholder
 from deskhand.language.promises import says_done
 
@@ -17,14 +17,6 @@ CHANGED = (
     "Read the ticket first."
 )
 UNFILLED = "The text still has a [[placeholder]] for another customer's details. Fill it in first."
-NOT_MADE = (
-    "Your reply says that a refund, replacement or coupon was made, but it would not be. "
-    "Change the reply, or state that you have made it by hand."
-)
-ANOTHER_SUM = (
-    "Your reply names a sum that is not the action's, and the text does not change the amount. "
-    "Leave the sum out, or pay it yourself and state that you have made it by hand."
-)
 
 
 def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> ReviewerDecided:
@@ -46,6 +38,7 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
         seconds=request.seconds,
     )
     if isinstance(request, Ask):
+        refuse_contradiction(ticket, request, None)
         question = Reply(text=request.reply, citations=(), automatic=False)
         return decided(reply=question, minor=False, intent=None)
     if isinstance(request, Approve):
@@ -55,7 +48,7 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
         return decided(reply=reply, minor=False, intent=None, act=_mandate(ticket, request))
     if isinstance(request, Edit):
         mandate = _mandate(ticket, request)
-        _check_agreement(ticket, request.reply, mandate)
+        refuse_contradiction(ticket, request, mandate)
         citations = draft.citations if draft and request.minor else ()
         corrects = "intent" in request.model_fields_set
         return decided(
@@ -81,6 +74,10 @@ def _mandate(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
     wanted = request.action if isinstance(request, Edit) else True
     if wanted == "by_hand" and ticket.open_action:
         return ActionMode.RECORD
+    if wanted == "earlier":
+        if request.round is None:
+            raise Conflict('To make an action from an earlier turn, send the ticket\'s "round".')
+        action = ticket.open_action
     if action is None:
         if isinstance(request, Edit) and wanted:
             raise Conflict("This ticket's draft has no action.")
@@ -99,21 +96,3 @@ def _mandate(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
             f'The {action} may have been made. To repeat it, send the ticket\'s "round".'
         )
     return ActionMode.REPEAT if ticket.doubts(action) else ActionMode.PERFORM
-
-
-def _check_agreement(ticket: TicketState, reply: str, mandate: ActionMode | None) -> None:
-    """Raise Conflict if a reviewer's own words contradict what is done about the action."""
-    action, claim = ticket.open_action, ticket.action_claim
-    if not (action or ticket.effects):
-        return
-    for item in claim.order.items if claim else ():  # such as "$50 gift voucher"
-        reply = reply.replace(item, "item")
-    made = [*ticket.made, action] if action and mandate else ticket.made
-    if reported_done(reply) - {action.kind for action in made}:
-        raise Conflict(NOT_MADE)
-    if (
-        action
-        and mandate in (ActionMode.PERFORM, ActionMode.REPEAT)
-        and other_sum(reply, action.amount)
-    ):
-        raise Conflict(ANOTHER_SUM)

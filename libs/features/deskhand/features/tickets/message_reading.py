@@ -84,7 +84,7 @@ def understand(
 def _consents(text: str, earlier: Sequence[Message]) -> bool:
     """Return whether the last word was an offer of ours, and `text` is a plain yes to it."""
     offer = next((message.offer for message in reversed(earlier) if not message.aside), None)
-    return offer is not None and is_plain_yes(text, offer.kind)
+    return offer is not None and is_plain_yes(text, offer)
 
 
 def _visible(request: NewMessage) -> MailText:

@@ -63,28 +63,32 @@ class Approve(_Decision):
     decision: Literal["approve"]
 
 
-class Edit(_Decision):
+class _WithText(_Decision):
+    reply: Body
+    checked: bool = False
+    """You have checked that the text agrees with what is done, though it was refused before."""
+
+
+class Edit(_WithText):
     """Send this reply instead of the draft."""
 
     decision: Literal["edit"]
-    reply: Body
     minor: bool = False
     """The draft was right in substance, and its citations stand."""
     intent: OptionalLabel = None
     """Corrects the intent. Null means none of the known ones; leave it out to keep the intent."""
     articles: Labels = ()
     """The articles that answer the ticket. Search learns from them."""
-    action: bool | Literal["by_hand"] | None = None
+    action: bool | Literal["by_hand", "earlier"] | None = None
     """Whether to perform the draft's action, or only to record that you have. By default a minor
-    edit performs it, and another does not. A sentence that says what was done is added to the
-    reply."""
+    edit performs it, and another does not. "earlier" performs one that was proposed before the
+    customer wrote again. A sentence that says what was done is added to the reply."""
 
 
-class Ask(_Decision):
+class Ask(_WithText):
     """Put this question to the customer, and wait for their answer."""
 
     decision: Literal["ask"]
-    reply: Body
 
 
 class Close(_Decision):
