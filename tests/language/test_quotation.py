@@ -7,11 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.contracts.documents import Article
-from deskhand.contracts.enums import Skill
 from deskhand.contracts.payloads import DraftReply
+from deskhand.features.skills.reply import DraftReplySkill
 from deskhand.infra.settings import Policy
 from deskhand.language.articles.quotation import PlainArticle
-from deskhand_orchestrator.policies.fallback_answers import answer_by_rules
 from deskhand_reply.drafts import from_template
 from deskhand_review.reviewer.pickers import reply_from
 from tests.builders import candidate, inquiry
@@ -88,7 +87,7 @@ def test_the_console_and_the_rules_quote_as_the_writer_does():
     evidence = candidate(**PlainArticle(body, None).excerpt_nearest("parcel")._asdict())
     ticket = Life().run(article=evidence).ticket
     assert expected in reply_from(Article(id="a", title="Parcels", body=body), ticket)
-    assert answer_by_rules(Skill.DRAFT_REPLY, ticket, Policy()).draft.text == expected
+    assert DraftReplySkill().fallback(ticket, Policy()).draft.text == expected
 
 
 @pytest.mark.parametrize("lead_in", ["Do this:", "The next section tells you how.", "方法如下。"])

@@ -11,6 +11,7 @@ from deskhand.llm import Llm, Prompt
 from deskhand_compliance.evidence import evidence_of
 
 PROMPT = Prompt.beside(__file__, "compliance.v1")
+PROMPT_WITH_FACTS = PROMPT.followed_by(Prompt.beside(__file__, "customer_facts.v1"))
 
 
 class DraftFault(Contract):
@@ -36,5 +37,8 @@ async def faults_found(llm: Llm, task: CheckDraft, meter: Meter) -> tuple[str, .
         "order_statement": task.claim.statement if task.claim else None,
         "draft": task.draft.text,
     }
-    verdict = await llm.ask(PROMPT, data, ModelVerdict, meter, check=quotes_the_draft)
+    if task.customer_facts:
+        data["customer_facts"] = [str(fact) for fact in task.customer_facts]
+    prompt = PROMPT_WITH_FACTS if task.customer_facts else PROMPT
+    verdict = await llm.ask(prompt, data, ModelVerdict, meter, check=quotes_the_draft)
     return tuple(f"A model objects to “{fault.quote}”: {fault.why}" for fault in verdict.faults)

@@ -62,6 +62,9 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
     if claim:
         text = text.replace(claim.statement, "\n", 1)
         sources.append(EvidenceIndex("", None, (Passage(heading=None, text=claim.statement),)))
+    if task.customer_facts:
+        facts = tuple(Passage(heading=None, text=str(fact)) for fact in task.customer_facts)
+        sources.append(EvidenceIndex("", None, facts))
     required = (phrase for phrases in settings.required_phrases.values() for phrase in phrases)
     for phrase in (*settings.allowed_phrases, *required):
         text = text.replace(phrase, "\n")

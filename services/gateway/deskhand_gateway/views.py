@@ -12,7 +12,7 @@ from deskhand.contracts.conversation import Feedback, Message
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.enums import Author, HandoffReason, Stage, Status
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.facts import Arbitration, Draft, Hit, Intent, Reply
+from deskhand.contracts.facts import Arbitration, CustomerFact, Draft, Hit, Intent, Reply
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.accounts import Caller, Scope
 from deskhand.infra.telemetry import trace_id
@@ -111,6 +111,8 @@ class Ticket(_Outline):
     similar: tuple[Hit, ...]
     claim: Claim | None
     """What the customer asks about one of their orders, and the policy's verdict."""
+    customer_facts: tuple[CustomerFact, ...]
+    """What your own lookup skills found out about the customer."""
     arbitration: Arbitration | None
     draft: Draft | None
     reply: Reply | None
@@ -131,6 +133,7 @@ class Ticket(_Outline):
             verdict_of_customer=ticket.verdict_of_customer,
             taken_over_by=ticket.taken_over_by,
             claim=context.claim,
+            customer_facts=context.customer_facts,
             language=context.language,
             intent=context.intent or _UNCLASSIFIED,
             articles=context.articles,

@@ -10,16 +10,12 @@ from deskhand.contracts.base import Contract
 from deskhand.contracts.enums import ErrorCode, Skill
 from deskhand.contracts.facts import SuggestedStep
 from deskhand.contracts.payloads import Failed, PlanSuggested, SuggestPlan
+from deskhand.features.skills.catalog import BUILT_IN_SKILLS
 from deskhand.llm import Llm, NoAnswer, OverBudget, Prompt
 from deskhand.shell import Agent, Job, Later, Runtime
 
 PROMPT = Prompt.beside(__file__, "planner.v1")
-PURPOSES = {
-    Skill.SEARCH_ARTICLES: "Finds the help article that answers a question.",
-    Skill.FIND_SIMILAR: "Finds how a similar ticket was resolved before.",
-    Skill.FIND_ORDER: "Finds the customer's order, and judges a refund, replacement or coupon.",
-    Skill.DRAFT_REPLY: "Writes the reply from what the other steps found.",
-}
+PURPOSES = {Skill(skill.name): skill.purpose for skill in BUILT_IN_SKILLS if skill.purpose}
 """The skills that are a planner's to choose. Classifying comes before it, and checking after."""
 
 

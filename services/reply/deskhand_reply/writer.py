@@ -20,6 +20,7 @@ from deskhand_reply.drafts import letter_for
 from deskhand_reply.omissions import omission
 
 PROMPT = Prompt.beside(__file__, "reply.v1")
+PROMPT_WITH_FACTS = PROMPT.followed_by(Prompt.beside(__file__, "customer_facts.v1"))
 EVIDENCE_CHARACTERS = 6_000
 """Passages around those that a reply must have are sent while all fit in this."""
 BODY_CHARACTERS = 6_000
@@ -54,11 +55,14 @@ async def write(llm: Llm, task: DraftReply, meter: Meter) -> str | None:
     }
     if task.claim:
         data["order_statement"] = task.claim.statement
+    if task.customer_facts:
+        data["customer_facts"] = [str(fact) for fact in task.customer_facts]
     if task.rejections:
         last = task.rejections[-1]
         data["rejected_reply"] = last.text[:BODY_CHARACTERS]
         data["rejected_because"] = [reason[:500] for reason in last.reasons]
-    written = await llm.ask(PROMPT, data, Written, meter, check=partial(_check, task))
+    prompt = PROMPT_WITH_FACTS if task.customer_facts else PROMPT
+    written = await llm.ask(prompt, data, Written, meter, check=partial(_check, task))
     return str(clean(written.body)) if written.evidence_answers_the_ticket else None
 
 

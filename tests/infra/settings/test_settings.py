@@ -45,7 +45,7 @@ def test_a_mistake_in_the_file_is_named(text, named):
     ("plan", "named"),
     [
         ([REPLY], "'find', which is not in the plan"),
-        ([FIND | {"skill": "guess"}, REPLY], r"plan\.0\.step\.skill"),
+        ([FIND | {"skill": "guess"}, REPLY], "unknown skill 'guess'"),
         ([FIND | {"needs": ["reply"]}, REPLY], "wait for each other"),
         ([FIND, FIND, REPLY], "name of its own"),
         ([FIND, REPLY], "a check_draft step"),

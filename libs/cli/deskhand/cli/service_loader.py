@@ -2,11 +2,12 @@
 
 import pkgutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from deskhand.contracts.permissions import DUTIES
+from deskhand.contracts.enums import Skill
 from deskhand.infra.settings import Settings, SetupError, Step
 from deskhand.shell import Agent, Service
+from deskhand.shell.declared_tasks import skills_of
 
 BUILT_IN = {
     "gateway": "deskhand_gateway.service:Gateway",
@@ -30,7 +31,7 @@ def staff(settings: Settings, agents: Sequence[str], *, alone: bool = True) -> l
     """
     services = [service_class(name) for name in with_planner([*BUILT_IN, *agents], settings)]
     if alone:
-        _check_staffed(settings.playbook.steps.values(), services)
+        _check_staffed(list(settings.playbook.steps.values()), services)
     return services
 
 
@@ -55,14 +56,26 @@ def service_class(name: str) -> type[Service]:
         raise SetupError(f"Cannot load {name}: {error}") from None
     if not (isinstance(found, type) and issubclass(found, Service)):
         raise SetupError(f"{name} is not a subclass of deskhand.shell.Agent.")
+    if issubclass(found, Agent):
+        skills_of(found)  # refuses a misdeclared task before anything loads
     return found
 
 
-def _check_staffed(plan: Iterable[Step], services: Sequence[type[Service]]) -> None:
-    agents = [found for found in services if issubclass(found, Agent)]
+def _check_staffed(plan: Sequence[Step], services: Sequence[type[Service]]) -> None:
+    skills = {found: skills_of(found) for found in services if issubclass(found, Agent)}
+    own = sorted({skill for names in skills.values() for skill in names if skill not in Skill})
     for step in plan:
-        able = (agent for agent in agents if DUTIES[step.skill].task in agent.tasks)
+        able = (agent for agent in skills if step.skill in skills[agent])
         if not any(step.agent in (None, agent.name) for agent in able):
+            hint = f" Your agents' skills are: {', '.join(own)}." if own and step.is_lookup else ""
             raise SetupError(
-                f"No agent here can do the plan's step {step.name!r}. Add it with --agent."
+                f"No agent here can do the plan's step {step.name!r}, with the skill "
+                f"'{step.skill}'. Add it with --agent.{hint}"
+            )
+    unused = set(own) - {step.skill for step in plan}
+    for agent, names in skills.items():
+        if names and unused.issuperset(names):
+            raise SetupError(
+                f"No step of the plan has the skill {names[0]!r}, so the agent {agent.name} would "
+                "never be asked. Add one to the plan in deskhand.toml."
             )

@@ -58,7 +58,7 @@ class Stage(StrEnum):
 
 
 class Skill(StrEnum):
-    """The kinds of work that a plan can ask for."""
+    """The names of the built-in skills. A plan can also ask for a user's own."""
 
     CLASSIFY_INTENT = auto()
     SUGGEST_PLAN = auto()

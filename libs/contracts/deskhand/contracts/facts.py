@@ -1,17 +1,23 @@
 """The things that agents find out about a ticket, and pass to one another."""
 
-from typing import Annotated, Self
+from typing import Annotated, Self, override
 
-from pydantic import AwareDatetime, Field, model_validator
+from pydantic import AwareDatetime, BeforeValidator, Field, StringConstraints, model_validator
 
 from deskhand.contracts.after_sales import Action
-from deskhand.contracts.base import Confidence, Contract
+from deskhand.contracts.base import Confidence, Contract, Name
 from deskhand.contracts.conversation import AnswerPosition
 from deskhand.contracts.enums import HandoffReason, Skill, Source
+from deskhand.contracts.text import clean
 
 INQUIRY_LIMIT = 8_000
 TEXT_LIMIT = 10_000
 MAX_PASSAGES = 20
+MAX_FACTS = 20
+"""From one lookup skill."""
+MAX_LOOKUPS = 10
+"""In one plan."""
+MAX_LABEL_LENGTH = 100
 
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639 code.")]
 # Bounded, so that a valid envelope always fits in a Kafka record.
@@ -91,6 +97,26 @@ class Candidate(Contract):
         if any(position >= len(self.passages) for position in self.quoted):
             raise ValueError("quoted: there is no such passage")
         return self
+
+
+_FactLabel = Annotated[
+    str, StringConstraints(min_length=1, max_length=MAX_LABEL_LENGTH), BeforeValidator(clean)
+]
+
+
+class CustomerFact(Contract):
+    """Something that a lookup skill found out about one customer. It is never learnt from."""
+
+    skill: Name
+    """The only skill that writes it."""
+    name: _FactLabel
+    label: _FactLabel
+    """The name as people read it."""
+    value: Annotated[str, StringConstraints(min_length=1, max_length=500), BeforeValidator(clean)]
+
+    @override
+    def __str__(self) -> str:
+        return f"{self.label}: {self.value}"
 
 
 class Score(Contract):

@@ -4,12 +4,13 @@ Each payload has one performative. A task (`ask`) names the payloads that answer
 answer any task.
 """
 
+import operator
 from typing import Annotated, ClassVar, Literal, override
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from deskhand.contracts.after_sales import Action, Claim, Effect, OrderQuestion
-from deskhand.contracts.base import Contract
+from deskhand.contracts.base import Contract, Name
 from deskhand.contracts.conversation import Feedback, Message
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.enums import (
@@ -23,8 +24,11 @@ from deskhand.contracts.enums import (
     Status,
 )
 from deskhand.contracts.facts import (
+    MAX_FACTS,
+    MAX_LOOKUPS,
     Arbitration,
     Candidate,
+    CustomerFact,
     Draft,
     Embedding,
     Handoff,
@@ -281,6 +285,34 @@ class FindOrder(Task):
     """The order that an earlier answer in this conversation was about."""
 
 
+# Lookup skills, which users add
+
+
+class FactsFound(Statement):
+    """What a lookup skill knows about the customer, which may be nothing."""
+
+    kind: Literal["facts_found"] = "facts_found"
+
+    facts: Annotated[tuple[CustomerFact, ...], Field(max_length=MAX_FACTS)] = ()
+
+
+class FindFacts(Task):
+    """The task of every lookup skill, as it travels. The agent gets it as its own task class."""
+
+    answers = (FactsFound,)
+    kind: Literal["find_facts"] = "find_facts"
+
+    skill: Name
+    inquiry: Inquiry
+    intent: Intent | None
+    language: Language | None
+
+
+_CustomerFacts = Annotated[
+    tuple[CustomerFact, ...], Field(max_length=MAX_FACTS * MAX_LOOKUPS, exclude_if=operator.not_)
+]
+
+
 # Reply
 
 
@@ -305,6 +337,8 @@ class DraftReply(Task):
     claim: Claim | None = None
     """Its statement belongs in the reply, and its action in the draft. If no article adds to it,
     `evidence` is that same statement, with the source `order`."""
+    customer_facts: _CustomerFacts = ()
+    """What lookup skills found. The reply may tell these beside the evidence."""
     rejections: tuple[Rejection, ...] = ()
     """The earlier drafts of this turn, oldest first."""
 
@@ -333,6 +367,8 @@ class CheckDraft(Task):
     inquiry: Inquiry
     evidence: Candidate
     claim: Claim | None = None
+    customer_facts: _CustomerFacts = ()
+    """They count as evidence too."""
     draft: Draft
 
 
@@ -506,6 +542,8 @@ Payload = Annotated[
     | CustomerRecalled
     | FindOrder
     | OrderFound
+    | FindFacts
+    | FactsFound
     | DraftReply
     | ReplyDrafted
     | CheckDraft

@@ -1,33 +1,10 @@
-"""Who may say what, and who writes each fact about a ticket.
+"""Which service may send which payload.
 
-The orchestrator alone plans (gives out tasks) and coordinates (settles proposals). An executor
-writes the fields of its skill and can only propose others. A reviewer writes nothing.
+The orchestrator alone plans (gives out tasks) and coordinates (settles proposals).
 """
 
-from typing import NamedTuple
-
 from deskhand.contracts import payloads
-from deskhand.contracts.enums import EFFECTS, GATEWAY, ORCHESTRATOR, REVIEW, Role, Skill
-
-
-class Duty(NamedTuple):
-    task: type[payloads.Task]
-    role: Role
-    writes: frozenset[str] = frozenset()
-    """Fields of the ticket's context. No two skills share one."""
-
-
-DUTIES = {
-    Skill.CLASSIFY_INTENT: Duty(
-        payloads.ClassifyIntent, Role.EXECUTOR, frozenset({"intent", "language"})
-    ),
-    Skill.SUGGEST_PLAN: Duty(payloads.SuggestPlan, Role.EXECUTOR),
-    Skill.SEARCH_ARTICLES: Duty(payloads.SearchArticles, Role.EXECUTOR, frozenset({"articles"})),
-    Skill.FIND_SIMILAR: Duty(payloads.FindSimilar, Role.EXECUTOR, frozenset({"similar"})),
-    Skill.FIND_ORDER: Duty(payloads.FindOrder, Role.EXECUTOR, frozenset({"claim"})),
-    Skill.DRAFT_REPLY: Duty(payloads.DraftReply, Role.EXECUTOR, frozenset({"draft"})),
-    Skill.CHECK_DRAFT: Duty(payloads.CheckDraft, Role.REVIEWER),
-}
+from deskhand.contracts.enums import EFFECTS, GATEWAY, ORCHESTRATOR, REVIEW, Role
 
 _ROLES = {ORCHESTRATOR: {Role.PLANNER, Role.COORDINATOR}}
 _NEEDS_ROLE = {

@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field, JsonValue
 
 from deskhand.contracts.base import Confidence, Contract, Name
-from deskhand.contracts.enums import Skill
 
 
 class Announcement(Contract):
@@ -14,7 +13,7 @@ class Announcement(Contract):
     version: str
     replaces: Name | None = None
     """Set on a candidate, which gets tasks only as its rollout says."""
-    skills: tuple[Skill, ...]
+    skills: tuple[Name, ...]
     fit: Confidence
     promised_latency: Annotated[float, Field(gt=0)]
     """Seconds from a task to its answer. Routing uses it until it has measured its own."""

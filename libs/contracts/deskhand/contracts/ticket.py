@@ -31,6 +31,7 @@ from deskhand.contracts.facts import (
     INQUIRY_LIMIT,
     Arbitration,
     Candidate,
+    CustomerFact,
     Draft,
     Handoff,
     Hit,
@@ -64,7 +65,7 @@ class Sample(Contract):
 
 @dataclass(kw_only=True)
 class Context:
-    """The settled facts of one turn. `permissions` says which skill writes which field."""
+    """The settled facts of one turn. Each skill's declaration says which fields it writes."""
 
     language: str | None = None
     intent: Intent | None = None
@@ -72,6 +73,7 @@ class Context:
     similar: tuple[Hit, ...] = ()
     claim: Claim | None = None
     question: OrderQuestion | None = None
+    customer_facts: tuple[CustomerFact, ...] = ()
     plan: str | tuple[SuggestedStep, ...] | None = None
     """The name of the plan that has taken over from the main one, or a model's steps."""
     proposals: tuple[Proposal, ...] = ()
@@ -119,6 +121,11 @@ class Context:
         return evidence.version or derive_id(
             evidence.id, evidence.title, evidence.url, *evidence.passages
         )
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether a reply may tell this customer's own data, and so must not be reused."""
+        return bool(self.claim or self.question or self.customer_facts)
 
     @property
     def quotes_past_ticket(self) -> bool:

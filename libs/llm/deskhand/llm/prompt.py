@@ -31,6 +31,10 @@ class Prompt(NamedTuple):
         path = Path(module_file).with_name("prompts") / f"{name}.md"
         return cls(name, path.read_text(encoding="utf-8").strip())
 
+    def followed_by(self, other: Prompt) -> Prompt:
+        """Return this prompt with more instructions, under a name that gives both versions."""
+        return Prompt(f"{self.name}+{other.name}", f"{self.text}\n\n{other.text}")
+
 
 _GROUND_RULES = Prompt.beside(__file__, "ground_rules.v1")
 

@@ -2,7 +2,19 @@
 
 from deskhand.shell.agent import Agent
 from deskhand.shell.jobs import Consult, Job, Later, Propose
+from deskhand.shell.lookups import LookupAnswer, LookupTask
 from deskhand.shell.runtime import Runtime
 from deskhand.shell.service import Service, repeat
 
-__all__ = ["Agent", "Consult", "Job", "Later", "Propose", "Runtime", "Service", "repeat"]
+__all__ = [
+    "Agent",
+    "Consult",
+    "Job",
+    "Later",
+    "LookupAnswer",
+    "LookupTask",
+    "Propose",
+    "Runtime",
+    "Service",
+    "repeat",
+]

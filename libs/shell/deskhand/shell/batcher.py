@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from typing import cast
 
 MAX_BATCH = 256
 
@@ -10,11 +11,13 @@ MAX_BATCH = 256
 class Batcher[Item, Result]:
     """Runs `work` on whatever has gathered while its last run was under way.
 
-    `work` returns one result per item, and starts after each of its items was submitted. If it
-    raises, so does every call in that batch. A caller that gives up does not stop it.
+    `work` returns one result per item, or nothing. It starts after each of its items was submitted.
+    If it raises, so does every call in that batch. A caller that gives up does not stop it.
     """
 
-    def __init__(self, work: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]]) -> None:
+    def __init__(
+        self, work: Callable[[Sequence[Item]], Awaitable[Sequence[Result] | None]]
+    ) -> None:
         self._work = work
         self._waiting: deque[tuple[Item, asyncio.Future[Result]]] = deque()
         self._worker: asyncio.Task[None] | None = None
@@ -36,6 +39,8 @@ class Batcher[Item, Result]:
             batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), MAX_BATCH))]
             try:
                 results = await self._work([item for item, _ in batch])
+                if results is None:
+                    results = cast(list[Result], [None] * len(batch))
                 for (_, future), result in zip(batch, results, strict=True):
                     if not future.done():
                         future.set_result(result)

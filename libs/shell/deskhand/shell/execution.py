@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,10 +13,11 @@ from deskhand.contracts.base import describe
 from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.enums import ErrorCode
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.payloads import Failed, Payload, Task
+from deskhand.contracts.payloads import FactsFound, Failed, FindFacts, Payload, Task
 from deskhand.infra.bus.cancellation import being_cancelled
 from deskhand.infra.store import StoreUnavailable
 from deskhand.shell.jobs import Consult, Job, Later, Outcome, Propose
+from deskhand.shell.lookups import LookupAnswer, LookupTask
 
 if TYPE_CHECKING:
     from deskhand.shell.agent import Agent
@@ -24,10 +26,10 @@ log = structlog.get_logger()
 
 
 async def execute(agent: Agent[Any], jobs: Sequence[Job[Task]]) -> list[Outcome]:
-    """An outcome for every job. Only an outage of the database is raised."""
+    """Return an outcome for every job. Only an outage of the database is raised."""
     try:
-        fits = [agent.can_handle(job.task) > 0 for job in jobs]
-        taken = [job for job, fit in zip(jobs, fits, strict=True) if fit]
+        prepared = [_prepare(agent, job) for job in jobs]
+        taken = [job for job in prepared if isinstance(job, Job)]
         outcomes = await agent.execute(taken) if taken else ()
         in_order = (outcome for _, outcome in list(zip(taken, outcomes, strict=True)))
     except StoreUnavailable:
@@ -38,8 +40,7 @@ async def execute(agent: Agent[Any], jobs: Sequence[Job[Task]]) -> list[Outcome]
         if len(jobs) > 1:
             return [(await execute(agent, [job]))[0] for job in jobs]
         return [_failure(agent, jobs[0], error)]
-    declined = Failed(code=ErrorCode.DECLINED, detail=f"{agent.name} does not do this task")
-    return [next(in_order) if fit else declined for fit in fits]
+    return [next(in_order) if isinstance(job, Job) else job for job in prepared]
 
 
 async def finish(agent: Agent[Any], job: Job[Task], later: Later) -> Outcome:
@@ -58,21 +59,52 @@ def signed(message: Envelope, method: str, calls: Sequence[ModelCall]) -> Envelo
     return message.model_copy(update={"calls": tuple(calls), "method": " ".join([method, *models])})
 
 
-def replies(sender: str, request: Envelope, last: Envelope, outcome: Outcome) -> list[Envelope]:
-    """What to send for an outcome, the answer last. One that breaks the contract is `Failed`."""
-    now, expected = datetime.now(UTC), cast(Task, request.payload).answers
+def replies(
+    agent: Agent[Any], request: Envelope, last: Envelope, outcome: Outcome
+) -> list[Envelope]:
+    """Return what to send for an outcome, the answer last. An invalid one becomes `Failed`."""
+    now, sender = datetime.now(UTC), agent.address
     try:
         if isinstance(outcome, Consult):
             return [request.consult(*outcome, sender=sender, now=now, last=last)]
-        answer, *changes = outcome if isinstance(outcome, Propose) else [cast(Payload, outcome)]
-        if isinstance(answer, (*expected, Failed)):
-            said = [answer] if request.on_behalf_of else [*changes, answer]  # advice comes alone
-            return [request.answer(payload, sender=sender, now=now, last=last) for payload in said]
-        names = " or ".join(kind.__name__ for kind in expected)
-        failure = _invalid(f"payload: expected {names}, got {type(answer).__name__}")
+        answer, *changes = outcome if isinstance(outcome, Propose) else [outcome]
+        said = [] if request.on_behalf_of else cast(list[Payload], changes)  # advice comes alone
+        said.append(_as_payload(agent, cast(Task, request.payload), answer))
+        return [request.answer(payload, sender=sender, now=now, last=last) for payload in said]
     except ValidationError as error:
         failure = _invalid(describe(error.errors()))
+    except ValueError as error:
+        failure = _invalid(str(error))
     return [request.answer(failure, sender=sender, now=now, last=last)]
+
+
+def _prepare(agent: Agent[Any], job: Job[Task]) -> Job[Task] | Payload:
+    """Return the job as the agent takes it, or its answer if the agent is not to be called."""
+    if isinstance(job.task, FindFacts) and (lookup := _lookup_for(agent, job.task)):
+        if not (task := lookup.from_payload(job.task)):
+            return FactsFound()
+        job = replace(job, task=task)
+    if agent.can_handle(job.task) > 0:
+        return job
+    return Failed(code=ErrorCode.DECLINED, detail=f"{agent.name} does not do this task")
+
+
+def _as_payload(agent: Agent[Any], task: Task, answer: object) -> Payload:
+    """Return the answer as it travels. Raises ValueError if it does not answer the task."""
+    if isinstance(answer, (*task.answers, Failed)):
+        return cast(Payload, answer)
+    lookup = _lookup_for(agent, task) if isinstance(task, FindFacts) else None
+    if lookup and answer is None:
+        return FactsFound()
+    if lookup and isinstance(answer, lookup.answers):
+        return cast(LookupAnswer, answer).to_payload(lookup.skill)
+    names = " or ".join(kind.__name__ for kind in (lookup or task).answers)
+    raise ValueError(f"payload: expected {names}, got {type(answer).__name__}")
+
+
+def _lookup_for(agent: Agent[Any], task: FindFacts) -> type[LookupTask] | None:
+    lookups = (declared for declared in agent.tasks if issubclass(declared, LookupTask))
+    return next((lookup for lookup in lookups if lookup.skill == task.skill), None)
 
 
 def _failure(agent: Agent[Any], job: Job[Task], error: BaseException) -> Failed:

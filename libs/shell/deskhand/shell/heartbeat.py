@@ -11,11 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from deskhand.contracts.base import describe
 from deskhand.contracts.ids import new_id
-from deskhand.contracts.permissions import DUTIES
 from deskhand.contracts.registry import Announcement, Heartbeat, TaskSchemas
 from deskhand.infra.settings import SetupError
 from deskhand.infra.store import StoreUnavailable
 from deskhand.infra.store.registry import Registry
+from deskhand.shell.declared_tasks import skills_of, tasks_by_name
 from deskhand.shell.service import repeat
 from deskhand.shell.worker import Worker
 
@@ -35,11 +35,11 @@ class HeartbeatSender:
         self._replica = new_id()
         self._announcement = _announcement(agent, worker.lanes)
         self._schemas = {
-            task.model_fields["kind"].default: TaskSchemas(
+            name: TaskSchemas(
                 input=task.model_json_schema(),
                 output=TypeAdapter(reduce(or_, task.answers)).json_schema(),
             )
-            for task in agent.tasks
+            for name, task in tasks_by_name(type(agent)).items()
         }
 
     async def announce(self) -> None:
@@ -67,17 +67,15 @@ class HeartbeatSender:
 
 
 def _announcement(agent: Agent[Any], lanes: int) -> Announcement:
-    duties = {skill: duty for skill, duty in DUTIES.items() if duty.task in agent.tasks}
-    if len({duty.role for duty in duties.values()}) > 1:
-        raise SetupError(f"The agent {agent.name} cannot both do work and check it.")
-    if (is_candidate := agent.address != agent.name) and not duties:
+    skills = skills_of(type(agent))
+    if (is_candidate := agent.address != agent.name) and not skills:
         raise SetupError(f"{agent.name} has no skill that plans use, so it cannot be a candidate.")
     try:
         return Announcement(
             name=agent.address,
             replaces=agent.name if is_candidate else None,
             version=agent.version,
-            skills=tuple(duties),
+            skills=skills,
             fit=agent.fit,
             promised_latency=agent.promised_latency,
             lanes=lanes,

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from deskhand.contracts.cost import Meter
 from deskhand.contracts.payloads import IntentProposed, Payload, Task
+from deskhand.shell.lookups import LookupAnswer
+
+type Answer = Payload | LookupAnswer | None
+"""One of the task's answers, or `Failed`. Only a lookup may give None, for "nothing found"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +31,7 @@ class Consult(NamedTuple):
 class Propose(NamedTuple):
     """Answer, and suggest a change to a fact that another agent writes."""
 
-    answer: Payload
+    answer: Answer
     change: IntentProposed
 
 
@@ -37,8 +41,7 @@ class Later(NamedTuple):
     `finish` is cancelled at the job's deadline, and counts towards the agent's `concurrency`.
     """
 
-    finish: Callable[[], Awaitable[Payload]]
+    finish: Callable[[], Awaitable[Answer]]
 
 
-Outcome = Payload | Consult | Propose | Later
-"""A payload is one of the task's answers, or `Failed`."""
+type Outcome = Answer | Consult | Propose | Later

@@ -58,7 +58,7 @@ class Worker:
         self.lanes = concurrency // self._batch_size
         self._running: dict[asyncio.Task[None], int] = {}
         self._freed = asyncio.Event()
-        self._send_late = Batcher(self._send_together)
+        self._send_late: Batcher[list[Delivery], None] = Batcher(self._send_together)
         self._in_hand = 0
         self._tasks_done = self._seconds_spent = 0.0
 
@@ -176,12 +176,11 @@ class Worker:
             self._free_this_place()
             await self._send_late([work.send(message) for message in self._replies(round, outcome)])
 
-    async def _send_together(self, answers: Sequence[list[Delivery]]) -> list[None]:
+    async def _send_together(self, answers: Sequence[list[Delivery]]) -> None:
         await self._bus.deliver(self._address, list(chain(*answers)), self._bus.send)
-        return [None] * len(answers)
 
     def _replies(self, round: _Round, outcome: Outcome) -> list[Envelope]:
-        *others, last = replies(self._address, round.request, round.last, outcome)
+        *others, last = replies(self._agent, round.request, round.last, outcome)
         return [*others, signed(last, self._agent.method, round.job.meter.calls)]
 
     def _leave_running(self, work: Coroutine[None, None, None], *, size: int) -> None:

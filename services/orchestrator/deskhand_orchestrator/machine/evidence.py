@@ -1,10 +1,8 @@
 """Settles what the reply is written from, once all lookups have ended."""
 
-from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason, Source
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.facts import Arbitration, Draft, Reply
-from deskhand.contracts.ids import order_citation
+from deskhand.contracts.facts import Arbitration, Reply
 from deskhand.contracts.payloads import (
     Arbitrated,
     IntentProposed,
@@ -14,21 +12,21 @@ from deskhand.contracts.payloads import (
 from deskhand.contracts.ticket import Context
 from deskhand.contracts.transitions import Trigger
 from deskhand.features.autonomy.state import AutonomyState
+from deskhand.features.skills.catalog import question_for_customer
+from deskhand.features.skills.declaration import CustomerQuestion
 from deskhand.infra.settings import Autonomy, Policy
 from deskhand_orchestrator.machine.update import TicketUpdate
 from deskhand_orchestrator.policies.arbitration import arbitrate
 from deskhand_orchestrator.policies.autonomy import switched_to_a_person
 from deskhand_orchestrator.policies.escalation import escalation, is_with_a_person
 
-MAX_QUESTIONS = 2
-
 
 def choose_evidence(update: TicketUpdate) -> bool:
     """Arbitrate. If there is nothing to draft from, bring the ticket to rest and return False."""
     context = update.ticket.context
     update.ticket.move(Trigger.EVIDENCE_CHOSEN)
-    if context.question:
-        _ask_which_order(update, context.question)
+    if question := question_for_customer(update.ticket):
+        _ask_customer(update, question)
         return False
     context.arbitration, worthy = _arbitrate(context, update.policy, update.conditions.autonomy)
     if context.arbitration:
@@ -76,26 +74,18 @@ def _arbitrate(
     return arbitrate([p for p in context.proposals if p not in advice], trusting), True
 
 
-def _ask_which_order(update: TicketUpdate, question: OrderQuestion) -> None:
-    """The question is a fixed text about the customer's own orders, so it needs no proof."""
-    ticket = update.ticket
-    asked = sum(bool(message.options) for message in ticket.exchange)
-    if ticket.expect or asked >= MAX_QUESTIONS:
-        why = f"It is unclear which order is meant, after {asked} questions."
-    elif (
-        update.policy.autonomy is Autonomy.OFF
+def _ask_customer(update: TicketUpdate, question: CustomerQuestion) -> None:
+    """Send an agent's question, or give it to a person as a draft. A fixed text needs no proof."""
+    ticket, policy = update.ticket, update.policy
+    if (
+        not question.may_send
+        or policy.autonomy is Autonomy.OFF
         or escalation(ticket)
         or is_with_a_person(ticket)
-        or switched_to_a_person(ticket, update.policy)
+        or switched_to_a_person(ticket, policy)
     ):
-        why = "It is unclear which order is meant. The draft asks."
+        ticket.context.draft = question.draft
+        update.hand_off(question.handoff.reason, question.handoff.detail)
     else:
-        update.ask_the_customer(
-            Reply(text=question.text, citations=(), automatic=True), question.options
-        )
-        return
-    citations = tuple(order_citation(option) for option in question.options)
-    ticket.context.draft = Draft(
-        text=question.text, citations=citations, language=question.language
-    )
-    update.hand_off(HandoffReason.UNCLEAR_ORDER, why)
+        reply = Reply(text=question.draft.text, citations=(), automatic=True)
+        update.ask_the_customer(reply, question.options)

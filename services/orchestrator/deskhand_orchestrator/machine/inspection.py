@@ -8,7 +8,7 @@ from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import chance
 from deskhand.contracts.payloads import DraftRejected, Payload
 from deskhand.contracts.waits import InspectionWait, ReviewWait, Wait
-from deskhand_orchestrator.machine import skills
+from deskhand.features.skills.reply import check_task
 from deskhand_orchestrator.machine.update import TicketUpdate
 
 
@@ -23,7 +23,7 @@ def inspect_sample(update: TicketUpdate, reply: Reply) -> None:
         return
     if agent := update.conditions.roster[step.name].first:
         asked = replace(ticket, messages=ticket.messages[:-1])
-        request = skills.check(asked, draft.model_copy(update={"text": reply.text}), attempt=1)
+        request = check_task(asked, draft.model_copy(update={"text": reply.text}), attempt=1)
         wait = InspectionWait(since=update.now, due_at=update.now)
         reply_by = update.now + timedelta(seconds=step.timeout)
         update.ask(wait, request, agent=agent, reply_by=reply_by)

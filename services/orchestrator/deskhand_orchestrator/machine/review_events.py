@@ -70,7 +70,7 @@ def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
             articles = articles or (evidence.id,)
         elif evidence.source is Source.HISTORY and decided.decision == "approve":
             resolution = evidence.passages[evidence.best].text
-    personal = context.claim or context.question or says_done(resolution)
+    personal = context.is_personal or says_done(resolution)
     return PastTicket(
         id=lesson_id(ticket.id, ticket.round),
         body=ticket.inquiry,

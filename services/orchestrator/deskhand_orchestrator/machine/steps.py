@@ -10,17 +10,17 @@ from deskhand.contracts.payloads import (
     DraftRejected,
     Failed,
     IntentClassified,
-    OrderFound,
     Payload,
     PlanSuggested,
     StepRemedied,
 )
 from deskhand.contracts.waits import StepWait
+from deskhand.features.skills.catalog import check_answer, skill_named
+from deskhand.features.skills.declaration import TaskInputs
 from deskhand.infra.settings import Step
-from deskhand_orchestrator.machine import planning, skills
+from deskhand_orchestrator.machine import planning
 from deskhand_orchestrator.machine.evidence import choose_evidence
 from deskhand_orchestrator.machine.update import TicketUpdate
-from deskhand_orchestrator.policies.fallback_answers import answer_by_rules
 
 MAX_JITTER = 0.5
 MAX_REDRAFTS = 2
@@ -43,7 +43,7 @@ class Steps:
         ticket, update = self._ticket, self._update
         while not ticket.stage.at_rest and (step := self._next_step()):
             first_draft = step.skill is Skill.DRAFT_REPLY and not ticket.context.rejections
-            if step.skill is Skill.FIND_ORDER and not ticket.customer_id:
+            if not skill_named(step.skill).applies_to(ticket):
                 ticket.done += (step.name,)
             elif not first_draft or choose_evidence(update):
                 self._dispatch(step, StepWait(step=step.name, since=update.now, due_at=update.now))
@@ -56,7 +56,7 @@ class Steps:
         if step := self._step_of(task):
             if isinstance(answer, Failed):
                 self._recover(step, task, answer)
-            elif objection := skills.objection(step.skill, self._ticket, answer):
+            elif objection := check_answer(skill_named(step.skill), self._ticket, answer):
                 self._recover(step, task, objection)
             else:
                 self._end(step, task, answer, method)
@@ -112,7 +112,8 @@ class Steps:
             self._stop_spending(task)
             return
         staffed = planning.staffed_skills(self._policy, self._roster)
-        payload = skills.task(step.skill, self._ticket, task.attempt + 1, self._embedding, staffed)
+        inputs = TaskInputs(task.attempt + 1, self._embedding, staffed)
+        payload = skill_named(step.skill).build_task(self._ticket, inputs)
         self._update.ask(task, payload, agent=agent, reply_by=self._in(step.timeout, step))
 
     def _recover(self, step: Step, task: StepWait, failure: Failed) -> None:
@@ -138,7 +139,7 @@ class Steps:
                 self._ask(step, replace(task, retries=0, given_up=given_up), other)
                 return
             if remedy is Recovery.RULES and (
-                answer := answer_by_rules(step.skill, self._ticket, self._policy)
+                answer := skill_named(step.skill).fallback(self._ticket, self._policy)
             ):
                 self._note(task, failure.code, remedy)
                 self._ticket.context.by_rules += (step.name,)
@@ -185,11 +186,11 @@ class Steps:
                     answer.intent.label
                 )
         if answer:
-            skills.record(ticket, agent, method, answer)
+            skill = skill_named(step.skill)
+            skill.record(ticket, answer, agent, method)
             context.answered = context.answered | {step.name: agent}
-        bears = answer.claim if isinstance(answer, OrderFound) else answer and not step.optional
-        if bears:
-            context.methods += ((agent, method or ""),)
+            if skill.affects_proof(answer, step):
+                context.methods += ((agent, method or ""),)
 
     def _redraft(self, rejected: DraftRejected) -> None:
         """Drop the draft, and go back to the writer and then through every check again."""

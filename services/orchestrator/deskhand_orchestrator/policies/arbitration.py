@@ -1,20 +1,18 @@
 """Chooses one candidate before drafting, so that the writer never sees contradictory material."""
 
-import re
 from collections.abc import Sequence
 from math import prod
 
 from deskhand.contracts.enums import Source
-from deskhand.contracts.facts import Arbitration, Candidate, Score
+from deskhand.contracts.facts import Arbitration, Score
 from deskhand.contracts.ticket import Proposal
 from deskhand.infra.settings import ArbitrationSettings
-from deskhand.language.terms import words
+from deskhand.language.agreement import agree
 
 CONFIDENCE_WEIGHT = 0.7
 SUPPORT = 0.25
 """The share of a candidate's doubt that a certain ally removes. It is small because both judge
 from the same words, and so are wrong together."""
-SHARED_WORDING = 0.5
 
 
 def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationSettings) -> Arbitration:
@@ -41,16 +39,6 @@ def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationSettings) -> Arbi
     return Arbitration(scores=scores, close_conflict=close, reason=reason[0].upper() + reason[1:])
 
 
-def agree(one: Candidate, other: Candidate) -> bool:
-    """Whether two candidates answer the same intent, or say much the same thing."""
-    if (one.source, one.id) == (other.source, other.id) or _links(one, other) or _links(other, one):
-        return True
-    if one.intents and other.intents:
-        return not set(one.intents).isdisjoint(other.intents)
-    ours, theirs = _wording(one), _wording(other)
-    return len(ours & theirs) > SHARED_WORDING * min(len(ours), len(theirs))
-
-
 def _score(proposal: Proposal, field: Sequence[Proposal], rules: ArbitrationSettings) -> Score:
     candidate = proposal.candidate
     allies = (p.candidate for p in field if p is not proposal and agree(p.candidate, candidate))
@@ -67,18 +55,6 @@ def _score(proposal: Proposal, field: Sequence[Proposal], rules: ArbitrationSett
         score=round(score, 4),
         agrees_with_winner=True,
     )
-
-
-def _links(one: Candidate, other: Candidate) -> bool:
-    """Whether a past ticket's resolution links to an article, by its URL or by its id."""
-    if (one.source, other.source) != (Source.HISTORY, Source.ARTICLE):
-        return False
-    link = re.escape(other.url) if other.url else f"/{re.escape(other.id)}"
-    return any(re.search(rf"{link}(?![\w-])", passage.text) for passage in one.passages)
-
-
-def _wording(candidate: Candidate) -> set[str]:
-    return {word for passage in candidate.passages for word in words(passage.text)}
 
 
 def _name(score: Score) -> str:

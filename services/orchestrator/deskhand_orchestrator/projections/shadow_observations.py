@@ -108,6 +108,8 @@ def _gist(answer: payloads.Payload) -> str | None:
         case payloads.OrderFound(claim=claim, question=question):
             verdict = claim and (claim.order.id, claim.wish, claim.granted, claim.action)
             return derive_id(verdict, question and question.options)
+        case payloads.FactsFound(facts=facts):
+            return derive_id([(fact.name, fact.value) for fact in facts])
         case payloads.ReplyDrafted(draft=draft):
             return derive_id(draft.text.split(), draft.citations, draft.action)
         case payloads.PlanSuggested(steps=steps):

@@ -181,6 +181,8 @@ MESSAGES = {
     "customer_recalled": N_("Customer recalled"),
     "find_order": N_("Find order"),
     "order_found": N_("Order found"),
+    "find_facts": N_("Find facts"),
+    "facts_found": N_("Facts found"),
     "draft_reply": N_("Draft a reply"),
     "reply_drafted": N_("Reply drafted"),
     "check_draft": N_("Check draft"),

@@ -8,6 +8,7 @@ from pydantic import Discriminator, Field, Tag
 
 from deskhand.contracts.base import Contract, Name
 from deskhand.contracts.enums import Skill
+from deskhand.contracts.facts import MAX_LOOKUPS
 from deskhand.contracts.text import Label
 
 MAX_DEPTH = 3
@@ -17,8 +18,8 @@ MAX_STEPS = 50
 class Step(Contract):
     name: Name
     """The step's name, which others use in `needs`."""
-    skill: Skill
-    """What the step asks an agent to do."""
+    skill: Annotated[Skill | Name, Field(union_mode="left_to_right")]
+    """What the step asks an agent to do: a built-in skill, or one of `lookup_skills`."""
     agent: Name | None = None
     """Ask this agent, and keep it from other steps. Otherwise the best with the skill is
     asked."""
@@ -34,6 +35,11 @@ class Step(Contract):
     """What to try, in this order, before the step is skipped or a person is asked."""
     optional: bool = False
     """If the step fails, go on without it instead of asking a person."""
+
+    @property
+    def is_lookup(self) -> bool:
+        """Whether its skill is a user's own."""
+        return not isinstance(self.skill, Skill)
 
 
 class SubPlan(Contract):
@@ -130,6 +136,11 @@ def check(steps: Steps) -> Steps:
     checks = [step for step in steps if step.skill is Skill.CHECK_DRAFT]
     if len(drafts) != 1 or not checks or any(step.optional for step in (*drafts, *checks)):
         raise ValueError("it needs one draft_reply step and a check_draft step, neither optional")
+    lookups = [step.skill for step in steps if step.is_lookup]
+    if len(set(lookups)) < len(lookups):
+        raise ValueError(f"only one step may have the skill {max(lookups, key=lookups.count)!r}")
+    if len(lookups) > MAX_LOOKUPS:
+        raise ValueError(f"it may have {MAX_LOOKUPS} lookup steps at most")
     draft = drafts[0].name
     for step in steps:
         if step.skill is Skill.SUGGEST_PLAN:

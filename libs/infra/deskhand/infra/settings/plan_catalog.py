@@ -1,6 +1,7 @@
 """All the plans of one configuration, checked and written out. No two steps share a name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
 
 from deskhand.contracts.enums import Skill
 from deskhand.contracts.facts import SuggestedStep
@@ -18,12 +19,21 @@ _SUGGESTED = "suggested:"
 PLANNING = Step.model_construct(
     name=f"{_SUGGESTED}plan", skill=Skill.SUGGEST_PLAN, retries=0, fallback=(), optional=True
 )
-_BEFORE_CHECKS = (Skill.SEARCH_ARTICLES, Skill.FIND_SIMILAR, Skill.FIND_ORDER, Skill.DRAFT_REPLY)
 
 
 class PlanCatalog:
-    def __init__(self, main: Plan, named: Mapping[str, NamedPlan], *, planning: bool) -> None:
-        """Raises ValueError, which names the plan at fault."""
+    def __init__(
+        self,
+        main: Plan,
+        named: Mapping[str, NamedPlan],
+        lookups: Collection[str],
+        *,
+        planning: bool,
+    ) -> None:
+        """Check the plans. Raises ValueError, which names the plan at fault."""
+        _check_skills("plan", main, lookups)
+        for name, plan in named.items():
+            _check_skills(f"plans.{name}", plan.steps, lookups)
         self.main = _checked("plan", main, named, prefix="")
         self.named: dict[str, Steps] = {}
         self.plan_for: dict[str | None, str] = {}
@@ -39,15 +49,15 @@ class PlanCatalog:
         models = {step.skill: step for step in reversed(self.main)}
         self.suggestible = {
             skill: models[skill].model_copy(update={"name": _SUGGESTED + skill})
-            for skill in _BEFORE_CHECKS
-            if planning and skill in models
+            for skill in Skill
+            if planning and skill in models.keys() - {Skill.CLASSIFY_INTENT, Skill.CHECK_DRAFT}
         }
         every = [*self.main, *(step for steps in self.named.values() for step in steps)]
         every += [PLANNING, *self.suggestible.values()] if planning else []
         self.steps = {step.name: step for step in every}
 
     def suggested(self, suggestion: Sequence[SuggestedStep]) -> Steps:
-        """A model's plan, followed by the main plan's checks. Raises ValueError."""
+        """Return a model's plan, with the main plan's lookups and checks. Raises ValueError."""
         skills = [entry.skill for entry in suggestion]
         if len(set(skills)) < len(skills):
             raise ValueError("a skill is used twice")
@@ -55,12 +65,12 @@ class PlanCatalog:
             raise ValueError(f"{min(unknown)} is not on offer")
         if unknown := {need for entry in suggestion for need in entry.needs}.difference(skills):
             raise ValueError(f"a step needs {min(unknown)}, which is not in the plan")
-        steps = [
-            self.suggestible[entry.skill].model_copy(
-                update={"needs": tuple(_SUGGESTED + need for need in entry.needs)}
-            )
-            for entry in suggestion
-        ]
+        steps = [step.model_copy(update={"needs": ()}) for step in self.main if step.is_lookup]
+        lookups = tuple(step.name for step in steps)
+        for entry in suggestion:
+            needs = tuple(_SUGGESTED + need for need in entry.needs)
+            needs += lookups if entry.skill is Skill.DRAFT_REPLY else ()
+            steps.append(self.suggestible[entry.skill].model_copy(update={"needs": needs}))
         after_all = {"needs": tuple(step.name for step in steps)}
         checks = (step for step in self.main if step.skill is Skill.CHECK_DRAFT)
         return check((*steps, *(step.model_copy(update=after_all) for step in checks)))
@@ -73,6 +83,17 @@ class PlanCatalog:
             raise ValueError(
                 "plan: to choose among plans, it must begin with one classify_intent step that "
                 "all others wait for, and no other plan may have one"
+            )
+
+
+def _check_skills(title: str, plan: Plan, lookups: Collection[str]) -> None:
+    for step in plan:
+        if isinstance(step, Step) and step.is_lookup and step.skill not in lookups:
+            close = get_close_matches(step.skill, [*map(str, Skill), *lookups], n=1, cutoff=0.75)
+            hint = f"Did you mean {close[0]!r}? " if close else ""
+            raise ValueError(
+                f"{title}: the step {step.name!r} has the unknown skill {step.skill!r}. {hint}"
+                "A skill of your own must be listed in lookup_skills"
             )
 
 

@@ -35,6 +35,8 @@ class Policy(BaseModel):
     """The steps that a ticket goes through. Your own replace the default plan."""
     plans: dict[Name, NamedPlan] = {}
     """Named plans, for certain intents or as parts of other plans."""
+    lookup_skills: tuple[Name, ...] = ()
+    """The skills of your own agents that plans may name. Any other unknown skill is an error."""
     model_planning: bool = False
     """Ask a language model for the plan of a ticket whose intent has none under `plans`."""
     arbitration: ArbitrationSettings = ArbitrationSettings()
@@ -83,7 +85,7 @@ class Policy(BaseModel):
 
     @cached_property
     def playbook(self) -> PlanCatalog:
-        return PlanCatalog(self.plan, self.plans, planning=self.model_planning)
+        return PlanCatalog(self.plan, self.plans, self.lookup_skills, planning=self.model_planning)
 
     @model_validator(mode="after")
     def _steps_fit_the_budget(self) -> Self:
