@@ -11,7 +11,7 @@ ELSEWHERE = "(The picture is in the full article.)"
 
 
 def plain(markdown, url="https://a.example/help/x"):
-    return joined(plain_blocks(markdown, url, phrases_for(markdown)))
+    return joined(plain_blocks(markdown, url, phrases_for(markdown, url)))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_callouts_and_components_become_plain_warnings_notes_and_steps(markup, t
     [
         (
             "2. Pull it out as in the picture below.",
-            f"2. Pull it out as in the picture below. {ELSEWHERE}",
+            "2. Pull it out as in the picture below.",
         ),
         (
             "Never touch it, see picture below.\n![The fuser](f.png)",
@@ -118,7 +118,7 @@ def test_callouts_and_components_become_plain_warnings_notes_and_steps(markup, t
             'Click <img src="/gear.png" alt="Settings">.',
             "Click (Picture: Settings, https://a.example/gear.png).",
         ),
-        ("取出墨盒，如下图所示。", "取出墨盒，如下图所示。（图片见完整文章。）"),
+        ("取出墨盒，如下图所示。![](data:,)", "取出墨盒，如下图所示。（图片见完整文章。）"),
     ],
 )
 def test_a_sentence_that_points_to_a_picture_stays_and_the_picture_is_named(markup, text):
@@ -126,7 +126,32 @@ def test_a_sentence_that_points_to_a_picture_stays_and_the_picture_is_named(mark
 
 
 def test_a_picture_without_an_absolute_address_is_described():
-    assert plain("![The lid](lid.png)", None) == "(Picture in the full article: The lid)"
+    assert plain("![The lid](lid.png)", None) == "(Picture not shown: The lid)"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ('{{< figure src="a.png" title="Lid" >}}', "(Picture: Lid, https://a.example/help/a.png)"),
+        ("{{< youtube x1Y >}}", "https://youtu.be/x1Y"),
+        ('[Ink]({{< ref "ink" >}})', "Ink (https://a.example/help/ink)"),
+        ("Press {{% key %}}Go{{% /key %}}.{{< toc >}}", "Press Go."),
+        ('<iframe src="//v.example/1" allowfullscreen></iframe>', "https://v.example/1"),
+        ('<video><source src="https://v.example/1"></video>', "https://v.example/1"),
+        ("Free.[^1] Not [^abc].\n\n[^1]: In May.", "Free.[1] Not [^abc].\n\n[1] In May."),
+        ("~~€9~~ <del>€8</del> €7", "(crossed out: €9) (crossed out: €8) €7"),
+        ("In 3~~5 or 7~~9 days", "In 3~~5 or 7~~9 days"),
+        ("`{{< toc >}} ~~a~~ [^1]`", "{{< toc >}} ~~a~~ [^1]"),
+        ("| Plan | Chat |\n|-|-|\n| Pro | ![Included](t.png) |", "- Plan: Chat\n- Pro: Included"),
+        (
+            "<table><tr><th rowspan=2>Size<th colspan=2>Chest<tr><th>cm<th>in"
+            "<tr><td>S<td>90<td>35<tr><td>XS<td colspan=2>ask</table>",
+            "- S: Chest cm 90, Chest in 35\n- XS: Chest cm ask, Chest in ask",
+        ),
+    ],
+)
+def test_shortcodes_embeds_footnotes_and_tables_read_as_text(markup, text):
+    assert plain(markup) == text
 
 
 def test_the_most_deeply_nested_text_is_kept():

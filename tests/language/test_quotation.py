@@ -18,19 +18,174 @@ from tests.compliance.checks import reasons
 from tests.orchestrator.life import Life
 
 SOLUTION = "Restart the printer, wait for the green light, and then print the page from the menu."
-OTHER = "## History\n\n" + "This model was first sold in shops a long time ago. " * 25
+FILLER = "This model was first sold in shops a long time ago. "
+OTHER = f"## History\n\n{FILLER * 45}\n\n## Awards\n\n{FILLER * 45}"
+PARTIAL = "\n\n(This is only part of the article.)"
 
 
 def quote(*sections, about):
     """With another section at the end, which makes the article too long to quote whole."""
     article = PlainArticle("\n\n".join([*sections, OTHER]), None)
-    return article.excerpt_nearest(about).text
+    text = article.excerpt_nearest(about).text
+    assert text.endswith(PARTIAL)
+    return text.removesuffix(PARTIAL)
 
 
-def test_a_short_article_is_quoted_whole_unless_it_answers_several_questions():
-    body = "## Remove the ink{0}\nPull it.\n\n## Insert the ink{0}\nPush it."
-    assert "Push it." in PlainArticle(body.format(""), None).excerpt(1).text
-    assert "Push it." not in PlainArticle(body.format("?"), None).excerpt(1).text
+def answer(body, question, title=""):
+    """Return the quotation, which the compliance check must accept."""
+    excerpt = PlainArticle(body, None, title).excerpt_nearest(question)
+    evidence = candidate(**excerpt._asdict())
+    assert not reasons(draft(evidence), evidence, rules={"max_length": 50_000})
+    return excerpt.text
+
+
+def test_an_article_on_one_task_is_quoted_whole_whatever_its_headings():
+    body = (
+        "## Water\nClose the valve under the sink.\n\n## Cartridge\nUnscrew the cartridge.\n\n"
+        f"## Our story\n{FILLER * 50}\n\n## Afterwards\nLet it run for a minute."
+    )
+    assert answer(body, "cartridge").replace("\n\n", "\n") == (
+        body.replace("## ", "").replace(" \n", "\n").replace("\n\n", "\n")
+    )
+
+
+def test_a_very_long_article_keeps_the_short_sections_around_the_match():
+    sections = ("## Water\nClose the valve.", "## Tap\nUnscrew the cartridge.", "## End\nOpen it.")
+    assert quote(OTHER, *sections, about="cartridge") == "\n\n".join(it[3:] for it in sections)
+
+
+@pytest.mark.parametrize(
+    "warning", ["**Caution:** Unplug it.", "> Never leave it on. Unplug it.", "警告：Unplug it."]
+)
+def test_a_labelled_warning_anywhere_in_a_very_long_article_is_quoted(warning):
+    text = quote(
+        f"## Fix\n1. {SOLUTION}",
+        OTHER,
+        f"## Storage\nKeep it dry. Cool too. And dark.\n\n{warning}",
+        about="green",
+    )
+    assert ("Unplug it." in text, "Keep it dry." in text) == (True, False)
+
+
+FAQ = {
+    "Can I bring a dog": "Small dogs travel free.",
+    "Is there Wi-Fi": "Only on the upper deck.",
+    "Where do bicycles go": "On the car deck.",
+    "When does boarding close": "Half an hour before we sail.",
+}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "## {}?\n{}",
+        "**{}?**\n\n{}",
+        "**{}?**\n{}",
+        "Q: {}\nA: {}",
+        "问：{}？\n答：{}",
+        "<details><summary>{}?</summary>{}</details>",
+    ],
+)
+def test_an_faq_gives_the_entry_that_was_asked_about_or_else_all_of_its_few(entry):
+    entries = "\n\n".join(entry.format(*pair) for pair in FAQ.items())
+    body = f"For all our ferries.\n\n{entries}\n\n**Warning:** Decks are slippery."
+    text = answer(body, "Can my bicycle come along?")
+    assert [it for it in FAQ.values() if it in text] == ["On the car deck."]
+    assert "For all our ferries." in text
+    assert "Decks are slippery." in text
+    assert all(it in answer(body, "What about my poodle?") for it in FAQ.values())
+
+
+def test_a_warning_in_another_entry_is_quoted_only_if_it_names_the_same_subject():
+    body = (
+        "## Can I bring a dog?\nYes.\n\nWarning: Keep dogs off the bicycle racks.\n\n"
+        "## Is there food?\nYes.\n\nWarning: It may contain nuts.\n\n"
+        "## Where do bicycles go?\nOn the car deck."
+    )
+    text = answer(body, "Where does my bicycle go?")
+    assert ("bicycle racks" in text, "nuts" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## What first?\nShut the valve.\n## How is it swapped?\n1. Twist.\n## And then?\nRinse.",
+        "1. Shut the valve.\n\nStiff?\nOil it.\n\n2. Twist.\n\nSwapped?\nGood.\n\nWet?\nRinse.",
+    ],
+)
+def test_questions_around_one_procedure_are_no_faq(body):
+    text = answer(body, "How is it swapped?")
+    assert all(step in text for step in ("Shut the valve.", "Twist.", "Rinse."))
+
+
+def test_a_list_of_error_codes_under_headings_gives_the_one_that_was_named():
+    body = "Unplug it first.\n\n" + "".join(f"## Error F{n}\nTurn knob{n}.\n" for n in range(1, 7))
+    assert answer(body, "It shows F4") == f"Unplug it first.\n\nError F4\nTurn knob4.{PARTIAL}"
+
+
+@pytest.mark.parametrize(("sentences", "both"), [(1, True), (25, False)])
+def test_other_platforms_are_left_out_only_if_they_are_long(sentences, both):
+    body = f"## On iPhone\nTap Share. {FILLER * sentences}\n## On Mac\n{FILLER * sentences}"
+    assert ("Tap Share." in answer(body, "How on my Mac?")) is both
+
+
+def test_only_the_second_subject_of_a_title_is_left_out():
+    body = "## Parking fees\nTwo euros.\n\n## Renting a locker\nAsk us.\n\n## Lost keys\nPay."
+    title = "Parking and lockers"
+    assert answer(body, "Is parking free?", title) == f"Parking fees\nTwo euros.{PARTIAL}"
+    assert answer(body, "Renting a locker?", title).startswith("Parking fees")
+
+
+CITIES = "Oslo Bergen Lund Turku Riga Tartu Gdansk Kiel Ghent Porto 上海 乌鲁木齐市".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [("| City | Fare | Hours |\n|-|-|-|\n", "| {} | €{} | 3 |\n"), ("", "- **{}**: €{}\n")],
+)
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("How much to Riga?", ["Riga"]),
+        ("Kiel or Lund, for 2?", ["Lund", "Kiel"]),
+        ("去乌鲁木齐多少钱", ["乌鲁木齐市"]),
+        ("How much to Paris?", CITIES),
+    ],
+)
+def test_a_lookup_table_gives_the_named_rows_with_its_notes(head, row, question, wanted):
+    rows = "".join(row.format(city, fare) for fare, city in enumerate(CITIES, 20))
+    text = answer(f"One way:\n\n{head}{rows}\nChildren pay half.", question)
+    assert [city for city in CITIES if city in text] == wanted
+    assert text.startswith("One way:\n- ")
+    assert "Children pay half." in text
+    assert text.endswith(PARTIAL) is (wanted != CITIES)
+
+
+@pytest.mark.parametrize(
+    ("question", "rows"), [("Is locker 7 free?", 1), ("Where is KX-1207?", 1), ("Any 7 left?", 10)]
+)
+def test_a_very_long_table_is_never_quoted_whole(question, rows):
+    body = "".join(f"- Locker {n}: key KX-{1200 + n}, in the east hall\n" for n in range(1, 400))
+    text = answer(body, question)
+    assert (text.count("- Locker"), "Locker 7:" in text) == (rows, True)
+
+
+def test_a_row_brings_the_row_that_it_refers_to():
+    rows = "".join(f"- E{n}: Turn the knob.\n" for n in range(10, 22)) + "- E30: See E12."
+    assert answer(rows, "e30") == f"- E12: Turn the knob.\n- E30: See E12.{PARTIAL}"
+
+
+@pytest.mark.parametrize("item", ["- {1}: Turn it.\n", "- Step {0}: Turn {1} by 90.\n"])
+def test_a_bulleted_procedure_keeps_all_its_items(item):
+    body = "".join(item.format(*pair) for pair in enumerate(CITIES, 1))
+    assert answer(body, "Riga") == body.strip()
+
+
+def test_a_footnote_follows_the_text_that_cites_it():
+    text = quote(
+        "## Fee\nTwo euros.[^a]", OTHER, "## Last\nBye.\n\n[^a]: Cash only.", about="euros"
+    )
+    assert text == "Fee\nTwo euros.[a]\n\nLast\n[a] Cash only."
 
 
 def test_an_introduction_runs_on_into_the_solution_and_stops_there():
@@ -40,7 +195,9 @@ def test_an_introduction_runs_on_into_the_solution_and_stops_there():
 
 def test_steps_that_a_section_refers_back_to_come_with_it():
     later = f"Open Settings as above. {SOLUTION}"
-    text = quote("## Open\n- Open Settings", "## Ink\n- Buy more", f"## Go\n{later}", about="green")
+    text = quote(
+        "## Open\n- Open Settings", f"## Ink\n{FILLER * 9}", f"## Go\n{later}", about="green"
+    )
     assert text == f"Open\n- Open Settings\n\nGo\n{later}"
 
 
@@ -83,7 +240,7 @@ def test_the_console_and_the_rules_quote_as_the_writer_does():
     body = (
         f":::danger\nIt is hot.\n:::\n\n{OTHER}\n\n## Parcel\n1. Open the **parcel**.\n2. Shut it."
     )
-    expected = "Warning: It is hot.\n\nParcel\n1. Open the parcel.\n2. Shut it."
+    expected = "Warning: It is hot.\n\nParcel\n1. Open the parcel.\n2. Shut it." + PARTIAL
     evidence = candidate(**PlainArticle(body, None).excerpt_nearest("parcel")._asdict())
     ticket = Life().run(article=evidence).ticket
     assert expected in reply_from(Article(id="a", title="Parcels", body=body), ticket)
@@ -96,7 +253,7 @@ def test_a_lead_in_brings_the_next_section(lead_in):
 
 
 def test_a_lead_in_to_nothing_points_to_the_article():
-    text = PlainArticle("It looks like this:", None).excerpt(0).text
+    text = PlainArticle("It looks like this:", "https://a.example").excerpt(0).text
     assert text == "It looks like this:\n(This continues in the full article.)"
 
 

@@ -17,7 +17,7 @@ from tests.harness import eventually
 BODY = "Parcels can be tracked with the link in your confirmation mail."
 OTHER_SECTIONS = {
     "Lockers": "Bring the code.",
-    "Weekends": "Nothing moves. " * 150,
+    "Weekends": "Nothing moves. " * 445,
     "Abroad": "Customs wait.",
 }
 LONG = f"# Tracking\n\n{BODY}" + "".join(f"\n\n# {h}\n\n{t}" for h, t in OTHER_SECTIONS.items())

@@ -63,7 +63,7 @@ class _Outline:
 
     @cached_property
     def plain(self) -> PlainArticle:
-        return PlainArticle(self._article.body, self._article.url)
+        return PlainArticle.of(self._article)
 
     @cached_property
     def part_of_passage(self) -> Sequence[int]:
@@ -121,7 +121,7 @@ class ArticleIndex:
             candidate = None
             if hits[0].score >= CITABLE:
                 part = self._best_part(queries, row, top[0])
-                candidate = self._candidate(articles[top[0]], hits[0].score, part)
+                candidate = self._candidate(articles[top[0]], hits[0].score, part, texts[row])
             results.append(ArticlesFound(hits=hits, candidate=candidate))
         return results
 
@@ -194,9 +194,11 @@ class ArticleIndex:
         passages = self._index.passage_similarities(queries, query, article)
         return outline.part_of_passage[int(passages.argmax())]
 
-    def _candidate(self, article: Article, confidence: float, match: int) -> Candidate:
+    def _candidate(
+        self, article: Article, confidence: float, match: int, question: str
+    ) -> Candidate:
         outline = self._outlines[article.id]
-        excerpt = outline.plain.excerpt(match)
+        excerpt = outline.plain.excerpt(match, question)
         return Candidate(
             source=Source.ARTICLE,
             id=article.id,

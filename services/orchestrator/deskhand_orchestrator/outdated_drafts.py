@@ -112,15 +112,19 @@ class OutdatedDrafts:
             return False
         if self._may_be_from_0_1(ticket, evidence):
             return _has_the_words(document, evidence)
-        return evidence.version in (None, document.version) or _has_the_passages(document, evidence)
+        return evidence.version in (None, document.version) or _has_the_passages(
+            document, evidence, ticket.inquiry
+        )
 
 
-def _has_the_passages(article: Article, evidence: Candidate) -> bool:
+def _has_the_passages(article: Article, evidence: Candidate, question: str) -> bool:
     if (evidence.title, evidence.url) != (article.title, article.url):
         return False
     best = evidence.passages[evidence.best]
-    plain = PlainArticle(article.body, article.url)
-    return plain.excerpt_nearest(f"{best.heading or ''} {best.text}").passages == evidence.passages
+    excerpt = PlainArticle.of(article).excerpt_nearest(
+        f"{best.heading or ''} {best.text}", question
+    )
+    return excerpt.passages == evidence.passages
 
 
 def _has_the_words(article: Article, evidence: Candidate) -> bool:

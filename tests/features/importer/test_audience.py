@@ -221,3 +221,24 @@ def test_front_matter_can_state_that_there_is_no_link_or_intent(read, front, sta
 def test_a_column_of_regions_is_no_audience_because_one_is_all(read):
     articles = read("title,body,Region\nA,B,All\nC,D,EU", Article).documents
     assert [it.is_public for it in articles] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Set this:\n\n```toml\ninternal = true\n```",
+        "1. Set this:\n\n   ~~~\n   draft: true\n   ~~~",
+        "Set this:\n\n    visibility: private",
+        "```yaml\nprivate: true\n```",
+    ],
+)
+def test_a_code_sample_says_nothing_of_the_audience(read, body):
+    (article,) = read(f"# Settings\n\n{body}", Article, "a.md").documents
+    assert article.is_public
+
+
+@pytest.mark.parametrize("body", ["```\nAudience: staff\n```", "```sh\nls\n```\nAudience: staff"])
+def test_a_label_outside_a_sample_makes_the_article_internal_and_the_note_names_it(read, body):
+    found = read(f"# Settings\n\n{body}", Article, "runbook.md")
+    assert not found.documents[0].is_public
+    assert "Internal: 1. Marked so in the opening lines: runbook." in found.notes

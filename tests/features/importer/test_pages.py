@@ -96,9 +96,7 @@ def test_word_keeps_the_place_of_a_picture(read):
     document.add_picture(io.BytesIO(base64.b64decode(PIXEL)))
     document.save(file := io.BytesIO())
     (article,) = read(file.getvalue(), Article, "a.docx").documents
-    assert (
-        quoted(article) == "Pull the tab, as shown here:\n\n(The picture is in the full article.)"
-    )
+    assert quoted(article) == "Pull the tab, as shown here:\n\n(Picture not shown.)"
 
 
 def test_html_keeps_its_pictures_and_warnings(read):
@@ -243,7 +241,7 @@ def test_a_comment_in_markdown_is_not_for_customers(read):
         (
             "<table><tr><th>To<th>By<th>Fee<tr><td rowspan=2>UK<td>Post<td rowspan=3>£3"
             "<tr><td>Van<tr><td colspan=2>EU</table>",
-            "| UK | Post | £3 |\n| UK | Van | £3 |\n| EU | | £3 |",
+            "| UK | Post | £3 |\n| UK | Van | £3 |\n| EU |  | £3 |",
         ),
         ("It costs £9<sup>1</sup>.", "£9¹."),
         ("<details><summary>Soil?</summary>No.</details>", "Soil?\n\nNo."),

@@ -68,6 +68,6 @@ def choice_routes(database: Database, desk: TicketService, listing: Listing) -> 
 
 def reply_from(article: Article, ticket: TicketState) -> str:
     """Quote the part nearest to the question, with all that a draft from it would have."""
-    text = PlainArticle(article.body, article.url).excerpt_nearest(ticket.inquiry).text
+    text = PlainArticle.of(article).excerpt_nearest(ticket.inquiry).text
     letter = TEMPLATES.get(ticket.context.language or "", TEMPLATES["en"])
     return letter.of(letter.from_article.format(title=article.title), text, article.url)

@@ -4,7 +4,7 @@ The strictest statement wins. What may be such a statement and is not understood
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from enum import IntEnum
@@ -24,6 +24,7 @@ from deskhand.features.importer.audience_words import (
 from deskhand.features.importer.dates_and_numbers import date_readings
 from deskhand.features.importer.name_words import MAX_LENGTH, all_known
 from deskhand.features.importer.rows import Record, listed
+from deskhand.language.articles.markdown import PARSER
 from deskhand.language.terms import fold
 
 OPENING_LINES = 10
@@ -75,7 +76,8 @@ def settle_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
         for name, cell in record.other_cells:
             cells[name].append(cell)
     columns = {name: _Column(column) for name, column in cells.items()}
-    causes, used = Counter[str](), set(filter(is_about_access, columns))
+    internal: defaultdict[str, list[str]] = defaultdict(list)
+    used = set(filter(is_about_access, columns))
     for record in records:
         statements = [(Access.UNSTATED, ""), *_signs(record)]
         for name, cell in _spelled_out(record.other_cells):
@@ -90,10 +92,12 @@ def settle_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
         elif access is not Access.UNSTATED:
             record.fields["audience"], record.withheld = Audience.INTERNAL, True
             record.is_draft = access is Access.DRAFT
-            causes[cause] += not record.is_draft
+            if not record.is_draft:
+                fields = record.fields
+                internal[cause].append(str(fields.get("id") or fields.get("title") or record.place))
         used |= {cause} if access else set()
-    if causes := +causes:
-        notes.append(f"Internal: {causes.total():,}. Marked so in: {listed(list(causes))}.")
+    for cause, names in internal.items():
+        notes.append(f"Internal: {len(names):,}. Marked so in {cause[:80]}: {listed(names, 20)}.")
     return used
 
 
@@ -257,10 +261,25 @@ def _signs(record: Record) -> Iterator[tuple[Access, str]]:
     marks = _TITLE_MARK.findall(record.fields.get("title", "")[:MAX_LENGTH])
     if any(restricts(bracketed or prefix) for bracketed, prefix in marks):
         yield Access.LIKELY_INTERNAL, "the title"
-    lines = filter(str.strip, record.fields.get("body", "")[:2000].splitlines())
+    lines = filter(str.strip, _outside_code(record.fields.get("body", "")[:2000]))
     for number, line in zip(range(OPENING_LINES), lines, strict=False):
         if (number == 0 and restricts(line)) or _restricts_as_field(line):
             yield Access.LIKELY_INTERNAL, "the opening lines"
+
+
+def _outside_code(text: str) -> list[str]:
+    """Return the lines, with those of code samples blanked.
+
+    A block that opens the page and names no language is no sample: it may be the page's header.
+    """
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if not any(map(_restricts_as_field, lines)):
+        return lines
+    for position, token in enumerate(PARSER.parse(text)):
+        if token.type in ("fence", "code_block") and token.map and (position or token.info):
+            start, end = token.map
+            lines[start:end] = [""] * (end - start)
+    return lines
 
 
 def _restricts_as_field(line: str) -> bool:

@@ -2,16 +2,14 @@
 
 import re
 from contextlib import suppress
-from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urljoin
 
+from deskhand.language.articles.html_tables import MAX_ELEMENTS, TOO_MANY, flatten_tables
 from deskhand.language.articles.instructions import callout_kind
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
-
-MAX_ELEMENTS = 30_000
 
 _FURNITURE = (
     "title, script, style, noscript, template, iframe, svg, nav, select, dialog, "
@@ -26,7 +24,6 @@ _CALLOUT_CLASS = re.compile(
 )
 _CALLOUT_TITLE = ".admonition-title, .markdown-alert-title, .callout-title"
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_TOO_MANY = f"it has more than the limit of {MAX_ELEMENTS:,} elements. Split it"
 
 
 class Content(NamedTuple):
@@ -48,7 +45,7 @@ def main_content(html: str, *, pictures: bool = False) -> Content:
 
     page = BeautifulSoup(html, "lxml")
     if len(page.find_all()) > MAX_ELEMENTS:
-        raise ValueError(_TOO_MANY)
+        raise ValueError(TOO_MANY)
     title = page.title.get_text(strip=True) if page.title else None
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
@@ -69,7 +66,7 @@ def main_content(html: str, *, pictures: bool = False) -> Content:
     if heading := content.select_one("h1") or heading:
         title = " ".join(heading.get_text().split())
     _simplify(content, url)
-    _repeat_merged_cells(content)
+    flatten_tables(content)
 
     converter = MarkdownConverter(
         heading_style="atx",
@@ -126,33 +123,3 @@ def _simplify(content: Tag, url: str | None) -> None:
         raised.string = raised.get_text().translate(_RAISED)
     for summary in content.select("summary"):
         summary.name = "div"
-
-
-def _repeat_merged_cells(content: Tag) -> None:
-    """Put a cell in each row that it spans, so that the others stay under their headings."""
-    room = MAX_ELEMENTS
-    for table in content.select("table:has([rowspan])"):
-        above: dict[int, tuple[Tag, int]] = {}
-        for row in (row for row in table.select("tr") if row.find_parent("table") is table):
-            own = iter(row.find_all(["td", "th"], recursive=False))
-            column = 0
-            while True:
-                if column in above:
-                    spanning, rows = above.pop(column)
-                    cell = copy(spanning)
-                    room -= 1 + len(cell.find_all())
-                elif following := next(own, None):
-                    cell, rows = following, _span(following, "rowspan")
-                else:
-                    break
-                if room < 0:
-                    raise ValueError(_TOO_MANY)
-                row.append(cell)
-                if rows > 1:
-                    above[column] = cell, rows - 1
-                column += _span(cell, "colspan")
-
-
-def _span(cell: Tag, attribute: str) -> int:
-    written = str(cell.get(attribute, ""))
-    return max(1, int(written[:4])) if written.isdecimal() else 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from deskhand.contracts.documents import Article, Document, PastTicket
 from deskhand.contracts.facts import INQUIRY_LIMIT
-from deskhand.language.articles.outline import size
+from deskhand.language.articles.plain_text import size
 from deskhand.language.articles.quotation import PlainArticle
 
 PASSAGE_WORDS = 100
@@ -31,7 +31,7 @@ def article_passages(title: str, article: PlainArticle) -> list[tuple[int, str]]
 
 def searchable_texts(document: Document) -> list[str]:
     if isinstance(document, Article):
-        plain = PlainArticle(document.body, document.url)
+        plain = PlainArticle.of(document)
         return [text for _, text in article_passages(document.title, plain)]
     assert isinstance(document, PastTicket)
     return [document.text[:INQUIRY_LIMIT]]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from textwrap import dedent, indent
 
+from deskhand.language.articles.html_tables import flatten_tables
 from deskhand.language.articles.instructions import callout_kind
 from deskhand.language.articles.markdown import MAX_DEPTH, PARSER
 
@@ -23,23 +24,29 @@ _COMMENT = re.compile(
 )
 _MARK = re.compile(
     rf"{_CODE}|(?P<tab>^(?P<margin> *+)===\+? (?=\"))|(?P<late_end>(?<=[^\s:]) ?:::[ \t]*$)"
-    r"|(?:\{\{[<%] ?|\{% ?)(?P<ends>/|end)?(?P<shortcode>\w++)(?P<options>[^{}\n]*?)[>%]\}\}?"
+    r"|\[\^(?P<footnote>[\w-]{1,30})\](?P<defines>:)?"
+    r"|(?:(?P<hugo>\{\{[<%])|\{%) ?(?P<ends>/ ?|end)?(?P<shortcode>\w[\w-]*+)"
+    r"(?P<options>[^{}\n]*?)[>%]\}\}?"
     rf"|<(?P<slash>/)?(?P<name>[A-Za-z][\w.]*+)(?P<attributes>(?:\s++[\w:@-]++(?:={_VALUE})?)*+)"
     r"\s*+(?P<empty>/)?>",
     re.DOTALL | re.MULTILINE,
 )
 _ATTRIBUTE = re.compile(r"""\b(\w++)=(?:\{\s*+(?:\w++\()?)?(?:"([^"]*+)"|'([^']*+)')""")
+_ARGUMENT = re.compile(r'\s++(?:"([^"]++)"|([\w./#-]++)(?!=))')
 _MODULE_LINE = re.compile(
     r"""import\s+(?:[\w\s{},*$]{1,1000}\sfrom\s+)?["']"""
     r"|export\s+(?:default\s|(?:const|let|var)\s+\w+\s*[=:]|(?:async )?function\s|[{*])"
 )
 
-_VOID = {"br", "hr", "img"}
+_VOID = {"br", "hr", "img", "source", "embed"}
 _STRUCTURES = {"table", "ul", "ol", "dl", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = {"div", "p", "details", "section", "aside", "figure", "center", "blockquote"}
 _SPANS = {"a", "b", "i", "u", "em", "strong", "small", "span", "kbd", "sub", "sup", "tt", "code"}
 _HTML = _VOID | _STRUCTURES | _BLOCKS | _SPANS | {"summary", "figcaption", "mark", "del", "s"}
-_SHORTCODES = {"tabs", "tab", "stepper", "step", "details"}
+_EMBEDS = {"iframe", "video", "audio", "source", "embed"}
+_HTML |= _EMBEDS
+_SHORTCODES = {"tabs", "tab", "stepper", "step", "details", "embed"}
+_VIDEO_SITES = {"Youtube": "https://youtu.be/", "Vimeo": "https://vimeo.com/"}
 
 
 @dataclass
@@ -52,6 +59,8 @@ class _Element:
     end: int = 0
     """Zero until the closing tag is found."""
     replacement: str | None = None
+    argument: str = ""
+    """A shortcode's first argument, if that has no name."""
     children: list[_Element] = field(default_factory=list)
 
     @property
@@ -64,7 +73,7 @@ class _Element:
         """What sort of callout it is, if any."""
         keys = ["class", "className"]
         if self.name not in _HTML:
-            keys += ["type", "kind", "variant", "severity", "style"]
+            keys += ["type", "kind", "variant", "severity", "style", "color"]
         return callout_kind(" ".join([self.name, *(self.attributes.get(key, "") for key in keys)]))
 
 
@@ -114,16 +123,25 @@ def _without_modules(text: str) -> str:
 def _elements(text: str) -> list[_Element]:
     """Return the closed elements, in the order in which they open."""
     found, unclosed = [], defaultdict[str, list[_Element]](list)
+    footnotes = set(re.findall(r"(?m)^\[\^([\w-]+)\]:", text))
     for mark in _MARK.finditer(text):
         start, end = mark.span()
         if mark["tab"] or mark["late_end"]:
             replacement = f"{mark['margin']}!!! tab " if mark["tab"] else "\n:::"
             found.append(_Element("", {}, start, end, end, end, replacement))
+        elif label := mark["footnote"]:
+            if label in footnotes or label.isdigit():  # `[^abc]` may be a regular expression
+                replacement = "\n" * bool(mark["defines"]) + f"&#91;{label}&#93;"
+                found.append(_Element("", {}, start, end, end, end, replacement))
         elif name := _name(mark):
             if not (mark["slash"] or mark["ends"]):
                 written = _ATTRIBUTE.findall(mark["attributes"] or mark["options"] or "")
                 element = _Element(name, {key: a or b for key, a, b in written}, start, end)
                 found.append(element)
+                if mark["hugo"] or (mark["shortcode"] and name == "Embed"):
+                    element.inner_end = element.end = end  # unless a closing tag follows
+                    argument = _ARGUMENT.match(mark["options"])
+                    element.argument = argument[1] or argument[2] if argument else ""
                 if mark["empty"] or name in _VOID:
                     element.inner_end = element.end = end
                 else:
@@ -136,7 +154,8 @@ def _elements(text: str) -> list[_Element]:
 
 def _name(mark: re.Match[str]) -> str | None:
     if shortcode := mark["shortcode"]:
-        return shortcode.title() if shortcode in _SHORTCODES or callout_kind(shortcode) else None
+        is_markup = mark["hugo"] or shortcode in _SHORTCODES or callout_kind(shortcode)
+        return shortcode.title() if is_markup else None
     name = mark["name"]
     if name and name.isupper() and name.lower() in _HTML:
         return name.lower()
@@ -187,6 +206,8 @@ def _rewritten(text: str, element: _Element, step: int, is_mdx: bool) -> str:
         rest = re.sub(r"(?m)^[ \t]*>", "", rest) if ">" in margin else rest
         body = f"{first.strip()}\n{dedent(rest)}".strip("\n").rstrip()
         return _set_apart(_block(element, body, step), before, margin)
+    if written.startswith("{{"):
+        return inner or element.argument
     is_markup = is_mdx or element.attributes or element.children or name in _HTML or not inner
     return inner if is_markup else written
 
@@ -194,6 +215,14 @@ def _rewritten(text: str, element: _Element, step: int, is_mdx: bool) -> str:
 def _span(element: _Element, inner: str) -> str | None:
     """Return the Markdown for a picture, a link or styled text, and None for anything else."""
     name, attributes, title = element.name, element.attributes, element.title
+    if name in _VIDEO_SITES and (video := attributes.get("id", element.argument)):
+        return f"<{_VIDEO_SITES[name]}{video}>"
+    if name.lower() in _EMBEDS:
+        source = attributes.get("src") or attributes.get("url", "")
+        source = f"https:{source}" if source.startswith("//") else source
+        if source.startswith(("http://", "https://")):
+            return f"[{title or source}](<{source}>) "
+        return f"![{title}](<{source}>)" if source else inner
     if "src" in attributes or name in ("img", "Image"):
         description = attributes.get("alt", title).replace("[", "(").replace("]", ")")
         return f"![{description}](<{attributes.get('src', '')}>){inner}"
@@ -228,8 +257,15 @@ def _from_html(html: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    converter = MarkdownConverter(heading_style="atx", bullets="-", table_infer_header=True)
+    converter = MarkdownConverter(
+        heading_style="atx",
+        bullets="-",
+        table_infer_header=True,
+        keep_inline_images_in=["td", "th"],
+    )
     try:
-        return converter.convert_soup(BeautifulSoup(html, "lxml")).strip()
-    except RecursionError:
+        page = BeautifulSoup(html, "lxml")
+        flatten_tables(page)
+        return converter.convert_soup(page).strip()
+    except RecursionError, ValueError:
         return html

@@ -11,8 +11,13 @@ from markdown_it.utils import EnvType
 
 from deskhand.language.articles.instructions import Phrases
 from deskhand.language.articles.markdown import PARSER
+from deskhand.language.terms import length
 
 _JOINS_A_WORD = re.compile(r"[A-Za-z\d/\\#*]")
+_ICON_FILE = re.compile(r"^$|^data:|\.svg\b|icon|check|tick|cross", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"yes|no|(?:not )?(?:included|available|supported)|[是否有无]|不?(?:支持|包含)", re.IGNORECASE
+)
 _FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|svg|webp)", re.IGNORECASE)
 
 
@@ -24,6 +29,15 @@ class InlineText(NamedTuple):
 
     def of(self, node: SyntaxTreeNode) -> str:
         return self._text(node.token.children or () if node.token else ())
+
+    def of_cell(self, node: SyntaxTreeNode) -> str:
+        """Return a table cell's text. An icon, such as a tick, is replaced by its description."""
+        if [child.type for child in node.children] == ["image"]:
+            description, source = node.children[0].content, str(node.children[0].attrs["src"])
+            is_icon = _ICON_FILE.search(source) or _YES_OR_NO.fullmatch(description)
+            if is_icon and 0 < length(description) <= 3 and not _FILE_NAME.fullmatch(description):
+                return description
+        return self.of(node)
 
     def of_text(self, markdown: str) -> str:
         return self._text(PARSER.parseInline(markdown.strip(), self.env)[0].children or ())
@@ -41,6 +55,8 @@ class InlineText(NamedTuple):
             elif token.nesting < 0:
                 if _is_literal(tokens, start := opened.pop(), position):
                     pieces[start] = pieces[-1] = token.markup
+                elif token.type == "s_close":
+                    pieces[start], pieces[-1] = self.phrases.crossed_out.split("{}")
             elif token.type == "image":
                 pieces[-1] = self._picture(token)
             else:
@@ -82,6 +98,8 @@ def _is_literal(tokens: Sequence[Token], start: int, end: int) -> bool:
     before = tokens[start - 1].content[-1:] if start else ""
     after = tokens[end + 1].content[:1] if end + 1 < len(tokens) else ""
     joins = [bool(_JOINS_A_WORD.match(side)) for side in (before, after)]
+    if mark == "~~":  # 3~~5 days
+        return before.isdigit() and first.content[:1].isdigit()
     if mark == "**":
         return all(joins)
     return any(joins) or (first.type == "text" and first.content[:1] in "./\\#")

@@ -1,7 +1,4 @@
-"""Recognises steps, warnings and pointers in plain text, in English and Chinese.
-
-A match only ever adds to a quotation. No text is removed because of its wording.
-"""
+"""Recognises steps, warnings, pointers and entries in plain text, in English and Chinese."""
 
 import re
 from typing import NamedTuple
@@ -55,9 +52,21 @@ LOOKS_AHEAD = re.compile(
 )
 LOOKS_BACK = re.compile(
     r"\b(?:(?:above|previous) (?:steps|section)|(?:steps|as|described) above)\b"
-    r"|上述步骤|以上步骤|上一节",
+    r"|\bditto\b|上述步骤|以上步骤|上一节|同上",
     re.I,
 )
+QUESTION_LABEL = re.compile(r"(?:Q|Question|问题?) ?\d{0,3} ?[:：]|Q\d{0,3}[.、] ?\S|【问】")
+ERROR_CODE = re.compile(
+    r"(?:(?i:error|fault|code)s?:? |错误|故障|代?码[:： ]?)+ ?[A-Za-z-]{0,5}\d"
+    r"|[A-Z]{1,4}-?\d{1,5}(?:$|\s*[:：(（–—-])|0x[\dA-Fa-f]{4}"
+)
+PLATFORM = re.compile(
+    r"(?:(?:on|in|for|from|the|an?|your|or|and|app|web|website|browser|mobile|desktop|windows"
+    r"|mac|macos|linux|ios|ipados|iphone|ipad|android|chrome|firefox|safari|edge)(?![a-z])"
+    r"|安卓|苹果|鸿蒙|网页|手机|电脑|客户|[端版在上和或]|系统|[ ,/&:：、])++",
+    re.I,
+)
+"""A heading that names a platform and nothing else."""
 LINK_LIST_HEADING = re.compile(
     r"(see also|related (articles|links|topics)|另请参阅|相关(文章|链接))\W?", re.I
 )
@@ -75,6 +84,8 @@ class Phrases(NamedTuple):
     picture_elsewhere: str
     described_picture_elsewhere: str
     rest_elsewhere: str
+    partial: str
+    crossed_out: str
 
 
 _PHRASES = {
@@ -88,6 +99,8 @@ _PHRASES = {
         picture_elsewhere="(The picture is in the full article.)",
         described_picture_elsewhere="(Picture in the full article: {})",
         rest_elsewhere="(This continues in the full article.)",
+        partial="(This is only part of the article.)",
+        crossed_out="(crossed out: {})",
     ),
     "zh": Phrases(
         warning="警告",
@@ -99,6 +112,20 @@ _PHRASES = {
         picture_elsewhere="（图片见完整文章。）",
         described_picture_elsewhere="（图片见完整文章：{}）",
         rest_elsewhere="（后续内容见完整文章。）",
+        partial="（以上为文章节选。）",
+        crossed_out="（已划去：{}）",
+    ),
+}
+_PHRASES_WITHOUT_LINK = {
+    "en": _PHRASES["en"]._replace(
+        picture_elsewhere="(Picture not shown.)",
+        described_picture_elsewhere="(Picture not shown: {})",
+        rest_elsewhere="(What follows cannot be shown in this message.)",
+    ),
+    "zh": _PHRASES["zh"]._replace(
+        picture_elsewhere="（图片未显示。）",
+        described_picture_elsewhere="（图片未显示：{}）",
+        rest_elsewhere="（后续内容无法在本消息中显示。）",
     ),
 }
 
@@ -113,11 +140,14 @@ _CALLOUTS = {
 }
 
 
-def phrases_for(article: str) -> Phrases:
-    """Choose by the script that the article opens in, where a run of ASCII counts as one word."""
+def phrases_for(article: str, url: str | None) -> Phrases:
+    """Return the phrases in the script that the article opens in.
+
+    Without a `url` they do not send the customer to the full article.
+    """
     sample = article[:2_000]
     is_chinese = len(re.findall(f"[{HAN}]", sample)) > len(re.findall("[!-~]{2,}", sample))
-    return _PHRASES["zh" if is_chinese else "en"]
+    return (_PHRASES if url else _PHRASES_WITHOUT_LINK)["zh" if is_chinese else "en"]
 
 
 def callout_kind(names: str) -> str | None:

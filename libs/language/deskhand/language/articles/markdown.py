@@ -115,7 +115,8 @@ class _Parser(MarkdownIt):
 
 def _parser() -> MarkdownIt:
     parser = _Parser("commonmark", {"html": False, "maxNesting": MAX_DEPTH + 10})
-    parser.enable("table").disable("newline")  # lines keep their breaks and indentation
+    parser.enable(["table", "strikethrough"])
+    parser.disable("newline")  # lines keep their breaks and indentation
     parser.use(admon_plugin).use(container_plugin, "callout", validate=lambda *_: True)
     blocks, inlines = parser.block.ruler, parser.inline.ruler
     blocks.after("code", "literal_paragraph", _literal_paragraph)

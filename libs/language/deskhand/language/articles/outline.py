@@ -1,48 +1,45 @@
-"""Divides an article into parts, and works out which parts must be quoted together."""
+"""Divides an article into parts, by its headings and the questions that serve as headings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import groupby
 
 from deskhand.language.articles.instructions import (
     ANNOUNCES_STEPS,
     FIRST_STEP,
     ITEM,
     LINK_LIST_HEADING,
-    LOOKS_AHEAD,
-    LOOKS_BACK,
-    NAMED_STEP,
     NUMBERED_STEP,
-    POINTS_TO_PICTURE,
+    QUESTION_LABEL,
     SEQUEL,
     WARNING,
-    WARNING_HEADING,
     WARNING_LABEL,
     is_lead_in,
 )
-from deskhand.language.articles.plain_text import Block, BlockKind, joined
-from deskhand.language.sentences import sentences
-from deskhand.language.terms import length, words
+from deskhand.language.articles.lookup_tables import LookupTable, lookup_tables, with_items_as_rows
+from deskhand.language.articles.plain_text import LONGEST_HEADING, Block, BlockKind, joined, size
+from deskhand.language.terms import words
 
 SHORT_WORDS = 200
-"""An article or an introduction of this length is always quoted whole."""
+"""An introduction of this length is always quoted whole."""
 PART_WORDS = 400
 WHOLE_WORDS = 900
-"""Only a longer section is divided, into parts of about PART_WORDS."""
+"""Only a longer article is divided, and only a longer section, into parts of PART_WORDS."""
 BESIDE_STEPS = 40
 """The words before and after a list that stay with it."""
-STUB_WORDS = 40
-NEARBY_PARTS = 5
+QUESTION_LEVEL = 7
+"""Below every level that a heading can have."""
+FEWEST_ENTRIES = 3
+"""Fewer questions do not make an FAQ."""
 
 _STEP_NUMBER = re.compile(r"^(?:step )?(\d{1,3})(?:[.):] |[、）])", re.IGNORECASE | re.MULTILINE)
 _SENTENCE = re.compile(r".+?(?:[.!?]\s|[。！？]|$)", re.DOTALL)
 
 
-def size(text: str) -> float:
-    """Return the length in words, counting a long run of characters as many."""
-    return max(length(text), len(text) / 10)
+type Section = tuple[Block | None, list[Block]]
+"""A heading, which the introduction lacks, and the blocks under it."""
 
 
 @dataclass(eq=False)
@@ -85,17 +82,27 @@ class Part:
     @cached_property
     def warnings(self) -> list[Block]:
         """The blocks that warn, each with what it leads in to. Lists belong to their procedure."""
-        kept: list[Block] = []
-        wanted = False
-        for block in self.blocks:
-            wanted = (wanted and _leads_in(kept[-1], block)) or _warns(block)
-            if wanted:
-                kept.append(block)
-        return kept
+        return _with_continuations(self.blocks, _warns)
+
+    @cached_property
+    def labelled_warnings(self) -> list[Block]:
+        """The warnings that their writer set apart, which may apply beyond their section."""
+        return _with_continuations(self.blocks, lambda it: is_labelled(it) and _is_grave(it))
+
+    @cached_property
+    def tables(self) -> list[LookupTable]:
+        return list(lookup_tables(self.blocks))
 
     @property
     def is_question(self) -> bool:
-        return (self.heading or "").endswith(("?", "？"))
+        return _is_question(self.heading or "")
+
+    @property
+    def is_step(self) -> bool:
+        heading = self.heading or ""
+        is_announced = self.parent and self.parent.announces_steps and not self.is_link_list
+        is_marked = NUMBERED_STEP.match(heading) or SEQUEL.match(heading)
+        return bool(is_marked or is_announced) and not self.is_question
 
     @property
     def is_link_list(self) -> bool:
@@ -114,12 +121,15 @@ class Part:
 
 def divide(blocks: Sequence[Block]) -> list[Part]:
     """Return the parts in reading order. The first is the introduction, which may be empty."""
-    sections: list[tuple[Block | None, list[Block]]] = [(None, [])]
-    for block in blocks:
+    sections: list[Section] = [(None, [])]
+    for block in with_items_as_rows(blocks):
         if block.kind is BlockKind.HEADING:
             sections.append((block, []))
         else:
             sections[-1][1].append(block)
+    by_question = [it for section in sections for it in _split_at_questions(section)]
+    if len(by_question) >= len(sections) + FEWEST_ENTRIES:
+        sections = by_question
     parts, above = list[Part](), list[Part]()
     for heading, body in sections:
         level, section = heading.level if heading else 0, list[Part]()
@@ -135,8 +145,41 @@ def divide(blocks: Sequence[Block]) -> list[Part]:
     return parts
 
 
+def _is_question(line: str) -> bool:
+    return line.endswith(("?", "？")) or bool(QUESTION_LABEL.match(line))
+
+
+def _split_at_questions(section: Section) -> list[Section]:
+    """Make a heading of each line that is a question, unless they interrupt a procedure."""
+    heading, body = section
+    found: list[Section] = [(heading, [])]
+    for block in body:
+        lines = block.text.split("\n") if block.kind is BlockKind.PARAGRAPH else [block.text]
+        separator = block.separator
+        for is_heading, run in groupby(lines, _is_question_line):
+            text = "\n".join(run)
+            if is_heading and block.kind is BlockKind.PARAGRAPH and len(text) <= LONGEST_HEADING:
+                found.append((Block(BlockKind.HEADING, text, level=QUESTION_LEVEL), []))
+            else:
+                found[-1][1].append(Block(block.kind, text, separator))
+            separator = "\n"
+    if len(found) > 1 and not found[-1][1]:  # "Was this helpful?"
+        question = found.pop()[0]
+        found[-1][1].extend([Block(BlockKind.PARAGRAPH, question.text)] if question else [])
+    firsts = (_STEP_NUMBER.search(joined(blocks)) for _, blocks in found[1:])
+    interrupts = any(first and first[1] != "1" for first in firsts)
+    return [section] if interrupts or not all(blocks for _, blocks in found[1:]) else found
+
+
+def _is_question_line(line: str) -> bool:
+    """Tell a question from an answer that ends with one."""
+    is_labelled_question = bool(QUESTION_LABEL.match(line))
+    is_alone = len(_SENTENCE.findall(line[: LONGEST_HEADING + 1])) == 1 and not ITEM.match(line)
+    return is_labelled_question or (is_alone and _is_question(line))
+
+
 def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
-    """Cut a very long section, but never within a procedure or beside its lead-in or warning."""
+    """Cut a very long section, but never a procedure or a table, or off a lead-in or warning."""
     if size(joined(blocks)) <= WHOLE_WORDS:
         return [blocks]
     blocks = [piece for block in blocks for piece in _lines(block)]
@@ -145,9 +188,12 @@ def _pieces(blocks: Sequence[Block]) -> list[Sequence[Block]]:
     pieces, filled = [[blocks[0]]], sizes[0]
     for position, block in enumerate(blocks[1:], 1):
         previous = blocks[position - 1]
-        may_cut = (
-            block.kind is BlockKind.PARAGRAPH or block.kind is previous.kind is BlockKind.ROW
-        ) and not (mid_procedure[position] or is_lead_in(previous.text) or _is_labelled(block))
+        may_cut = block.kind is BlockKind.PARAGRAPH and not (
+            mid_procedure[position]
+            or previous.kind is BlockKind.ROW
+            or is_lead_in(previous.text)
+            or is_labelled(block)
+        )
         if may_cut and filled + sizes[position] > PART_WORDS:
             pieces.append([])
             filled = 0
@@ -191,7 +237,7 @@ def _lines(block: Block) -> Iterator[Block]:
         separator = "\n"
 
 
-def _is_labelled(block: Block) -> bool:
+def is_labelled(block: Block) -> bool:
     return block.kind is BlockKind.CALLOUT or bool(WARNING_LABEL.match(block.text))
 
 
@@ -199,7 +245,22 @@ def _warns(block: Block) -> bool:
     is_prose = block.kind in (BlockKind.PARAGRAPH, BlockKind.ROW) and not NUMBERED_STEP.match(
         block.text
     )
-    return _is_labelled(block) or (is_prose and bool(WARNING.search(block.text)))
+    return is_labelled(block) or (is_prose and bool(WARNING.search(block.text)))
+
+
+def _is_grave(block: Block) -> bool:
+    """Tell a callout that warns from a tip or a quotation."""
+    return bool(WARNING_LABEL.match(block.text) or WARNING.search(block.text))
+
+
+def _with_continuations(blocks: Sequence[Block], is_wanted: Callable[[Block], bool]) -> list[Block]:
+    kept: list[Block] = []
+    wanted = False
+    for block in blocks:
+        wanted = (wanted and _leads_in(kept[-1], block)) or is_wanted(block)
+        if wanted:
+            kept.append(block)
+    return kept
 
 
 def _leads_in(block: Block, following: Block) -> bool:
@@ -211,140 +272,3 @@ def nearest(parts: Sequence[Part], text: str) -> Part:
     wanted = set(words(text))
     offered = [part for part in parts if part.text and not part.is_link_list] or parts
     return max(offered, key=lambda p: len(wanted.intersection(words(f"{p.heading} {p.text}"))))
-
-
-def quoted_with(parts: Sequence[Part], match: Part) -> dict[Part, Sequence[Block]]:
-    """Return, in reading order, the parts that a reply from `match` needs, with their blocks."""
-    is_short = sum(part.size for part in parts) <= SHORT_WORDS
-    if is_short and not any(part.is_question for part in parts):
-        pending = [part for part in parts if not part.is_link_list]
-    else:
-        pending = [*_subsections(match), *_referred_to(parts, match)]
-    whole: set[Part] = set()
-    procedures = _Procedures()
-    pending.append(match)
-    while pending:
-        if (part := pending.pop()) not in whole:
-            whole.add(part)
-            pending += procedures.around(part)
-            pending += _neighbours(parts, part)
-    quoted = _context(whole) | {part: part.blocks for part in whole}
-    return dict(sorted(quoted.items(), key=lambda item: item[0].number))
-
-
-def _neighbours(parts: Sequence[Part], part: Part) -> Iterator[Part]:
-    """Yield the part that this one leads on to, and those that share a numbered list with it."""
-    if part.number and _continues(parts[part.number - 1], part):
-        yield parts[part.number - 1]
-    for following in parts[part.number + 1 : part.number + 2]:
-        if _continues(part, following):
-            yield following
-        elif _leads_on(part) and (not following.is_link_list or is_lead_in(part.text)):
-            yield from (following, *_subsections(following))
-
-
-def _continues(part: Part, following: Part) -> bool:
-    return bool(part.numbers and following.numbers[:1] == [part.numbers[-1] + 1])
-
-
-def _subsections(part: Part) -> list[Part]:
-    """Return the section with its subsections, if they are not too long together."""
-    below = list(part.section[0].subtree())
-    fits = sum(other.size for other in below) <= (WHOLE_WORDS if part.level else PART_WORDS)
-    is_faq = any(other.is_question for other in part.children)
-    return [other for other in below if not other.is_link_list] if fits and not is_faq else []
-
-
-class _Procedures:
-    """Finds the steps that are headings. Each run of them is reported once."""
-
-    def __init__(self) -> None:
-        self._seen: set[Part] = set()
-
-    def around(self, part: Part) -> Iterator[Part]:
-        for member in (part.section[0], *part.ancestors()):
-            if member.parent and member not in self._seen and _is_step(member):
-                run = _run_of(member, member.parent.children)
-                self._seen.update(run)
-                steps = [piece for step in run for piece in step.subtree()]
-                # Bare numbers also head the chapters of a manual or a contract.
-                is_named = any(NAMED_STEP.match(step.heading or "") for step in run)
-                if is_named or sum(step.size for step in steps) <= WHOLE_WORDS:
-                    yield from steps
-
-
-def _is_step(part: Part) -> bool:
-    heading = part.heading or ""
-    is_announced = part.parent and part.parent.announces_steps and not part.is_link_list
-    is_marked = NUMBERED_STEP.match(heading) or SEQUEL.match(heading)
-    return bool(is_marked or is_announced) and not part.is_question
-
-
-def _run_of(step: Part, siblings: Sequence[Part]) -> list[Part]:
-    """Return the headings from the first step to the last, with any that stand between them."""
-    steps = [position for position, part in enumerate(siblings) if _is_step(part)]
-    firsts = [i for i in steps if FIRST_STEP.match(siblings[i].heading or "")]
-    own = siblings.index(step)
-    start = max((i for i in firsts if i <= own), default=steps[0])
-    stop = min((i for i in firsts if i > own), default=len(siblings))
-    return list(siblings[start : max(takewhile(lambda i: i < stop, steps)) + 1])
-
-
-def _leads_on(part: Part) -> bool:
-    """Tell an introduction, a stub, or an announcement of what comes next."""
-    last = part.text.rpartition("\n")[2]
-    if is_lead_in(last):
-        return True
-    if not part.level or part.children:
-        is_stub = not part.has_steps and (part.size < STUB_WORDS or not part.level)
-        if is_stub and len(part.section) == 1:
-            return True
-    elif not part.text and not _is_step(part):
-        return True
-    if part.blocks and part.blocks[-1].kind is not BlockKind.PARAGRAPH:
-        return False
-    return bool(LOOKS_AHEAD.search(last)) and not POINTS_TO_PICTURE.search(last)
-
-
-def _referred_to(parts: Sequence[Part], part: Part) -> list[Part]:
-    """Find what "as above" means: the steps likest to the line that says so, else the nearest."""
-    pointers = [line for line in part.text.split("\n") if LOOKS_BACK.search(line)]
-    earlier = parts[max(0, part.number - NEARBY_PARTS) : part.number][::-1]
-    with_steps = [other for other in earlier if other.has_steps] or earlier[:1]
-    return [nearest(with_steps, pointers[0])] if pointers and with_steps else []
-
-
-def _context(whole: set[Part]) -> dict[Part, Sequence[Block]]:
-    """Collect the introductions above the quoted parts, and the warnings that cover them."""
-    found: dict[Part, Sequence[Block]] = {}
-    above = {ancestor for part in whole for ancestor in part.ancestors()}
-    has_steps = any(part.has_steps or _is_step(part) for part in whole)
-    for part in whole:
-        position = part.number - part.section[0].number
-        nearby = part.section[max(0, position - NEARBY_PARTS) : position + NEARBY_PARTS + 1]
-        found |= {other: other.warnings for other in (part.section[0], *nearby) if other.warnings}
-    for part in above | whole:
-        for child in part.children:
-            if child.is_link_list and child.warnings:
-                found[child] = child.warnings
-            elif _is_warning_section(child, has_steps):
-                found |= {piece: piece.blocks for piece in child.subtree()}
-    for part in above:
-        found |= {other: other.warnings for other in part.section[:NEARBY_PARTS] if other.warnings}
-        found[part] = part.blocks if part.size <= SHORT_WORDS else part.warnings
-    return found
-
-
-def _is_warning_section(part: Part, beside_steps: bool) -> bool:
-    if part.is_question or part.is_link_list:
-        return False
-    heading = part.heading or ""
-    named = WARNING_HEADING.search(heading)
-    if named and (not named.start() or length(heading) <= 4):
-        return sum(piece.size for piece in part.subtree()) <= WHOLE_WORDS
-    is_procedure = any(map(NUMBERED_STEP.match, part.text.split("\n")))
-    if not part.blocks or part.children or part.size > SHORT_WORDS or is_procedure:
-        return False
-    said = sentences(part.text)
-    mostly_warns = 2 * sum(bool(WARNING.search(sentence)) for sentence in said) >= len(said)
-    return all(map(_is_labelled, part.blocks)) or (beside_steps and mostly_warns)

@@ -1,7 +1,6 @@
 """Renders an article's Markdown as blocks of text that read well in a plain-text message."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from textwrap import indent
@@ -15,13 +14,13 @@ from deskhand.language.articles.components import as_markdown
 from deskhand.language.articles.inline import InlineText
 from deskhand.language.articles.instructions import (
     ITEM,
-    POINTS_TO_PICTURE,
     Phrases,
     callout_kind,
     is_lead_in,
 )
 from deskhand.language.articles.line_unwrapping import unwrapped
 from deskhand.language.articles.markdown import PARSER
+from deskhand.language.terms import length
 
 LONGEST_HEADING = 200
 
@@ -56,8 +55,12 @@ def plain_blocks(markdown: str, url: str | None, phrases: Phrases) -> list[Block
     source = as_markdown(markdown.replace("\r\n", "\n").replace("\r", "\n"))
     env: EnvType = {}
     tree = SyntaxTreeNode(PARSER.parse(source, env))
-    headings = [node.map[0] for node in tree.children if node.type == "heading" and node.map]
-    return _Renderer(source, headings, InlineText(url, phrases, env)).blocks(tree.children)
+    return _Renderer(source, InlineText(url, phrases, env)).blocks(tree.children)
+
+
+def size(text: str) -> float:
+    """Return the length in words, counting a long run of characters as many."""
+    return max(length(text), len(text) / 10)
 
 
 def joined(blocks: Iterable[Block]) -> str:
@@ -65,13 +68,8 @@ def joined(blocks: Iterable[Block]) -> str:
 
 
 class _Renderer:
-    def __init__(self, source: str, headings: Sequence[int], inline: InlineText) -> None:
-        """`headings` are the numbers of the lines on which sections begin."""
+    def __init__(self, source: str, inline: InlineText) -> None:
         self._lines, self._inline, self._phrases = source.split("\n"), inline, inline.phrases
-        self._headings = headings
-        self._sections_with_pictures = {
-            bisect(headings, number) for number, line in enumerate(self._lines) if "![" in line
-        }
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> list[Block]:
         found: list[Block] = []
@@ -145,15 +143,10 @@ class _Renderer:
             yield Block(BlockKind.CODE, node.content.strip("\n").rstrip())
 
     def _paragraph(self, node: SyntaxTreeNode) -> str:
-        """Say where a picture is that the text points to, if the import left pictures out."""
         lines = [
             line.rstrip() if ITEM.match(line) else line.strip()
             for line in unwrapped(self._inline.of(node.children[0])).split("\n")
         ]
-        if node.map and bisect(self._headings, node.map[0]) not in self._sections_with_pictures:
-            note = self._phrases.picture_elsewhere
-            note = f" {note}" if note.isascii() else note
-            lines = [line + note if POINTS_TO_PICTURE.search(line) else line for line in lines]
         return "\n".join(lines).strip()
 
     def _items(self, node: SyntaxTreeNode) -> Iterator[str]:
@@ -189,7 +182,7 @@ class _Renderer:
 
     def _cells(self, row: SyntaxTreeNode) -> list[str]:
         """Include the cells beyond the header's, which the parser leaves out."""
-        cells = [self._inline.of(cell.children[0]) for cell in row.children]
+        cells = [self._inline.of_cell(cell.children[0]) for cell in row.children]
         line = self._lines[row.map[0]] if row.map else ""
         written = escapedSplit(line.lstrip(" \t>").removeprefix("|"))
         return cells + [

@@ -1,16 +1,19 @@
 """Turns an article into the passages of a candidate, and those into what a reply quotes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from deskhand.contracts.documents import Article
 from deskhand.contracts.enums import Source
 from deskhand.contracts.facts import MAX_PASSAGES, TEXT_LIMIT, Candidate, Passage
 from deskhand.language.articles.instructions import is_lead_in, phrases_for
-from deskhand.language.articles.outline import Part, divide, nearest, quoted_with
+from deskhand.language.articles.outline import Part, divide, nearest
 from deskhand.language.articles.plain_text import Block, BlockKind, joined, plain_blocks
+from deskhand.language.articles.selection import Omitted, Selector
 
+CACHED_EXCERPTS = 100
 PARTS_AROUND = 2
 LONGEST_QUOTATION = 5
 """In full passages. That is far beyond what compliance lets through by default."""
@@ -32,32 +35,53 @@ class Excerpt(NamedTuple):
 class PlainArticle:
     """An article's body, parsed once. Each excerpt is worked out when it is first needed."""
 
-    def __init__(self, body: str, url: str | None) -> None:
-        self.phrases = phrases_for(body)
+    def __init__(self, body: str, url: str | None, title: str = "") -> None:
+        self.phrases, self._title = phrases_for(body, url), title
         blocks = plain_blocks(body, url, self.phrases)
         self.parts = divide(blocks or [Block(BlockKind.PARAGRAPH, self.phrases.rest_elsewhere)])
-        self._excerpts: dict[int, Excerpt] = {}
+        self._excerpts: dict[tuple[int, Omitted], Excerpt] = {}
+        """The keys hold none of a customer's words."""
 
-    def excerpt(self, part: int) -> Excerpt:
-        """Return what a reply from this part must quote, among the parts around it."""
-        if part not in self._excerpts:
-            self._excerpts[part] = self._excerpt(self.parts[part])
-        return self._excerpts[part]
+    @classmethod
+    def of(cls, article: Article) -> Self:
+        return cls(article.body, article.url, article.title)
 
-    def excerpt_nearest(self, text: str) -> Excerpt:
-        return self.excerpt(nearest(self.parts, text).number)
+    @cached_property
+    def _selector(self) -> Selector:
+        return Selector(self._title, self.parts)
 
-    def _excerpt(self, match: Part) -> Excerpt:
-        needed = {part: joined(blocks) for part, blocks in quoted_with(self.parts, match).items()}
+    def excerpt(self, part: int, question: str = "") -> Excerpt:
+        """Return what a reply from this part must quote, among the parts around it.
+
+        The question chooses among the rows of a long table, and among entries such as an FAQ's.
+        """
+        match = self.parts[part]
+        omitted = self._selector.omitted(match, question)
+        if not (excerpt := self._excerpts.get((part, omitted))):
+            excerpt = self._excerpt(match, omitted)
+            if len(self._excerpts) < CACHED_EXCERPTS and len(omitted.rows) < CACHED_EXCERPTS:
+                self._excerpts[part, omitted] = excerpt
+        return excerpt
+
+    def excerpt_nearest(self, text: str, question: str | None = None) -> Excerpt:
+        """Return the excerpt for the part most like `text`, which is by default the question."""
+        return self.excerpt(
+            nearest(self.parts, text).number, text if question is None else question
+        )
+
+    def _excerpt(self, match: Part, omitted: Omitted) -> Excerpt:
+        selection = self._selector.select(match, omitted)
+        needed = {part: joined(blocks) for part, blocks in selection.items()}
         needed = {part: text for part, text in needed.items() if text or part.heading}
         last = next(reversed(needed))
         for part, text in needed.items():
-            is_cut = part is last and part is not part.section[-1]
             leads_to_nothing = is_lead_in(text or part.heading or "") and not (
                 part is not last and (part.children or not part.level or self._next(part) in needed)
             )
-            if is_cut or leads_to_nothing:
+            if leads_to_nothing:
                 needed[part] = f"{text}\n{self.phrases.rest_elsewhere}".lstrip("\n")
+        if self._selector.is_partial(selection):
+            needed[last] = f"{needed[last]}\n\n{self.phrases.partial}"
         passages, headed = dict[Part, Passage](), set[Part]()
         for part, text in needed.items():
             heading = None if part.section[0] in headed else part.heading
@@ -125,4 +149,4 @@ def _from_markdown(passages: Sequence[Passage], best: int, url: str | None) -> E
         pieces.append(passage.text)
         heading = passage.heading
     article = PlainArticle("\n\n".join(pieces), url)
-    return article.excerpt_nearest(f"{passages[best].heading} {passages[best].text}")
+    return article.excerpt_nearest(f"{passages[best].heading} {passages[best].text}", question="")
