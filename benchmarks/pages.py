@@ -22,7 +22,7 @@ from benchmarks.driver import KEY
 from benchmarks.systems import servers
 from deploy.native import Stack
 from deskhand.contracts.ids import derive_id
-from deskhand.infra.store.tables.columns import Key, Moment
+from deskhand.infra.store.tables.columns import Key, UtcDateTime
 from deskhand.infra.store.tables.orchestrator import tickets, trail
 from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand_review.queue.search_terms import terms_of
@@ -61,7 +61,7 @@ copies = sql.Table(
     sql.Column("id", Key, primary_key=True),
     sql.Column("model", Key),
     sql.Column("customer", Key),
-    sql.Column("since", Moment),
+    sql.Column("since", UtcDateTime),
     prefixes=["TEMPORARY"],
 )
 

@@ -6,7 +6,7 @@ from sqlalchemy import update
 
 from deskhand.contracts.ids import derive_id
 from deskhand.features.tickets import service
-from deskhand.infra.store.tables.desk import receipts
+from deskhand.infra.store.tables.intake import receipts
 from tests.gateway.test_tickets import with_key
 
 THANKS = "Thanks!\n\n> A line that nobody has written before"

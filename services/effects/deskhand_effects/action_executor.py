@@ -35,24 +35,24 @@ _WITHOUT_A_CALL = {
 _Outcome = tuple[EffectState, str | None]
 
 
-class _NotYet(Exception):
+class _TryLater(Exception):
     """The shop cannot tell just now, or another attempt is at work."""
 
 
 class ActionExecutor:
     def __init__(
-        self, journal: ActionJournal, orders: OrderSource, till: ShopClient, policy: Policy
+        self, journal: ActionJournal, orders: OrderSource, shop_client: ShopClient, policy: Policy
     ) -> None:
         self._journal = journal
         self._orders = orders
-        self._till = till
+        self._shop_client = shop_client
         self._policy = policy
 
     async def settle(self, ticket_id: str, task: PerformAction) -> Effect:
         """Safe to call any number of times, from any replica. `pending` means: ask again."""
         try:
             state, detail = await self._settle(ticket_id, task)
-        except _NotYet, OrdersUnavailable:
+        except _TryLater, OrdersUnavailable:
             state, detail = EffectState.PENDING, None
         return Effect(action=task.action, state=state, detail=detail)
 
@@ -71,12 +71,12 @@ class ActionExecutor:
         if objection := await self._objection(task):
             return EffectState.UNKNOWN if in_doubt else EffectState.REFUSED, objection
         await self._write(intention)
-        report = await self._till.perform(task.action, intention.idempotency_key)
+        report = await self._shop_client.perform(task.action, intention.idempotency_key)
         # A repeat that fails says nothing of the first call.
-        if report.fate is CallOutcome.UNCERTAIN or (
-            in_doubt and report.fate is not CallOutcome.DONE
+        if report.outcome is CallOutcome.UNCERTAIN or (
+            in_doubt and report.outcome is not CallOutcome.DONE
         ):
-            raise _NotYet  # and the lease stays, as the shop may still be at work
+            raise _TryLater  # and the lease stays, as the shop may still be at work
         entry = await self._record(intention, report)
         return entry.state, entry.detail
 
@@ -86,10 +86,10 @@ class ActionExecutor:
         if entry is None or not (entry.lease_until or entry.state is EffectState.UNKNOWN):
             return entry
         if entry.lease_until and entry.lease_until > datetime.now(UTC):
-            raise _NotYet
-        report = await self._till.look_up(entry.idempotency_key)
-        if report.fate is CallOutcome.UNCERTAIN and insist:
-            raise _NotYet
+            raise _TryLater
+        report = await self._shop_client.look_up(entry.idempotency_key)
+        if report.outcome is CallOutcome.UNCERTAIN and insist:
+            raise _TryLater
         return await self._record(entry, report)
 
     async def _objection(self, task: PerformAction) -> str | None:
@@ -127,13 +127,13 @@ class ActionExecutor:
         )
 
     async def _record(self, entry: JournalEntry, report: CallReport) -> JournalEntry:
-        changes = {"state": _STATES[report.fate], "detail": report.detail, "lease_until": None}
+        changes = {"state": _STATES[report.outcome], "detail": report.detail, "lease_until": None}
         return await self._write(entry, version=entry.version + 1, **changes)
 
     async def _write(self, entry: JournalEntry, **changes: object) -> JournalEntry:
         entry = entry.model_copy(update={"updated_at": datetime.now(UTC), **changes})
         if not await self._journal.write(entry):
-            raise _NotYet
+            raise _TryLater
         return entry
 
 

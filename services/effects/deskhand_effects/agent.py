@@ -26,8 +26,10 @@ class EffectsAgent(Agent[PerformAction]):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         settings, database = runtime.settings, runtime.database
-        orders, till = OrderSource(database, settings.shop), _till(runtime)
-        self._clerk = till and ActionExecutor(ActionJournal(database), orders, till, settings)
+        orders, shop_client = OrderSource(database, settings.shop), _shop_client(runtime)
+        self._executor = shop_client and ActionExecutor(
+            ActionJournal(database), orders, shop_client, settings
+        )
 
     @override
     def loops(self) -> Sequence[Loop]:
@@ -38,15 +40,15 @@ class EffectsAgent(Agent[PerformAction]):
         return [Later(partial(self._settle, job)) for job in jobs]
 
     async def _settle(self, job: Job[PerformAction]) -> ActionSettled:
-        if self._clerk:
-            return ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))
+        if self._executor:
+            return ActionSettled(effect=await self._executor.settle(job.conversation_id, job.task))
         unset = "The effects service has no shop.actions_url."
         return ActionSettled(
             effect=Effect(action=job.task.action, state=EffectState.REFUSED, detail=unset)
         )
 
 
-def _till(runtime: Runtime) -> ShopClient | None:
+def _shop_client(runtime: Runtime) -> ShopClient | None:
     shop = runtime.settings.shop
     if shop.actions_url:
         return ShopClient(shop_http_client(shop), str(shop.actions_url))

@@ -43,10 +43,10 @@ def sending_loops(runtime: Runtime) -> list[Loop]:
         )
     if not helpdesks.any:
         return loops
-    desk = TicketService(runtime, service=EFFECTS)  # for the takeovers that are found here
-    loops += [desk.intake.relay(), repeat(desk.intake.sweep, every=SWEEP_SECONDS)]
+    tickets = TicketService(runtime, service=EFFECTS)  # for the takeovers that are found here
+    loops += [tickets.intake.relay(), repeat(tickets.intake.sweep, every=SWEEP_SECONDS)]
     for connector in connectors(helpdesks):
         outbox, links = Outbox(database, connector.name), HelpdeskLinks(database, connector.name)
-        messenger = HelpdeskSender(connector, outbox, log, links, desk, helpdesks)
-        loops.append(DeliveryWorker(outbox, messenger, helpdesks, count).run())
+        sender = HelpdeskSender(connector, outbox, log, links, tickets, helpdesks)
+        loops.append(DeliveryWorker(outbox, sender, helpdesks, count).run())
     return loops

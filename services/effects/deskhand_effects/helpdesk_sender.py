@@ -26,13 +26,13 @@ from deskhand.infra.settings.helpdesks import HelpdeskSettings
 from deskhand.infra.store.helpdesk_links import HelpdeskLink, HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome
 
-PERSISTENCE = timedelta(minutes=10)
+MAX_POSTING_TIME = timedelta(minutes=10)
 """A reply that the helpdesk still fails on after this long is left to a person."""
 
 _SENT = SendOutcome(DeliveryState.SENT)
 
 
-class _Unknowable(Exception):
+class _CannotVerify(Exception):
     """The message may be in the conversation, where it cannot be seen."""
 
 
@@ -45,19 +45,19 @@ class HelpdeskSender:
         outbox: Outbox,
         log: DeliveryLog,
         links: HelpdeskLinks,
-        desk: TicketService,
+        tickets: TicketService,
         settings: HelpdeskSettings,
     ) -> None:
         self._connector = connector
         self._outbox = outbox
         self._log = log
         self._links = links
-        self._desk = desk
-        self._doubt = timedelta(seconds=settings.doubt_seconds)
+        self._tickets = tickets
+        self._storing_time = timedelta(seconds=settings.doubt_seconds)
 
-    async def carry(self, parcel: PendingDelivery) -> SendOutcome:
-        event = TicketEvent.model_validate_json(parcel.body)
-        link = await self._links.of_ticket(parcel.ticket_id)
+    async def send(self, delivery: PendingDelivery) -> SendOutcome:
+        event = TicketEvent.model_validate_json(delivery.body)
+        link = await self._links.of_ticket(delivery.ticket_id)
         if link is None:
             return SendOutcome(DeliveryState.SKIPPED, "The ticket has been erased.")
         if await self._must_wait(link):
@@ -65,7 +65,9 @@ class HelpdeskSender:
                 DeliveryState.PENDING, "The conversation's earlier ticket goes first."
             )
         try:
-            return await self._carry(parcel, event, await self._connector.look(link.reference))
+            return await self._apply_event(
+                delivery, event, await self._connector.look(link.reference)
+            )
         except Refused as error:
             return SendOutcome(DeliveryState.FAILED, str(error))
         except HelpdeskError as error:
@@ -82,122 +84,130 @@ class HelpdeskSender:
                     return True
         return False
 
-    async def _carry(
-        self, parcel: PendingDelivery, event: TicketEvent, sight: ConversationSnapshot
+    async def _apply_event(
+        self, delivery: PendingDelivery, event: TicketEvent, snapshot: ConversationSnapshot
     ) -> SendOutcome:
-        data, ticket = event.data, await self._desk.lookup.ticket(parcel.ticket_id)
+        data, ticket = event.data, await self._tickets.lookup.ticket(delivery.ticket_id)
         if event.type is EventType.TAKEN_OVER:
-            return await self._step_aside(parcel, data, sight)
-        if person := _who_has_it(data, ticket, sight):
+            return await self._hand_over(delivery, data, snapshot)
+        if person := _current_owner(data, ticket, snapshot):
             if event.type is not EventType.CLOSED:
-                await self._desk.take_over(ticket.id, by=person)
-            return _withheld(parcel, sight)
+                await self._tickets.take_over(ticket.id, by=person)
+            return _withheld(delivery, snapshot)
         if event.type is EventType.HANDED_OFF:
-            await self._note(parcel, sight, notes.handed_off(data))
+            await self._note(delivery, snapshot, notes.handed_off(data))
             # A draft that tells of an action must not be one click from being sent without it.
             plain = data.draft.text if data.draft and not data.draft.action else None
-            await self._connector.settle(sight, TargetStatus.WITH_PEOPLE, plain)
+            await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE, plain)
             return _SENT
-        if data.message and (trouble := await self._reply(parcel, sight, data, data.message.text)):
-            return trouble
-        links = await self._links.of_conversation(sight.reference)
-        current = ticket.round == data.round and await self._has_heard_all(sight)
-        if links[-1].ticket_id == ticket.id and (stance := _stance(data, current=current)):
-            await self._connector.settle(sight, stance)
+        if data.message and (
+            failure := await self._reply(delivery, snapshot, data, data.message.text)
+        ):
+            return failure
+        links = await self._links.of_conversation(snapshot.reference)
+        current = ticket.round == data.round and await self._has_every_message(snapshot)
+        if links[-1].ticket_id == ticket.id and (status := _target_status(data, current=current)):
+            await self._connector.settle(snapshot, status)
         return _SENT
 
-    async def _has_heard_all(self, sight: ConversationSnapshot) -> bool:
+    async def _has_every_message(self, snapshot: ConversationSnapshot) -> bool:
         """A message whose report was lost must not be closed with the ticket."""
-        return sight.last_letter is None or await self._desk.has_accepted(
-            letter_key(self._connector, sight.reference, sight.last_letter)
+        return snapshot.last_letter is None or await self._tickets.has_accepted(
+            letter_key(self._connector, snapshot.reference, snapshot.last_letter)
         )
 
     async def _reply(
-        self, parcel: PendingDelivery, sight: ConversationSnapshot, data: EventData, text: str
+        self, delivery: PendingDelivery, snapshot: ConversationSnapshot, data: EventData, text: str
     ) -> SendOutcome | None:
         """Says what went wrong, if the reply had to be left to a person."""
         try:
-            await self._post(parcel, sight, text, private=False)
+            await self._post(delivery, snapshot, text, private=False)
         except Refused as error:
-            trouble = SendOutcome(DeliveryState.FAILED, f"{error} A person was asked.")
-        except _Unknowable:
-            trouble = SendOutcome(DeliveryState.UNKNOWN, "It may have arrived. A person was asked.")
+            failure = SendOutcome(DeliveryState.FAILED, f"{error} A person was asked.")
+        except _CannotVerify:
+            failure = SendOutcome(DeliveryState.UNKNOWN, "It may have arrived. A person was asked.")
         else:
             return None
-        if (mark := f"{parcel.id}-note") not in sight.marks:
-            plea = notes.undelivered(data, text, certain=trouble.state is DeliveryState.FAILED)
+        if (mark := f"{delivery.id}-note") not in snapshot.marks:
+            note = notes.undelivered(data, text, certain=failure.state is DeliveryState.FAILED)
             with suppress(Refused, OutcomeUnknown):
-                await self._connector.note(sight, plea, mark)
-        await self._connector.settle(sight, TargetStatus.WITH_PEOPLE)
-        return trouble
+                await self._connector.note(snapshot, note, mark)
+        await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE)
+        return failure
 
-    async def _step_aside(
-        self, parcel: PendingDelivery, data: EventData, sight: ConversationSnapshot
+    async def _hand_over(
+        self, delivery: PendingDelivery, data: EventData, snapshot: ConversationSnapshot
     ) -> SendOutcome:
         """A conversation left in the bot's queue would be seen by nobody."""
-        if self._connector.has_bot_queue and not sight.finished:
-            await self._connector.settle(sight, TargetStatus.WITH_PEOPLE)
+        if self._connector.has_bot_queue and not snapshot.finished:
+            await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE)
         if warning := notes.untold_actions(data):
-            await self._note(parcel, sight, warning)
+            await self._note(delivery, snapshot, warning)
         return _SENT
 
-    async def _note(self, parcel: PendingDelivery, sight: ConversationSnapshot, text: str) -> None:
+    async def _note(
+        self, delivery: PendingDelivery, snapshot: ConversationSnapshot, text: str
+    ) -> None:
         """If in doubt, a second note is better than none."""
         with suppress(Refused):  # the conversation must still get to the people
             try:
-                await self._post(parcel, sight, text, private=True)
-            except _Unknowable:
-                await self._post(parcel._replace(posted_at=None), sight, text, private=True)
+                await self._post(delivery, snapshot, text, private=True)
+            except _CannotVerify:
+                await self._post(delivery._replace(posted_at=None), snapshot, text, private=True)
 
     async def _post(
-        self, parcel: PendingDelivery, sight: ConversationSnapshot, text: str, *, private: bool
+        self, delivery: PendingDelivery, snapshot: ConversationSnapshot, text: str, *, private: bool
     ) -> None:
-        if _is_there(parcel, sight):
+        if _has_arrived(delivery, snapshot):
             return
-        if parcel.posted_at:
-            if datetime.now(UTC) < parcel.posted_at + self._doubt:
+        if delivery.posted_at:
+            if datetime.now(UTC) < delivery.posted_at + self._storing_time:
                 raise TemporaryFailure(
                     "It was not acknowledged, and the helpdesk may yet store it."
                 )
-            if not (sight.whole or (sight.latest and sight.latest == parcel.posted_after)):
-                raise _Unknowable
-            if parcel.posted_at > parcel.created_at + PERSISTENCE:
+            if not (
+                snapshot.whole or (snapshot.latest and snapshot.latest == delivery.posted_after)
+            ):
+                raise _CannotVerify
+            if delivery.posted_at > delivery.created_at + MAX_POSTING_TIME:
                 raise Refused("The helpdesk answers, but keeps failing to store it.")
-        if not await self._outbox.about_to_post(parcel, after=sight.latest):
+        if not await self._outbox.about_to_post(delivery, after=snapshot.latest):
             raise TemporaryFailure("Another attempt got there first.")
         post = self._connector.note if private else self._connector.reply
         try:
-            await post(sight, text, parcel.id)
+            await post(snapshot, text, delivery.id)
         except TemporaryFailure, Refused:
-            await self._outbox.not_posted(parcel)
+            await self._outbox.not_posted(delivery)
             raise
-        await self._outbox.confirm(parcel.id)
+        await self._outbox.confirm(delivery.id)
 
 
-def _is_there(parcel: PendingDelivery, sight: ConversationSnapshot) -> bool:
-    return parcel.arrived or parcel.id in sight.marks
+def _has_arrived(delivery: PendingDelivery, snapshot: ConversationSnapshot) -> bool:
+    return delivery.arrived or delivery.id in snapshot.marks
 
 
-def _who_has_it(data: EventData, ticket: TicketState, sight: ConversationSnapshot) -> str | None:
+def _current_owner(
+    data: EventData, ticket: TicketState, snapshot: ConversationSnapshot
+) -> str | None:
     """Being in the people's queue counts, unless we put it there for this review.
 
     So does a person's reply, unless it is older than the ticket: they have given that one back.
     """
     reviewed = data.in_review or data.by
-    answered = sight.first_answered_at >= int(ticket.messages[0].at.timestamp())
-    elsewhere = answered or sight.finished or (sight.attended and not reviewed)
-    return ticket.taken_over_by or sight.person or (SOMEBODY if elsewhere else None)
+    answered = snapshot.first_answered_at >= int(ticket.messages[0].at.timestamp())
+    elsewhere = answered or snapshot.finished or (snapshot.attended and not reviewed)
+    return ticket.taken_over_by or snapshot.person or (SOMEBODY if elsewhere else None)
 
 
-def _withheld(parcel: PendingDelivery, sight: ConversationSnapshot) -> SendOutcome:
-    if _is_there(parcel, sight):
+def _withheld(delivery: PendingDelivery, snapshot: ConversationSnapshot) -> SendOutcome:
+    if _has_arrived(delivery, snapshot):
         return _SENT
-    if parcel.posted_at:
+    if delivery.posted_at:
         return SendOutcome(DeliveryState.UNKNOWN, "It may have arrived. A person has taken over.")
     return SendOutcome(DeliveryState.SKIPPED, "A person has the conversation.")
 
 
-def _stance(data: EventData, *, current: bool) -> TargetStatus | None:
+def _target_status(data: EventData, *, current: bool) -> TargetStatus | None:
     """After a reply or a closing. What the customer has written since keeps it open."""
     if data.in_review:
         return None

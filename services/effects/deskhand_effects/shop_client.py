@@ -31,7 +31,7 @@ class CallOutcome(Enum):
 
 
 class CallReport(NamedTuple):
-    fate: CallOutcome
+    outcome: CallOutcome
     detail: str | None = None
 
 
@@ -50,7 +50,7 @@ class ShopClient:
 
     async def perform(self, action: Action, key: str) -> CallReport:
         try:
-            answer = await self._http.request(
+            response = await self._http.request(
                 "POST",
                 self._url,
                 json=action.model_dump(mode="json"),
@@ -60,46 +60,48 @@ class ShopClient:
             return CallReport(CallOutcome.ABSENT, f"The shop was called, but {error}.")
         except NoResponse as error:
             return CallReport(CallOutcome.UNCERTAIN, f"The shop was called, but {error}.")
-        body = _read(answer)
-        if report := _verdict(answer, body):
+        body = _parse_body(response)
+        if report := _final_report(response, body):
             return report
-        said = _line(f"The shop answered {answer.status}. {body.detail or ''}")
-        if answer.status == httpx.codes.TOO_MANY_REQUESTS:
-            return CallReport(CallOutcome.ABSENT, said)
-        certain = 400 <= answer.status < 500 and answer.status not in (409, *_TRY_LATER)
-        return CallReport(CallOutcome.REFUSED if certain else CallOutcome.UNCERTAIN, said)
+        detail = _one_line(f"The shop answered {response.status}. {body.detail or ''}")
+        if response.status == httpx.codes.TOO_MANY_REQUESTS:
+            return CallReport(CallOutcome.ABSENT, detail)
+        certain = 400 <= response.status < 500 and response.status not in (409, *_TRY_LATER)
+        return CallReport(CallOutcome.REFUSED if certain else CallOutcome.UNCERTAIN, detail)
 
     async def look_up(self, key: str) -> CallReport:
         """Only the word "absent" allows a repeat: a 404 may mean that there is no such call."""
         try:
-            answer = await self._http.request("GET", append_path(self._url, key))
+            response = await self._http.request("GET", append_path(self._url, key))
         except HttpError as error:
             return CallReport(CallOutcome.UNCERTAIN, f"The shop was asked about it, but {error}.")
-        body = _read(answer)
+        body = _parse_body(response)
         if body.status == "absent":
             return CallReport(CallOutcome.ABSENT)
-        if report := _verdict(answer, body):
+        if report := _final_report(response, body):
             return report
-        passing = body.status == "pending" or answer.status in (500, 502, 503, 504, *_TRY_LATER)
-        said = f"The shop was asked about it, and answered {answer.status} with no verdict."
-        return CallReport(CallOutcome.UNCERTAIN if passing else CallOutcome.UNKNOWABLE, said)
+        temporary = body.status == "pending" or response.status in (500, 502, 503, 504, *_TRY_LATER)
+        detail = f"The shop was asked about it, and answered {response.status} with no verdict."
+        return CallReport(CallOutcome.UNCERTAIN if temporary else CallOutcome.UNKNOWABLE, detail)
 
 
-def _verdict(answer: HttpResponse, body: _Body) -> CallReport | None:
+def _final_report(response: HttpResponse, body: _Body) -> CallReport | None:
     """A status code alone confirms nothing: any web page answers 200."""
-    if body.status == "done" and answer.is_success:
-        return CallReport(CallOutcome.DONE, _line(body.reference))
+    if body.status == "done" and response.is_success:
+        return CallReport(CallOutcome.DONE, _one_line(body.reference))
     if body.status == "refused":
-        return CallReport(CallOutcome.REFUSED, _line(f"The shop refused it. {body.detail or ''}"))
+        return CallReport(
+            CallOutcome.REFUSED, _one_line(f"The shop refused it. {body.detail or ''}")
+        )
     return None
 
 
-def _read(answer: HttpResponse) -> _Body:
+def _parse_body(response: HttpResponse) -> _Body:
     try:
-        return _Body.model_validate_json(answer.body)
+        return _Body.model_validate_json(response.body)
     except ValidationError:
         return _Body()
 
 
-def _line(text: str | None) -> str | None:
+def _one_line(text: str | None) -> str | None:
     return str(clean(text or ""))[:500] or None

@@ -25,9 +25,9 @@ class WebhookSender:
         # The delivery worker keeps the time.
         self._http = HttpClient(headers, timeout=None, max_bytes=READ_BYTES, keep_alive=True)
 
-    async def carry(self, parcel: PendingDelivery) -> SendOutcome:
+    async def send(self, delivery: PendingDelivery) -> SendOutcome:
         try:
-            response = await self._post(parcel)
+            response = await self._post(delivery)
         except HttpError as error:
             return SendOutcome(DeliveryState.PENDING, f"The call failed with {error.kind}.")
         detail = f"The endpoint answered {response.status}."
@@ -40,14 +40,14 @@ class WebhookSender:
             DeliveryState.PENDING, detail, float(wanted) if wanted.isdecimal() else 0
         )
 
-    async def _post(self, parcel: PendingDelivery) -> HttpResponse:
+    async def _post(self, delivery: PendingDelivery) -> HttpResponse:
         now = datetime.now(UTC).replace(microsecond=0)
-        signatures = (signer.sign(parcel.id, now, parcel.body) for signer in self._signers)
+        signatures = (signer.sign(delivery.id, now, delivery.body) for signer in self._signers)
         headers = {
-            "webhook-id": parcel.id,
+            "webhook-id": delivery.id,
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": " ".join(signatures),
         }
         return await self._http.request_ignoring_body(
-            "POST", self._url, content=parcel.body, headers=headers
+            "POST", self._url, content=delivery.body, headers=headers
         )

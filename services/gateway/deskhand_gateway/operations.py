@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 from deskhand.contracts.base import Contract, Identifier
 from deskhand.contracts.registry import Heartbeat, TaskSchemas
 from deskhand.features.controls.dead_letter_store import DeadLetters
-from deskhand.features.controls.dead_letters import delete_letter, redrive_letters
+from deskhand.features.controls.dead_letters import discard_dead_letter, redrive_dead_letters
 from deskhand.infra.store import Database
 from deskhand.infra.store.registry import Registry
 from deskhand_gateway.access import By
@@ -74,12 +74,12 @@ def operation_routes(database: Database) -> APIRouter:
     @router.post("/dead-letters/{id}/redrive", status_code=202)
     async def redrive_dead_letter(id: Identifier, by: By) -> None:
         """Deliver it again. It leaves the list, and comes back if it fails again."""
-        if not await redrive_letters(database, id, by=by):
+        if not await redrive_dead_letters(database, id, by=by):
             raise HTTPException(404, NO_SUCH_LETTER)
 
     @router.delete("/dead-letters/{id}", status_code=204)
     async def delete_dead_letter(id: Identifier, by: By) -> None:
-        if not await delete_letter(database, id, by=by):
+        if not await discard_dead_letter(database, id, by=by):
             raise HTTPException(404, NO_SUCH_LETTER)
 
     return router

@@ -14,7 +14,7 @@ from deskhand.contracts.controls import Phase, Rollout
 from deskhand.contracts.enums import Stage
 from deskhand.infra.settings import Policy, Settings
 from deskhand.infra.store import Database, StoreUnavailable
-from deskhand.infra.store.controls import in_force, load_rollouts, load_switches
+from deskhand.infra.store.controls import apply_switches, load_rollouts, load_switches
 from deskhand.infra.store.registry import Registry
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand_orchestrator.policies.routing import (
@@ -76,7 +76,7 @@ class Dispatcher:
         roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
         alive = {beat.announcement.name for beat in heartbeats if beat.is_alive(now)}
         self._briefing = DispatchState(
-            in_force(self._settings, switches),
+            apply_switches(self._settings, switches),
             roster,
             tuple(r for r in rollouts if r.phase is Phase.SHADOW and r.agent in alive),
             frozenset(rollout.agent for rollout in rollouts if not rollout.phase.serves),

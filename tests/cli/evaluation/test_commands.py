@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from deskhand.cli.database import existing
+from deskhand.cli.database import existing_database
 from deskhand.cli.evaluation.report_tables import Table
-from deskhand.cli.report_output import show
+from deskhand.cli.report_output import print_report_table
 from deskhand.infra.settings import Settings, SetupError
 from tests.cli.evaluation.garden import GNOME, GNOMES, HOSE, HOSES, case
 from tests.harness import eventually
@@ -61,11 +61,11 @@ async def test_an_interrupt_leaves_nothing_behind(tmp_path, folder):
 
 async def test_a_missing_database_is_not_made(tmp_path):
     with pytest.raises(SetupError, match="has no database"):
-        async with existing(Settings(data_dir=tmp_path / "typo")):
+        async with existing_database(Settings(data_dir=tmp_path / "typo")):
             pass
     assert not list(tmp_path.iterdir())
 
 
 def test_customers_text_does_not_steer_the_terminal(capsys):
-    show(Table("Title", ["Text"], [["[red]a\x1b[2Jb"]]))
+    print_report_table(Table("Title", ["Text"], [["[red]a\x1b[2Jb"]]))
     assert "[red]a [2Jb" in capsys.readouterr().out

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import select
 
-from deskhand.cli.database import existing, opened
+from deskhand.cli.database import existing_database, migrated_database
 from deskhand.cli.evaluation.replay import load_recordings, replay
 from deskhand.cli.evaluation.snapshot import copy_knowledge
 from deskhand.contracts.documents import Article, Order
@@ -45,7 +45,7 @@ async def recorded(new_deployment, embedder):
 def rerun(recorded, services, progress):
     async def rerun(ids, **changes):
         settings = recorded[0].settings(**SETTINGS | changes)
-        async with existing(settings) as database:
+        async with existing_database(settings) as database:
             before = await contents(database)
             recordings = await load_recordings(database, ids)
             replayed = await replay(database, recordings, settings, services, progress)
@@ -67,7 +67,7 @@ async def test_with_nothing_changed_no_ticket_changes_or_meets_its_own_review(re
 
 async def test_a_summary_has_no_personal_details(recorded, services, progress):
     settings = recorded[0].settings(**SETTINGS)
-    async with existing(settings) as database:
+    async with existing_database(settings) as database:
         [recording] = await load_recordings(database, recorded[1][:1])
         turn = recording.turns[0]
         turn.wrote = turn.wrote.model_copy(update={"subject": "Write to ann@example.com"})
@@ -83,7 +83,7 @@ async def test_a_changed_setting_shows_at_its_own_step(recorded, rerun):
 
 
 async def test_replies_in_a_reviewers_own_words_are_a_gap(recorded, embedder):
-    async with existing(recorded[0].settings()) as database:
+    async with existing_database(recorded[0].settings()) as database:
         gaps = await find_gaps(database, embedder, last=10, top=5)
         latest = await find_gaps(database, embedder, last=2, top=5)
     assert (gaps.tickets, gaps.unanswered, gaps.groups[0].size) == (3, 2, 2)
@@ -91,7 +91,7 @@ async def test_replies_in_a_reviewers_own_words_are_a_gap(recorded, embedder):
 
 
 async def test_a_new_article_shows_first_at_the_search(recorded, rerun):
-    async with existing(recorded[0].settings()) as database:
+    async with existing_database(recorded[0].settings()) as database:
         articles = Collection(database, Article)
         await articles.put([Article(id="mowers", title=MOWER, body=OWN_REPLY)])
         try:
@@ -106,12 +106,12 @@ async def test_the_copy_has_the_fitted_model_and_no_other_customers_orders(recor
     bought = {"items": ["Gnome"], "amount": 9, "status": "paid", "ordered_at": "2027-01-04"}
     orders = [Order(id=name, customer_id=name, **bought) for name in ("ann", "bo")]
     async with (
-        existing(recorded[0].settings()) as source,
-        opened(Settings(data_dir=tmp_path)) as copy,
+        existing_database(recorded[0].settings()) as source,
+        migrated_database(Settings(data_dir=tmp_path)) as copy,
     ):
         await Collection(source, Order).put(orders)
         await store_fit(source, "another", fit := StoredFit("digest", b"weights"), revision=99)
-        await copy_knowledge(source, copy, customers={"ann"}, but_for=())
+        await copy_knowledge(source, copy, customers={"ann"}, excluding=())
         assert await Collection(copy, Order).page(after=None, limit=5) == orders[:1]
         assert await load_fit(copy, "another") == fit
 
@@ -139,7 +139,7 @@ async def test_a_refund_is_rehearsed_in_its_place_and_never_made_again(
             first = await client.ask("I want a refund for my order", customer_id="ann")
             assert (await client.review(first, "approve")).json()["stage"] == "completed"
             second = await client.ask("I want a refund for my order", customer_id="ann")
-        async with existing(settings := deployment.settings()) as database:
+        async with existing_database(settings := deployment.settings()) as database:
             for tickets in ([first, second], [second]):
                 recordings = await load_recordings(database, [ticket["id"] for ticket in tickets])
                 replayed = await replay(database, recordings, settings, services, progress)

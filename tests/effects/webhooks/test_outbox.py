@@ -83,9 +83,9 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
 
     [lost] = await outbox.claim(1, NONE)
     claims = await asyncio.gather(*(outbox.claim(4, LONG) for _ in range(4)))
-    first = [parcel for claim in claims for parcel in claim] + await outbox.claim(99, LONG)
-    assert len(first) == len({parcel.ticket_id for parcel in first}) == 10
-    assert all("ticket.created" in parcel.body for parcel in first)
+    first = [delivery for claim in claims for delivery in claim] + await outbox.claim(99, LONG)
+    assert len(first) == len({delivery.ticket_id for delivery in first}) == 10
+    assert all("ticket.created" in delivery.body for delivery in first)
 
     await outbox.finish([DeliveryResult(lost, DeliveryState.SENT, None, None)])
     assert not await outbox.about_to_post(lost, after="1")
@@ -96,7 +96,9 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
         [later, *(DeliveryResult(p, DeliveryState.SENT, None, None) for p in first[1:])]
     )
     second = await outbox.claim(99, LONG)
-    assert {parcel.ticket_id for parcel in second} == {parcel.ticket_id for parcel in first[1:]}
+    assert {delivery.ticket_id for delivery in second} == {
+        delivery.ticket_id for delivery in first[1:]
+    }
 
     await log.prune(before=datetime.now(UTC) - LONG)
     assert len(await log.page(DeliveryFilter(), before=None, limit=99)) == 21
@@ -107,8 +109,10 @@ async def test_replicas_share_the_work_in_order_and_take_over_from_the_dead(data
 @given(st.integers(1, 10_000), st.floats(0, 48), st.floats(0, allow_infinity=True))
 def test_pauses_grow_to_an_hour_and_end_after_a_day(attempts, hours, wanted):
     now = NOON + timedelta(hours=hours)
-    parcel = PendingDelivery("1", "2", "", attempts, NOON, None, None, False)
-    result = schedule(parcel, SendOutcome(DeliveryState.PENDING, None, wanted), RetryPolicy(), now)
+    delivery = PendingDelivery("1", "2", "", attempts, NOON, None, None, False)
+    result = schedule(
+        delivery, SendOutcome(DeliveryState.PENDING, None, wanted), RetryPolicy(), now
+    )
     if now >= NOON + timedelta(days=1):
         assert (result.state, result.due_at) == ("failed", None)
     else:

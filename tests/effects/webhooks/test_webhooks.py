@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from deskhand.cli.evaluation.sandbox import scratch_system
+from deskhand.cli.evaluation.sandbox import start_sandbox
 from deskhand.cli.service_loader import service_class
 from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog
 from deskhand.features.tickets.requests import NewTicket
@@ -112,8 +112,8 @@ async def test_a_scratch_system_has_nothing_to_send(client):
         pass
 
     services = [service_class(s) if isinstance(s, str) else s for s in scripted.EVERYONE]
-    async with scratch_system(client.host.runtime.settings, services, stock=stock) as scratch:
-        ticket = await scratch.desk.open(NewTicket(body=QUESTION), key=None, wait=30)
+    async with start_sandbox(client.host.runtime.settings, services, populate=stock) as scratch:
+        ticket = await scratch.ticket_service.open(NewTicket(body=QUESTION), key=None, wait=30)
         log = DeliveryLog(scratch.runtime.database)
         assert ticket.context.reply
         assert await log.page(DeliveryFilter(), before=None, limit=1) == []

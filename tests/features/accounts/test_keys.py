@@ -11,7 +11,7 @@ SHOP = NewKey(name="shop", scopes=["submit"])
 async def test_a_key_works_at_once_everywhere_and_stops_once_revoked(
     replicas, settings, monkeypatch
 ):
-    monkeypatch.setattr("deskhand.features.accounts.keys.TRUSTED_SECONDS", 0.1)
+    monkeypatch.setattr("deskhand.features.accounts.keys.CACHE_SECONDS", 0.1)
     here, there = (ApiKeys(database, settings()) for database in replicas)
     assert await there.identify("dh_unknown") is None
     issued = await here.issue(SHOP, by="boss")
@@ -32,7 +32,7 @@ async def test_a_key_works_at_once_everywhere_and_stops_once_revoked(
 
 
 async def test_requests_share_one_query(replicas, settings, monkeypatch):
-    monkeypatch.setattr("deskhand.features.accounts.keys.TRUSTED_SECONDS", 600)
+    monkeypatch.setattr("deskhand.features.accounts.keys.CACHE_SECONDS", 600)
     keys = ApiKeys(replicas[0], settings())
     issued = await keys.issue(SHOP, by="boss")
     reads, read = [], replicas[0].read

@@ -4,7 +4,7 @@ from pydantic_core import to_json
 from sqlalchemy import insert
 
 from deskhand.contracts.ticket import TicketState
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import tickets, trail
 from deskhand.infra.store.tickets import filter_values
 from tests import builders

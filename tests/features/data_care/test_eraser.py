@@ -22,8 +22,8 @@ from deskhand.infra.settings import Settings
 from deskhand.infra.store import StoreUnavailable
 from deskhand.infra.store.documents import CachedVectors, Collection
 from deskhand.infra.store.fitted_models import StoredFit, store_fit
-from deskhand.infra.store.tables.care import erasures
 from deskhand.infra.store.tables.deliveries import deliveries
+from deskhand.infra.store.tables.erasures import erasures
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tickets import load_tickets, load_trails
 from tests import builders

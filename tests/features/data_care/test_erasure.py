@@ -8,7 +8,7 @@ from sqlalchemy import update
 from deskhand.contracts import payloads
 from deskhand.contracts.envelope import Envelope
 from deskhand.infra.bus import BusRecord, Delivery
-from deskhand.infra.store.tables.care import erasures
+from deskhand.infra.store.tables.erasures import erasures
 from tests import builders, scripted
 from tests.features.data_care.searching import files_with, tables_with
 from tests.features.data_care.stored import change

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import typer
 
-from deskhand.cli.arguments import valid
-from deskhand.cli.database import existing, opened, operator
+from deskhand.cli.arguments import validate_arguments
+from deskhand.cli.database import existing_database, migrated_database, operator_name
 from deskhand.cli.terminal import print_table
 from deskhand.features.accounts import ApiKeys, NewKey, NewUser, UserChange, UserRole, Users
 from deskhand.infra.settings import load_settings
@@ -22,14 +22,14 @@ def read_password() -> str:
 
 async def add_user(name: str, password: str, *, admin: bool, data_dir: Path | None) -> None:
     role = UserRole.ADMIN if admin else UserRole.REVIEWER
-    request = valid(NewUser, name=name, password=password, role=role)
-    async with opened(load_settings(data_dir=data_dir)) as database:
-        user = await Users(database).add(request, by=operator())
+    request = validate_arguments(NewUser, name=name, password=password, role=role)
+    async with migrated_database(load_settings(data_dir=data_dir)) as database:
+        user = await Users(database).add(request, by=operator_name())
     print(f"Added the {user.role} {user.name}.")
 
 
 async def list_users(*, data_dir: Path | None) -> None:
-    async with existing(load_settings(data_dir=data_dir)) as database:
+    async with existing_database(load_settings(data_dir=data_dir)) as database:
         users = await Users(database).all()
     if not users:
         print("There are no users. Add the first: deskhand users add NAME --admin")
@@ -42,30 +42,33 @@ async def list_users(*, data_dir: Path | None) -> None:
 
 
 async def set_password(name: str, password: str, *, data_dir: Path | None) -> None:
-    change = valid(UserChange, password=password)
-    async with existing(load_settings(data_dir=data_dir)) as database:
-        user = await Users(database).change(name, change, by=operator())
+    change = validate_arguments(UserChange, password=password)
+    async with existing_database(load_settings(data_dir=data_dir)) as database:
+        user = await Users(database).change(name, change, by=operator_name())
     print(f"{user.name} has a new password, and is signed out everywhere.")
 
 
 async def remove_user(name: str, *, data_dir: Path | None) -> None:
-    async with existing(load_settings(data_dir=data_dir)) as database:
-        await Users(database).delete(name, by=operator())
+    async with existing_database(load_settings(data_dir=data_dir)) as database:
+        await Users(database).delete(name, by=operator_name())
     print("Removed.")
 
 
 async def add_key(name: str, scopes: Sequence[str], *, data_dir: Path | None) -> None:
     """Only the key goes to standard output, so that a script can take it."""
-    request, settings = valid(NewKey, name=name, scopes=scopes), load_settings(data_dir=data_dir)
-    async with opened(settings) as database:
-        issued = await ApiKeys(database, settings).issue(request, by=operator())
+    request, settings = (
+        validate_arguments(NewKey, name=name, scopes=scopes),
+        load_settings(data_dir=data_dir),
+    )
+    async with migrated_database(settings) as database:
+        issued = await ApiKeys(database, settings).issue(request, by=operator_name())
     print(f"Keep this key: it is not shown again. Its id is {issued.id}.", file=sys.stderr)
     print(issued.key)
 
 
 async def list_keys(*, data_dir: Path | None) -> None:
     settings = load_settings(data_dir=data_dir)
-    async with existing(settings) as database:
+    async with existing_database(settings) as database:
         keys = await ApiKeys(database, settings).all()
     rows = [
         (key.id, key.name, " ".join(key.scopes), key.hint, f"{key.created_at:%Y-%m-%d}")
@@ -79,6 +82,6 @@ async def list_keys(*, data_dir: Path | None) -> None:
 
 async def revoke_key(key_id: str, *, data_dir: Path | None) -> None:
     settings = load_settings(data_dir=data_dir)
-    async with existing(settings) as database:
-        await ApiKeys(database, settings).revoke(key_id, by=operator())
+    async with existing_database(settings) as database:
+        await ApiKeys(database, settings).revoke(key_id, by=operator_name())
     print("Revoked.")

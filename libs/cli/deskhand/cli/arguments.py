@@ -6,7 +6,7 @@ from deskhand.contracts.base import describe
 from deskhand.infra.settings import SetupError
 
 
-def valid[Request: BaseModel](kind: type[Request], **fields: object) -> Request:
+def validate_arguments[Request: BaseModel](kind: type[Request], **fields: object) -> Request:
     """Raises SetupError, which names the field and does not repeat its value."""
     try:
         return kind.model_validate(fields)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from deskhand.cli.database import opened
+from deskhand.cli.database import migrated_database
 from deskhand.contracts.ids import ANY_ORDER
 from deskhand.features.autonomy.report import (
     AutonomyReport,
@@ -19,43 +19,48 @@ ABOUT_THE_DEMO = (
 
 async def show(*, as_json: bool, data_dir: Path | None) -> None:
     settings = load_settings(data_dir=data_dir)
-    async with opened(settings) as database:
-        now = await autonomy_report(database, settings)
+    async with migrated_database(settings) as database:
+        report = await autonomy_report(database, settings)
     if as_json:
-        print(now.model_dump_json(indent=2))
+        print(report.model_dump_json(indent=2))
         return
-    print(headline(now))
-    for stop in now.stops:
+    print(headline(report))
+    for stop in report.stops:
         print(_stopped(stop))
-    if now.hurried_approvals:
-        print(f"Recent approvals that were too quick to count: {now.hurried_approvals}.")
-    if now.tickets:
+    if report.hurried_approvals:
+        print(f"Recent approvals that were too quick to count: {report.hurried_approvals}.")
+    if report.tickets:
         print(
-            f"Of the latest {now.tickets:,} tickets, {now.answered_alone:.1%} were answered alone."
+            f"Of the latest {report.tickets:,} tickets, "
+            f"{report.answered_alone:.1%} were answered alone."
         )
-    for proof in now.proofs:
-        print("", *_lines(proof, now), sep="\n")
-    if now.trust:
-        print("\nTrust:", ", ".join(f"{agent} {trust:.2f}" for agent, trust in now.trust.items()))
+    for proof in report.proofs:
+        print("", *_lines(proof, report), sep="\n")
+    if report.trust:
+        print(
+            "\nTrust:", ", ".join(f"{agent} {trust:.2f}" for agent, trust in report.trust.items())
+        )
 
 
-def headline(now: AutonomyReport) -> str:
-    return f"{_policy(now)}\n{ABOUT_THE_DEMO}" if now.demo else _policy(now)
+def headline(report: AutonomyReport) -> str:
+    return f"{_policy(report)}\n{ABOUT_THE_DEMO}" if report.demo else _policy(report)
 
 
-def _policy(now: AutonomyReport) -> str:
-    if now.autonomy is Autonomy.OFF:
+def _policy(report: AutonomyReport) -> str:
+    if report.autonomy is Autonomy.OFF:
         return "Every draft waits for review (autonomy = off)."
-    if now.autonomy is Autonomy.THRESHOLD:
+    if report.autonomy is Autonomy.THRESHOLD:
         return "Confident drafts are sent, with no bound on their error (autonomy = threshold)."
-    if now.stops:
-        which = "some" if now.stops[0].article else "all"
+    if report.stops:
+        which = "some" if report.stops[0].article else "all"
         return f"Complaints have stopped {which} automatic answers, and no error bound is claimed."
-    if now.reviews_needed:
-        return f"Drafts wait for review. Answering alone needs {now.reviews_needed} more at least."
+    if report.reviews_needed:
+        return (
+            f"Drafts wait for review. Answering alone needs {report.reviews_needed} more at least."
+        )
     return (
-        f"Drafts from confidence {now.proofs[0].cut} are sent alone: "
-        f"at most {now.proofs[0].error_bound:.1%} are wrong."
+        f"Drafts from confidence {report.proofs[0].cut} are sent alone: "
+        f"at most {report.proofs[0].error_bound:.1%} are wrong."
     )
 
 
@@ -69,13 +74,13 @@ def _stopped(stop: StopReport) -> str:
     )
 
 
-def _lines(proof: ProofReport, now: AutonomyReport) -> list[str]:
+def _lines(proof: ProofReport, report: AutonomyReport) -> list[str]:
     cut = (
         f"from confidence {proof.cut}"
         if proof.cut
         else f"no: {proof.reviews_needed} more reviews at least"
     )
-    bound = f"{proof.error_bound:.1%}, with {now.confidence:.0%} confidence"
+    bound = f"{proof.error_bound:.1%}, with {report.confidence:.0%} confidence"
     return [
         f"Method         {proof.method}",
         f"Answers alone  {cut}",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import typer
 
-from deskhand.cli.arguments import valid
-from deskhand.cli.database import connected, existing, operator
+from deskhand.cli.arguments import validate_arguments
+from deskhand.cli.database import connected, existing_database, operator_name
 from deskhand.features.data_care.backup import back_up
 from deskhand.features.data_care.eraser import Eraser
 from deskhand.features.data_care.erasure_requests import Erasures, NewErasure
@@ -22,7 +22,7 @@ POLL_SECONDS = 0.25
 
 
 async def back_up_to(path: Path, *, data_dir: Path | None) -> None:
-    async with existing(load_settings(data_dir=data_dir), older=True) as database:
+    async with existing_database(load_settings(data_dir=data_dir), older=True) as database:
         rows = await back_up(database, path)
     print(
         f"Wrote {_amounts(rows)} to {path}. It is not encrypted: keep it as safe as the database."
@@ -31,7 +31,7 @@ async def back_up_to(path: Path, *, data_dir: Path | None) -> None:
 
 async def restore_from(path: Path, *, moving: bool, data_dir: Path | None) -> None:
     async with connected(load_settings(data_dir=data_dir)) as database:
-        header, rows, held = await restore(database, path, moving=moving, by=operator())
+        header, rows, held = await restore(database, path, moving=moving, by=operator_name())
     print(f"Restored {_amounts(rows)}, as of {header.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
     if held.tickets:
         print(
@@ -57,13 +57,13 @@ async def erase(
     data_dir: Path | None,
 ) -> None:
     """This does the gateway's work too, so it needs none running."""
-    request = valid(NewErasure, customer_id=customer_id, ticket_id=ticket_id)
+    request = validate_arguments(NewErasure, customer_id=customer_id, ticket_id=ticket_id)
     settings = load_settings(data_dir=data_dir)
-    async with existing(settings) as database:
+    async with existing_database(settings) as database:
         if not confirmed:
             _confirm(f"customer {request.customer_id!r}" if customer_id else f"ticket {ticket_id}")
         erasures, deadline = Erasures(database), time.monotonic() + wait
-        erasure = await erasures.request(request, by=operator())
+        erasure = await erasures.request(request, by=operator_name())
         print(
             f"Erasure {erasure.id}: tickets {erasure.tickets:,}, documents {erasure.documents:,}."
         )

@@ -13,7 +13,7 @@ from deskhand.infra.store.migrations import REVISIONS, migrate, revision_of
 
 
 @asynccontextmanager
-async def opened(settings: Settings) -> AsyncIterator[Database]:
+async def migrated_database(settings: Settings) -> AsyncIterator[Database]:
     """Made or migrated, if need be."""
     async with connected(settings) as database:
         await migrate(database)
@@ -21,9 +21,9 @@ async def opened(settings: Settings) -> AsyncIterator[Database]:
 
 
 @asynccontextmanager
-async def existing(settings: Settings, *, older: bool = False) -> AsyncIterator[Database]:
+async def existing_database(settings: Settings, *, older: bool = False) -> AsyncIterator[Database]:
     """As it is, and only with `older` if it is due for a migration. Raises SetupError."""
-    if is_unmade(settings):
+    if database_is_missing(settings):
         raise SetupError(f"{settings.data_dir} has no database. Name the folder with --data-dir.")
     async with connected(settings) as database:
         if await revision(database) not in (REVISIONS if older else REVISIONS[-1:]):
@@ -41,7 +41,7 @@ async def connected(settings: Settings) -> AsyncIterator[Database]:
         await database.close()
 
 
-def is_unmade(settings: Settings) -> bool:
+def database_is_missing(settings: Settings) -> bool:
     return not settings.database_url and not (settings.data_dir / "deskhand.db").is_file()
 
 
@@ -50,6 +50,6 @@ async def revision(database: Database) -> str | None:
         return await connection.run_sync(revision_of)
 
 
-def operator() -> str:
+def operator_name() -> str:
     """Who runs the command, for the audit log."""
     return f"shell:{os.environ.get('USER') or os.getuid()}"

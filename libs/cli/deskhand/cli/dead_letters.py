@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskhand.cli.database import opened, operator
+from deskhand.cli.database import migrated_database, operator_name
 from deskhand.features.controls.dead_letter_store import DeadLetters
-from deskhand.features.controls.dead_letters import redrive_letters
+from deskhand.features.controls.dead_letters import redrive_dead_letters
 from deskhand.infra.settings import SetupError, load_settings
 
 
 async def show(*, data_dir: Path | None) -> None:
-    async with opened(load_settings(data_dir=data_dir)) as database:
+    async with migrated_database(load_settings(data_dir=data_dir)) as database:
         letters, last = DeadLetters(database), None
         while page := await letters.page(after=last, limit=100):
             for letter in page:
@@ -24,10 +24,10 @@ async def show(*, data_dir: Path | None) -> None:
 
 async def redrive(ids: Sequence[str] | None, *, data_dir: Path | None) -> None:
     """None is all of them."""
-    async with opened(load_settings(data_dir=data_dir)) as database:
+    async with migrated_database(load_settings(data_dir=data_dir)) as database:
         count, wanted = 0, [None] if ids is None else set(ids)
         for letter_id in wanted:
-            count += await redrive_letters(database, letter_id, by=operator())
+            count += await redrive_dead_letters(database, letter_id, by=operator_name())
     print(f"{count} marked. The gateway delivers them again within a second, or when it starts.")
     if ids and count < len(wanted):
         raise SetupError("Not every id was found. See: deskhand dead-letters list")

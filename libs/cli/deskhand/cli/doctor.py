@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import typer
 
 from deskhand.cli import doctor_checks
-from deskhand.cli.terminal import inert
+from deskhand.cli.terminal import printable
 from deskhand.infra.settings import Settings, SetupError, load_settings
 from deskhand.infra.telemetry import configure_logs
 
@@ -22,7 +22,7 @@ class CheckResult(NamedTuple):
     detail: str
 
 
-async def examine(*, as_json: bool, data_dir: Path | None) -> None:
+async def run_checks(*, as_json: bool, data_dir: Path | None) -> None:
     """The checks run at once, so that several faults cost one wait."""
     configure_logs("critical")  # the libraries would each tell of the fault again
     try:
@@ -48,13 +48,13 @@ async def _run(
 ) -> CheckResult:
     try:
         return CheckResult(name, "ok", await check(settings))
-    except doctor_checks.CheckWarning as caution:
-        return CheckResult(name, "warning", str(caution))
+    except doctor_checks.CheckWarning as warning:
+        return CheckResult(name, "warning", str(warning))
     except SetupError as error:
         return CheckResult(name, "failed", str(error))
 
 
 def _print(result: CheckResult) -> None:
     outcome = typer.style(f"{result.outcome:<9}", fg=_COLOURS[result.outcome])
-    detail = f"\n{'':<22}".join(map(inert, result.detail.splitlines()))
+    detail = f"\n{'':<22}".join(map(printable, result.detail.splitlines()))
     typer.echo(f"{outcome}{result.check:<13}{detail}")

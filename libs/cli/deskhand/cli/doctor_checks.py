@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DBAPIError
 
-from deskhand.cli.database import connected, is_unmade, revision
+from deskhand.cli.database import connected, database_is_missing, revision
 from deskhand.cli.service_loader import with_planner
 from deskhand.contracts.base import Contract
 from deskhand.features.controls.dead_letter_store import DeadLetters
@@ -38,7 +38,7 @@ class CheckWarning(Exception):
     """Deskhand can run, but the operator should know."""
 
 
-class _Proof(Contract):
+class _TestAnswer(Contract):
     ok: bool
 
 
@@ -68,7 +68,7 @@ async def check_data_folder(settings: Settings) -> str:
 
 
 async def check_database(settings: Settings) -> str:
-    if is_unmade(settings):
+    if database_is_missing(settings):
         return "SQLite. The first start makes it."
     try:
         async with connected(settings) as database:
@@ -112,10 +112,10 @@ async def check_kafka(settings: Settings) -> str:
 
 async def check_embedding(settings: Settings) -> str:
     from deskhand.infra.embeddings.embedder import Embedder
-    from deskhand.infra.embeddings.local_model import is_here
+    from deskhand.infra.embeddings.local_model import is_downloaded
 
     embedding = settings.embedding
-    if not (embedding.base_url or is_here(embedding)):
+    if not (embedding.base_url or is_downloaded(embedding)):
         raise CheckWarning(
             f"{embedding.model} is not on this machine. The first start downloads it from "
             "huggingface.co.\nWith no way there, set embedding.model to a folder that has it."
@@ -157,7 +157,7 @@ async def _ask(server: Server) -> None:
     question = [{"role": "user", "content": 'Answer with this JSON: {"ok": true}'}]
     while True:
         try:
-            await server.complete(question, _Proof.model_json_schema())
+            await server.complete(question, _TestAnswer.model_json_schema())
             return
         except RequestFailed as failure:
             if failure.code != "unsupported_field":

@@ -37,7 +37,7 @@ _REMEDIES = {
 }
 
 
-async def rehearse(faults: Sequence[str]) -> None:
+async def run_drills(faults: Sequence[str]) -> None:
     """Of the operator's settings, only the embedding model is used."""
     configure_logs("critical")
     print(f"Each drill sends one ticket through the demo, with a deadline of {TIMEOUT} s a task.")
@@ -91,9 +91,12 @@ async def _drill(fault: str, folder: Path) -> list[tuple[str, str]]:
 def _remedies(trail: Trail) -> Iterator[tuple[str, str]]:
     detail = None
     for message in trail.messages:
-        if isinstance(said := message.payload, Failed):
-            detail = said.detail
-        elif isinstance(said, StepRemedied):
-            what = detail or f"no answer from {said.agent}"
-            yield _DEFENCES.get(said.cause, said.cause), f"{what}; {_REMEDIES[said.remedy]}"
+        if isinstance(payload := message.payload, Failed):
+            detail = payload.detail
+        elif isinstance(payload, StepRemedied):
+            what = detail or f"no answer from {payload.agent}"
+            yield (
+                _DEFENCES.get(payload.cause, payload.cause),
+                f"{what}; {_REMEDIES[payload.remedy]}",
+            )
             detail = None

@@ -13,8 +13,8 @@ from deskhand.cli.evaluation.report import Report
 from deskhand.cli.evaluation.report_tables import setting, tables
 from deskhand.cli.evaluation.run import RunOptions, run_cases
 from deskhand.cli.evaluation.thresholds import Thresholds
-from deskhand.cli.report_output import rehearsing, show
-from deskhand.cli.service_loader import staff
+from deskhand.cli.report_output import print_report_table, sandbox_progress
+from deskhand.cli.service_loader import load_services
 from deskhand.infra.settings import SetupError, load_settings
 
 MISSED = 3
@@ -23,7 +23,7 @@ MISSED = 3
 
 async def evaluate(
     folder: Path,
-    procedure: RunOptions,
+    options: RunOptions,
     thresholds: Thresholds,
     *,
     agents: Sequence[str],
@@ -37,12 +37,12 @@ async def evaluate(
     for path in filter(None, (html, results)):
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise SetupError(f"Cannot write {path}: {path.parent} is not a writable folder.")
-    services = staff(settings, agents)
+    services = load_services(settings, agents)
     _warn(dataset.warnings())
-    with rehearsing() as progress:
-        run = await run_cases(dataset, procedure, settings, services, progress)
+    with sandbox_progress() as progress:
+        run = await run_cases(dataset, options, settings, services, progress)
     _warn(run.warnings())
-    report = Report.of(dataset, procedure, run, thresholds)
+    report = Report.of(dataset, options, run, thresholds)
     if html:
         _write(html, html_report.render(report))
     if results:
@@ -52,7 +52,7 @@ async def evaluate(
     else:
         print(setting(report))
         for table in tables(report):
-            show(table)
+            print_report_table(table)
     if missed := [f"{check.option} {check.limit:g}" for check in report.checks if not check.passed]:
         print(f"Missed: {', '.join(missed)}", file=sys.stderr)
         raise typer.Exit(MISSED)

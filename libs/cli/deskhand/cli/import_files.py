@@ -8,7 +8,7 @@ from typing import cast
 from rich.progress import Progress
 from typer import echo
 
-from deskhand.cli.database import opened
+from deskhand.cli.database import migrated_database
 from deskhand.cli.terminal import progress_bars
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
 from deskhand.features.controls.article_import import import_articles
@@ -34,7 +34,7 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
     documents = reading.documents
     for line in (*reading.notes, *(f"Skipped: {problem}" for problem in reading.skipped)):
         echo(line, err=True)
-    async with opened(settings) as database:
+    async with migrated_database(settings) as database:
         collection = Collection(database, kind)
         with progress_bars() as progress:
             if kind in (Article, PastTicket):

@@ -6,12 +6,12 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
-from deskhand.cli.database import existing
+from deskhand.cli.database import existing_database
 from deskhand.cli.evaluation.recording import RecordedStep
 from deskhand.cli.evaluation.replay import Replayed, StepDifference, load_recordings, replay
 from deskhand.cli.evaluation.report_tables import Table
-from deskhand.cli.report_output import rehearsing, show
-from deskhand.cli.service_loader import staff
+from deskhand.cli.report_output import print_report_table, sandbox_progress
+from deskhand.cli.service_loader import load_services
 from deskhand.contracts.base import Contract
 from deskhand.features.demo.loading import is_in_real_use
 from deskhand.features.demo.state import holds_demo
@@ -44,7 +44,7 @@ async def replay_tickets(
 ) -> None:
     """The tickets with these ids, or without any, the `last` ones."""
     settings = load_settings(demo=demo, data_dir=data_dir)
-    async with existing(settings) as database:
+    async with existing_database(settings) as database:
         if not settings.demo and await holds_demo(database):
             if await is_in_real_use(database):
                 raise SetupError(MIXED)
@@ -55,8 +55,8 @@ async def replay_tickets(
             raise SetupError(f"No ticket with the id {min(unknown)!r} has come to rest.")
         tickets = []
         if recordings:
-            services = staff(settings, agents)
-            with rehearsing() as progress:
+            services = load_services(settings, agents)
+            with sandbox_progress() as progress:
                 tickets = await replay(database, recordings, settings, services, progress)
     firsts = Counter(ticket.first_change for ticket in tickets if ticket.first_change)
     comparison = ReplayComparison(
@@ -83,9 +83,11 @@ def _show(comparison: ReplayComparison) -> None:
             for ticket in comparison.tickets
             if ticket.changes
         ]
-        show(Table("Changes, the first step first", ("Ticket", "Turn", "Steps"), rows, (1,)))
+        print_report_table(
+            Table("Changes, the first step first", ("Ticket", "Turn", "Steps"), rows, (1,))
+        )
         counts = [(step, f"{count:,}") for step, count in comparison.first_changes.items()]
-        show(Table("Where they begin", ("Step", "Tickets"), counts, figures=(1,)))
+        print_report_table(Table("Where they begin", ("Step", "Tickets"), counts, figures=(1,)))
 
 
 def _lines(change: StepDifference) -> list[str]:

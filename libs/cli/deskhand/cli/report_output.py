@@ -19,7 +19,7 @@ INTERRUPTED = 130
 
 
 @contextmanager
-def rehearsing() -> Iterator[Progress]:
+def sandbox_progress() -> Iterator[Progress]:
     """Progress goes to standard error, and no trace is exported. A signal cancels the block."""
     os.environ["OTEL_SDK_DISABLED"] = "true"
     configure_logs("warning")
@@ -40,5 +40,5 @@ def rehearsing() -> Iterator[Progress]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def show(table: Table) -> None:
+def print_report_table(table: Table) -> None:
     print_table(*table)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from deskhand.cli.autonomy import headline
 from deskhand.cli.hosting import new_host
-from deskhand.cli.service_loader import service_class, staff, with_planner
+from deskhand.cli.service_loader import load_services, service_class, with_planner
 from deskhand.features.accounts import ApiKeys, Users
 from deskhand.features.autonomy.report import autonomy_report
 from deskhand.infra.settings import Settings, SetupError, load_settings
@@ -31,7 +31,7 @@ async def up(
     agents: Sequence[str], *, host: str, port: int, demo: bool | None, data_dir: Path | None
 ) -> None:
     settings = load_settings(demo=demo, data_dir=data_dir)
-    services = staff(settings, agents, alone=not settings.kafka.bootstrap_servers)
+    services = load_services(settings, agents, alone=not settings.kafka.bootstrap_servers)
     print("Starting Deskhand. The first start downloads the embedding model.", flush=True)
     await host_services(settings, services, host, port, _welcome)
 

@@ -24,14 +24,16 @@ BUILT_IN = {
 PLANNER = "deskhand_planner.agent:PlannerAgent"
 
 
-def staff(settings: Settings, agents: Sequence[str], *, alone: bool = True) -> list[type[Service]]:
+def load_services(
+    settings: Settings, agents: Sequence[str], *, alone: bool = True
+) -> list[type[Service]]:
     """The built-in services and the user's own agents, for one process.
 
     Raises SetupError if the plan needs more, and they are `alone`: no others are on the bus.
     """
     services = [service_class(name) for name in with_planner([*BUILT_IN, *agents], settings)]
     if alone:
-        _check_staffed(list(settings.playbook.steps.values()), services)
+        _check_agents_fit_plan(list(settings.playbook.steps.values()), services)
     return services
 
 
@@ -61,7 +63,7 @@ def service_class(name: str) -> type[Service]:
     return found
 
 
-def _check_staffed(plan: Sequence[Step], services: Sequence[type[Service]]) -> None:
+def _check_agents_fit_plan(plan: Sequence[Step], services: Sequence[type[Service]]) -> None:
     skills = {found: skills_of(found) for found in services if issubclass(found, Agent)}
     own = sorted({skill for names in skills.values() for skill in names if skill not in Skill})
     for step in plan:

@@ -14,7 +14,7 @@ type Cell = str | Sequence[str]
 """A line, or several."""
 
 
-def inert(line: str) -> str:
+def printable(line: str) -> str:
     return "".join(character if character.isprintable() else " " for character in line)
 
 
@@ -35,7 +35,7 @@ def print_table(
     console = Console()
     if not console.is_terminal:
         console.width = PIPE_WIDTH
-    console.print(Text(f"\n{inert(title)}", "bold"), table)
+    console.print(Text(f"\n{printable(title)}", "bold"), table)
 
 
 def progress_bars() -> Progress:
@@ -52,4 +52,4 @@ def progress_bars() -> Progress:
 
 
 def _text(cell: Cell) -> Text:
-    return Text("\n".join(map(inert, [cell] if isinstance(cell, str) else cell)))
+    return Text("\n".join(map(printable, [cell] if isinstance(cell, str) else cell)))

@@ -27,7 +27,7 @@ def print_trail(trail: Sequence[Envelope]) -> None:
             f"{(message.timestamp - trail[0].timestamp).total_seconds():,.3f}",
             f"{message.sender} → {', '.join(message.receivers) or 'all'}",
             message.payload.kind,
-            _gist(message.payload),
+            _summary(message.payload),
         )
         for message in trail
     ]
@@ -58,7 +58,7 @@ def _hits(hits: Sequence[Hit]) -> str:
     return ", ".join(f"{hit.id} ({hit.score:.2f})" for hit in hits)
 
 
-def _gist(payload: payloads.Payload) -> str:
+def _summary(payload: payloads.Payload) -> str:
     match payload:
         case payloads.IntentClassified(intent=intent):
             return f"{intent.label or 'no known intent'} ({intent.confidence:.2f})"

@@ -11,8 +11,8 @@ import httpx
 from pydantic import BaseModel, RootModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from deskhand.cli.database import existing
-from deskhand.cli.terminal import inert
+from deskhand.cli.database import existing_database
+from deskhand.cli.terminal import printable
 from deskhand.cli.ticket_view import print_ticket, print_trail
 from deskhand.features.accounts.keys import KEY_FILE
 from deskhand.features.tickets import UnknownTicket
@@ -71,7 +71,7 @@ def _print_json(value: object) -> None:
 
 
 async def _stored(ticket_id: str, settings: Settings) -> tuple[Ticket, Trail]:
-    async with existing(settings) as database:
+    async with existing_database(settings) as database:
         lookup = TicketLookup(database)
         try:
             ticket, messages = await lookup.ticket(ticket_id), await lookup.trail(ticket_id)
@@ -98,7 +98,7 @@ class _Gateway:
                 response = await client.request(method, f"{self._url}/v1{path}", content=content)
             if response.is_success:
                 return kind.model_validate_json(response.content, extra="ignore")
-            raise SetupError(inert(Problem.model_validate_json(response.content).detail))
+            raise SetupError(printable(Problem.model_validate_json(response.content).detail))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise SetupError(
                 f"No answer from {self._url} ({type(error).__name__}). "

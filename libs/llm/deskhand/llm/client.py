@@ -61,7 +61,7 @@ class Llm:
 
         Raises NoAnswer ahead of `meter.deadline`, or OverBudget in place of overspending.
         """
-        question, until = ModelRequest(prompt, data, answer, check), _time_is_up(meter)
+        request, until = ModelRequest(prompt, data, answer, check), _deadline(meter)
         causes = []
         for position, model in enumerate(self._models):
             now = time.monotonic()
@@ -70,14 +70,14 @@ class Llm:
             if seconds <= 0:
                 raise NoAnswer("no time is left to ask a model")
             try:
-                return await model.answer(question, meter, seconds)
+                return await model.answer(request, meter, seconds)
             except NoAnswer as cause:
                 log.warning("a model gave no answer", model=model.settings.model, cause=str(cause))
                 causes.append(f"{model.settings.model}: {cause}")
         raise NoAnswer("; ".join(causes))
 
 
-def _time_is_up(meter: Meter) -> float:
+def _deadline(meter: Meter) -> float:
     if meter.deadline is None:
         return math.inf
     left = (meter.deadline - datetime.now(UTC)).total_seconds()

@@ -23,46 +23,46 @@ _PAID_FOR = ("timeout", "too_large")
 """Failures in which the model has probably read the prompt."""
 
 
-class _Invalid(Exception):
-    def __init__(self, output: str, fault: str) -> None:
-        self.output, self.fault = output, fault
+class _InvalidOutput(Exception):
+    def __init__(self, output: str, problem: str) -> None:
+        self.output, self.problem = output, problem
 
 
 class Model:
-    def __init__(self, settings: ModelSettings, pace: RateLimiter) -> None:
+    def __init__(self, settings: ModelSettings, rate_limiter: RateLimiter) -> None:
         self.settings = settings
         self.breaker = CircuitBreaker()
-        self._pace = pace
+        self._rate_limiter = rate_limiter
         self._server = Server(settings)
 
     async def answer[A: BaseModel](
-        self, question: ModelRequest[A], meter: Meter, seconds: float
+        self, request: ModelRequest[A], meter: Meter, seconds: float
     ) -> A:
         """Raises OverBudget, or NoAnswer within `seconds`."""
         if not self.breaker.admits(time.monotonic()):
             raise NoAnswer("it keeps failing, and is left alone for now")
         try:
             async with asyncio.timeout(seconds):
-                return await self._converse(question, meter, time.monotonic() + seconds)
+                return await self._ask_until_valid(request, meter, time.monotonic() + seconds)
         except TimeoutError:
             raise NoAnswer("timeout") from None
 
-    async def _converse[A: BaseModel](
-        self, question: ModelRequest[A], meter: Meter, until: float
+    async def _ask_until_valid[A: BaseModel](
+        self, request: ModelRequest[A], meter: Meter, until: float
     ) -> A:
-        messages, may_correct, may_wait = question.messages, True, True
+        messages, may_correct, may_wait = request.messages, True, True
         for _ in range(MAX_REQUESTS):
             tokens = _tokens_in(messages) + self.settings.max_output_tokens
             if not meter.affords(tokens):
                 raise OverBudget(f"the budget does not cover a model call of up to {tokens} tokens")
-            if not await self._pace.turn(patience=(until - time.monotonic()) / 2):
+            if not await self._rate_limiter.acquire(max_wait=(until - time.monotonic()) / 2):
                 raise NoAnswer("its rate limit leaves no turn in time")
             try:
-                return await self._request(question, messages, meter)
-            except _Invalid as invalid:
+                return await self._request(request, messages, meter)
+            except _InvalidOutput as invalid:
                 if not may_correct:
                     break
-                messages, may_correct = question.corrected(invalid.output, invalid.fault), False
+                messages, may_correct = request.corrected(invalid.output, invalid.problem), False
             except RequestFailed as failure:
                 if failure.retry_after is None or (failure.outage and not may_wait):
                     break
@@ -70,17 +70,17 @@ class Model:
         raise NoAnswer(meter.calls[-1].error)
 
     async def _request[A: BaseModel](
-        self, question: ModelRequest[A], messages: Sequence[Message], meter: Meter
+        self, request: ModelRequest[A], messages: Sequence[Message], meter: Meter
     ) -> A:
         started_at, started = datetime.now(UTC), time.monotonic()
         completion: Completion | None = None
         error: str | None = "unexpected"
         try:
-            completion = await self._server.complete(messages, question.schema)
+            completion = await self._server.complete(messages, request.schema)
             self.breaker.succeeded()
             if completion.is_cut_off:
                 raise ValueError("it was too long, and was cut off")
-            answer, error = question.read(completion.text), None
+            answer, error = request.read(completion.text), None
             return answer
         except asyncio.CancelledError:
             error = "timeout"
@@ -89,13 +89,13 @@ class Model:
         except RequestFailed as failure:
             error = failure.code
             if failure.retry_after is not None:
-                self._pace.hold(failure.retry_after)
+                self._rate_limiter.hold(failure.retry_after)
             elif failure.outage:
                 self.breaker.failed(time.monotonic())
             raise
-        except ValueError as fault:
+        except ValueError as problem:
             error = "cut_off" if completion and completion.is_cut_off else "invalid_output"
-            raise _Invalid(completion.text if completion else "", str(fault)) from None
+            raise _InvalidOutput(completion.text if completion else "", str(problem)) from None
         finally:
             read, written, estimated = _usage(messages, completion, error)
             money = read * self.settings.input_price + written * self.settings.output_price
@@ -103,7 +103,7 @@ class Model:
                 ModelCall(
                     provider=str(self.settings.base_url and self.settings.base_url.host),
                     model=str(self.settings.model),
-                    prompt=question.name,
+                    prompt=request.name,
                     started_at=started_at,
                     seconds=time.monotonic() - started,
                     input_tokens=read,

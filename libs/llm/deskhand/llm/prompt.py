@@ -16,7 +16,7 @@ type Message = dict[str, str]
 
 # What servers take for the tokens that end a turn, such as <|im_end|> and [/INST].
 _CONTROL = re.compile(r"<|\[(?=/?[A-Z_]{4,}\])")
-_THOUGHTS = re.compile(r"\A\s*(?!\s|\{|```).*?</think(?:ing)?>", re.DOTALL)
+_REASONING = re.compile(r"\A\s*(?!\s|\{|```).*?</think(?:ing)?>", re.DOTALL)
 _LONGEST_ECHO = 2_000
 
 
@@ -63,7 +63,7 @@ class ModelRequest[A: BaseModel]:
 
     def read(self, output: str) -> A:
         """The answer, with its masked details back. Raises ValueError, worded for the model."""
-        output = _THOUGHTS.sub("", output)
+        output = _REASONING.sub("", output)
         if (start := output.find("{")) < 0 or output.lstrip().startswith("<think"):
             raise ValueError("there is no JSON object in it")
         try:
@@ -80,18 +80,20 @@ class ModelRequest[A: BaseModel]:
             self._check(answer)
         return answer
 
-    def corrected(self, output: str, fault: str) -> list[Message]:
+    def corrected(self, output: str, problem: str) -> list[Message]:
         """The conversation that asks once more."""
-        echo = _defuse(_THOUGHTS.sub("", output).strip()[:_LONGEST_ECHO])
-        complaint = {"your_answer_was_refused_because": fault[:_LONGEST_ECHO]}
+        echo = _escape_control_tokens(_REASONING.sub("", output).strip()[:_LONGEST_ECHO])
+        error_text = {"your_answer_was_refused_because": problem[:_LONGEST_ECHO]}
         return [
             *self.messages,
             {"role": "assistant", "content": echo or "{}"},
-            {"role": "user", "content": f"{self._as_data(complaint)}\nAnswer again, in JSON."},
+            {"role": "user", "content": f"{self._as_data(error_text)}\nAnswer again, in JSON."},
         ]
 
     def _as_data(self, data: Mapping[str, JsonValue]) -> str:
-        return _defuse(json.dumps(map_texts(dict(data), self._masks.hide), ensure_ascii=False))
+        return _escape_control_tokens(
+            json.dumps(map_texts(dict(data), self._masks.hide), ensure_ascii=False)
+        )
 
 
 @cache
@@ -99,5 +101,5 @@ def _schema_of(answer: type[BaseModel]) -> Mapping[str, JsonValue]:
     return answer.model_json_schema()
 
 
-def _defuse(json_text: str) -> str:
+def _escape_control_tokens(json_text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)

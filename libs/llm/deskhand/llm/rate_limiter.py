@@ -18,29 +18,31 @@ class RateLimiter:
     def __init__(self, settings: ModelSettings, limits: RateLimits, *, leaves: float) -> None:
         self._limits = limits
         self._held_until = 0.0
-        self._lanes: list[tuple[str, float]] = []
+        self._limits_by_key: list[tuple[str, float]] = []
         if settings.requests_per_minute:
             key = derive_id(str(settings.base_url).rstrip("/"))
             spacing = 60 / settings.requests_per_minute
             slower = [(f"{key}/unreserved", spacing / (1 - leaves))] if leaves else []
-            self._lanes = [*slower, (key, spacing)]
+            self._limits_by_key = [*slower, (key, spacing)]
 
     def hold(self, seconds: float) -> None:
         """The provider has asked for a pause."""
         self._held_until = max(self._held_until, time.time() + seconds)
 
-    async def turn(self, patience: float) -> bool:
+    async def acquire(self, max_wait: float) -> bool:
         """Wait for a turn. False, without waiting it out, if that takes over `patience` seconds.
 
         While the database is away the limit cannot be kept, so there are no turns.
         """
-        latest = time.time() + patience
+        latest = time.time() + max_wait
         if self._held_until > latest:
             return False
         await asyncio.sleep(self._held_until - time.time())
-        for key, spacing in self._lanes:
+        for key, spacing in self._limits_by_key:
             try:
-                at = await self._limits.book(key, spacing=spacing, now=time.time(), latest=latest)
+                at = await self._limits.reserve(
+                    key, spacing=spacing, now=time.time(), latest=latest
+                )
             except StoreUnavailable:
                 return False
             if at is None:

@@ -23,17 +23,17 @@ class RequestOptions:
             fields["response_format"]["json_schema"] = named
         return fields
 
-    def adapt(self, sent: Mapping[str, Any], complaint: str) -> bool:
+    def adapt(self, sent: Mapping[str, Any], error_text: str) -> bool:
         """Give up the field in `sent` that the server's complaint names. False if it names none.
 
         Many requests may be refused for one cause, and they take one step down between them.
         """
-        complaint = complaint.casefold()
-        if "max_tokens" in sent and "max_completion_tokens" in complaint:
+        error_text = error_text.casefold()
+        if "max_tokens" in sent and "max_completion_tokens" in error_text:
             self._limit = "max_completion_tokens"
-        elif "temperature" in sent and "temperature" in complaint:
+        elif "temperature" in sent and "temperature" in error_text:
             self._takes_temperature = False
-        elif "response_format" in sent and any(word in complaint for word in _FORMAT_WORDS):
+        elif "response_format" in sent and any(word in error_text for word in _FORMAT_WORDS):
             if sent["response_format"]["type"] == self._format:
                 self._format = "json_object" if self._format == "json_schema" else None
         else:

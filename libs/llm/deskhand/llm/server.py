@@ -28,7 +28,7 @@ CONNECT_SECONDS = 5
 LONGEST_RETRY_AFTER = 600
 LOGGED_CHARACTERS = 200
 
-_ABOUT_THE_REQUEST = (400, 413, 422)
+_BAD_REQUEST_STATUSES = (400, 413, 422)
 
 log = structlog.get_logger()
 
@@ -38,7 +38,7 @@ class Server:
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._dialect = RequestOptions()
+        self._options = RequestOptions()
         self._url = append_path(str(settings.base_url), "chat/completions")
         key = bearer_header(settings.api_key or SecretStr("none"))
         self._http = HttpClient(
@@ -51,7 +51,7 @@ class Server:
     async def complete(self, messages: Sequence[Message], schema: Mapping[str, Any]) -> Completion:
         """Raises RequestFailed. It waits for as long as the server takes."""
         settings = self._settings
-        fields = self._dialect.fields(schema, settings.max_output_tokens)
+        fields = self._options.fields(schema, settings.max_output_tokens)
         request = {"model": settings.model, "messages": messages, **fields, **settings.extra_body}
         try:
             response = await self._http.request("POST", self._url, json=request)
@@ -60,21 +60,21 @@ class Server:
         except HttpError:
             raise RequestFailed("connection") from None
         if not response.is_success:
-            raise self._refusal(response, fields)
+            raise self._failure(response, fields)
         try:
             return Completion.model_validate_json(response.body)
         except ValidationError:
             raise RequestFailed("not_a_completion") from None
 
-    def _refusal(self, response: HttpResponse, sent: Mapping[str, Any]) -> RequestFailed:
+    def _failure(self, response: HttpResponse, sent: Mapping[str, Any]) -> RequestFailed:
         """Little of the body is logged: some servers go on to repeat the prompt, or the key."""
         status, code = response.status, f"http_{response.status}"
-        if status in _ABOUT_THE_REQUEST:
+        if status in _BAD_REQUEST_STATUSES:
             text = response.body.decode(errors="replace")
-            if self._dialect.adapt(sent, text):
+            if self._options.adapt(sent, text):
                 return RequestFailed("unsupported_field", retry_after=0, outage=False)
-            complaint = text[:LOGGED_CHARACTERS]
-            log.warning("a request was refused", model=self._settings.model, complaint=complaint)
+            error_text = text[:LOGGED_CHARACTERS]
+            log.warning("a request was refused", model=self._settings.model, error_text=error_text)
             return RequestFailed(code, outage=False)
         if advice := ADVICE.get(code):
             log.error(f"the model's server answers {status}. {advice}", model=self._settings.model)

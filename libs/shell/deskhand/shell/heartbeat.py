@@ -43,7 +43,7 @@ class HeartbeatSender:
         }
 
     async def announce(self) -> None:
-        await self._registry.forget_the_long_dead()
+        await self._registry.prune()
         await self._beat()
 
     async def run(self) -> NoReturn:

@@ -9,7 +9,7 @@ import structlog
 from fastapi import FastAPI
 
 from deskhand.infra.bus import BusUnavailable
-from deskhand.infra.bus.cancellation import heed_cancellation
+from deskhand.infra.bus.cancellation import raise_if_cancelled
 from deskhand.infra.store import StoreUnavailable
 from deskhand.shell.runtime import Runtime
 
@@ -59,5 +59,5 @@ async def repeat(work: Callable[[], Awaitable[object]], *, every: float) -> NoRe
             await work()
         except (BusUnavailable, StoreUnavailable) as error:
             log.warning("periodic work waits for an outage", error=repr(error))
-        heed_cancellation()
+        raise_if_cancelled()
         await asyncio.sleep(every)

@@ -37,7 +37,7 @@ class Shadows:
             self._bus.receive(SHADOWS, self._hear),
             repeat(self._pass_on, every=0),
             repeat(self._note, every=NOTE_SECONDS),
-            repeat(self._observations.forget_the_old, every=TIDY_SECONDS),
+            repeat(self._observations.prune, every=TIDY_SECONDS),
         ]
 
     def follow(

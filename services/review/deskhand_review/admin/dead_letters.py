@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 
 from deskhand.contracts.base import Identifier
 from deskhand.features.controls.dead_letter_store import DeadLetters
-from deskhand.features.controls.dead_letters import delete_letter, redrive_letters
+from deskhand.features.controls.dead_letters import discard_dead_letter, redrive_dead_letters
 from deskhand.infra.store import Database
 from deskhand_review.web.access import Admin, SignedIn
 from deskhand_review.web.errors import PageProblem
@@ -41,7 +41,9 @@ def dead_letter_routes(database: Database) -> APIRouter:
         failed_by: Annotated[AwareDatetime | None, Form()] = None,
     ) -> Response:
         """With no id, all that the page knew of. A repeat leaves those that have failed again."""
-        if not (count := await redrive_letters(database, id, by=page.name, failed_by=failed_by)):
+        if not (
+            count := await redrive_dead_letters(database, id, by=page.name, failed_by=failed_by)
+        ):
             return page.redirect(
                 DEAD_LETTERS, notice=page.gettext("That was redriven or deleted already.")
             )
@@ -54,7 +56,7 @@ def dead_letter_routes(database: Database) -> APIRouter:
 
     @router.post("/dead-letters/delete")
     async def delete(page: Admin, id: Annotated[Identifier, Form()]) -> Response:
-        if not await delete_letter(database, id, by=page.name):
+        if not await discard_dead_letter(database, id, by=page.name):
             raise PageProblem(404, GONE)
         return page.redirect(DEAD_LETTERS, notice=page.gettext("The dead letter is deleted."))
 

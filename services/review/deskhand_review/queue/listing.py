@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.enums import Stage
 from deskhand.infra.store import Database
-from deskhand.infra.store.tables.columns import Moment
+from deskhand.infra.store.tables.columns import UtcDateTime
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand.language.terms import words
@@ -119,7 +119,9 @@ def _walk(term: int | None, after: QueuePosition | None) -> Select[*tuple[Any, .
     order = (table.c.waiting_since, table.c.ticket_id)
     walk = select(*order).order_by(*order).limit(WINDOW)
     if after:
-        walk = walk.where(tuple_(*order) > tuple_(literal(after[0], Moment), literal(after[1])))
+        walk = walk.where(
+            tuple_(*order) > tuple_(literal(after[0], UtcDateTime), literal(after[1]))
+        )
     return walk if term is None else walk.where(review_terms.c.term == term)
 
 

@@ -64,9 +64,9 @@ def doctor(as_json: AsJson = False, data_dir: DataDir = None) -> None:
     It checks the settings, the database, Kafka and the models, and contacts only what is
     configured. The exit code is 1 if a check fails.
     """
-    from deskhand.cli.doctor import examine
+    from deskhand.cli.doctor import run_checks
 
-    run(examine(as_json=as_json, data_dir=data_dir))
+    run(run_checks(as_json=as_json, data_dir=data_dir))
 
 
 @app.command()
@@ -80,9 +80,9 @@ def drill(
 
     It uses a temporary system, and does not touch your data.
     """
-    from deskhand.cli.drill import rehearse
+    from deskhand.cli.drill import run_drills
 
-    run(rehearse(faults or list(Fault)))
+    run(run_drills(faults or list(Fault)))
 
 
 @app.command()

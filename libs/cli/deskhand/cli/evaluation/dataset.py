@@ -29,7 +29,7 @@ class Dataset:
         first = {_wording(case): case for case in reversed(self.cases)}
         articles, history = {a.id for a in self.articles}, {t.id for t in self.history}
         intents = {None, *(ticket.intent for ticket in self.history)}
-        doubts = {
+        suspects = {
             "Cases whose text is also in the history, which flatters the figures": [
                 case for case in self.cases if _wording(case) in seen
             ],
@@ -48,7 +48,7 @@ class Dataset:
         }
         if not self.articles and not self.history:
             yield "There is neither articles.jsonl nor history.jsonl to answer from."
-        for doubt, cases in doubts.items():
+        for doubt, cases in suspects.items():
             if cases:
                 examples = ", ".join(repr(case.id) for case in cases[:3])
                 yield f"{doubt}: {len(cases):,} of {len(self.cases):,}, such as {examples}."

@@ -42,9 +42,9 @@ def render(report: Report) -> str:
 def _plots(report: Report) -> Iterator[Plot]:
     quarters = [part / 4 for part in range(5)]
     if len(report.growth) > 1:
-        stretches = [
-            ((stretch.until - stretch.answered_alone.of / 2) / report.cases, stretch)
-            for stretch in report.growth
+        segments = [
+            ((segment.until - segment.answered_alone.of / 2) / report.cases, segment)
+            for segment in report.growth
         ]
         yield Plot(
             "Autonomy as cases arrive",
@@ -53,8 +53,8 @@ def _plots(report: Report) -> Iterator[Plot]:
             [f"{report.cases * share:,.0f}" for share in quarters],
             1,
             [
-                Series("Answered alone", [(x, s.answered_alone) for x, s in stretches]),
-                Series("Wrong, of those", [(x, s.error) for x, s in stretches if s.error]),
+                Series("Answered alone", [(x, s.answered_alone) for x, s in segments]),
+                Series("Wrong, of those", [(x, s.error) for x, s in segments if s.error]),
             ],
         )
     if curve := [(c.answered_alone.value, c.error) for c in report.risk_coverage if c.error]:

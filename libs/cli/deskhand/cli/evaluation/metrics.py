@@ -12,9 +12,9 @@ from deskhand.cli.evaluation.results import CaseResult
 from deskhand.contracts.base import Contract
 
 CURVE_POINTS = 100
-STRETCHES = 20
-MIN_STRETCH = 20
-WORST = 10
+MAX_SEGMENTS = 20
+MIN_SEGMENT_CASES = 20
+TOP_CONFUSIONS = 10
 
 
 class Intents(Contract):
@@ -117,7 +117,7 @@ class Spending(Contract):
 
 
 def growth(results: Sequence[CaseResult]) -> list[RunSegment]:
-    parts = min(STRETCHES, max(1, len(results) // MIN_STRETCH))
+    parts = min(MAX_SEGMENTS, max(1, len(results) // MIN_SEGMENT_CASES))
     ends = [len(results) * part // parts for part in range(parts + 1)]
     return [
         RunSegment(until=end, **dict(Automation.of(results[start:end])))
@@ -149,7 +149,7 @@ def handoffs(results: Sequence[CaseResult]) -> dict[str, int]:
 
 
 def intent_confusions(results: Sequence[CaseResult]) -> list[Confusion]:
-    return _worst(
+    return _top_confusions(
         (r.expect.intent, r.intent, r)
         for r in results
         if r.expect.judges("intent") and r.intent != r.expect.intent
@@ -158,18 +158,18 @@ def intent_confusions(results: Sequence[CaseResult]) -> list[Confusion]:
 
 def article_confusions(results: Sequence[CaseResult]) -> list[Confusion]:
     """The first expected article against the first one found, where that is not expected."""
-    return _worst(
+    return _top_confusions(
         (r.expect.articles[0], next(iter(r.articles), None), r)
         for r in results
         if r.expect.articles and set(r.expect.articles).isdisjoint(r.articles[:1])
     )
 
 
-def _worst(misses: Iterable[tuple[str | None, str | None, CaseResult]]) -> list[Confusion]:
+def _top_confusions(misses: Iterable[tuple[str | None, str | None, CaseResult]]) -> list[Confusion]:
     examples = defaultdict(list)
     for expected, given, result in misses:
         examples[expected, given].append(result.summary)
-    commonest = sorted(examples.items(), key=lambda item: -len(item[1]))[:WORST]
+    commonest = sorted(examples.items(), key=lambda item: -len(item[1]))[:TOP_CONFUSIONS]
     return [
         Confusion(expected=expected, given=given, count=len(texts), example=texts[0])
         for (expected, given), texts in commonest

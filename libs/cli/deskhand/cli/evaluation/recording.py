@@ -58,28 +58,28 @@ def turns_of(trail: Iterable[Envelope]) -> list[RecordedTurn]:
     """Of one ticket."""
     turns: list[RecordedTurn] = []
     for message in sorted(trail, key=lambda message: message.timestamp):
-        said = message.payload
-        if isinstance(said, CustomerWrote):
-            turns.append(RecordedTurn(said, message.timestamp))
-        elif isinstance(said, ReviewerDecided):
-            turns[-1].reviews.append((message.timestamp, said))
-        elif turns and not turns[-1].rested and (finding := _finding(said)):
+        payload = message.payload
+        if isinstance(payload, CustomerWrote):
+            turns.append(RecordedTurn(payload, message.timestamp))
+        elif isinstance(payload, ReviewerDecided):
+            turns[-1].reviews.append((message.timestamp, payload))
+        elif turns and not turns[-1].rested and (finding := _finding(payload)):
             turns[-1].findings.update([finding])
-            if isinstance(said, OrderFound) and said.claim:
-                turns[-1].order = said.claim.order
+            if isinstance(payload, OrderFound) and payload.claim:
+                turns[-1].order = payload.claim.order
     return turns
 
 
-def _finding(said: Payload) -> tuple[RecordedStep, str] | None:
-    match said:
+def _finding(payload: Payload) -> tuple[RecordedStep, str] | None:
+    match payload:
         case IntentClassified(intent=intent) if intent.label:
             return RecordedStep.INTENT, intent.label
         case ArticlesFound(hits=[best, *_]):
             return RecordedStep.ARTICLES, best.id
         case SimilarFound(hits=[best, *_]):
             return RecordedStep.SIMILAR, best.id
-        case OrderFound() if said.claim or said.question:
-            return RecordedStep.ORDER, _order(said)
+        case OrderFound() if payload.claim or payload.question:
+            return RecordedStep.ORDER, _order(payload)
         case Arbitrated(arbitration=arbitration):
             return (
                 RecordedStep.ARBITRATION,
@@ -95,7 +95,7 @@ def _finding(said: Payload) -> tuple[RecordedStep, str] | None:
         case DraftRejected(reasons=reasons):
             return RecordedStep.CHECK, f"rejected: {' '.join(reasons)}"
         case TicketRested():
-            return RecordedStep.DECISION, _decision(said)
+            return RecordedStep.DECISION, _decision(payload)
     return None
 
 

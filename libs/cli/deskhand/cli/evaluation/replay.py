@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.progress import Progress
 
 from deskhand.cli.evaluation.recording import ALONE, RecordedStep, RecordedTurn, turns_of
-from deskhand.cli.evaluation.sandbox import UNTIL_AT_REST, scratch_system
+from deskhand.cli.evaluation.sandbox import UNTIL_AT_REST, start_sandbox
 from deskhand.cli.evaluation.snapshot import copy_actions, copy_knowledge, copy_tickets
 from deskhand.contracts.base import Contract
 from deskhand.contracts.documents import Order, PastTicket
@@ -95,14 +95,14 @@ async def replay(
     """
     lessons = await _lessons(source, recordings)
 
-    async def stock(runtime: Runtime) -> None:
+    async def populate(runtime: Runtime) -> None:
         await copy_knowledge(
             source,
             runtime.database,
             customers={r.customer for r in recordings if r.customer},
-            but_for={lesson.ticket.id for lesson in lessons},
+            excluding={lesson.ticket.id for lesson in lessons},
         )
-        await copy_actions(source, runtime.database, but_for={r.id for r in recordings})
+        await copy_actions(source, runtime.database, excluding={r.id for r in recordings})
         await copy_tickets(source, runtime.database, await _earlier_tickets(source, recordings))
         if settings.shop.orders_url:  # the shop is not asked, so its answers of then stand in
             orders = {t.order.id: t.order for r in recordings for t in r.turns if t.order}
@@ -110,15 +110,17 @@ async def replay(
 
     replayed: list[Replayed] = []
     settings = settings.model_copy(update={"learn_from_reviews": False})
-    async with scratch_system(settings, services, stock=stock) as scratch:
-        database = scratch.runtime.database
+    async with start_sandbox(settings, services, populate=populate) as sandbox:
+        database = sandbox.runtime.database
         bar = progress.add_task("Tickets", total=len(recordings))
         for known, wave in _waves(recordings, lessons):
             if known:
                 async with database.transaction() as connection:
                     await Collection(database, PastTicket).write(connection, known)
-                await scratch.catch_up()
-            replayed += await asyncio.gather(*(_rerun(scratch.desk, ticket) for ticket in wave))
+                await sandbox.catch_up()
+            replayed += await asyncio.gather(
+                *(_rerun(sandbox.ticket_service, ticket) for ticket in wave)
+            )
             progress.advance(bar, len(wave))
     return replayed
 
@@ -170,23 +172,23 @@ def _waves(
     yield known, wave
 
 
-async def _rerun(desk: TicketService, recording: Recording) -> Replayed:
+async def _rerun(ticket_service: TicketService, recording: Recording) -> Replayed:
     """Stops at the first turn that changes, as the customer would have gone on differently."""
     first = recording.turns[0].wrote
     request = NewTicket(
         **dict(_as_read(first)), subject=first.subject, customer_id=first.customer_id
     )
-    ticket = await desk.open(request, key=None, wait=UNTIL_AT_REST)
+    ticket = await ticket_service.open(request, key=None, wait=UNTIL_AT_REST)
     for number, turn in enumerate(recording.turns, 1):
         if number > 1:
             message = _as_read(turn.wrote)
-            ticket = await desk.write(ticket.id, message, key=None, wait=UNTIL_AT_REST)
-        again = turns_of(await desk.lookup.trail(ticket.id))[-1]
+            ticket = await ticket_service.write(ticket.id, message, key=None, wait=UNTIL_AT_REST)
+        again = turns_of(await ticket_service.lookup.trail(ticket.id))[-1]
         if changes := _changes(turn, again):
             break
         matters = turn is not recording.turns[-1] or any(review.act for _, review in turn.reviews)
         if matters and ticket.stage is Stage.NEEDS_HUMAN and (decision := _decision(turn)):
-            await desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
+            await ticket_service.decide(ticket.id, decision, wait=UNTIL_AT_REST)
     return Replayed(
         id=recording.id,
         summary=summarise(None, mask(first.subject or first.body)),

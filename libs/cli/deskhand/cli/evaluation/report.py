@@ -38,7 +38,7 @@ class Report(Contract):
     checks: Sequence[ThresholdCheck]
 
     @classmethod
-    def of(cls, dataset: Dataset, procedure: RunOptions, run: Run, gate: Thresholds) -> Self:
+    def of(cls, dataset: Dataset, procedure: RunOptions, run: Run, thresholds: Thresholds) -> Self:
         results = run.results
         return cls(
             name=dataset.name,
@@ -60,5 +60,5 @@ class Report(Contract):
             intent_confusions=metrics.intent_confusions(results),
             article_confusions=metrics.article_confusions(results),
             gaps=run.gaps,
-            checks=list(gate.checks(results)),
+            checks=list(thresholds.checks(results)),
         )

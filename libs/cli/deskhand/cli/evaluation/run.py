@@ -11,7 +11,7 @@ from rich.progress import Progress
 
 from deskhand.cli.evaluation.dataset import Dataset, as_request
 from deskhand.cli.evaluation.results import CaseResult
-from deskhand.cli.evaluation.sandbox import UNTIL_AT_REST, scratch_system
+from deskhand.cli.evaluation.sandbox import UNTIL_AT_REST, start_sandbox
 from deskhand.cli.evaluation.simulated_reviewer import review
 from deskhand.contracts.base import Contract
 from deskhand.contracts.documents import Article, Order, PastTicket
@@ -57,45 +57,48 @@ class Run(NamedTuple):
 
 async def run_cases(
     dataset: Dataset,
-    procedure: RunOptions,
+    options: RunOptions,
     settings: Settings,
     services: Sequence[type[Service]],
     progress: Progress,
 ) -> Run:
     cases = list(dataset.cases)
-    if procedure.seed is not None:
-        random.Random(procedure.seed).shuffle(cases)
+    if options.seed is not None:
+        random.Random(options.seed).shuffle(cases)
     articles = {article.id: article for article in dataset.articles}
-    settings = settings.model_copy(update={"learn_from_reviews": procedure.learning})
+    settings = settings.model_copy(update={"learn_from_reviews": options.learning})
     results: list[CaseResult] = []
     reviews = 0
-    stock = partial(_stock, dataset, progress)
-    async with scratch_system(settings, services, stock=stock) as scratch:
-        desk = scratch.desk
+    populate = partial(_populate, dataset, progress)
+    async with start_sandbox(settings, services, populate=populate) as sandbox:
+        ticket_service = sandbox.ticket_service
         bar = progress.add_task("Cases", total=len(cases))
-        for wave in batched(cases, procedure.wave, strict=False):
-            await scratch.catch_up()
+        for wave in batched(cases, options.wave, strict=False):
+            await sandbox.catch_up()
             tickets = await asyncio.gather(
-                *(desk.open(as_request(case), key=None, wait=UNTIL_AT_REST) for case in wave)
+                *(
+                    ticket_service.open(as_request(case), key=None, wait=UNTIL_AT_REST)
+                    for case in wave
+                )
             )
             scored = list(map(CaseResult.of, wave, tickets, strict=False))
             decisions = [
-                desk.decide(ticket.id, decision, wait=UNTIL_AT_REST)
+                ticket_service.decide(ticket.id, decision, wait=UNTIL_AT_REST)
                 for ticket, result in zip(tickets, scored, strict=True)
-                if procedure.reviewer and (decision := review(result, articles))
+                if options.reviewer and (decision := review(result, articles))
             ]
             await asyncio.gather(*decisions)
             results += scored
             reviews += len(decisions)
             progress.advance(bar, len(wave))
         bar = progress.add_task("Gaps", total=1)
-        database, embedder = scratch.runtime.database, await scratch.runtime.embedder()
+        database, embedder = sandbox.runtime.database, await sandbox.runtime.embedder()
         gaps = await find_gaps(database, embedder, last=len(cases), top=TOP_GAPS)
         progress.advance(bar)
         return Run(results, reviews, await autonomy_report(database, settings), gaps)
 
 
-async def _stock(dataset: Dataset, progress: Progress, runtime: Runtime) -> None:
+async def _populate(dataset: Dataset, progress: Progress, runtime: Runtime) -> None:
     """The agents would embed the documents themselves, but show no progress."""
     embedder = await runtime.embedder()
     bar = progress.add_task("Embedding", total=len(dataset.articles) + len(dataset.history))

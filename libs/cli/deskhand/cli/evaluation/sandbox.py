@@ -41,11 +41,11 @@ class SandboxIntake(Service):
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        self.desk = TicketService(runtime, service=self.name)
+        self.ticket_service = TicketService(runtime, service=self.name)
 
     @override
     def loops(self) -> Sequence[Loop]:
-        return self.desk.loops()
+        return self.ticket_service.loops()
 
 
 class SandboxEffects(Agent[PerformAction]):
@@ -58,15 +58,15 @@ class SandboxEffects(Agent[PerformAction]):
         super().__init__(runtime)
         settings, database = runtime.settings, runtime.database
         shop = httpx.MockTransport(lambda _: httpx.Response(200, json={"status": "done"}))
-        till = ShopClient(shop_http_client(settings.shop, shop), "http://shop.invalid")
-        self._clerk = ActionExecutor(
-            ActionJournal(database), OrderSource(database, settings.shop), till, settings
+        shop_client = ShopClient(shop_http_client(settings.shop, shop), "http://shop.invalid")
+        self._executor = ActionExecutor(
+            ActionJournal(database), OrderSource(database, settings.shop), shop_client, settings
         )
 
     @override
     async def execute(self, jobs: Sequence[Job[PerformAction]]) -> list[ActionSettled]:
         return [
-            ActionSettled(effect=await self._clerk.settle(job.conversation_id, job.task))
+            ActionSettled(effect=await self._executor.settle(job.conversation_id, job.task))
             for job in jobs
         ]
 
@@ -74,7 +74,9 @@ class SandboxEffects(Agent[PerformAction]):
 class Sandbox:
     def __init__(self, host: Host) -> None:
         self.runtime = host.runtime
-        self.desk = next(s.desk for s in host.services if isinstance(s, SandboxIntake))
+        self.ticket_service = next(
+            s.ticket_service for s in host.services if isinstance(s, SandboxIntake)
+        )
         self._learners = [s for s in host.services if isinstance(s, LearningAgent)]
 
     async def catch_up(self) -> None:
@@ -83,19 +85,19 @@ class Sandbox:
 
 
 @asynccontextmanager
-async def scratch_system(
+async def start_sandbox(
     settings: Settings,
     services: Sequence[type[Service]],
     *,
-    stock: Callable[[Runtime], Awaitable[None]],
+    populate: Callable[[Runtime], Awaitable[None]],
 ) -> AsyncIterator[Sandbox]:
     """`stock` fills the empty store before the agents load. Leaving deletes the store."""
     kept = [service for service in services if service.name not in (GATEWAY, EFFECTS)]
     with tempfile.TemporaryDirectory(prefix="deskhand-") as folder:
-        runtime = Runtime(_cut_off(settings, Path(folder)))
+        runtime = Runtime(_isolated(settings, Path(folder)))
         try:
             await migrate(runtime.database)
-            await stock(runtime)
+            await populate(runtime)
             host = new_host(runtime, [SandboxIntake, SandboxEffects, *kept])
         except BaseException:
             await runtime.close()
@@ -106,7 +108,7 @@ async def scratch_system(
                 yield Sandbox(host)
 
 
-def _cut_off(settings: Settings, folder: Path) -> Settings:
+def _isolated(settings: Settings, folder: Path) -> Settings:
     """`demo` and `shop.actions_url` stay, as drafts depend on them. Nothing here acts on them."""
     return settings.model_copy(
         update={

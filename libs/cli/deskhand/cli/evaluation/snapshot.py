@@ -16,7 +16,7 @@ PAGE = 500
 
 
 async def copy_knowledge(
-    source: Database, target: Database, *, customers: Collection[str], but_for: Collection[str]
+    source: Database, target: Database, *, customers: Collection[str], excluding: Collection[str]
 ) -> None:
     """Documents, all that was computed from them, and the outcomes on which autonomy rests.
 
@@ -25,7 +25,7 @@ async def copy_knowledge(
     that they cover whatever a running server adds meanwhile.
     """
     kind = documents.c.collection
-    withheld = (kind == PastTicket.collection) & source.among(documents.c.id, but_for)
+    withheld = (kind == PastTicket.collection) & source.among(documents.c.id, excluding)
     shared = kind.in_((Article.collection, PastTicket.collection)) & ~withheld
     theirs = (kind == Order.collection) & source.among(documents.c.owner, customers)
     for wanted in (shared, theirs):
@@ -40,11 +40,11 @@ async def copy_tickets(source: Database, target: Database, ids: Collection[str])
     await _copy(source, target, tickets, wanted)
 
 
-async def copy_actions(source: Database, target: Database, *, but_for: Collection[str]) -> None:
+async def copy_actions(source: Database, target: Database, *, excluding: Collection[str]) -> None:
     """What has been done about orders, except at the request of these tickets."""
     after = None
     while entries := await ActionJournal(source).page(after=after, limit=PAGE):
-        keys = [entry.id for entry in entries if entry.ticket_id not in but_for]
+        keys = [entry.id for entry in entries if entry.ticket_id not in excluding]
         await _copy(source, target, effects, source.among(effects.c.key, keys))
         after = entries[-1].id
 

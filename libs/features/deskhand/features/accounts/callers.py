@@ -42,14 +42,14 @@ class Caller:
         return scope in self.scopes or Scope.ADMIN in self.scopes
 
 
-def usual_form(typed: str) -> str | None:
+def normalize_name(typed: str) -> str | None:
     """The name whatever its case and width, or None if no account can have it."""
     name = unicodedata.normalize("NFKC", typed).strip().lower()
     return name if _NAME.fullmatch(name) else None
 
 
 def _checked(typed: str) -> str:
-    if name := usual_form(typed):
+    if name := normalize_name(typed):
         return name
     raise ValueError("use up to 64 letters, digits and _, and after the first also . @ + -")
 

@@ -25,7 +25,7 @@ KEY_FILE = "api-key"
 PREFIX = "dh_"
 GENERATED = "generated"
 """The id of the key that a start generates."""
-TRUSTED_SECONDS = 1
+CACHE_SECONDS = 1
 """How long a replica goes by the keys that it has read."""
 
 
@@ -75,12 +75,12 @@ class ApiKeys:
             return _ADMIN_CALLER
         if not key.startswith(PREFIX):
             return None
-        await self._read(since=now - TRUSTED_SECONDS if presented in self._callers else now)
+        await self._read(since=now - CACHE_SECONDS if presented in self._callers else now)
         return self._callers.get(presented)
 
     async def issue(self, request: NewKey, *, by: str, key_id: str | None = None) -> IssuedKey:
         """Raises TooManyKeys, or AlreadyIssued if `key_id` is that of a key, even a revoked one."""
-        key = _mint(request, key_id or new_id(), by)
+        key = _generate_key(request, key_id or new_id(), by)
         count = select(func.count()).select_from(api_keys)
         revoked = exists().where(
             audit_log.c.subject == key.name, audit_log.c.detail == _revocation(key.id)
@@ -113,7 +113,7 @@ class ApiKeys:
         """
         if self._configured:
             return None
-        key = _mint(_ADMIN, GENERATED, by="system:start")
+        key = _generate_key(_ADMIN, GENERATED, by="system:start")
         async with self._database.transaction() as connection:
             if not await self._store(connection, key):
                 return None
@@ -153,7 +153,7 @@ class ApiKeys:
             return list(await connection.execute(query))
 
 
-def _mint(request: NewKey, key_id: str, by: str) -> IssuedKey:
+def _generate_key(request: NewKey, key_id: str, by: str) -> IssuedKey:
     key = PREFIX + secrets.token_urlsafe(32)
     return IssuedKey(
         name=request.name,

@@ -12,7 +12,7 @@ from deskhand.features.accounts.callers import Caller, UserRole
 from deskhand.features.accounts.errors import WrongPassword
 from deskhand.features.accounts.hashing import digest, verify_password
 from deskhand.features.accounts.throttle import Throttle
-from deskhand.features.accounts.users import UserChange, Users, named
+from deskhand.features.accounts.users import UserChange, Users, has_name
 from deskhand.infra.store import Database
 from deskhand.infra.store.tables.accounts import sessions, users
 
@@ -82,7 +82,7 @@ class Sessions:
         return await self.sign_in(session.name, new, address=address)
 
     async def _check(self, name: str, password: str, address: str) -> Row[*tuple[Any, ...]]:
-        query = select(users).where(named(name), ~users.c.disabled)
+        query = select(users).where(has_name(name), ~users.c.disabled)
         async with self._throttle.attempt(name, address):
             async with self._database.read() as connection:
                 user = (await connection.execute(query)).first()

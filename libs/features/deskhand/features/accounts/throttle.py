@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select, update
 
 from deskhand.contracts.ids import derive_id
-from deskhand.features.accounts.callers import usual_form
+from deskhand.features.accounts.callers import normalize_name
 from deskhand.features.accounts.errors import Throttled
 from deskhand.infra.store import Database
 from deskhand.infra.store.rate_limits import RateLimits
@@ -47,26 +47,26 @@ class Throttle:
         """
         if self._under_way >= MAX_UNDER_WAY:
             raise Throttled(PER_ADDRESS.spacing)
-        who, where = usual_form(name), _network(address)
-        allowances = {
+        who, where = normalize_name(name), _network(address)
+        limits = {
             _PREFIX + derive_id("address", where): PER_ADDRESS,
             _PREFIX + derive_id("both", who, where): PER_NAME_AND_ADDRESS,
             _PREFIX + derive_id("name", who): PER_NAME,
         }
         self._under_way += 1
         try:
-            await self._take(allowances)
+            await self._take(limits)
             yield
-            await self._give_back(allowances)
+            await self._refund(limits)
         finally:
             self._under_way -= 1
 
-    async def _take(self, allowances: dict[str, AttemptLimit]) -> None:
+    async def _take(self, limits: dict[str, AttemptLimit]) -> None:
         """Also clears away the rows that no longer limit anyone."""
         now = time.time()
-        for key, (at_once, spacing) in allowances.items():
+        for key, (at_once, spacing) in limits.items():
             latest = now + (at_once - 0.5) * spacing  # half a turn to spare, as clocks differ
-            if await self._limits.book(key, spacing=spacing, now=now, latest=latest) is None:
+            if await self._limits.reserve(key, spacing=spacing, now=now, latest=latest) is None:
                 raise Throttled(spacing)
         spent = select(_KEY).where(_KEY.startswith(_PREFIX), now > _NEXT_AT)
         async with self._database.transaction() as connection:
@@ -74,9 +74,9 @@ class Throttle:
                 delete(rate_limits).where(_KEY.in_(spent.with_for_update(skip_locked=True)))
             )
 
-    async def _give_back(self, allowances: dict[str, AttemptLimit]) -> None:
+    async def _refund(self, limits: dict[str, AttemptLimit]) -> None:
         async with self._database.transaction() as connection:
-            for key, (_, spacing) in allowances.items():
+            for key, (_, spacing) in limits.items():
                 refund = update(rate_limits).values(next_at=_NEXT_AT - spacing)
                 await connection.execute(refund.where(rate_limits.c.key == key))
 

@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.base import Contract
 from deskhand.features.accounts.audit import AuditLog
-from deskhand.features.accounts.callers import AccountName, Caller, Scope, UserRole, usual_form
+from deskhand.features.accounts.callers import AccountName, Caller, Scope, UserRole, normalize_name
 from deskhand.features.accounts.errors import (
     AlreadySetUp,
     LastAdmin,
@@ -115,7 +115,7 @@ class Users:
             detail.append("new password")
         if change.password or change.disabled:
             values["stamp"] = _new_stamp()
-        statement = update(users).where(named(name)).values(values or {"role": users.c.role})
+        statement = update(users).where(has_name(name)).values(values or {"role": users.c.role})
         async with self._changing() as connection:
             row = (await connection.execute(statement.returning(*_SHOWN))).mappings().first()
             if row is None:
@@ -128,7 +128,7 @@ class Users:
 
     async def delete(self, name: str, *, by: str) -> None:
         """Raises UnknownUser or LastAdmin."""
-        removal = delete(users).where(named(name)).returning(users.c.name)
+        removal = delete(users).where(has_name(name)).returning(users.c.name)
         async with self._changing() as connection:
             if (deleted := await connection.scalar(removal)) is None:
                 raise UnknownUser
@@ -158,8 +158,8 @@ class Users:
         return user
 
 
-def named(typed: str) -> ColumnElement[bool]:
-    return users.c.name == (usual_form(typed) or "")
+def has_name(typed: str) -> ColumnElement[bool]:
+    return users.c.name == (normalize_name(typed) or "")
 
 
 def _new_stamp() -> str:

@@ -16,7 +16,7 @@ from deskhand.features.autonomy.verdict_store import VerdictStore
 from deskhand.features.demo.state import holds_demo
 from deskhand.infra.settings import Autonomy, Policy
 from deskhand.infra.store import Database
-from deskhand.infra.store.controls import in_force, load_switches
+from deskhand.infra.store.controls import apply_switches, load_switches
 from deskhand.infra.store.tables.content import documents
 from deskhand.infra.store.tables.orchestrator import tickets
 
@@ -75,7 +75,7 @@ async def autonomy_report(
 ) -> AutonomyReport:
     """A `record` that is kept between calls reads only what is new."""
     earned = await (record or VerdictStore(database, policy.max_error)).catch_up()
-    now, policy = datetime.now(UTC), in_force(policy, await load_switches(database))
+    now, policy = datetime.now(UTC), apply_switches(policy, await load_switches(database))
     stops = [] if policy.autonomy is Autonomy.THRESHOLD else await _stops(database, earned)
     proofs = [
         _describe(method, last, proof, stops)

@@ -58,7 +58,7 @@ class DeadLetters:
             )
         return latest
 
-    async def ask_to_redrive(
+    async def mark_for_redrive(
         self, ids: Sequence[str] | None, *, failed_by: datetime | None = None
     ) -> int:
         """Mark these, or all, for the gateway to publish again. Returns how many there are.

@@ -38,7 +38,7 @@ class Controls:
         self._audit = AuditLog(database)
 
     async def switches(self) -> Switches:
-        """Those that were set here. `store.controls.in_force` adds the configured ones."""
+        """Those that were set here. `store.controls.apply_switches` adds the configured ones."""
         return await load_switches(self._database)
 
     async def switch(self, kind: SwitchKind, name: str = "", *, on: bool, by: str) -> Switches:
@@ -96,7 +96,7 @@ class Controls:
                 if (same.agent, same.phase, same.percent) == (agent, phase, rollout.percent):
                     return await self._report(same, versions)
             if phase.serves:
-                _check_for_a_rival(rollout, stored)
+                _check_no_other_serves(rollout, stored)
             await connection.execute(self._database.upsert(rollouts, "rollout"), row)
             action = "roll_back" if phase is Phase.IDLE else "roll_out"
             await self._audit.record(by, action, agent, detail, connection=connection)
@@ -122,7 +122,7 @@ class Controls:
         )
 
 
-def _check_for_a_rival(rollout: Rollout, stored: Sequence[Rollout]) -> None:
+def _check_no_other_serves(rollout: Rollout, stored: Sequence[Rollout]) -> None:
     for other in stored:
         rival = other.agent != rollout.agent and other.replaces == rollout.replaces
         if rival and other.phase.serves:

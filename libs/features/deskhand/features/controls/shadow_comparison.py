@@ -15,7 +15,7 @@ from deskhand.infra.store.tables.controls import observations
 
 LATEST_TASKS = 1_000
 KEPT = timedelta(days=30)
-SURE = 0.7
+CONFIDENT = 0.7
 
 
 class Observation(NamedTuple):
@@ -71,7 +71,7 @@ class Observations:
         async with self._database.transaction() as connection:
             await insert(connection, [seen._asdict() for seen in in_order])
 
-    async def forget_the_old(self) -> None:
+    async def prune(self) -> None:
         old = observations.c.at < datetime.now(UTC) - KEPT
         async with self._database.transaction() as connection:
             await connection.execute(delete(observations).where(old))
@@ -102,14 +102,14 @@ def compare(
         tasks=len(tasks),
         compared=len(pairs),
         agreement=round(1 - len(differing) / len(pairs), 4) if pairs else None,
-        conflicts=sum(all(map(_is_sure, pair)) for pair in differing),
+        conflicts=sum(all(map(_is_confident, pair)) for pair in differing),
         current=_performance(tasks, current, now),
         candidate=_performance(tasks, candidate, now),
     )
 
 
-def _is_sure(answer: Observation) -> bool:
-    return answer.confidence is None or answer.confidence >= SURE
+def _is_confident(answer: Observation) -> bool:
+    return answer.confidence is None or answer.confidence >= CONFIDENT
 
 
 def _performance(

@@ -21,8 +21,8 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.documents import chunks, pseudonym
 from deskhand.infra.store.erased_tickets import list_as_erased
 from deskhand.infra.store.fitted_models import drop_outdated_fits
-from deskhand.infra.store.tables.care import erased_tickets, erasures
 from deskhand.infra.store.tables.content import documents, vectors
+from deskhand.infra.store.tables.erasures import erased_tickets, erasures
 from deskhand.infra.store.tables.orchestrator import tickets
 
 SETTLE = timedelta(seconds=2)

@@ -22,9 +22,9 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection, pseudonym
 from deskhand.infra.store.erased_tickets import list_as_erased
 from deskhand.infra.store.pagination import newest_first
-from deskhand.infra.store.tables.care import erasures
 from deskhand.infra.store.tables.content import documents
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.erasures import erasures
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import tickets
 
 

@@ -16,7 +16,7 @@ from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.features.data_care.last_restore import record_restore
 from deskhand.features.deliveries.outbox import DeliveryState
 from deskhand.infra.store.tables.deliveries import deliveries, helpdesk_links
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import outbox, tickets, trail
 
 DETAIL = "It was unfinished in a backup that was restored, and may have arrived since."

@@ -16,7 +16,7 @@ from deskhand.features.data_care.ticket_rows import (
 from deskhand.infra.settings import Settings
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import tickets
 
 # A message that is accepted while its ticket is deleted must stay. It begins the ticket anew.

@@ -42,29 +42,29 @@ class PendingDelivery(NamedTuple):
 
 
 class DeliveryResult(NamedTuple):
-    parcel: PendingDelivery
+    delivery: PendingDelivery
     state: DeliveryState
     detail: str | None
     due_at: datetime | None
 
 
 _earlier = deliveries.alias("earlier")
-_FIRST_IN_LINE = ~exists().where(
+_IS_NEXT_FOR_ITS_TICKET = ~exists().where(
     _earlier.c.ticket_id == deliveries.c.ticket_id,
     _earlier.c.destination == deliveries.c.destination,
     _earlier.c.id < deliveries.c.id,
     _earlier.c.state.in_([DeliveryState.PENDING.value, DeliveryState.SENDING.value]),
 )
 _FINISH = update(deliveries).where(
-    deliveries.c.id == bindparam("parcel"), deliveries.c.attempts == bindparam("attempt")
+    deliveries.c.id == bindparam("delivery"), deliveries.c.attempts == bindparam("attempt")
 )
 # So that what waits in line is not looked at over and over.
-_POSTPONE_THE_LINE = (
+_POSTPONE_FOLLOWERS = (
     update(deliveries)
     .where(
         deliveries.c.ticket_id == bindparam("ticket"),
         deliveries.c.destination == bindparam("to"),
-        deliveries.c.id > bindparam("parcel"),
+        deliveries.c.id > bindparam("delivery"),
         deliveries.c.attempts == 0,
     )
     .values(due_at=bindparam("until"))
@@ -82,7 +82,7 @@ class Outbox:
         """Take what is due, and what a dead replica left."""
         due = (
             select(deliveries.c.id)
-            .where(deliveries.c.destination == self.destination, _FIRST_IN_LINE)
+            .where(deliveries.c.destination == self.destination, _IS_NEXT_FOR_ITS_TICKET)
             .where(deliveries.c.due_at <= datetime.now(UTC))
             .order_by(deliveries.c.due_at)
             .limit(limit)
@@ -105,38 +105,43 @@ class Outbox:
     async def finish(self, results: Sequence[DeliveryResult]) -> list[None]:
         rows = [
             {
-                "parcel": parcel.id,
-                "attempt": parcel.attempts,
+                "delivery": delivery.id,
+                "attempt": delivery.attempts,
                 "state": state.value,
                 "detail": detail,
                 "due_at": due_at,
             }
-            for parcel, state, detail, due_at in results
+            for delivery, state, detail, due_at in results
         ]
-        lines = [
-            {"ticket": parcel.ticket_id, "to": self.destination, "parcel": parcel.id, "until": due}
-            for parcel, _, _, due in results
+        followers = [
+            {
+                "ticket": delivery.ticket_id,
+                "to": self.destination,
+                "delivery": delivery.id,
+                "until": due,
+            }
+            for delivery, _, _, due in results
             if due
         ]
         async with self._database.transaction() as connection:
             await connection.execute(_FINISH, rows)
-            if lines:
-                await connection.execute(_POSTPONE_THE_LINE, lines)
+            if followers:
+                await connection.execute(_POSTPONE_FOLLOWERS, followers)
         return [None] * len(results)
 
-    async def about_to_post(self, parcel: PendingDelivery, *, after: str) -> bool:
+    async def about_to_post(self, delivery: PendingDelivery, *, after: str) -> bool:
         """Record that a call may be made. If this returns False, it must not be."""
-        return await self._amend(
-            parcel, ~deliveries.c.arrived, posted_at=datetime.now(UTC), posted_after=after
+        return await self._update_attempt(
+            delivery, ~deliveries.c.arrived, posted_at=datetime.now(UTC), posted_after=after
         )
 
-    async def not_posted(self, parcel: PendingDelivery) -> None:
-        await self._amend(parcel, posted_at=None, posted_after=None)
+    async def not_posted(self, delivery: PendingDelivery) -> None:
+        await self._update_attempt(delivery, posted_at=None, posted_after=None)
 
-    async def _amend(
-        self, parcel: PendingDelivery, *only: ColumnElement[bool], **values: object
+    async def _update_attempt(
+        self, delivery: PendingDelivery, *only: ColumnElement[bool], **values: object
     ) -> bool:
-        held = (deliveries.c.id == parcel.id) & (deliveries.c.attempts == parcel.attempts)
+        held = (deliveries.c.id == delivery.id) & (deliveries.c.attempts == delivery.attempts)
         async with self._database.transaction() as connection:
             result = await connection.execute(update(deliveries).where(held, *only).values(values))
         return bool(result.rowcount)

@@ -36,9 +36,8 @@ def demo_documents(kind: type[Document]) -> Mapping[str, Document]:
     """Return those of one kind, by id. Cases and orders are dated from today."""
     if kind is Order:
         return {key: _order(key, *row) for key, row in _ORDERS.items()}
-    from deskhand.features.importer import (
-        read_documents,
-    )  # a real installation's services never need it
+    # Imported late: a real installation's services never need it.
+    from deskhand.features.importer import read_documents
 
     documents = read_documents(FOLDER / f"{kind.collection}.jsonl", kind).documents
     return {document.id: document for document in documents}

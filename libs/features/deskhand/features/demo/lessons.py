@@ -4,18 +4,18 @@ from collections.abc import Iterable, Set
 
 from deskhand.contracts.documents import Article, Document, PastTicket
 
-RUN_BYTES = 24
-"""Texts are compared in runs of this length: about five words, or eight Chinese characters."""
+SHINGLE_BYTES = 24
+"""The length of the pieces that are compared: about five words, or eight Chinese characters."""
 QUOTATION = 20
-"""This many runs in common, about a short sentence, are a quotation."""
+"""This many pieces in common, about a short sentence, are a quotation."""
 
 
 class LessonFilter:
     def __init__(self, demo: Iterable[Document], removed_articles: Set[str]) -> None:
         self._removed_articles = removed_articles
-        self._runs, self._intents = set[bytes](), set[str]()
+        self._shingles, self._intents = set[bytes](), set[str]()
         for document in demo:
-            self._runs |= _runs(_answer(document))
+            self._shingles |= _shingles(_answer(document))
             self._intents |= _intents(document)
 
     def keep(self, own: Iterable[Document]) -> None:
@@ -23,15 +23,15 @@ class LessonFilter:
         for document in own:
             self._intents -= _intents(document)
             if isinstance(document, Article):
-                self._runs -= _runs(_answer(document))
+                self._shingles -= _shingles(_answer(document))
 
     def without_demo(self, lesson: PastTicket) -> PastTicket | None:
         """Return it without the demo's articles and intents, or None if the answer was the demo's.
 
         A reviewer's own words stay, even where they named one of the demo's articles.
         """
-        runs = _runs(_answer(lesson))
-        if runs and len(runs & self._runs) >= min(QUOTATION, len(runs) / 2):
+        shingles = _shingles(_answer(lesson))
+        if shingles and len(shingles & self._shingles) >= min(QUOTATION, len(shingles) / 2):
             return None
         articles = tuple(key for key in lesson.articles if key not in self._removed_articles)
         intent = None if lesson.intent in self._intents else lesson.intent
@@ -50,6 +50,8 @@ def _intents(document: Document) -> set[str]:
     return {document.intent} if isinstance(document, PastTicket) and document.intent else set()
 
 
-def _runs(text: str) -> set[bytes]:
+def _shingles(text: str) -> set[bytes]:
     letters = "".join(filter(str.isalnum, text.casefold())).encode()
-    return {letters[start : start + RUN_BYTES] for start in range(len(letters) - RUN_BYTES + 1)}
+    return {
+        letters[start : start + SHINGLE_BYTES] for start in range(len(letters) - SHINGLE_BYTES + 1)
+    }

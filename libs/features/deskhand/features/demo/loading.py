@@ -39,17 +39,17 @@ async def load_demo(database: Database) -> None:
                 await collection.write(connection, [ours[k] for k in ours if k not in theirs])
                 if is_new:
                     await collection.begin_generation(connection)
-        await write_state(database, connection, await _as_of_now(connection))
+        await write_state(database, connection, await _current_state(connection))
 
 
 async def accept_additions(database: Database) -> None:
     """Record that all that is stored by now was added to a running demo."""
     async with database.read() as connection:
-        if await read_state(connection) == await _as_of_now(connection):
+        if await read_state(connection) == await _current_state(connection):
             return
     async with database.transaction() as connection:
         if (state := await lock_state(database, connection)) and state.loaded:
-            await write_state(database, connection, await _as_of_now(connection))
+            await write_state(database, connection, await _current_state(connection))
 
 
 async def is_in_real_use(database: Database) -> bool:
@@ -76,7 +76,7 @@ async def _is_in_real_use(connection: AsyncConnection, state: DemoState | None) 
     return False
 
 
-async def _as_of_now(connection: AsyncConnection) -> DemoState:
+async def _current_state(connection: AsyncConnection) -> DemoState:
     query = select(collections.c.name, collections.c.revision).where(
         collections.c.name.in_([kind.collection for kind in KINDS])
     )

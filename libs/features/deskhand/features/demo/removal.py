@@ -22,7 +22,7 @@ from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.fitted_models import drop_outdated_fits
 from deskhand.infra.store.tables.actions import effects
 from deskhand.infra.store.tables.content import documents
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import outcomes, tickets, trail
 
 PAGE = 200

@@ -18,7 +18,7 @@ from deskhand.features.tickets.reply_limit import ReplyLimit
 from deskhand.infra.bus import Bus, BusUnavailable, Delivery
 from deskhand.infra.store import Database
 from deskhand.infra.store.bulk import Bulk
-from deskhand.infra.store.tables.desk import intake, receipts
+from deskhand.infra.store.tables.intake import intake, receipts
 from deskhand.infra.store.tables.orchestrator import trail
 from deskhand.shell.batcher import Batcher
 

@@ -28,7 +28,7 @@ from deskhand.features.tickets.errors import UnknownTicket
 from deskhand.features.tickets.intake import unheard, unheard_tickets
 from deskhand.infra.bus import Delivery
 from deskhand.infra.store import Database
-from deskhand.infra.store.tables.desk import intake
+from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import trail
 from deskhand.infra.store.tickets import TicketFilter, find_tickets, load_tickets, load_trails
 from deskhand.shell.batcher import Batcher

@@ -11,7 +11,7 @@ def being_cancelled() -> bool:
     return bool(task and task.cancelling())
 
 
-def heed_cancellation() -> None:
+def raise_if_cancelled() -> None:
     """Every endless loop calls this, or it could outlive a shutdown.
 
     Libraries lose a cancellation, as aiokafka does while it stops a client, or replace it with an
@@ -21,7 +21,7 @@ def heed_cancellation() -> None:
         raise asyncio.CancelledError
 
 
-async def finish_first(work: Coroutine[None, None, None], grace: float) -> None:
+async def run_with_grace(work: Coroutine[None, None, None], grace: float) -> None:
     """Run `work`. If this is cancelled, first give it `grace` seconds to finish."""
     task = asyncio.create_task(work)
     try:

@@ -20,7 +20,7 @@ from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import murmur2
 
 from deskhand.contracts.envelope import BROADCAST
-from deskhand.infra.bus.cancellation import finish_first, heed_cancellation
+from deskhand.infra.bus.cancellation import raise_if_cancelled, run_with_grace
 from deskhand.infra.bus.transport import (
     FINISH_SECONDS,
     MAX_BATCH,
@@ -94,9 +94,9 @@ class KafkaTransport:
             except (KafkaError, OSError) as error:
                 log.warning("consumer reconnecting", topic=self.topic(address), error=repr(error))
             finally:
-                await _attempt(reader.commit())
-                await _attempt(consumer.stop())
-            heed_cancellation()
+                await _best_effort(reader.commit())
+                await _best_effort(consumer.stop())
+            raise_if_cancelled()
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def lag(self, address: str) -> int:
@@ -105,7 +105,7 @@ class KafkaTransport:
     async def close(self) -> None:
         producer, self._producer = self._producer, None
         if producer:
-            await _attempt(producer.stop())
+            await _best_effort(producer.stop())
 
     async def _send(self, producer: AIOKafkaProducer, records: Sequence[BusRecord]) -> list[Any]:
         """In whole batches, at a fraction of the cost of one by one. Returns their receipts."""
@@ -137,7 +137,7 @@ class KafkaTransport:
                 try:
                     await producer.start()
                 except BaseException:
-                    await _attempt(producer.stop())
+                    await _best_effort(producer.stop())
                     raise
                 self._producer = producer
             return self._producer
@@ -217,13 +217,13 @@ class _Reader:
     async def run(self, handle: RecordHandler, grace: float) -> NoReturn:
         committed_at = time.monotonic()
         while True:
-            heed_cancellation()
+            raise_if_cancelled()
             if fetched := await self._consumer.getmany(timeout_ms=1000, max_records=MAX_BATCH):
-                await finish_first(self._hand_over(fetched, handle), grace)
+                await run_with_grace(self._handle_batch(fetched, handle), grace)
             else:
                 self._fetched.clear()
             if time.monotonic() - committed_at >= COMMIT_SECONDS:
-                await _attempt(self.commit())
+                await _best_effort(self.commit())
                 committed_at = time.monotonic()
 
     async def commit(self) -> None:
@@ -232,14 +232,16 @@ class _Reader:
             await self._consumer.commit({part: self._finished[part] for part in ours})
         self._finished.clear()
 
-    async def _hand_over(self, fetched: dict[TopicPartition, Any], handle: RecordHandler) -> None:
+    async def _handle_batch(
+        self, fetched: dict[TopicPartition, Any], handle: RecordHandler
+    ) -> None:
         ends = {part: items[-1].offset + 1 for part, items in fetched.items()}
         self._fetched |= ends
         await handle([_record(self._address, item) for items in fetched.values() for item in items])
         self._finished |= ends
 
 
-async def _attempt(call: Any) -> None:
+async def _best_effort(call: Any) -> None:
     """For commits and stops, whose failure only means that records are delivered again."""
     with suppress(KafkaError, OSError):
         async with asyncio.timeout(STOP_SECONDS):

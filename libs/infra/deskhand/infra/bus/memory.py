@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from deskhand.contracts.envelope import BROADCAST
-from deskhand.infra.bus.cancellation import finish_first
+from deskhand.infra.bus.cancellation import run_with_grace
 from deskhand.infra.bus.transport import FINISH_SECONDS, MAX_BATCH, BusRecord, RecordHandler
 
 
@@ -26,9 +26,9 @@ class _Queue:
                 while not self.records:
                     self._waiting.clear()
                     await self._waiting.wait()
-                await finish_first(self._hand_over(handle), grace)
+                await run_with_grace(self._handle_batch(handle), grace)
 
-    async def _hand_over(self, handle: RecordHandler) -> None:
+    async def _handle_batch(self, handle: RecordHandler) -> None:
         batch = [self.records.popleft() for _ in range(min(len(self.records), MAX_BATCH))]
         try:
             await handle(batch)

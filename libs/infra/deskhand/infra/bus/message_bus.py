@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from deskhand.contracts.base import describe
 from deskhand.contracts.envelope import Envelope
-from deskhand.infra.bus.cancellation import heed_cancellation
+from deskhand.infra.bus.cancellation import raise_if_cancelled
 from deskhand.infra.bus.transport import (
     FINISH_SECONDS,
     BusRecord,
@@ -64,7 +64,7 @@ class Bus:
                 try:
                     envelope = Envelope.model_validate_json(record.value)
                 except ValidationError as error:
-                    await self._bury(record, describe(error.errors()))
+                    await self._dead_letter(record, describe(error.errors()))
                 else:
                     valid.append(Delivery(envelope, record.headers.get("traceparent", "")))
             if valid:
@@ -75,13 +75,13 @@ class Bus:
 
     async def receive_dead_letters(self, handle: RecordHandler) -> NoReturn:
         """Each has its old address and the cause in the headers `address` and `error`."""
-        await self.transport.consume(DEAD_LETTERS, partial(self._through_outages, handle))
+        await self.transport.consume(DEAD_LETTERS, partial(self._retry_through_outages, handle))
 
     async def deliver(self, address: str, batch: Sequence[Delivery], handle: Handler) -> None:
         """Wait out outages. A message that makes `handle` raise anything else goes to the dead
         letters, and the rest of its batch goes on."""
         try:
-            await self._through_outages(handle, batch)
+            await self._retry_through_outages(handle, batch)
         except Exception as error:
             if len(batch) > 1:
                 for delivery in batch:
@@ -89,22 +89,24 @@ class Bus:
             else:
                 [record] = _records(batch[0], {address})
                 log.exception("handler failed", conversation_id=record.key)
-                await self._bury(record, f"the handler raised {type(error).__name__}")
+                await self._dead_letter(record, f"the handler raised {type(error).__name__}")
 
-    async def _bury(self, record: BusRecord, cause: str) -> None:
+    async def _dead_letter(self, record: BusRecord, cause: str) -> None:
         headers = {"address": record.address, "error": cause[:2000]}
         log.error("dead letter", conversation_id=record.key[:64], **headers)
         headers["traceparent"] = record.headers.get("traceparent", "")[:64]
         dead = BusRecord(DEAD_LETTERS, record.key[:64], record.value[:DEAD_LETTER_BYTES], headers)
-        await self._through_outages(self.transport.publish, [dead])
+        await self._retry_through_outages(self.transport.publish, [dead])
 
-    async def _through_outages[T](self, work: Callable[[T], Awaitable[None]], batch: T) -> None:
+    async def _retry_through_outages[T](
+        self, work: Callable[[T], Awaitable[None]], batch: T
+    ) -> None:
         while True:
             try:
                 return await work(batch)
             except self._outages as error:
                 log.warning("waiting for an outage to end", error=repr(error))
-                heed_cancellation()
+                raise_if_cancelled()
                 await asyncio.sleep(RETRY_SECONDS)
 
 

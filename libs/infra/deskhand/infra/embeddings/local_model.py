@@ -48,7 +48,7 @@ class LocalModel:
         encodings = self._tokenizer.encode_batch([text[: self._length] for text in texts])
         tokens = {row: ids for row, e in enumerate(encodings) if self._readable(ids := e.ids)}
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
-        for rows in _runs_of_like_length(tokens):
+        for rows in _batches_of_similar_length(tokens):
             vectors[rows] = self._run([tokens[row] for row in rows])
         return vectors
 
@@ -66,7 +66,7 @@ class LocalModel:
         return unit(np.einsum("btd,bt->bd", states, mask.astype(np.float32)))
 
 
-def _runs_of_like_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
+def _batches_of_similar_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
     """Padding is wasted work, so short texts go together and long ones apart."""
     run: list[int] = []
     for row in sorted(tokens, key=lambda row: len(tokens[row])):
@@ -78,7 +78,7 @@ def _runs_of_like_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
         yield run
 
 
-def is_here(settings: EmbeddingSettings) -> bool:
+def is_downloaded(settings: EmbeddingSettings) -> bool:
     """False only if the model could be downloaded, and has not been. It contacts nobody."""
     if Path(settings.model).expanduser().is_dir():
         return True

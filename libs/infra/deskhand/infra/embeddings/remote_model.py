@@ -25,7 +25,7 @@ from deskhand.language.privacy.masking import mask
 MAX_DIMENSIONS = 4_096
 BYTES_PER_NUMBER = 64
 """The most that a number in a response may take, with its indentation."""
-PASSING = {408, 429}
+RETRYABLE_STATUSES = {408, 429}
 
 _ADVICE = {
     400: "Check embedding.model, or lower embedding.batch_size or embedding.max_characters.",
@@ -84,7 +84,9 @@ class RemoteModel:
         response = asyncio.run_coroutine_threadsafe(self._post(texts), _loop()).result()
         if not response.is_success:
             status = response.status
-            failure = EndpointDown if status >= 500 or status in PASSING else EndpointFailed
+            failure = (
+                EndpointDown if status >= 500 or status in RETRYABLE_STATUSES else EndpointFailed
+            )
             raise failure(self._about(f"answered {status}. {_ADVICE.get(status, '')}".strip()))
         try:
             items = sorted(_Answer.model_validate_json(response.body).data, key=lambda i: i.index)

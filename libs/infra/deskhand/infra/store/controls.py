@@ -28,7 +28,7 @@ async def load_rollouts(database: Database) -> list[Rollout]:
     return [Rollout.model_validate_json(text) for text in texts]
 
 
-def in_force[P: Policy](policy: P, switches: Switches) -> P:
+def apply_switches[P: Policy](policy: P, switches: Switches) -> P:
     """The configured policy, with the switches on top."""
     return policy.model_copy(
         update={

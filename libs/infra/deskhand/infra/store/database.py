@@ -31,7 +31,7 @@ _DRIVERS = {
     "postgresql": "postgresql+asyncpg",
 }
 # SQLSTATE classes: connection, transaction state, rollback, resources, shutdown, system.
-_PASSING_FAULTS = ("08", "25", "40", "53", "57", "58")
+_TRANSIENT_SQLSTATES = ("08", "25", "40", "53", "57", "58")
 _POSTGRES_SETTINGS = {
     # A frozen process must not keep its locks from the other replicas.
     "idle_in_transaction_session_timeout": "15s",
@@ -149,7 +149,7 @@ async def _connect(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
 def _is_outage(error: exc.DBAPIError | OSError) -> bool:
     if isinstance(error, OSError | exc.OperationalError) or error.connection_invalidated:
         return True
-    return str(getattr(error.orig, "sqlstate", "")).startswith(_PASSING_FAULTS)
+    return str(getattr(error.orig, "sqlstate", "")).startswith(_TRANSIENT_SQLSTATES)
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:

@@ -163,11 +163,11 @@ class Collection[D: Document]:
         if not (found := (await connection.execute(query)).all()):
             return 0
         revision = await next_revision(self._database, connection, self._name)
-        bury = update(documents).where(self._ours, documents.c.id == bindparam("gone"))
+        tombstone = update(documents).where(self._ours, documents.c.id == bindparam("gone"))
         rows = [
             {"gone": key, "owner": under or (owner and pseudonym(owner))} for key, owner in found
         ]
-        await connection.execute(bury.values(content=None, revision=revision), rows)
+        await connection.execute(tombstone.values(content=None, revision=revision), rows)
         forget = delete(vectors).where(
             vectors.c.collection == self._name, vectors.c.id == bindparam("gone")
         )

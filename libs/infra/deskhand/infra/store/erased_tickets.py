@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.infra.store.database import Database
-from deskhand.infra.store.tables.care import erased_tickets
+from deskhand.infra.store.tables.erasures import erased_tickets
 
 ERASED = "[erased]"
 """Stands where a value must be, and a customer's was."""

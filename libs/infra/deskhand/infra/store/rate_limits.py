@@ -10,13 +10,13 @@ class RateLimits:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def book(self, key: str, *, spacing: float, now: float, latest: float) -> float | None:
+    async def reserve(self, key: str, *, spacing: float, now: float, latest: float) -> float | None:
         """The time of the caller's turn, at least `spacing` seconds from any other for `key`.
 
-        None if that would be after `latest`, and then nothing is booked.
+        None if that would be after `latest`, and then nothing is reserved.
         """
         next_at = rate_limits.c.next_at
-        booking = (
+        reservation = (
             self._database.insert(rate_limits)
             .values(key=key, next_at=now + spacing)
             .on_conflict_do_update(
@@ -27,5 +27,5 @@ class RateLimits:
             .returning(next_at)
         )
         async with self._database.transaction() as connection:
-            following = await connection.scalar(booking)
+            following = await connection.scalar(reservation)
         return None if following is None else float(following) - spacing

@@ -31,7 +31,7 @@ class Registry:
         async with self._database.transaction() as connection:
             await connection.execute(upsert, row)
 
-    async def forget_the_long_dead(self) -> None:
+    async def prune(self) -> None:
         async with self._database.transaction() as connection:
             await connection.execute(
                 delete(agents).where(agents.c.expires_at < datetime.now(UTC) - REMEMBERED)

@@ -79,10 +79,10 @@ async def find_tickets(
         if len(values) < 2:
             return list(await connection.scalars(newest(*values.items()).limit(limit)))
         reach = max(REACH, limit)
-        walks = [newest(value) for value in values.items()]
-        ends = select(*(walk.offset(reach).limit(1).scalar_subquery() for walk in walks))
+        scans = [newest(value) for value in values.items()]
+        ends = select(*(scan.offset(reach).limit(1).scalar_subquery() for scan in scans))
         depths = [end or "" for end in (await connection.execute(ends)).one()]
-        rarest = walks[depths.index(min(depths))]
+        rarest = scans[depths.index(min(depths))]
         matches = and_(*(tickets.c[name] == value for name, value in values.items()))
         rows = (await connection.execute(rarest.add_columns(matches).limit(reach))).all()
     found = [key for key, is_match in rows if is_match]

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Index, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 users = Table(
     "users",
@@ -10,7 +10,7 @@ users = Table(
     Column("name", Key, primary_key=True),
     Column("role", Key, nullable=False),
     Column("disabled", Boolean, nullable=False),
-    Column("created_at", Moment, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
     Column("password_hash", Text, nullable=False),
     Column("stamp", Key, nullable=False, index=True),
 )
@@ -20,7 +20,7 @@ sessions = Table(
     metadata,
     Column("digest", Key, primary_key=True),
     Column("stamp", Key, nullable=False),
-    Column("expires_at", Moment, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )
 
 api_keys = Table(
@@ -31,7 +31,7 @@ api_keys = Table(
     Column("scopes", Text, nullable=False),
     Column("digest", Key, nullable=False),
     Column("hint", Text, nullable=False),
-    Column("created_at", Moment, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
     Column("created_by", Text, nullable=False),
 )
 
@@ -39,7 +39,7 @@ audit_log = Table(
     "audit_log",
     metadata,
     Column("id", Key, primary_key=True),
-    Column("at", Moment, nullable=False),
+    Column("at", UtcDateTime, nullable=False),
     Column("by", Key, nullable=False),
     Column("action", Key, nullable=False),
     Column("subject", Key, nullable=False),

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time in UTC, also on SQLite, which keeps no zone."""
 
     impl = DateTime(timezone=True)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Double, Index, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 switches = Table(
     "switches",
@@ -25,8 +25,8 @@ observations = Table(
     Column("task_id", Key, primary_key=True),
     Column("agent", Key, primary_key=True),
     Column("kind", Key, primary_key=True),
-    Column("at", Moment, nullable=False),
-    Column("due_at", Moment),
+    Column("at", UtcDateTime, nullable=False),
+    Column("due_at", UtcDateTime),
     Column("gist", Key),
     Column("confidence", Double),
     Index("ix_observations_asked", "agent", "kind", "at"),

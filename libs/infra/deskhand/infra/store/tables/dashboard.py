@@ -2,13 +2,13 @@
 
 from sqlalchemy import BigInteger, Column, Table
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 totals = Table(
     "totals",
     metadata,
     Column("span", Key, primary_key=True),
-    Column("start", Moment, primary_key=True),
+    Column("start", UtcDateTime, primary_key=True),
     Column("measure", Key, primary_key=True),
     Column("writer", Key, primary_key=True),
     Column("amount", BigInteger, nullable=False),

@@ -5,7 +5,7 @@ The orchestrator adds deliveries, and the effects service works them off. The ga
 
 from sqlalchemy import Boolean, Column, Index, Integer, Table, Text, text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 _UNFINISHED = text("due_at IS NOT NULL")
 
@@ -19,11 +19,11 @@ deliveries = Table(
     Column("body", Text, nullable=False),
     Column("state", Key, nullable=False),
     Column("attempts", Integer, nullable=False),
-    Column("created_at", Moment, nullable=False, index=True),
-    Column("due_at", Moment),
-    Column("tried_at", Moment),
+    Column("created_at", UtcDateTime, nullable=False, index=True),
+    Column("due_at", UtcDateTime),
+    Column("tried_at", UtcDateTime),
     Column("detail", Text),
-    Column("posted_at", Moment),
+    Column("posted_at", UtcDateTime),
     Column("posted_after", Key),
     Column("arrived", Boolean, nullable=False),
     Index("ix_deliveries_ticket_id", "ticket_id", "destination", "id"),

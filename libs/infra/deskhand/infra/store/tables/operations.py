@@ -2,13 +2,13 @@
 
 from sqlalchemy import Boolean, Column, Double, LargeBinary, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 agents = Table(
     "agents",
     metadata,
     Column("replica", Key, primary_key=True),
-    Column("expires_at", Moment, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
     Column("heartbeat", Text, nullable=False),
     Column("schemas", Text, nullable=False),
 )
@@ -24,7 +24,7 @@ dead_letters = Table(
     "dead_letters",
     metadata,
     Column("id", Key, primary_key=True),
-    Column("buried_at", Moment, nullable=False),
+    Column("buried_at", UtcDateTime, nullable=False),
     Column("address", Text, nullable=False),
     Column("key", Text, nullable=False),
     Column("value", LargeBinary, nullable=False),

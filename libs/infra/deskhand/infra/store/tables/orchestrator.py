@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, index_where_set, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, index_where_set, metadata
 
 tickets = Table(
     "tickets",
@@ -14,8 +14,8 @@ tickets = Table(
     Column("intent", Key),
     Column("handoff_reason", Key),
     Column("customer_id", Key),
-    Column("due_at", Moment),
-    Column("updated_at", Moment, nullable=False),
+    Column("due_at", UtcDateTime),
+    Column("updated_at", UtcDateTime, nullable=False),
     Column("state", Text, nullable=False),
     Index("ix_tickets_status", "status", "id"),
     Index("ix_tickets_updated_at", "status", "updated_at"),
@@ -38,7 +38,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", Key, primary_key=True),
-    Column("resend_at", Moment, nullable=False),
+    Column("resend_at", UtcDateTime, nullable=False),
     Column("entries", Text, nullable=False),
 )
 

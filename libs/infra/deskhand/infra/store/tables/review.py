@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 review_queue = Table(
     "review_queue",
@@ -11,7 +11,7 @@ review_queue = Table(
     Column("round", Integer, nullable=False),
     Column("summary", Text, nullable=False),
     Column("reason", Key, nullable=False),
-    Column("waiting_since", Moment, nullable=False),
+    Column("waiting_since", UtcDateTime, nullable=False),
     Index("ix_review_queue_order", "waiting_since", "ticket_id"),
 )
 
@@ -20,7 +20,7 @@ review_terms = Table(
     "review_terms",
     metadata,
     Column("term", BigInteger, primary_key=True),
-    Column("waiting_since", Moment, primary_key=True),
+    Column("waiting_since", UtcDateTime, primary_key=True),
     Column("ticket_id", Key, primary_key=True, index=True),
     sqlite_with_rowid=False,
 )
@@ -30,7 +30,7 @@ review_claims = Table(
     metadata,
     Column("ticket_id", Key, primary_key=True),
     Column("reviewer", Key, nullable=False),
-    Column("expires_at", Moment, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )
 
 findings = Table(

@@ -14,11 +14,13 @@ from tests.llm.test_client import HELLO, ask
 async def test_replicas_never_get_the_same_turn(deployment, database):
     other = Database.from_settings(deployment.settings())
     replicas = [RateLimits(database), RateLimits(other)] * 6
-    turns = await asyncio.gather(*(r.book("k", spacing=2, now=100, latest=110) for r in replicas))
+    turns = await asyncio.gather(
+        *(r.reserve("k", spacing=2, now=100, latest=110) for r in replicas)
+    )
     await other.close()
     assert sorted(filter(None, turns)) == [100, 102, 104, 106, 108, 110]
-    assert await replicas[0].book("k", spacing=2, now=101, latest=112) == 112
-    assert await replicas[0].book("k", spacing=2, now=500, latest=500) == 500
+    assert await replicas[0].reserve("k", spacing=2, now=101, latest=112) == 112
+    assert await replicas[0].reserve("k", spacing=2, now=500, latest=500) == 500
 
     async with Provider(HELLO) as provider:
         settings = LlmSettings(**provider.settings(requests_per_minute=0.1))
@@ -38,5 +40,5 @@ async def test_a_crowd_of_minor_calls_leaves_the_reserved_share(database, monkey
     minor, critical = (
         rate_limiter.Pace(settings, RateLimits(database), leaves=s) for s in (0.4, 0)
     )
-    assert sum([await minor.turn(patience=59) for _ in range(12)]) == 6
-    assert sum([await critical.turn(patience=59) for _ in range(12)]) == 4
+    assert sum([await minor.acquire(max_wait=59) for _ in range(12)]) == 6
+    assert sum([await critical.acquire(max_wait=59) for _ in range(12)]) == 4

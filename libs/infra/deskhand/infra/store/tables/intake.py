@@ -6,7 +6,7 @@ first.
 
 from sqlalchemy import Column, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, metadata
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, metadata
 
 intake = Table(
     "intake",
@@ -16,7 +16,7 @@ intake = Table(
     Column("sender", Key, nullable=False),
     Column("envelope", Text, nullable=False),
     Column("traceparent", Text, nullable=False),
-    Column("resend_at", Moment, nullable=False),
+    Column("resend_at", UtcDateTime, nullable=False),
 )
 
 receipts = Table(

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Column, Index, Integer, Table, Text
 
-from deskhand.infra.store.tables.columns import Key, Moment, index_where_set, metadata
-from deskhand.infra.store.tables.desk import receipts
+from deskhand.infra.store.tables.columns import Key, UtcDateTime, index_where_set, metadata
+from deskhand.infra.store.tables.intake import receipts
 
 erasures = Table(
     "erasures",
@@ -11,12 +11,12 @@ erasures = Table(
     Column("id", Key, primary_key=True),
     Column("pseudonym", Key, nullable=False),
     Column("requested_by", Text, nullable=False),
-    Column("requested_at", Moment, nullable=False),
-    Column("finished_at", Moment),
+    Column("requested_at", UtcDateTime, nullable=False),
+    Column("finished_at", UtcDateTime),
     Column("tickets", Integer, nullable=False),
     Column("documents", Integer, nullable=False),
-    Column("searched_at", Moment),  # when the last whole search for quotations began
-    Column("due_at", Moment),  # null once no late message can arrive
+    Column("searched_at", UtcDateTime),  # when the last whole search for quotations began
+    Column("due_at", UtcDateTime),  # null once no late message can arrive
     index_where_set("ix_erasures_due_at", "due_at"),
 )
 

@@ -32,13 +32,13 @@ def settle(database, shop):
 
     async def settle(ticket="first", action=REFUND, approved_at=NOON, **fields):
         task = PerformAction(action=action, asked_at=NOON, approved_at=approved_at, **fields)
-        till = ShopClient(shop_http_client(policy.shop), shop.settings["actions_url"])
-        clerk = ActionExecutor(
-            ActionJournal(database), OrderSource(database, policy.shop), till, policy
+        shop_client = ShopClient(shop_http_client(policy.shop), shop.settings["actions_url"])
+        executor = ActionExecutor(
+            ActionJournal(database), OrderSource(database, policy.shop), shop_client, policy
         )
 
         async def outcome():
-            effect = await clerk.settle(ticket, task)
+            effect = await executor.settle(ticket, task)
             return effect.state != "pending" and effect
 
         return await eventually(outcome)
