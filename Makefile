@@ -1,7 +1,7 @@
 PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: install run test lint format schemas lock stack bench drill
+.PHONY: install run test lint format schemas reference docs lock stack bench drill
 
 install: .venv/runtime.installed  ## Put the deskhand command into .venv/bin
 
@@ -24,6 +24,13 @@ format: .venv/dev.installed
 
 schemas: .venv/runtime.installed  ## Regenerate schemas/ from the contracts
 	$(BIN)/deskhand schemas schemas
+
+reference: .venv/dev.installed  ## Regenerate the manual's settings, commands and stages from the code
+	$(BIN)/python -m docgen
+
+docs: .venv/dev.installed  ## Build the manual into site/. A broken link or anchor fails
+	$(BIN)/zensical build --strict --clean
+	@echo "To read it: $(BIN)/zensical serve --dev-addr 127.0.0.1:8080"
 
 stack: .venv/dev.installed  ## Run the Compose system as native processes
 	$(BIN)/python -m deploy.native install

@@ -1,4 +1,4 @@
-"""No request that the OpenAPI document suggests gets a 5xx (see docs/reference/api.md)."""
+"""No request that the OpenAPI document suggests gets a 5xx (see CONTRIBUTING.md)."""
 
 import asyncio
 import json
