@@ -1,7 +1,7 @@
 PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: install run test lint format schemas reference docs lock stack bench drill
+.PHONY: install run test test-quick lint format schemas reference docs lock stack bench drill
 
 install: .venv/runtime.installed  ## Put the deskhand command into .venv/bin
 
@@ -11,6 +11,11 @@ run: .venv/runtime.installed  ## Start the demo in one process
 test: lint  ## Lint, then run every test whose services can be installed
 	-$(BIN)/python -m deploy.native install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+# No model can be loaded here, so a test that forgets the `embedder` fixture fails at once.
+test-quick: .venv/dev.installed  ## Run the fast tests that need no services and no model
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=.venv/no-models \
+		$(BIN)/pytest -m "not external and not slow" --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check

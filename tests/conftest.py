@@ -1,4 +1,4 @@
-"""Real services for the tests. One that is missing is a skip for a user, and a failure in CI."""
+"""Fixtures for real services. One that is missing is a skip for a user, and a failure in CI."""
 
 import logging
 import os
@@ -27,9 +27,19 @@ for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "O
     del os.environ[variable]
 
 
+EXTERNAL_FIXTURES = {"native", "chromium", "embedder", "llama"}
+"""The fixtures that start another program or download a model."""
+
+
+def pytest_itemcollected(item):
+    """Mark a test as `external` if it uses one of those fixtures, however indirectly."""
+    if EXTERNAL_FIXTURES.intersection(item.fixturenames):
+        item.add_marker(pytest.mark.external)
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The slowest folders first, so that no worker begins one when the others are nearly done."""
+    """Run the slowest folders first, so that no worker begins one when the rest are done."""
     slowest = ("drills", "system", "cli", "deploy", "review", "llm")
     rank = {folder: place for place, folder in enumerate(slowest)}
     items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
@@ -70,9 +80,12 @@ def embedder():
         require(str(error))
 
 
-@pytest.fixture(scope="session", params=["memory+sqlite", "kafka+postgres"])
+@pytest.fixture(
+    scope="session",
+    params=["memory+sqlite", pytest.param("kafka+postgres", marks=pytest.mark.external)],
+)
 def new_deployment(request, tmp_path_factory):
-    """Makes empty deployments. Whatever uses this runs on both buses and both databases."""
+    """A factory of empty deployments. Its users run on both buses and both databases."""
     stack = request.getfixturevalue("infrastructure") if "kafka" in request.param else None
 
     async def new():

@@ -52,6 +52,7 @@ def test_the_build_context_holds_what_is_copied_and_nothing_else():
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_the_install_steps_give_a_working_command(tmp_path):
     workdir = tmp_path / "app"
     venv.create(tmp_path / "python", with_pip=True, symlinks=True)

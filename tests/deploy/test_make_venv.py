@@ -59,6 +59,7 @@ def assert_replaced(make):
     assert not (make.venv / "runtime.installed").exists()
 
 
+@pytest.mark.slow
 def test_an_old_venv_is_replaced_once_with_a_python_behind_a_broken_shim(make, tmp_path):
     program(tmp_path / "first/python3", ANOTHER_PYTHON)
     program(tmp_path / f"first/python{VERSION}", BROKEN_SHIM)
@@ -71,6 +72,7 @@ def test_an_old_venv_is_replaced_once_with_a_python_behind_a_broken_shim(make, t
 
 
 @pytest.mark.parametrize("has_uv", [True, False], ids=["uv on the PATH", "uv from PyPI"])
+@pytest.mark.slow
 def test_uv_provides_a_python_that_is_not_on_the_path(has_uv, make, tmp_path):
     listing = [find_uv_bin(), "python", "list", "--only-downloads", f"cpython@{VERSION}"]
     name = subprocess.check_output(listing, text=True).split()[0]
@@ -88,6 +90,7 @@ def test_uv_provides_a_python_that_is_not_on_the_path(has_uv, make, tmp_path):
     ("arguments", "advice"),
     [((), f"PYTHON=/path/to/python{VERSION}"), (("PYTHON=python3",), "leave PYTHON unset")],
 )
+@pytest.mark.slow
 def test_without_the_right_python_it_says_what_to_do_and_keeps_the_venv(
     arguments, advice, make, tmp_path
 ):

@@ -38,6 +38,7 @@ async def cases():
     return [case for found in schema.get_all_operations() for case in examples(found.ok())]
 
 
+@pytest.mark.slow
 async def test_schemathesis_finds_no_server_error(cases, tmp_path):
     statuses, headers = defaultdict(set), {"Authorization": f"Bearer {KEY}"}
     async with Deployment({"data_dir": tmp_path}).running(*EVERYONE) as api:
@@ -52,6 +53,7 @@ async def test_schemathesis_finds_no_server_error(cases, tmp_path):
     assert len(succeeded) > len(statuses) / 2, "most requests must get past the guard"
 
 
+@pytest.mark.slow
 async def test_what_a_database_cannot_hold_is_no_server_error_in_any_parameter(api):
     described = (await api.json("GET", "/openapi.json"))["paths"]
     for method, path in calls(api.host.app):

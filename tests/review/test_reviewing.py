@@ -109,9 +109,9 @@ async def test_of_two_reviewers_one_answers_and_the_other_keeps_their_text(visit
 
 
 async def test_the_ticket_page_sends_one_form_until_its_answer_arrives(visitors, embedded):
-    ticket, page = await queued(embedded, "Pressed twice"), await visitors.open(embedded)
+    ticket, page = await queued(embedded, "Sent once"), await visitors.open(embedded)
     await page.goto(f"/console/tickets/{ticket['id']}")
-    await at(page, "Pressed twice")
+    await at(page, "Sent once")
     blocked = await page.evaluate(
         """ids => ids.map((id) => !document.getElementById(id).dispatchEvent(
             new SubmitEvent("submit", {bubbles: true, cancelable: true})))""",

@@ -14,7 +14,7 @@ from tests.processes import first_answer, up
 REPOSITORY = Path(__file__).parents[2]
 UV = (sys.executable, "-m", "uv", "--quiet")
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
 def assert_the_demo_answers(command, folder):
