@@ -22,7 +22,8 @@ class Shop:
             self.keys.append(request.headers["Idempotency-Key"])
         if fault in ("drop before", "drop after"):
             request.transport.abort()
-        await asyncio.sleep(1 if fault == "hang" else 0)
+        if fault == "hang":
+            await asyncio.Future()  # until the client hangs up
         status = {"busy": 429, "crash": 500}.get(fault, 200)
         body = {"status": "done", "reference": "R-1"} if fault is None else {}
         return web.json_response(body, status=status)
@@ -43,7 +44,7 @@ class Shop:
         app.router.add_post("/actions", self.perform)
         app.router.add_get("/actions/{key}", self.look_up)
         app.router.add_get("/orders", self.list_orders)
-        runner = web.AppRunner(app, shutdown_timeout=0.1)
+        runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         url = f"http://127.0.0.1:{runner.addresses[0][1]}"

@@ -26,7 +26,7 @@ class Said(Contract):
 
 def llm(provider, backup=None, **settings):
     if backup:
-        settings["backup"] = backup.settings(model="spare")
+        settings["backup"] = backup.settings(model="spare", timeout=30)
     return Llm.for_agent("reply", LlmSettings(**provider.settings(**settings)), database=None)
 
 
@@ -97,14 +97,27 @@ async def test_an_invalid_answer_is_asked_for_once_more_with_the_cause():
     assert "text: Input should be a valid string" in provider.requests[1]["messages"][-1]["content"]
 
 
-async def test_models_that_hang_share_the_time_and_leave_some_over():
-    async with Provider(fault="hang") as primary, Provider(fault="hang") as backup:
-        client = llm(primary, backup)
-        meter = Meter(deadline=datetime.now(UTC) + timedelta(seconds=1.5))
+async def test_models_that_hang_share_the_time_and_leave_some_over(monkeypatch):
+    async def give_up(model, question, meter, seconds):
+        allowed.append(seconds)
+        raise NoAnswer("timeout")
+
+    allowed = []
+    async with Provider() as primary, Provider() as backup:
+        client = llm(primary, backup, timeout=30)
+        monkeypatch.setattr(type(client._models[0]), "answer", give_up)
         with pytest.raises(NoAnswer, match="fake: timeout; spare: timeout"):
-            await ask(client, meter)
-        assert datetime.now(UTC) < meter.deadline
-    assert all(call.estimated and call.input_tokens for call in meter.calls)
+            await ask(client, Meter(deadline=datetime.now(UTC) + timedelta(seconds=30)))
+    first, second = allowed
+    assert (first < 15, second < 30) == (True, True)
+
+
+async def test_a_call_that_hangs_is_recorded_with_estimated_tokens():
+    async with Provider(fault="hang") as provider:
+        with pytest.raises(NoAnswer, match="fake: timeout"):
+            await ask(llm(provider, timeout=0.3), meter := Meter())
+    [call] = meter.calls
+    assert (call.estimated, call.input_tokens > 0) == (True, True)
 
 
 @pytest.mark.parametrize(("tokens", "calls", "made"), [(4_000, 9, 0), (4_300, 9, 1), (9_999, 1, 1)])

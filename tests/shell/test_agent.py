@@ -123,7 +123,7 @@ async def test_a_ring_of_agents_is_cut_and_the_orchestrator_alerted(deployment, 
 
 
 async def test_slow_tasks_overlap_up_to_the_limit_and_hold_up_no_other(deployment):
-    working, counts, release = set(), [], asyncio.Event()
+    working, counts, full, release = set(), [], asyncio.Event(), asyncio.Event()
 
     class Patient(scripted.Intent):
         batch_size = 1
@@ -131,7 +131,10 @@ async def test_slow_tasks_overlap_up_to_the_limit_and_hold_up_no_other(deploymen
         async def execute(self, jobs):
             working.add(text := jobs[0].task.inquiry.text)
             counts.append(len(working))
-            await (release.wait() if text == "slow" else asyncio.sleep(0.01))
+            if len(working) == 3:
+                full.set()
+            await (release if text == "slow" else full).wait()
+            await asyncio.sleep(0)  # lets a fourth begin, if the limit allowed one
             working.remove(text)
             return [classified(text)]
 

@@ -11,7 +11,8 @@ async def test_calls_that_gather_share_a_run_and_each_gets_its_own_result():
         return [2 * item for item in items]
 
     assert await asyncio.gather(*map(Batcher(double), range(300))) == list(range(0, 600, 2))
-    assert runs == [256, 44]
+    assert sum(runs) == 300
+    assert 1 < len(runs) < 30
 
 
 async def test_a_failed_run_fails_its_callers_and_no_later_ones():

@@ -24,7 +24,7 @@ class Newer(scripted.Knowledge):
 
 @pytest.fixture(scope="module")
 async def client(new_deployment):
-    settings = {"autonomy": "threshold", "load": {"heartbeat": 1}}
+    settings = {"autonomy": "threshold"}
     async with (await new_deployment()).running(*scripted.EVERYONE, Newer, **settings) as client:
         yield client
 

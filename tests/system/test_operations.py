@@ -3,15 +3,19 @@
 import asyncio
 
 from prometheus_client.parser import text_string_to_metric_families
-from sqlalchemy import insert
+from sqlalchemy import func, insert, select
 
 from deskhand.cli import dead_letters
 from deskhand.contracts import payloads
+from deskhand.infra.settings.plan import DEFAULT_PLAN
+from deskhand.infra.store.registry import Registry
 from deskhand.infra.store.tables.operations import agents
-from deskhand_orchestrator import service
+from deskhand.infra.store.tables.orchestrator import tickets
+from deskhand_orchestrator import dispatcher, service
+from deskhand_orchestrator.policies.routing import UNMEASURED_ROOM
 from tests import scripted
 from tests.builders import NOON, candidate, classified, found
-from tests.harness import Client, eventually, kinds
+from tests.harness import PATIENCE, Client, eventually, kinds
 from tests.scripted import EVERYONE
 
 
@@ -24,7 +28,7 @@ async def metrics(client):
     return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
-async def test_a_new_agent_takes_work_until_it_stops(deployment):
+async def test_a_new_agent_takes_work_until_it_stops(deployment, monkeypatch):
     class Incumbent(scripted.Knowledge):
         fit = 0.5
 
@@ -34,8 +38,13 @@ async def test_a_new_agent_takes_work_until_it_stops(deployment):
         def answer(self, job):
             return found(payloads.ArticlesFound, candidate("new"))
 
-    everyone = instead_of(scripted.Knowledge, Incumbent)
-    async with deployment.running(*everyone, load={"heartbeat": 0.5}) as client:
+    async def noted_heartbeats(registry):
+        heartbeats = await read_heartbeats(registry)
+        was_read.set()
+        return heartbeats
+
+    read_heartbeats, was_read = Registry.heartbeats, asyncio.Event()
+    async with deployment.running(*instead_of(scripted.Knowledge, Incumbent)) as client:
 
         async def cites(article):
             return (await client.ask("Hello"))["draft"]["citations"] == [article]
@@ -51,33 +60,44 @@ async def test_a_new_agent_takes_work_until_it_stops(deployment):
         assert (entry["alive"], entry["announcement"]["version"]) == (True, "7")
         assert "inquiry" in entry["schemas"]["search_articles"]["input"]["properties"]
         assert not (await listed())["alive"]
-        await asyncio.sleep(0.5)  # the orchestrator reads the registry twice a heartbeat
+        monkeypatch.setattr(Registry, "heartbeats", noted_heartbeats)
+        await eventually(was_read.is_set)  # by the orchestrator
         ticket = await client.ask("Hello")
         assert ticket["draft"]["citations"] == ["tracking"]
         assert "step_remedied" not in kinds(await client.trail(ticket))
 
 
-async def test_a_bulk_submission_to_a_slow_agent_causes_no_timeout_and_sheds_only_history(
-    deployment,
+async def test_a_bulk_submission_to_a_stalled_agent_waits_at_intake_and_sheds_only_history(
+    deployment, database, monkeypatch
 ):
-    class Slow(scripted.Intent):
+    release, count = asyncio.Event(), 2 * UNMEASURED_ROOM
+
+    class Stalled(scripted.Intent):
         async def execute(self, jobs):
-            await asyncio.sleep(0.03 * len(jobs))
+            await release.wait()
             return await super().execute(jobs)
 
-    load = {"queue_wait": 6, "heartbeat": 1}
-    everyone = instead_of(scripted.Intent, Slow)
-    async with deployment.running(*everyone, autonomy="threshold", load=load) as client:
-        await client.ask("Wake everyone")
-        accepted = await asyncio.gather(*(client.ask("Hello", wait=0) for _ in range(300)))
-        assert {(await client.ticket(t, wait=60))["status"] for t in accepted} == {"resolved"}
+    async def started():
+        async with database.read() as connection:
+            rows = await connection.scalar(select(func.count()).select_from(tickets))
+        return rows >= UNMEASURED_ROOM and rows
+
+    async def history_answers(expected):
+        return ("similar_found" in kinds(await client.trail(await client.ask("Hello")))) == expected
+
+    plan = [step.model_copy(update={"timeout": 120, "retries": 0}) for step in DEFAULT_PLAN]
+    settings = {"autonomy": "threshold", "plan": plan, "load": {"queue_wait": 600}}
+    async with deployment.running(*instead_of(scripted.Intent, Stalled), **settings) as client:
+        with monkeypatch.context() as patch:
+            patch.setattr(dispatcher, "DROP_SHARE", 0)  # any wait at intake counts as a backlog
+            accepted = await asyncio.gather(*(client.ask("Hello", wait=0) for _ in range(count)))
+            assert await eventually(started) < count
+            release.set()
+            assert {(await client.ticket(t, wait=60))["status"] for t in accepted} == {"resolved"}
+            await eventually(lambda: history_answers(False))
         remedies = {key[1:] for key in await metrics(client) if key[0] == "deskhand_remedies_total"}
         assert remedies == {("skip", "history")}
-
-        async def history_is_back():
-            return "similar_found" in kinds(await client.trail(await client.ask("Hello")))
-
-        await eventually(history_is_back)
+        await eventually(lambda: history_answers(True))
 
 
 async def test_past_the_backlog_limit_intake_says_when_to_come_back(deployment):
@@ -128,7 +148,7 @@ async def test_a_dead_letter_is_listed_and_can_be_redriven_once_its_cause_is_men
         await dead_letters.show(data_dir=None)
         assert letter["id"] in capsys.readouterr().out
         await dead_letters.redrive([letter["id"]], data_dir=None)
-        assert (await client.ticket(stuck, wait=10))["stage"] == "needs_human"
+        assert (await client.ticket(stuck, wait=PATIENCE))["stage"] == "needs_human"
         assert await letters() == []
 
 

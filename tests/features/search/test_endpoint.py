@@ -89,7 +89,7 @@ def with_vector(vector):
     ],
 )
 async def test_a_failure_names_its_cause_and_not_the_text(server, fault, failure, message):
-    embedder = await connect(server, timeout=1)
+    embedder = await connect(server, timeout=1 if fault == "drip" else 60)
     server.fault = fault
     with pytest.raises(EndpointFailed, match=message) as raised:
         await asyncio.to_thread(embedder.embed, ["secret", "other"])

@@ -74,7 +74,7 @@ async def test_a_refit_holds_up_neither_answers_nor_the_next_review(agents, data
     await Collection(database, PastTicket).put(past("invoice"))
     await eventually(started.is_set)
     await trickle(database, PastTicket(id="r", body=PUDDLE, intent="leak"))
-    await eventually(has_learnt, within=20)
+    await eventually(has_learnt)
     release.set()
     await intent.catch_up()
     assert await has_learnt()

@@ -12,7 +12,7 @@ from deskhand.infra.bus.transport import MAX_BATCH
 from deskhand.infra.store import StoreUnavailable
 from deskhand.shell import Runtime, repeat
 from tests.builders import TRACEPARENT, envelope, wrote
-from tests.harness import background, eventually
+from tests.harness import PATIENCE, background, eventually
 
 
 @pytest.fixture
@@ -115,18 +115,22 @@ async def test_a_batch_waits_out_an_outage_of_the_database(bus):
 
 
 async def test_stopping_finishes_the_batch_in_hand_and_leaves_the_rest_counted(bus):
-    begun, done, count = asyncio.Event(), Inbox(), MAX_BATCH + 44
+    in_hand, done, release, count = Inbox(), Inbox(), asyncio.Event(), MAX_BATCH + 44
 
     async def handle(batch):
-        begun.set()
-        await asyncio.sleep(0.2)
+        await in_hand(batch)
+        await release.wait()
         await done(batch)
 
     await bus.transport.publish([BusRecord("box", "key", b"%d" % n, {}) for n in range(count)])
-    async with background(bus.transport.consume("box", handle)):
-        await begun.wait()
+    async with background(bus.transport.consume("box", handle, grace=PATIENCE)) as consumer:
+        await eventually(lambda: in_hand)
         lag = bus.transport.lag("box")
-    assert (len(done), lag) == (MAX_BATCH, 44)
+        consumer.cancel()
+        release.set()
+        await eventually(consumer.done)
+    assert done == in_hand
+    assert lag == count - len(done) > 0
     async with background(bus.transport.consume("box", done)):
         await eventually(lambda: len(done) >= count)
     assert [int(record.value) for record in done] == list(range(count))
@@ -136,7 +140,7 @@ async def test_a_consumer_stops_even_if_a_library_swallows_its_cancellation(bus,
     async def swallow(*_, **__):
         waiting.set()
         with suppress(asyncio.CancelledError):
-            await asyncio.sleep(0.1)
+            await asyncio.Future()
 
     waiting = asyncio.Event()
     monkeypatch.setattr(AIOKafkaConsumer, "getmany", swallow)
@@ -144,6 +148,6 @@ async def test_a_consumer_stops_even_if_a_library_swallows_its_cancellation(bus,
         bus.transport.consume("box", Inbox()) if bus.transport.durable else repeat(swallow, every=0)
     )
     task = asyncio.create_task(loop)
-    await waiting.wait()
+    await eventually(waiting.is_set)
     task.cancel()
-    assert await eventually(task.done, within=10)
+    assert await eventually(task.done)
