@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import systems
 from benchmarks.comparison import Contender, Schedule, compare
 from benchmarks.driver import Measurement
-from benchmarks.traffic import Digests, Questions
+from benchmarks.traffic import CaseTraffic, DigestTraffic
 from deploy.native.installation import install_temporal
 
 CROWD = 750
@@ -28,13 +28,13 @@ def coordination(schedule: Schedule) -> dict[str, float]:
             "LangGraph": Contender(langgraph, PEER_LANES["langgraph"]),
             "DBOS": Contender(dbos, PEER_LANES["dbos"]),
         }
-        loaded = compare("Coordination", contenders, Digests(), schedule)
+        loaded = compare("Coordination", contenders, DigestTraffic(), schedule)
         with systems.embedded() as embedded, systems.temporal() as temporal:
             each = {"Deskhand": deskhand, "Deskhand, embedded": embedded, "Temporal": temporal}
             each |= {"LangGraph": langgraph, "DBOS": dbos}
             contenders = {name: Contender(system, 1) for name, system in each.items()}
             brief = schedule._replace(seconds=schedule.seconds / 3)
-            alone = compare("One ticket at a time", contenders, Digests(), brief)
+            alone = compare("One ticket at a time", contenders, DigestTraffic(), brief)
     return {
         "coordination_ratio": _over_the_best_peer(loaded),
         "p95_over_temporal": alone["Deskhand"].p95_ms / alone["Temporal"].p95_ms,
@@ -55,7 +55,7 @@ def end_to_end(data: Path, schedule: Schedule) -> dict[str, float]:
             "LangGraph": Contender(langgraph, PEER_LANES["langgraph"]),
             "DBOS": Contender(dbos, PEER_LANES["dbos"]),
         }
-        loaded = compare(f"Real agents on {data.name}", contenders, Questions(data), schedule)
+        loaded = compare(f"Real agents on {data.name}", contenders, CaseTraffic(data), schedule)
     return {"end_to_end_ratio": _over_the_best_peer(loaded)}
 
 

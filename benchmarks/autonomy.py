@@ -1,7 +1,4 @@
-"""Plays the results of `deskhand eval --no-reviewer --results FILE` to the proof, in many orders.
-
-Each order is a new installation with no reviews. The agents learn nothing in it.
-"""
+"""Replays the results of `deskhand eval --no-reviewer --results FILE` to the proof, shuffled."""
 
 import argparse
 import statistics
@@ -17,8 +14,8 @@ from deskhand.infra.settings import Policy
 POLICY = Policy()
 
 
-def play(results: Sequence[CaseResult], random: Random) -> list[bool | None]:
-    """For each: whether the answer was right, or None if a person saw it."""
+def replay(results: Sequence[CaseResult], random: Random) -> list[bool | None]:
+    """Return for each result whether the answer was right, or None if a person saw it."""
     proof, answers = Proof(POLICY.max_error), list[bool | None]()
     questions, vouched = NearDuplicates(), set[str]()
     for result in results:
@@ -39,7 +36,7 @@ def play(results: Sequence[CaseResult], random: Random) -> list[bool | None]:
 
 
 def shifted(results: Sequence[CaseResult], random: Random) -> list[CaseResult]:
-    """All the unanswerable cases come in the second half."""
+    """Reorder the results so that all the unanswerable cases come in the second half."""
     known = [result for result in results if result.expect.articles]
     random.shuffle(known)
     half = len(results) // 2
@@ -66,9 +63,9 @@ def main() -> None:
     lines = options.results.read_text("utf-8").splitlines()
     results = [CaseResult.model_validate_json(line) for line in lines]
     randoms = [Random(seed) for seed in range(options.shuffles)]
-    print(describe("Shuffled", [play(r.sample(results, len(results)), r) for r in randoms]))
+    print(describe("Shuffled", [replay(r.sample(results, len(results)), r) for r in randoms]))
     if any(not result.expect.articles for result in results):
-        runs, quarter = [play(shifted(results, r), r) for r in randoms], len(results) // 4
+        runs, quarter = [replay(shifted(results, r), r) for r in randoms], len(results) // 4
         print(describe("Shifted halfway", runs))
         for number in range(4):
             parts = [run[number * quarter : (number + 1) * quarter] for run in runs]

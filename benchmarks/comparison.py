@@ -1,4 +1,4 @@
-"""Systems take turns, several times over, so that a slow spell of the machine falls on all."""
+"""Measures systems in turn, several times, so that a slow spell of the machine falls on all."""
 
 import statistics
 from collections.abc import Mapping

@@ -1,8 +1,4 @@
-"""Every console page and list call, on a store of 2,000 tickets and on one a hundred times as full.
-
-The tickets are copies of a few real ones, and two in five wait in the queue. The newest 2,000 have
-their whole trails. Older ones have one message of it, which saves 5 GB and most of the time.
-"""
+"""Times every console page and list call, with 2,000 tickets stored and with 100 times as many."""
 
 import argparse
 import re
@@ -81,8 +77,8 @@ class Store(NamedTuple):
         return 1000 * (time.perf_counter() - began)
 
 
-def make_models(client: httpx.Client) -> list[dict[str, Any]]:
-    """For each question: one answered alone, one for each decision, and lastly three waiting."""
+def make_sample_tickets(client: httpx.Client) -> list[dict[str, Any]]:
+    """Make tickets for each question: one answered alone, one per decision, and three waiting."""
 
     def call(method: str, path: str, body: object) -> Any:
         return client.request(method, f"/v1/{path}?wait=60", json=body).raise_for_status().json()
@@ -108,7 +104,7 @@ def make_models(client: httpx.Client) -> list[dict[str, Any]]:
 
 
 def copy_id(age: int) -> str:
-    """Ids begin with their time, and so these come before any new one."""
+    """Return the id of a copy. Ids begin with their time, and so these come before any new one."""
     return f"05{2**40 - age:012x}{derive_id(age)[:18]}"
 
 
@@ -152,7 +148,7 @@ def fill(url: str, models: list[str], count: int) -> None:
 
 
 def _shorten_intents(connection: sql.Connection) -> None:
-    """The trivial agent's labels are longer than a filter takes."""
+    """Shorten the trivial agent's labels, which are longer than a filter takes."""
     for long in set(connection.scalars(sql.select(tickets.c.intent))):
         short = long[:INTENT_LENGTH]
         [old], [new] = (terms_of("", None, intent, most=0) for intent in (long, short))
@@ -162,7 +158,7 @@ def _shorten_intents(connection: sql.Connection) -> None:
 
 
 def _copy(key: sql.Column[str], *where: sql.ColumnElement[bool], **changed: Any) -> sql.Insert:
-    """The models' rows in the table of `key`, once for each copy."""
+    """Return the statement that repeats the samples' rows in the table of `key` for each copy."""
     changed[key.name] = copies.c.id
     values = sql.select(*(changed.get(column.name, column) for column in key.table.c))
     rows = values.join_from(copies, key.table, key == copies.c.model).where(*where)
@@ -185,7 +181,7 @@ def store_of(count: int, stack: Stack | None) -> Iterator[Store]:
     postgres = _new_database(stack, f"pages_{time.time_ns()}") if stack else None
     with TemporaryDirectory() as folder:
         with _serving(folder, postgres) as client:
-            models = make_models(client)
+            models = make_sample_tickets(client)
         url = _with_driver(postgres) if postgres else f"sqlite:///{folder}/deskhand.db"
         fill(url, [model["id"] for model in models], count)
         waiting = models[-len(QUESTIONS)]
@@ -214,7 +210,7 @@ def _with_driver(url: str) -> str:
 
 
 def paths(store: Store) -> list[str]:
-    """The API's are read from its description, so that no list call is forgotten."""
+    """Return the paths to time. The API's come from its description, so none is forgotten."""
     described = store.get("/openapi.json").json()["paths"]
     return [
         *(
@@ -228,7 +224,10 @@ def paths(store: Store) -> list[str]:
 
 
 def ratio_for(path: str, stores: list[Store], rounds: int) -> float:
-    """Prints its row. A first round warms up, and for the dashboard lasts until it has its gaps."""
+    """Time a path on each store, print its row, and return the ratio.
+
+    A first round warms up, and for the dashboard lasts until it has its gaps.
+    """
     for store in stores:
         while "Reading the latest tickets" in store.get(path).text:
             time.sleep(1)

@@ -51,17 +51,17 @@ class Texts(NamedTuple):
         return Texts(self.texts[start:end], self.vectors[start:end])
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     ids: Sequence[str]
     """Of the best five."""
     confidence: float
 
 
-type Search = Callable[[Texts], list[Found]]
+type Search = Callable[[Texts], list[SearchResult]]
 
 
 def read(folder: Path, characters: int, cache: Path) -> Texts:
-    """Past tickets in a random order, as many as have about that many characters."""
+    """Return past tickets in a random order, as many as have about that many characters."""
     lines = (folder / "history.jsonl").read_text("utf-8").removesuffix("\n").split("\n")
     order = np.random.default_rng(0).permutation(len(lines))
     texts = [PastTicket.model_validate_json(lines[line]).text for line in order]
@@ -76,8 +76,8 @@ def read(folder: Path, characters: int, cache: Path) -> Texts:
     return Texts(texts, np.load(saved))
 
 
-def made_from(real: Texts, size: int, passages: int) -> Texts:
-    """`size` texts, of which so many in a row belong together."""
+def synthesise(real: Texts, size: int, passages: int) -> Texts:
+    """Return `size` texts, of which so many in a row belong together."""
     random = np.random.default_rng(0)
     blocks = np.array_split(real.vectors, 16)
     alike = np.array([best_of(row, ALIKE) for block in blocks for row in block @ real.vectors.T])
@@ -89,20 +89,23 @@ def made_from(real: Texts, size: int, passages: int) -> Texts:
 
 
 def past_tickets(made: Texts) -> Search:
-    """The search of history, and of knowledge's precedents. The confidence is the closeness."""
+    """Return the search of history, and of knowledge's precedents.
+
+    The confidence is the closeness.
+    """
     entries = [
         IndexEntry(PastTicket(id=str(number), body="-"), *made.part(number, number + 1))
         for number in range(len(made.texts))
     ]
     index = Index[PastTicket].empty(made.vectors.shape[1]).updated((), entries)
     return lambda queries: [
-        Found([match.document.id for match in near[:5]], near[0].closeness)
+        SearchResult([match.document.id for match in near[:5]], near[0].closeness)
         for near in index.nearest(*queries, NEIGHBOURS)
     ]
 
 
 def articles(made: Texts) -> Search:
-    """The search of knowledge, with no intent or precedent to help it."""
+    """Return the search of knowledge, with no intent or precedent to help it."""
     entries = [
         IndexEntry(Article(id=str(start), title="-", body="-"), *made.part(start, start + PASSAGES))
         for start in range(0, len(made.texts), PASSAGES)
@@ -111,10 +114,10 @@ def articles(made: Texts) -> Search:
     library = ArticleIndex(Index.empty(dimensions)).updated(Update({}, entries))
     precedents = Precedents(Index.empty(dimensions))
 
-    def search(queries: Texts) -> list[Found]:
+    def search(queries: Texts) -> list[SearchResult]:
         questions = [ArticleQuery(text, "en", None, 1) for text in queries.texts]
         return [
-            Found([hit.id for hit in found.hits], found.hits[0].score)
+            SearchResult([hit.id for hit in found.hits], found.hits[0].score)
             for found in library.search(questions, queries.vectors, precedents)
         ]
 
@@ -122,7 +125,7 @@ def articles(made: Texts) -> Search:
 
 
 def milliseconds(search: Search, queries: Texts, batch: int) -> float:
-    """Of CPU, for each query."""
+    """Return the CPU time of one query."""
     started = time.process_time()
     for start in range(0, QUERIES, batch):
         search(queries.part(start, start + batch))
@@ -139,7 +142,7 @@ def print_times(searches: Sequence[Search], queries: Texts) -> None:
         )
 
 
-def print_errors(found: Sequence[Found], exact: Sequence[Found]) -> None:
+def print_errors(found: Sequence[SearchResult], exact: Sequence[SearchResult]) -> None:
     pairs = [*zip(found, exact, strict=True)]
     recall = statistics.mean(len({*ours.ids} & {*true.ids}) / 5 for ours, true in pairs)
     print(f"  Recall of the best five among {SIZES[1]:,}: {recall:.1%}")
@@ -171,7 +174,7 @@ def main() -> None:
     with threadpool_limits(1):  # as in the services
         for title, build, passages in kinds:
             print(title)
-            few, many = (made_from(real, size, passages) for size in SIZES)
+            few, many = (synthesise(real, size, passages) for size in SIZES)
             small, large = build(few), build(many)
             print_times([small, large], queries)
             with patch.object(large_segment, "MANY", SIZES[1] + 1):

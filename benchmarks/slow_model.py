@@ -1,4 +1,4 @@
-"""1,000 tickets in flight, the real reply agent, and a fake language model that takes 2 s."""
+"""Measures 1,000 tickets in flight, with the real reply agent and a fake model that takes 2 s."""
 
 import asyncio
 import json
@@ -10,14 +10,14 @@ from aiohttp import web
 
 from benchmarks import systems
 from benchmarks.driver import measure
-from benchmarks.traffic import Digests, Json
+from benchmarks.traffic import DigestTraffic, Json
 from deskhand_reply.agent import ReplyAgent
 
 CALL_SECONDS = 2
 BODY = "Please switch the printer off, wait for a minute, and then switch it on again as usual."
 
 
-class Written(Digests):
+class Written(DigestTraffic):
     @override
     def check(self, request: Json, ticket: Json) -> None:
         assert BODY in ticket["reply"]["text"]

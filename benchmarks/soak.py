@@ -1,4 +1,4 @@
-"""Each service's memory through a long run under load, and its CPU when idle afterwards."""
+"""Measures each service's memory through a long run under load, and its idle CPU afterwards."""
 
 import argparse
 import time
@@ -7,7 +7,7 @@ import psutil
 
 from benchmarks import systems
 from benchmarks.driver import measure
-from benchmarks.traffic import Digests
+from benchmarks.traffic import DigestTraffic
 
 IDLE_SECONDS = 20
 
@@ -21,7 +21,7 @@ def main() -> None:
         processes = [psutil.Process(stack.pid(name)) for name in systems.SERVICES]
         print("minute", "tickets/s", *systems.SERVICES, sep="\t")
         for minute in range(1, arguments.minutes + 1):
-            rate, *_ = measure(deskhand.urls, Digests(), lanes=arguments.lanes, seconds=60)
+            rate, *_ = measure(deskhand.urls, DigestTraffic(), lanes=arguments.lanes, seconds=60)
             megabytes = (process.memory_info().rss >> 20 for process in processes)
             print(minute, round(rate), *megabytes, sep="\t", flush=True)
         time.sleep(5)

@@ -1,4 +1,4 @@
-"""Throughput with many tickets stored, beside that of an empty system."""
+"""Measures throughput with many tickets stored, beside that of an empty system."""
 
 import argparse
 
@@ -8,7 +8,7 @@ from benchmarks import systems
 from benchmarks.__main__ import CROWD
 from benchmarks.comparison import Contender, Schedule, compare
 from benchmarks.driver import measure
-from benchmarks.traffic import Digests
+from benchmarks.traffic import DigestTraffic
 from deskhand.infra.store.tables.orchestrator import tickets
 
 # Ids begin with their time, and so these come before any new one.
@@ -18,7 +18,7 @@ _VALUES = {"id": _COPY, "customer_id": "md5(n::text)"}
 
 
 def fill(database_url: str, copies: int) -> None:
-    """With copies of one finished ticket and of its whole trail."""
+    """Fill the database with copies of one finished ticket and of its whole trail."""
     columns = tickets.c.keys()
     values = ", ".join(_VALUES.get(name, name) for name in columns)
     with psycopg.connect(database_url, autocommit=True) as connection:
@@ -39,11 +39,11 @@ def main() -> None:
     parser.add_argument("--tickets", type=int, default=1_000_000, help="each takes about 28 kB")
     copies = parser.parse_args().tickets
     with systems.distributed() as (stack, full):
-        measure(full.urls, Digests(), lanes=1, seconds=1)
+        measure(full.urls, DigestTraffic(), lanes=1, seconds=1)
         fill(stack.database_url, copies)
         with systems.distributed() as (_, empty):
             each = {"Empty": Contender(empty, CROWD), "Full": Contender(full, CROWD)}
-            medians = compare(f"{copies:,} tickets stored", each, Digests(), Schedule(5, 15))
+            medians = compare(f"{copies:,} tickets stored", each, DigestTraffic(), Schedule(5, 15))
     print(f"\n{medians['Full'].tickets_per_second / medians['Empty'].tickets_per_second:.2f}x")
 
 

@@ -46,7 +46,7 @@ class System(NamedTuple):
 def distributed(
     data: Path | None = None, *, real: Sequence[str] = (), settings: Mapping[str, str] = {}
 ) -> Iterator[tuple[Stack, System]]:
-    """The Compose system. With `data` it has the real agents, and otherwise only the `real`."""
+    """Run the Compose system. With `data` it has the real agents, and otherwise only the `real`."""
     serve = [*DESKHAND, "serve", "--port", "{port}"]
     trivial = {
         agent.name: [*serve, f"{agent.__module__}:{agent.__name__}"]
@@ -64,7 +64,7 @@ def distributed(
 
 @contextmanager
 def embedded() -> Iterator[System]:
-    """The trivial agents in one process, on SQLite."""
+    """Run the trivial agents in one process, on SQLite."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "benchmarks.embedded", folder]
         with servers(command, {}, processes=1) as system:
@@ -73,7 +73,7 @@ def embedded() -> Iterator[System]:
 
 @contextmanager
 def peer(name: str, stack: Stack, *, real: bool = False) -> Iterator[System]:
-    """A process for each core."""
+    """Run a peer, with a process for each core."""
     kind, url = "real" if real else "trivial", stack.database_url
     command = [sys.executable, "-m", "benchmarks.peers", name, kind, url]
     with servers(
@@ -100,7 +100,10 @@ def temporal() -> Iterator[System]:
 def servers(
     command: Sequence[str], environment: Mapping[str, str], *, processes: int
 ) -> Iterator[System]:
-    """The port is the last argument. They start in turn, so that their migrations do not race."""
+    """Run server processes.
+
+    The port is the last argument. They start in turn, so that their migrations do not race.
+    """
     urls, pids = [], []
     with ExitStack() as stack:
         for _ in range(processes):

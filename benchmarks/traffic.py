@@ -16,10 +16,10 @@ class Traffic(Protocol):
     def request(self) -> Json: ...
 
     def check(self, request: Json, ticket: Json) -> None:
-        """Raises AssertionError."""
+        """Raise AssertionError unless the ticket answers the request."""
 
 
-class Digests:
+class DigestTraffic:
     def request(self) -> Json:
         return {"body": secrets.token_hex(150), "customer_id": secrets.token_hex(8)}
 
@@ -29,8 +29,8 @@ class Digests:
         assert ticket["similar"][0]["title"] == digest("history", intent)
 
 
-class Questions:
-    """The cases of a folder, over and over. Their quality is `deskhand eval`'s to judge."""
+class CaseTraffic:
+    """Sends the cases of a folder, over and over. Their quality is `deskhand eval`'s to judge."""
 
     def __init__(self, folder: Path) -> None:
         lines = (folder / "cases.jsonl").read_text("utf-8").split("\n")

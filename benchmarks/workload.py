@@ -28,15 +28,15 @@ class Workload(Protocol):
     async def run_async(self, step: str, state: State) -> Any: ...
 
     def response(self, state: State) -> dict[str, Any]:
-        """Shaped like those parts of Deskhand's ticket that are checked."""
+        """Return the result, shaped like those parts of Deskhand's ticket that are checked."""
 
 
 def digest(step: str, text: str) -> str:
-    """About 500 bytes that depend on the start of `text`."""
+    """Return about 500 bytes that depend on the start of `text`."""
     return hashlib.shake_128(f"{step}:{text[:16]}".encode()).hexdigest(250)
 
 
-class Trivial:
+class TrivialWorkload:
     def run(self, step: str, state: State) -> str:
         return digest(step, state[NEEDS[step][0]] if NEEDS[step] else state["ticket"]["body"])
 

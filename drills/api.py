@@ -1,4 +1,4 @@
-"""The REST API, called as a careful client would call it."""
+"""A client of the REST API that retries as a careful one would."""
 
 import asyncio
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import aiohttp
 
-from drills.record import Json
+from drills.client_log import Json
 
 RETRY_SECONDS = 1
 # Waiting calls have connections of their own, so that they never hold up new tickets.
@@ -17,13 +17,13 @@ _CONNECTIONS = {"POST": 64, "GET": 512}
 _TRY_LATER = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
 
-class Unexpected(Exception):
+class UnexpectedResponse(Exception):
     """The API gave an answer that a correct request must never get."""
 
 
-class Answer(NamedTuple):
+class ApiResponse(NamedTuple):
     ticket: Json | None
-    """None if the call was refused with 409."""
+    """Make a `call` that may not be refused, and return the ticket."""
     retried: bool
 
 
@@ -39,25 +39,30 @@ class Api:
         """As `call`, for a request that may not be refused."""
         ticket, _ = await self.call(method, path, body, key=key)
         if ticket is None:
-            raise Unexpected(f"{method} {path} gave 409")
+            raise UnexpectedResponse(f"{method} {path} gave 409")
         return ticket
 
     async def call(
         self, method: str, path: str, body: Json | None = None, *, key: str | None = None
-    ) -> Answer:
-        """Retries without end after 429, 503 or a broken connection. Raises Unexpected."""
+    ) -> ApiResponse:
+        """Send a request, retrying without end after 429, 503 or a broken connection.
+
+        Raises UnexpectedResponse.
+        """
         session, headers = self._sessions[method], {"Idempotency-Key": key} if key else {}
         retried = False
         while True:
             try:
                 async with session.request(method, path, json=body, headers=headers) as response:
                     if response.ok:
-                        return Answer(await response.json(), retried)
+                        return ApiResponse(await response.json(), retried)
                     if response.status == HTTPStatus.CONFLICT:
-                        return Answer(None, retried)
+                        return ApiResponse(None, retried)
                     if response.status not in _TRY_LATER or "Retry-After" not in response.headers:
                         problem = await response.text()
-                        raise Unexpected(f"{method} {path} gave {response.status}: {problem}")
+                        raise UnexpectedResponse(
+                            f"{method} {path} gave {response.status}: {problem}"
+                        )
                     cause, pause = str(response.status), int(response.headers["Retry-After"])
             except aiohttp.ClientConnectionError, aiohttp.ClientPayloadError:
                 cause, pause = "connection", RETRY_SECONDS

@@ -1,4 +1,4 @@
-"""Kafka, seen from outside. Each call has its own connection, since the broker comes and goes."""
+"""Reads and writes Kafka directly. Each call has its own connection, since the broker restarts."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
@@ -24,7 +24,7 @@ class Broker:
         self._servers = servers
 
     async def ends(self) -> dict[TopicPartition, int]:
-        """The next offset in each partition of each of Deskhand's topics."""
+        """Return the next offset in each partition of each of Deskhand's topics."""
         async with self._admin() as admin:
             names = sorted(name for name in await admin.list_topics() if name.startswith(PREFIX))
             partitions = sorted(
@@ -37,7 +37,7 @@ class Broker:
         return {partition: ends[partition] for partition in partitions}
 
     async def committed(self) -> dict[TopicPartition, int]:
-        """How far the consumer groups have got. A broadcast has no group, and so is not here."""
+        """Return the consumer groups' offsets. A broadcast has no group, and so is not here."""
         async with self._admin() as admin:
             return {
                 partition: position.offset
@@ -46,14 +46,14 @@ class Broker:
             }
 
     async def members(self, service: str) -> set[str]:
-        """The ids of the consumers in a service's group."""
+        """Return the ids of the consumers in a service's group."""
         async with self._admin() as admin:
             [response] = await admin.describe_consumer_groups([PREFIX + service])
         [group] = response.to_object()["groups"]
         return {member["member_id"] for member in group["members"]}
 
     async def read(self, spans: Iterable[tuple[TopicPartition, range]]) -> list[Record]:
-        """The records at these offsets, which must exist."""
+        """Return the records at these offsets, which must exist."""
         # aiokafka raises CancelledError from a consumer that is stopped without having been used.
         if not (spans := [(partition, offsets) for partition, offsets in spans if offsets]):
             return []
@@ -70,7 +70,7 @@ class Broker:
         return records
 
     async def write(self, records: Iterable[Record]) -> None:
-        """Returns once the broker has them all, each partition's in the order given."""
+        """Publish the records, each partition's in the order given, and wait for the broker."""
         async with AIOKafkaProducer(bootstrap_servers=self._servers, acks="all") as producer:
             receipts = [
                 await producer.send(topic, value, key, partition, headers=list(headers))

@@ -1,4 +1,4 @@
-"""Customers and reviewers, who write down all that the API tells them."""
+"""Simulated customers and reviewers, who log all that the API tells them."""
 
 import asyncio
 import json
@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 from typing import override
 
-from drills.api import Api, Unexpected
-from drills.record import AT_REST, Conversation, Decision, Json, Refund, Verdict, replies_in
+from drills.api import Api, UnexpectedResponse
+from drills.client_log import AT_REST, Conversation, Decision, Json, Refund, Verdict, replies_in
 
-PATIENCE_SECONDS = 360
+STEP_TIMEOUT_SECONDS = 360
 """For each step of a conversation: longer than a ticket's budget."""
 WRITES_AT_ONCE = 0.1
 WRITES_LATER = 0.1
@@ -31,66 +31,71 @@ class Customer:
         self._name, self._api = name, api
         self._random = Random(name)
         self._questions = self._random.sample(questions, 3)
-        self.told: Conversation | None = None
+        self.observed: Conversation | None = None
         """Set once the ticket is accepted."""
         self.served = False
         """Whether the ticket has been seen at rest."""
-        self.complaint: str | None = None
+        self.error: str | None = None
         """What went wrong that the checker cannot see."""
 
     async def visit(self) -> None:
-        """Returns with the ticket at rest, or else with `told.overdue` or `complaint` set."""
+        """Take the ticket to rest, or else set `observed.overdue` or `error`."""
         try:
             await self._converse()
-        except Unexpected as error:
-            self.complaint = str(error)
+        except UnexpectedResponse as unexpected:
+            self.error = str(unexpected)
         except TimeoutError:
-            if self.told:
-                self.told.overdue = True
+            if self.observed:
+                self.observed.overdue = True
             else:
-                self.complaint = f"The ticket of {self._name} was never accepted."
+                self.error = f"The ticket of {self._name} was never accepted."
 
     async def _converse(self) -> None:
         first, hasty, later = self._questions
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
             ticket = await self._api.ticket("POST", "/v1/tickets", {"body": first}, key=self._name)
-            self.told = told = Conversation(ticket["id"], [first])
+            self.observed = observed = Conversation(ticket["id"], [first])
             if self._random.random() < WRITES_AT_ONCE:
-                await self._write(told, hasty)
-            ticket = await self._rested(told)
+                await self._write(observed, hasty)
+            ticket = await self._wait_until_at_rest(observed)
         self.served = True
         if self._random.random() < REVIEWED and ticket["stage"] == "needs_human":
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._race_reviewers(told, ticket)
-                await self._rested(told)
+            async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
+                await self._race_reviewers(observed, ticket)
+                await self._wait_until_at_rest(observed)
         if self._random.random() < WRITES_LATER:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._write(told, later)
-                await self._rested(told)
+            async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
+                await self._write(observed, later)
+                await self._wait_until_at_rest(observed)
 
-    async def _write(self, told: Conversation, text: str) -> None:
-        path, key = f"/v1/tickets/{told.ticket_id}/messages", f"{self._name}:{len(told.messages)}"
+    async def _write(self, observed: Conversation, text: str) -> None:
+        path, key = (
+            f"/v1/tickets/{observed.ticket_id}/messages",
+            f"{self._name}:{len(observed.messages)}",
+        )
         ticket = await self._api.ticket("POST", path, {"body": text}, key=key)
-        told.messages.append(text)
-        told.replies.update(replies_in(ticket["messages"]))
+        observed.messages.append(text)
+        observed.replies.update(replies_in(ticket["messages"]))
 
-    async def _rested(self, told: Conversation) -> Json:
-        """The ticket once it rests, which after a decision means that it is completed."""
+    async def _wait_until_at_rest(self, observed: Conversation) -> Json:
+        """Return the ticket once it rests, which after a decision means that it is completed."""
         while True:
-            ticket = await self._api.ticket("GET", f"/v1/tickets/{told.ticket_id}?wait=5")
-            told.replies.update(replies_in(ticket["messages"]))
-            decided = any(decision.turn == ticket["turn"] for decision in told.decisions)
+            ticket = await self._api.ticket("GET", f"/v1/tickets/{observed.ticket_id}?wait=5")
+            observed.replies.update(replies_in(ticket["messages"]))
+            decided = any(decision.turn == ticket["turn"] for decision in observed.decisions)
             if ticket["stage"] in (("completed",) if decided else AT_REST):
                 return ticket
 
-    async def _race_reviewers(self, told: Conversation, ticket: Json) -> None:
+    async def _race_reviewers(self, observed: Conversation, ticket: Json) -> None:
         async def decide(request: Json, reply: str | None) -> None:
-            path, turn = f"/v1/tickets/{told.ticket_id}/review?wait=0", ticket["turn"]
+            path, turn = f"/v1/tickets/{observed.ticket_id}/review?wait=0", ticket["turn"]
             accepted, retried = await self._api.call(
                 "POST", path, {**request, "round": ticket["round"]}
             )
             refused = Verdict.UNKNOWN if retried else Verdict.REFUSED
-            told.decisions.append(Decision(turn, reply, Verdict.ACCEPTED if accepted else refused))
+            observed.decisions.append(
+                Decision(turn, reply, Verdict.ACCEPTED if accepted else refused)
+            )
 
         choices: list[tuple[Json, str | None]] = [({"decision": "close"}, None)]
         choices += [({"decision": "edit", "reply": text}, text) for text in ("Yes.", "No.")]
@@ -99,8 +104,8 @@ class Customer:
         await asyncio.gather(*(decide(*choice) for choice in self._random.sample(choices, 2)))
 
 
-class Claimant(Customer):
-    """Wants the money for their one order back. They confirm, or a reviewer approves."""
+class RefundCustomer(Customer):
+    """Asks for a refund of their one order. They confirm, or a reviewer approves."""
 
     def __init__(self, name: str, api: Api, order: str) -> None:
         super().__init__(name, api, [CLAIM] * 3)
@@ -108,20 +113,20 @@ class Claimant(Customer):
 
     @override
     async def _converse(self) -> None:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
             request = {"body": CLAIM, "customer_id": self._order}
             ticket = await self._api.ticket("POST", "/v1/tickets", request, key=self._name)
-            self.told = told = Conversation(ticket["id"], [CLAIM])
-            ticket = await self._rested(told)
+            self.observed = observed = Conversation(ticket["id"], [CLAIM])
+            ticket = await self._wait_until_at_rest(observed)
         self.served = True
         if ticket["messages"][-1]["offer"]:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._write(told, "Yes")
-                ticket = await self._rested(told)
+            async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
+                await self._write(observed, "Yes")
+                ticket = await self._wait_until_at_rest(observed)
         if ticket["stage"] == "needs_human" and ticket["draft"] and ticket["draft"]["action"]:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                path = f"/v1/tickets/{told.ticket_id}/review?wait=0"
+            async with asyncio.timeout(STEP_TIMEOUT_SECONDS):
+                path = f"/v1/tickets/{observed.ticket_id}/review?wait=0"
                 await self._api.call("POST", path, {"decision": "approve"})
-                await self._api.ticket("GET", f"/v1/tickets/{told.ticket_id}?wait=60")
-                ticket = await self._rested(told)
-        told.refund = Refund(self._order, asked=bool(ticket["actions"]))
+                await self._api.ticket("GET", f"/v1/tickets/{observed.ticket_id}?wait=60")
+                ticket = await self._wait_until_at_rest(observed)
+        observed.refund = Refund(self._order, asked=bool(ticket["actions"]))

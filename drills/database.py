@@ -1,10 +1,10 @@
-"""What the database holds, read with plain SQL."""
+"""Reads the stored tickets with plain SQL."""
 
 from typing import NamedTuple
 
 import psycopg
 
-from drills.record import Json
+from drills.client_log import Json
 
 # A ticket's row stays locked until its writer commits, so `position` follows each ticket's commits.
 _RECORD_COMMITS = """
@@ -51,7 +51,7 @@ def record_commits(url: str) -> None:
 
 
 def read_tickets(url: str) -> dict[str, StoredTicket]:
-    """All tickets but trials by id, as of one moment. Needs `record_commits`."""
+    """Return all tickets but trials by id, as of one moment. Needs `record_commits`."""
     with psycopg.connect(url) as connection:
         return {
             key: StoredTicket(stage, messages, reason, [Commit(*pair) for pair in commits or ()])

@@ -1,4 +1,7 @@
-"""What can go wrong. A fault returns once it is over, with a few words on what it did."""
+"""The faults that a drill injects.
+
+A fault returns once it is over, with a few words on what it did.
+"""
 
 import asyncio
 import json
@@ -9,10 +12,10 @@ from functools import partial
 from random import Random
 
 from deploy.native import Stack
-from drills.ambush import EFFECTS, Moment, ambush
 from drills.broker import DEAD_LETTERS, Broker, Record
+from drills.refund_crash import EFFECTS, CrashPoint, kill_during_refund
 from drills.shop import Shop
-from drills.waiting import Misfire, until
+from drills.waiting import DrillError, until
 
 REPLICAS = {"orchestrator": 2, "knowledge": 2}
 SERVICES = (
@@ -26,13 +29,16 @@ COPIES = 50
 """How many records are copied from each end of each partition."""
 
 
-class Saboteur:
-    """Applies faults to a stack, one at a time. `lure` sends in a customer who wants a refund."""
+class FaultInjector:
+    """Applies faults to a stack, one at a time.
+
+    `request_refund` sends in a customer who wants a refund.
+    """
 
     def __init__(
-        self, stack: Stack, random: Random, shop: Shop, lure: Callable[[], object]
+        self, stack: Stack, random: Random, shop: Shop, request_refund: Callable[[], object]
     ) -> None:
-        self._shop, self._lure = shop, lure
+        self._shop, self._request_refund = shop, request_refund
         self._stack, self._random = stack, random
         self._broker = Broker(stack.kafka_servers)
         self._invalid: list[Record] = []
@@ -41,23 +47,26 @@ class Saboteur:
         await self._restart(name, self._stack.kill)
         return "SIGKILL, then started again"
 
-    async def kill_in_a_call(self, moment: Moment) -> str:
-        await ambush(self._stack, self._shop, moment, self._lure)
+    async def kill_in_refund(self, point: CrashPoint) -> str:
+        await kill_during_refund(self._stack, self._shop, point, self._request_refund)
         await asyncio.to_thread(self._stack.start, EFFECTS)
-        return f"SIGKILL {moment} a refund, then started again"
+        return f"SIGKILL {point} a refund, then started again"
 
     async def stop(self, name: str) -> str:
         await self._restart(name, self._stack.stop)
         return "shut down, then started again"
 
     async def freeze(self, name: str) -> str:
-        """Raises Misfire unless Kafka expels a member of the service's group meanwhile."""
+        """Suspend a service for a while.
+
+        Raises DrillError unless Kafka expels a member of the service's group meanwhile.
+        """
         os.kill(self._stack.pid(name), signal.SIGSTOP)
         try:
             members = await self._broker.members(name)
             await asyncio.sleep(FROZEN_SECONDS)
             if members <= await self._broker.members(name):
-                raise Misfire(f"The frozen {name} kept its place in its consumer group.")
+                raise DrillError(f"The frozen {name} kept its place in its consumer group.")
         finally:
             os.kill(self._stack.pid(name), signal.SIGCONT)
         return f"SIGSTOP for {FROZEN_SECONDS} s, and expelled from its group"
@@ -86,10 +95,10 @@ class Saboteur:
         self._invalid += records
         return await self._inject(records)
 
-    async def confirm(self) -> None:
-        """Wait until all that was injected has been consumed, and all that is invalid is buried.
+    async def verify(self) -> None:
+        """Wait until all injected records are consumed, and the invalid ones are dead letters.
 
-        Raises Misfire otherwise. Broadcasts are exempt: a listener may miss them.
+        Raises DrillError otherwise. Broadcasts are exempt: a listener may miss them.
         """
         ends = await self._broker.ends()
         shared = {partition.topic for partition in await self._broker.committed()}
@@ -107,7 +116,7 @@ class Saboteur:
         )
         due = {record.value for record in self._invalid if record.topic in shared}
         if missing := due.difference(record.value for record in dead):
-            raise Misfire(f"{len(missing)} invalid records did not reach {DEAD_LETTERS}.")
+            raise DrillError(f"{len(missing)} invalid records did not reach {DEAD_LETTERS}.")
 
     async def _restart(self, name: str, end: Callable[[str], None]) -> None:
         await asyncio.to_thread(end, name)
@@ -115,7 +124,7 @@ class Saboteur:
         await asyncio.to_thread(self._stack.start, name)
 
     async def _real_records(self) -> list[Record]:
-        """The oldest, whose tickets are at rest, and the newest, whose tickets are under way."""
+        """Return the oldest records, of tickets at rest, and the newest, of tickets under way."""
         records = await self._broker.read(
             (partition, offsets)
             for partition, end in (await self._broker.ends()).items()
@@ -127,18 +136,21 @@ class Saboteur:
 
     async def _inject(self, records: list[Record]) -> str:
         if not records:
-            raise Misfire("The topics hold no records to copy.")
+            raise DrillError("The topics hold no records to copy.")
         await self._broker.write(records)
         return f"{len(records):,} records into {len({record.topic for record in records})} topics"
 
 
-FAULTS: dict[str, Callable[[Saboteur], Awaitable[str]]] = {
-    **{f"kill-{name}": partial(Saboteur.kill, name=name) for name in SERVICES},
-    **{f"kill-effects-{when}": partial(Saboteur.kill_in_a_call, moment=when) for when in Moment},
-    "restart-kafka": partial(Saboteur.kill, name="kafka"),
-    "restart-postgres": partial(Saboteur.stop, name="postgres"),
-    "freeze-orchestrator": partial(Saboteur.freeze, name="orchestrator"),
-    "duplicate": Saboteur.duplicate,
-    "reorder": Saboteur.reorder,
-    "corrupt": Saboteur.corrupt,
+FAULTS: dict[str, Callable[[FaultInjector], Awaitable[str]]] = {
+    **{f"kill-{name}": partial(FaultInjector.kill, name=name) for name in SERVICES},
+    **{
+        f"kill-effects-{when}": partial(FaultInjector.kill_in_refund, point=when)
+        for when in CrashPoint
+    },
+    "restart-kafka": partial(FaultInjector.kill, name="kafka"),
+    "restart-postgres": partial(FaultInjector.stop, name="postgres"),
+    "freeze-orchestrator": partial(FaultInjector.freeze, name="orchestrator"),
+    "duplicate": FaultInjector.duplicate,
+    "reorder": FaultInjector.reorder,
+    "corrupt": FaultInjector.corrupt,
 }

@@ -1,4 +1,4 @@
-"""When each fault strikes: in the middle of a wave of tickets, however fast the machine is."""
+"""Schedules each fault in the middle of a wave of tickets, however fast the machine is."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -9,14 +9,19 @@ from drills.waiting import until
 
 
 class Wave(NamedTuple):
+    """The customers who are being served when one fault is injected."""
+
     fault: str
     early: Sequence[Customer]
     late: Sequence[Customer]
     threshold: int
     """How many of the early must be served before the late arrive."""
 
-    async def build_up(self, admit: Callable[[Customer], object]) -> None:
-        """Return when the system is serving tickets and has just accepted more. Raises Misfire."""
+    async def start(self, admit: Callable[[Customer], object]) -> None:
+        """Send in the customers, and return when some are served and more just accepted.
+
+        Raises DrillError.
+        """
         for customer in self.early:
             admit(customer)
         await until(
@@ -26,13 +31,13 @@ class Wave(NamedTuple):
         for customer in self.late:
             admit(customer)
         await until(
-            lambda: any(customer.told for customer in self.late),
+            lambda: any(customer.observed for customer in self.late),
             f"a ticket to be accepted before {self.fault}",
         )
 
 
 def schedule(faults: Sequence[str], customers: Sequence[Customer], random: Random) -> list[Wave]:
-    """One wave for each fault, in random order. Needs two customers for each."""
+    """Return one wave for each fault, in random order. Needs two customers for each."""
     waves = []
     for number, fault in enumerate(random.sample(faults, len(faults))):
         share = customers[number :: len(faults)]

@@ -12,8 +12,8 @@ from aiohttp import web
 LIMIT = 50
 """Dearer orders need a person's approval."""
 
-type Book = Callable[[], web.Response]
-type Trap = Callable[[web.Request, Book], Awaitable[web.Response]]
+type RecordRefund = Callable[[], web.Response]
+type Interceptor = Callable[[web.Request, RecordRefund], Awaitable[web.Response]]
 """Handles one request in the shop's place."""
 
 
@@ -23,7 +23,7 @@ class Shop:
     def __init__(self) -> None:
         self.refunds: Counter[str] = Counter()
         """By order."""
-        self.traps: asyncio.Queue[Trap] = asyncio.Queue()
+        self.interceptors: asyncio.Queue[Interceptor] = asyncio.Queue()
         self._keys: set[str] = set()
         self._listener = socket.create_server(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
@@ -66,12 +66,16 @@ class Shop:
         except ConnectionResetError:  # the caller was killed in mid-sentence
             raise web.HTTPBadRequest from None
 
-        def book() -> web.Response:
+        def record_refund() -> web.Response:
             self.refunds[action["order_id"]] += 1
             self._keys.add(request.headers["Idempotency-Key"])
             return web.json_response({"status": "done"})
 
-        return book() if self.traps.empty() else await self.traps.get_nowait()(request, book)
+        return (
+            record_refund()
+            if self.interceptors.empty()
+            else await self.interceptors.get_nowait()(request, record_refund)
+        )
 
     async def _look_up(self, request: web.Request) -> web.Response:
         known = request.match_info["key"] in self._keys

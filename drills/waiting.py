@@ -1,4 +1,4 @@
-"""Waits that end."""
+"""Waits for a condition, with a timeout."""
 
 import asyncio
 import inspect
@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable
 LIMIT_SECONDS = 120
 
 
-class Misfire(Exception):
+class DrillError(Exception):
     """Something that the drill relies on did not happen, so its zeros would prove too little."""
 
 
 async def until(
     condition: Callable[[], bool | Awaitable[bool]], what: str, *, every: float = 0.01
 ) -> None:
-    """Return once `condition` holds, or raise Misfire with `what` was awaited."""
+    """Return once `condition` holds, or raise DrillError with `what` was awaited."""
     try:
         async with asyncio.timeout(LIMIT_SECONDS):
             while True:
@@ -23,4 +23,4 @@ async def until(
                     return
                 await asyncio.sleep(every)
     except TimeoutError:
-        raise Misfire(f"Waited {LIMIT_SECONDS} s in vain for {what}.") from None
+        raise DrillError(f"Waited {LIMIT_SECONDS} s in vain for {what}.") from None

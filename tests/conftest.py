@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import uuid
+from pathlib import Path
 
 import asyncpg
 import pytest
@@ -27,6 +28,7 @@ for variable in [name for name in os.environ if name.startswith(("DESKHAND_", "O
     del os.environ[variable]
 
 
+TESTS = Path(__file__).parent
 EXTERNAL_FIXTURES = {"native", "chromium", "embedder", "llama"}
 """The fixtures that start another program or download a model."""
 
@@ -42,7 +44,7 @@ def pytest_collection_modifyitems(items):
     """Run the slowest folders first, so that no worker begins one when the rest are done."""
     slowest = ("drills", "system", "cli", "deploy", "review", "llm")
     rank = {folder: place for place, folder in enumerate(slowest)}
-    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+    items.sort(key=lambda item: rank.get(item.path.relative_to(TESTS).parts[0], len(rank)))
 
 
 def require(problem):

@@ -9,16 +9,16 @@ import uvicorn
 import uvloop
 from fastapi import FastAPI
 
-from benchmarks.workload import Trivial, Workload
+from benchmarks.workload import TrivialWorkload, Workload
 from deskhand.features.tickets.requests import NewTicket
 
 
 async def serve(peer: str, kind: str, backend: str, port: str) -> None:
-    workload: Workload = Trivial()
+    workload: Workload = TrivialWorkload()
     if kind == "real":
-        from benchmarks.real import Real
+        from benchmarks.real_workload import RealWorkload
 
-        await (workload := Real()).load()
+        await (workload := RealWorkload()).load()
     app = FastAPI()
     engine = importlib.import_module(f"benchmarks.peers.{peer}").engine
     async with engine(workload, backend) as one_ticket:

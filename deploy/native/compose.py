@@ -1,4 +1,4 @@
-"""The Compose file, as Compose itself understands it."""
+"""Reads the Compose file as Compose itself understands it."""
 
 import json
 import os
@@ -61,11 +61,11 @@ class Service(BaseModel):
 
     @property
     def version(self) -> str:
-        """The image's tag."""
+        """Return the image's tag."""
         return self.image.partition(":")[2]
 
     def variable(self, name: str) -> str:
-        """The value of a variable that the service cannot do without."""
+        """Return the value of a variable that the service cannot do without."""
         if not self.environment.get(name):
             raise ComposeMistake(f"{self.name} needs {name}")
         return self.environment[name]
@@ -74,7 +74,7 @@ class Service(BaseModel):
 def read(
     file: Path = REPOSITORY / "compose.yaml", *, user_settings: bool = False
 ) -> dict[str, Service]:
-    """The file's services by name. Raises ComposeMistake if Compose rejects the file.
+    """Return the file's services by name. Raises ComposeMistake if Compose rejects the file.
 
     Variables take their defaults, unless `user_settings` lets the shell and .env set them.
     """
@@ -94,10 +94,7 @@ def read(
 
 
 def scale(services: Mapping[str, Service], replicas: Mapping[str, int]) -> dict[str, Service]:
-    """The services with their replicas: the first keeps its NAME, then come NAME-2 and so on.
-
-    Raises ComposeMistake for a service whose replicas would share a published port or its data.
-    """
+    """Return the services with their replicas, named NAME, NAME-2 and so on."""
     scaled = dict(services)
     for name, count in replicas.items():
         service = services[name]

@@ -23,7 +23,7 @@ class InstallFailed(Exception):
 
 
 def missing() -> str | None:
-    """None if everything is installed, else a sentence on what is missing and how to get it."""
+    """Return a sentence on what is not installed and how to get it, or None."""
     if problem := _missing_packages(programs.CONDA, _needed_packages()):
         return problem
     if not programs.kafka_jars(version := _kafka_version()).exists():
@@ -32,7 +32,7 @@ def missing() -> str | None:
 
 
 def missing_llama() -> str | None:
-    """The same for llama.cpp, which only the tests need."""
+    """Return the same as `missing` for llama.cpp, which only the tests need."""
     return _missing_packages(programs.LLAMA, _LLAMA)
 
 
@@ -49,7 +49,7 @@ def install() -> None:
 
 
 def install_temporal() -> None:
-    """Raises InstallFailed."""
+    """Install Temporal, or raise InstallFailed."""
     _install_packages(programs.TEMPORAL, {"temporalio-cli"})
 
 

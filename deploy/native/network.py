@@ -1,4 +1,4 @@
-"""Compose's private network, folded onto this machine's loopback interface."""
+"""Maps Compose's private network onto this machine's loopback interface."""
 
 import random
 import re
@@ -42,17 +42,20 @@ class Network:
                 self._ports[service.name, port.target] = port.published
 
     def free_port(self) -> int:
-        """A port that is free now and has not been handed out before."""
+        """Return a port that is free now and has not been handed out before."""
         return next(filter(_is_free, self._candidates))
 
     def port(self, host: str, port: int) -> int:
-        """The local port for a container's. Raises ComposeMistake if nothing listens there."""
+        """Return the local port for a container's.
+
+        Raises ComposeMistake if nothing listens there.
+        """
         if (host, port) not in self._ports:
             raise ComposeMistake(f"nothing listens on {host}:{port}")
         return self._ports[host, port]
 
     def ports(self, host: str) -> list[int]:
-        """All the local ports of one service."""
+        """Return all the local ports of one service."""
         return [local for (name, _), local in self._ports.items() if name == host]
 
     def rewrite(self, text: str, aliases: Mapping[str, str] | None = None) -> str:
@@ -72,7 +75,7 @@ class Network:
 
 
 def ports_in(text: str) -> list[int]:
-    """The port of each HOST:PORT in the text."""
+    """Return the port of each HOST:PORT in the text."""
     return [int(address["port"]) for address in _ADDRESS.finditer(text)]
 
 

@@ -33,7 +33,7 @@ class Launch:
 
 
 class Process:
-    """Starts on construction, and appends its output to `log`."""
+    """A service's process, which starts on construction and appends its output to `log`."""
 
     def __init__(self, name: str, launch: Launch, *, folder: Path, log: Path) -> None:
         self._name, self._launch, self._log = name, launch, log

@@ -17,10 +17,10 @@ TEMPORAL = HOME / "temporal"
 
 
 def kafka_jars(version: str) -> Path:
-    """The folder of one Kafka version's jars. It exists only once it is complete."""
+    """Return the folder of one Kafka version's jars. It exists only once it is complete."""
     return HOME / f"kafka-{version}"
 
 
 def search_path() -> str:
-    """A PATH on which the installed programs come before the machine's own."""
+    """Return a PATH on which the installed programs come before the machine's own."""
     return os.pathsep.join([str(CONDA / "bin"), *os.get_exec_path()])

@@ -75,25 +75,25 @@ class Stack:
         return self.environment("gateway")["DESKHAND_KAFKA__BOOTSTRAP_SERVERS"]
 
     def url(self, name: str) -> str:
-        """Where a service answers HTTP: on the port that it publishes, or else on its only one."""
+        """Return a service's HTTP URL: on the port that it publishes, or else on its only one."""
         published = [self._network.port(name, port.target) for port in self._services[name].ports]
         [port] = published or self._network.ports(name)
         return f"http://{LOOPBACK}:{port}"
 
     def address(self, name: str, port: int) -> str:
-        """The HOST:PORT that stands for a port of the service's container."""
+        """Return the HOST:PORT that stands for a port of the service's container."""
         return f"{LOOPBACK}:{self._network.port(name, port)}"
 
     def environment(self, name: str) -> dict[str, str]:
-        """All the variables that the service runs with."""
+        """Return all the variables that the service runs with."""
         return dict(self._launches[name].environment)
 
     def log(self, name: str) -> Path:
-        """The file with the output of all the service's runs."""
+        """Return the file with the output of all the service's runs."""
         return self.folder / "logs" / f"{name}.log"
 
     def pid(self, name: str) -> int:
-        """The id of a started service's own process, which is no wrapper: signals reach it."""
+        """Return the id of a started service's process, which is no wrapper: signals reach it."""
         return self._processes[name].pid
 
     def start(self, *names: str, timeout: float = 240) -> None:
@@ -180,6 +180,9 @@ class Stack:
         self._processes[name] = Process(name, launch, folder=self.folder, log=self.log(name))
 
     def _started(self, names: Iterable[str]) -> set[str]:
-        """Those of the named services that were started. Raises KeyError for an unknown name."""
+        """Return those of the named services that were started.
+
+        Raises KeyError for an unknown name.
+        """
         chosen = {self._services[name].name for name in names} or self._services.keys()
         return self._processes.keys() & chosen

@@ -6,7 +6,7 @@ from deskhand.contracts.cost import Meter
 from deskhand.contracts.facts import Intent
 from deskhand.infra.settings.llm import LlmSettings
 from deskhand.llm import Llm
-from deskhand_intent.llm_classifier import LlmClassifier, weighed
+from deskhand_intent.llm_classifier import LlmClassifier, combine
 from tests.llm.provider import Provider
 
 EXAMPLES = {"refund": ["Money back, please" + " " * 275 + "13800138000"], "delivery": ["Where?"]}
@@ -27,7 +27,7 @@ async def test_a_models_choice_is_weighed_against_the_classifiers(confidence, nu
     async with Provider({"number": number}) as provider:
         opinion = LlmClassifier(Llm.for_agent("intent", LlmSettings(**provider.settings()), None))
         first = Intent(label="refund", confidence=confidence)
-        intent = await opinion.on("Hm", first, EXAMPLES, Meter())
+        intent = await opinion.classify("Hm", first, EXAMPLES, Meter())
     assert (intent.label, round(intent.confidence, 2)) == (label, after)
     assert "1380" not in str(provider.requests)
 
@@ -35,6 +35,6 @@ async def test_a_models_choice_is_weighed_against_the_classifiers(confidence, nu
 @given(st.floats(0, 1), st.integers(1, 10))
 def test_agreeing_never_lowers_the_confidence_and_disagreeing_never_confirms(confidence, rivals):
     first = Intent(label="a", confidence=confidence)
-    assert weighed(first, "a", rivals=rivals).confidence >= confidence - 1e-9
-    other = weighed(first, "b", rivals=rivals)
+    assert combine(first, "a", rivals=rivals).confidence >= confidence - 1e-9
+    other = combine(first, "b", rivals=rivals)
     assert other.label == "b" or other.confidence <= confidence

@@ -13,7 +13,7 @@ from deploy.native.volumes import Volumes
 
 class Image(Protocol):
     def ports(self, service: Service) -> list[int]:
-        """The ports on which the container would listen."""
+        """Return the ports on which the container would listen."""
 
     def launch(self, service: Service, network: Network, volumes: Volumes) -> Launch:
         """Prepare the files that the service needs, and say how to run it."""
@@ -28,7 +28,7 @@ _IMAGES: dict[str, Image] = {
 
 
 def translate(services: Mapping[str, Service], network: Network, folder: Path) -> dict[str, Launch]:
-    """How to run each service natively, with its volumes in `folder`.
+    """Return how to run each service natively, with its volumes in `folder`.
 
     Raises ComposeMistake for an address or a path that would be wrong in containers.
     """

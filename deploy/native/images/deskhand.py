@@ -56,7 +56,7 @@ def _environment(service: Service, network: Network, volumes: Volumes) -> dict[s
 
 
 def _value_of(option: str, service: Service) -> int:
-    """The position of an option's value in the service's command."""
+    """Return the position of an option's value in the service's command."""
     if not service.command or option not in service.command[:-1]:
         raise ComposeMistake(f"{service.name}'s command needs {option}")
     return service.command.index(option) + 1

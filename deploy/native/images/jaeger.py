@@ -45,7 +45,7 @@ def launch(service: Service, network: Network, volumes: Volumes) -> Launch:
 
 
 def zipkin_variables(otlp_endpoint: str, network: Network) -> dict[str, str]:
-    """The variables that send spans here, for a service whose OTLP endpoint is the right one."""
+    """Return the variables that send spans here, if the OTLP endpoint is the right one."""
     expected = f"http://jaeger:{_OTLP_HTTP}"
     if otlp_endpoint != expected:
         raise ComposeMistake(f"Jaeger takes OTLP at {expected}, not at {otlp_endpoint}")

@@ -1,1 +1,4 @@
-"""Accepts or rejects a draft, with reasons. It never edits, and reads the evidence for itself."""
+"""The compliance service: accepts or rejects a draft, with reasons.
+
+It never edits, and reads the evidence for itself.
+"""

@@ -9,11 +9,13 @@ from deskhand.contracts.payloads import CheckDraft, DraftAccepted, DraftRejected
 from deskhand.llm import Llm, NoAnswer, OverBudget
 from deskhand.shell import Agent, Job, Later, Runtime
 from deskhand.shell.jobs import Outcome
-from deskhand_compliance.model_check import faults_found
+from deskhand_compliance.model_check import model_faults
 from deskhand_compliance.rules import reasons_against
 
 
 class ComplianceAgent(Agent[CheckDraft]):
+    """Accepts or rejects each draft."""
+
     name = "compliance"
     tasks = (CheckDraft,)
 
@@ -23,20 +25,23 @@ class ComplianceAgent(Agent[CheckDraft]):
 
     @override
     async def execute(self, jobs: Sequence[Job[CheckDraft]]) -> list[Outcome]:
-        """A model never sees a draft that broke a rule, and so cannot overrule one."""
+        """Check the drafts.
+
+        A model never sees a draft that broke a rule, and so cannot overrule one.
+        """
         rules = self.runtime.settings.compliance
         found = await asyncio.to_thread(lambda: [reasons_against(job.task, rules) for job in jobs])
         return [
-            Later(partial(_judged, self._llm, job))
+            Later(partial(_check_with_model, self._llm, job))
             if self._llm and not reasons
             else _verdict(reasons)
             for job, reasons in zip(jobs, found, strict=True)
         ]
 
 
-async def _judged(llm: Llm, job: Job[CheckDraft]) -> Payload:
+async def _check_with_model(llm: Llm, job: Job[CheckDraft]) -> Payload:
     try:
-        return _verdict(await faults_found(llm, job.task, job.meter))
+        return _verdict(await model_faults(llm, job.task, job.meter))
     except NoAnswer:
         return DraftAccepted()
     except OverBudget as spent:

@@ -1,4 +1,4 @@
-"""The operator's phrases, and what the after-sales policy has decided."""
+"""Checks a draft against the operator's phrases and the after-sales policy's decision."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ _REMEDY = re.compile(
 
 
 def phrases(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
+    """Yield a reason for each forbidden phrase that is there, and each required one that is not."""
     required = settings.required_phrases.get(task.draft.language or task.evidence.language, ())
     if not required and not settings.forbidden_phrases:
         return
@@ -27,6 +28,7 @@ def phrases(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
 
 
 def action(task: CheckDraft) -> Iterator[str]:
+    """Yield a reason if the draft's action is not the one that the policy grants."""
     granted, proposed = task.claim.action if task.claim else None, task.draft.action
     if proposed != granted:
         yield (
@@ -36,7 +38,10 @@ def action(task: CheckDraft) -> Iterator[str]:
 
 
 def verdict(claim: Claim, text: str, own: Sequence[str]) -> Iterator[str]:
-    """Beside the statement, only an article's very words may speak of a remedy."""
+    """Yield the reasons why the draft could contradict the policy's statement.
+
+    Beside the statement, only an article's very words may speak of a remedy.
+    """
     if claim.statement not in text:
         yield f"The draft must have this statement, word for word: {claim.statement[:9_000]}"
     for sentence in own:
@@ -52,5 +57,8 @@ def _folded(text: str) -> str:
 
 
 def _as_words(phrase: str) -> str:
-    """A phrase is not found inside a longer word, but Chinese has no borders between its words."""
+    """Return a pattern for the phrase.
+
+    A phrase is not found inside a longer word, but Chinese has no borders between its words.
+    """
     return rf"(?<![a-z](?=[a-z])){re.escape(phrase)}(?!(?<=[a-z])[a-z])"

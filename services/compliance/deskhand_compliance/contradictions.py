@@ -1,4 +1,4 @@
-"""The ways to say something false with only the words of a true sentence."""
+"""Finds the ways to say something false with only the words of a true sentence."""
 
 import re
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _REFUSES = re.compile(r"\b(?:cannot|can't|(?:is|are)(?: not|n't))\b|不[能可�
 _ALLOWS = re.compile(r"\bcan\b(?!'t)|(?<![不即])可", re.IGNORECASE)
 
 
-def twist(
+def contradiction(
     statement: Clauses, sentence: Clauses, fact: Clauses, in_evidence: Callable[[str], bool]
 ) -> str | None:
     """How `statement`, which is part of `sentence`, departs from `fact`."""

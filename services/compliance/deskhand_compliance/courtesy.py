@@ -1,4 +1,4 @@
-"""Tells the sentences that need no evidence, because they tell the customer nothing."""
+"""Recognises courtesy: sentences that need no evidence, because they tell the customer nothing."""
 
 import re
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ _GETS_IN_TOUCH = re.compile(
 
 
 def is_courtesy(statement: Clauses, url: str | None, echoes: Iterable[str] = ()) -> bool:
-    """Whether it is only polite, or points to `url`.
+    """Return whether the statement is only polite, or points to `url`.
 
     An acknowledgement may repeat the `echoes`, but of their figures only codes and model names.
     """

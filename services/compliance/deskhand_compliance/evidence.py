@@ -1,4 +1,4 @@
-"""The cited evidence, arranged to tell quickly what it says."""
+"""Indexes the cited evidence by sentence and by term."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,7 +33,7 @@ class Fact(NamedTuple):
 
 
 class EvidenceIndex:
-    """Immutable. Each view of it is worked out when it is first needed."""
+    """Immutable evidence, with indexes that are built when first needed."""
 
     def __init__(self, title: str, url: str | None, passages: tuple[Passage, ...]) -> None:
         self.title, self.url, self._passages = title, url, passages
@@ -48,12 +48,12 @@ class EvidenceIndex:
 
     @cached_property
     def quotations(self) -> Counter[str]:
-        """The fingerprints of its sentences."""
+        """Count the fingerprints of its sentences."""
         return Counter(map(fingerprint, sentences(self.text)))
 
     @cached_property
     def topic(self) -> frozenset[str]:
-        """The terms that any statement may use: the title's, and the article's own address."""
+        """Return the terms that any statement may use: the title's, and the article's own URL."""
         return frozenset(read(self.title).terms.keys() | read(self.url or "").terms.keys())
 
     @cached_property
@@ -65,7 +65,7 @@ class EvidenceIndex:
         return dict(index)
 
     def about(self, statement: Clauses) -> Iterator[Fact]:
-        """The facts that share a term with the statement. One may come more than once."""
+        """Yield the facts that share a term with the statement. One may come more than once."""
         for meaning in statement.terms:
             yield from self.by_term.get(meaning, ())[:CANDIDATES]
 
@@ -87,7 +87,10 @@ class EvidenceIndex:
 
 
 def evidence_of(candidate: Candidate) -> EvidenceIndex:
-    """A past ticket's title is another customer's question, and proves nothing."""
+    """Return a candidate's index.
+
+    A past ticket's title is another customer's question, and proves nothing.
+    """
     title = "" if candidate.source is Source.HISTORY else candidate.title
     arrange = _from_article if candidate.source is Source.ARTICLE else EvidenceIndex
     return arrange(title, candidate.url, excerpt_of(candidate).passages)
@@ -103,6 +106,6 @@ def unmarked(text: str) -> str:
 
 
 def fingerprint(sentence: str) -> str:
-    """Equal for sentences that differ in layout only. Empty for one that says nothing."""
+    """Return a key that ignores a sentence's layout. It is empty for one that says nothing."""
     exact = " ".join(_SIGNIFICANT.findall(sentence))
     return f"{_COSMETIC.sub('', sentence).casefold()} {exact}".strip()

@@ -1,6 +1,6 @@
 """Decides whether a sentence in the writer's own words says only what the evidence says.
 
-Each statement in it must be backed by one fact: nothing added, and nothing twisted.
+Each statement in it must be backed by one fact: nothing added, and nothing contradicted.
 """
 
 from collections.abc import Sequence
@@ -18,21 +18,21 @@ from deskhand_compliance.clauses import (
     read,
     statements,
 )
-from deskhand_compliance.contradictions import twist
+from deskhand_compliance.contradictions import contradiction
 from deskhand_compliance.courtesy import is_courtesy
 from deskhand_compliance.evidence import EvidenceIndex, Fact
 
 BORROWED = 1 / 3
 """The share of a statement's words that may come from other sentences of the evidence."""
 LONGEST_SENTENCE = 1_000
-RIVALS = 8
+MAX_CLOSEST_FACTS = 8
 """How many equally close facts are tried."""
 
 _NO_FACT = Fact(read(""))
 
 
 class Grounding:
-    """For one draft. The first source is the cited evidence."""
+    """Checks one draft's sentences against its sources. The first is the cited evidence."""
 
     def __init__(
         self, sources: Sequence[EvidenceIndex], inquiry: str, rules: ComplianceSettings
@@ -44,7 +44,7 @@ class Grounding:
         self._free = topic | asked.codes
 
     def objection(self, sentence: str) -> str | None:
-        """Why it is not backed, worded to follow the sentence itself."""
+        """Return why the sentence is not backed, worded to follow the sentence itself."""
         if len(sentence) > LONGEST_SENTENCE:
             return "is too long a sentence to check"
         whole = read(sentence)
@@ -63,7 +63,8 @@ class Grounding:
 
     def _problem(self, statement: Clauses, sentence: Clauses) -> str | None:
         problems = [
-            self._addition(statement, fact) or twist(statement, sentence, fact.wording, self._knows)
+            self._addition(statement, fact)
+            or contradiction(statement, sentence, fact.wording, self._knows)
             for fact in self._closest(statement)
         ]
         return problems[0] if all(problems) else None
@@ -72,7 +73,7 @@ class Grounding:
         facts = {id(fact): fact for source in self._sources for fact in source.about(statement)}
         shared = [(len(statement.terms.keys() & f.wording.terms.keys()), f) for f in facts.values()]
         most = max((count for count, _ in shared), default=0)
-        return [fact for count, fact in shared if count == most][:RIVALS] or [_NO_FACT]
+        return [fact for count, fact in shared if count == most][:MAX_CLOSEST_FACTS] or [_NO_FACT]
 
     def _addition(self, statement: Clauses, fact: Fact) -> str | None:
         missing = statement.terms.keys() - fact.wording.terms.keys() - fact.setting
@@ -90,11 +91,11 @@ class Grounding:
         if pivots := [term for term in absent if term.meaning in bound]:
             return f"uses {listed(pivots)} where the evidence does not"
         # A word that the evidence uses once belongs to that sentence, and to the next.
-        strays = [
+        misplaced = [
             t for t in absent if t.meaning not in fact.previous and self._uses(t.meaning) == 1
         ]
-        if strays or len(absent) > max(BORROWED, self._own_words) * len(statement.terms):
-            return f"takes {listed(strays or absent)} from another context in the evidence"
+        if misplaced or len(absent) > max(BORROWED, self._own_words) * len(statement.terms):
+            return f"takes {listed(misplaced or absent)} from another context in the evidence"
         return None
 
     def _uses(self, meaning: str) -> int:

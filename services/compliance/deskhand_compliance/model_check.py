@@ -23,8 +23,11 @@ class ModelVerdict(Contract):
     faults: Annotated[tuple[DraftFault, ...], Field(max_length=5)]
 
 
-async def faults_found(llm: Llm, task: CheckDraft, meter: Meter) -> tuple[str, ...]:
-    """A fault counts only if it quotes the draft. Raises NoAnswer or OverBudget."""
+async def model_faults(llm: Llm, task: CheckDraft, meter: Meter) -> tuple[str, ...]:
+    """Return the faults that the model finds.
+
+    A fault counts only if it quotes the draft. Raises NoAnswer or OverBudget.
+    """
 
     def quotes_the_draft(verdict: ModelVerdict) -> None:
         if any(fault.quote not in task.draft.text for fault in verdict.faults):

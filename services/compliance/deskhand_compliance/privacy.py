@@ -29,7 +29,10 @@ _DETAILS = [
 
 
 def leaks(task: CheckDraft) -> Iterator[str]:
-    """The reasons do not repeat a detail, because they are stored with this customer's ticket."""
+    """Yield a reason if the draft has a detail of the past ticket's customer.
+
+    The reasons do not repeat a detail, because they are stored with this customer's ticket.
+    """
     past = [task.evidence.title, *(passage.text for passage in task.evidence.passages)]
     details = {found[1] for text in past for p in _DETAILS for found in p.finditer(text)}
     # A code in capitals may be a public one, which only the history agent can tell.

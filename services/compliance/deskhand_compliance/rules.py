@@ -1,7 +1,8 @@
-"""All the rules, in one verdict. No text is ever taken as an instruction: it is only compared."""
+"""Runs all the rules on a draft. No text is ever taken as an instruction: it is only compared."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ from deskhand_compliance.evidence import EvidenceIndex, evidence_of, fingerprint
 from deskhand_compliance.grounding import LONGEST_SENTENCE, Grounding
 
 MAX_REASONS = 20
-REMEMBERED = 20_000
 
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|probably|possibly|presumably|apparently|hopefully|likely|might|seems?"
@@ -35,7 +35,7 @@ _ABOUT_THE_CUSTOMER = re.compile(
 )
 
 
-class _Reading(NamedTuple):
+class _DraftAnalysis(NamedTuple):
     """What can be said of a text without knowing whose ticket it answers."""
 
     faults: tuple[str, ...]
@@ -44,13 +44,11 @@ class _Reading(NamedTuple):
     quotes: bool
 
 
-_faultless: dict[str, _Reading] = {}
-"""The drafts that quote one passage are all alike. Only their digests are kept, and readings
-with no words in them, so that nothing of a customer's outlives an erasure."""
-
-
 def reasons_against(task: CheckDraft, settings: ComplianceSettings) -> tuple[str, ...]:
-    """Empty if the draft may be sent. Each reason is a sentence that a writer can act on."""
+    """Return the reasons to reject the draft, or none if it may be sent.
+
+    Each reason is a sentence that a writer can act on.
+    """
     if (size := len(task.draft.text)) > settings.max_length:
         return (f"The draft has {size:,} characters, and may have {settings.max_length:,}.",)
     return tuple(dict.fromkeys(islice(_reasons(task, settings), MAX_REASONS)))
@@ -68,37 +66,44 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
     required = (phrase for phrases in settings.required_phrases.values() for phrase in phrases)
     for phrase in (*settings.allowed_phrases, *required):
         text = text.replace(phrase, "\n")
-    reading = _recall_or_read(text, evidence)
+    analysis = _cached_analysis(text, evidence)
 
     yield from business_rules.action(task)
     yield from business_rules.phrases(task, settings)
     if claim:
         quoted = task.evidence.source is Source.ARTICLE
         yield from business_rules.verdict(
-            claim, task.draft.text, reading.own if quoted else sentences(text)
+            claim, task.draft.text, analysis.own if quoted else sentences(text)
         )
-    elif not reading.own and not reading.quotes:
+    elif not analysis.own and not analysis.quotes:
         yield "The draft has no answer in it."
     if task.evidence.source is Source.HISTORY:
         yield from privacy.leaks(task)
     yield from format_checks.citations(task)
-    yield from format_checks.language(task, reading.own)
-    yield from reading.faults
-    if reading.own:
-        yield from _ungrounded(reading.own, sources, task.inquiry.text, settings)
+    yield from format_checks.language(task, analysis.own)
+    yield from analysis.faults
+    if analysis.own:
+        yield from _ungrounded(analysis.own, sources, task.inquiry.text, settings)
 
 
-def _recall_or_read(text: str, evidence: EvidenceIndex) -> _Reading:
-    key = derive_id(evidence.digest, text)
-    reading = _faultless.get(key) or _read(text, evidence)
-    if not (reading.faults or reading.own):
-        if len(_faultless) >= REMEMBERED:
-            _faultless.clear()
-        _faultless[key] = reading
-    return reading
+def _cached_analysis(text: str, evidence: EvidenceIndex) -> _DraftAnalysis:
+    """Analyse a draft, or reuse the analysis of an equal one, which is a hundred times as fast.
+
+    Only digests, and analyses with no words in them, are kept: no text outlives an erasure.
+    """
+    slot = _cache_slot(derive_id(evidence.digest, text))
+    analysis = slot[0] if slot else _analyse(text, evidence)
+    if not (analysis.faults or analysis.own):
+        slot[:] = [analysis]
+    return analysis
 
 
-def _read(text: str, evidence: EvidenceIndex) -> _Reading:
+@lru_cache(maxsize=20_000)
+def _cache_slot(digest: str) -> list[_DraftAnalysis]:
+    return []
+
+
+def _analyse(text: str, evidence: EvidenceIndex) -> _DraftAnalysis:
     seen = unmarked(text)
     for opening, closing in ("“”", "《》", '""'):
         seen = seen.replace(f"{opening}{evidence.title}{closing}", "")
@@ -107,13 +112,13 @@ def _read(text: str, evidence: EvidenceIndex) -> _Reading:
     unquoted = [sentence for sentence, mark in prints.items() if mark not in evidence.quotations]
     own = tuple(sentence for sentence in unquoted if not _is_polite(sentence, evidence.url))
     faults = [
-        *format_checks.debris(text, evidence),
-        *format_checks.loops(every, unquoted, evidence),
+        *format_checks.leftover_markup(text, evidence),
+        *format_checks.repetitions(every, unquoted, evidence),
     ]
-    news = [*unquoted, *filter(_ABOUT_THE_CUSTOMER.search, prints)] if evidence.title else prints
-    if done := says_done("\n".join(news)):
+    claims = [*unquoted, *filter(_ABOUT_THE_CUSTOMER.search, prints)] if evidence.title else prints
+    if done := says_done("\n".join(claims)):
         faults.append(f"“{done}” says that something was done, which nothing confirms.")
-    return _Reading(tuple(faults), own, quotes=len(unquoted) < len(prints))
+    return _DraftAnalysis(tuple(faults), own, quotes=len(unquoted) < len(prints))
 
 
 def _is_polite(sentence: str, url: str | None) -> bool:

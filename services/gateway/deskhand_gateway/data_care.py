@@ -56,7 +56,7 @@ class DataCare:
     def loops(self) -> Sequence[Loop]:
         eraser = Eraser(self._runtime.database, self._runtime.settings)
         return [
-            repeat(eraser.carry_on, every=ERASE_SECONDS),
+            repeat(eraser.run_due, every=ERASE_SECONDS),
             repeat(self._expire, every=EXPIRE_SECONDS),
         ]
 

@@ -1,1 +1,1 @@
-"""Says what a ticket is about, having learnt from labelled past tickets."""
+"""The intent service: classifies a ticket, having learnt from labelled past tickets."""

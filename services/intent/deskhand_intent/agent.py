@@ -26,27 +26,32 @@ from deskhand_intent.snapshot import ModelSnapshot
 
 REFIT_SECONDS = 900
 """After this long, a single change is worth a refit."""
-REST = 9
+COOLDOWN_FACTOR = 9
 """The pause after a refit, in multiples of its length: fitting gets a tenth of one core."""
-UNSURE = 0.6
+ASK_LLM_BELOW = 0.6
 
 
 class IntentAgent(LearningAgent[ClassifyIntent]):
+    """Classifies inquiries, and refits its model in the background as examples change."""
+
     name = "intent"
     tasks = (ClassifyIntent,)
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         llm = Llm.for_agent(self.name, runtime.settings.llm, runtime.database)
-        self._second_opinion = llm and LlmClassifier(llm)
+        self._llm_classifier = llm and LlmClassifier(llm)
         self._fitting = asyncio.Lock()
         self._fitted_generation = 0
-        self._fitted_at = self._rested_at = time.monotonic()
+        self._fitted_at = self._cooldown_until = time.monotonic()
 
     @property
     @override
     def method(self) -> str:
-        """A new generation changes it twice: when its examples count, and when they are fitted."""
+        """Return the method, which a new generation changes twice.
+
+        It changes when the generation's examples count, and again when they are fitted.
+        """
         return f"{super().method} {self._fitted_generation}"
 
     @override
@@ -59,24 +64,24 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
 
     @override
     async def catch_up(self) -> None:
-        """Also waits for the refit that a large change calls for, with no rest before it."""
+        """Read the changes, and wait for the refit that a large one calls for, with no cooldown."""
         await super().catch_up()
-        await self._refit_if_due(rested=True)
+        await self._refit_if_due(skip_cooldown=True)
 
-    async def _refit_if_due(self, *, rested: bool = False) -> None:
-        if not self._is_due(rested):
+    async def _refit_if_due(self, *, skip_cooldown: bool = False) -> None:
+        if not self._is_due(skip_cooldown):
             return
         async with self._fitting:
-            if not self._is_due(rested):
+            if not self._is_due(skip_cooldown):
                 return
             started, generation = time.monotonic(), self.learnt.generation
             fit = await self._next_fit(self.learnt.view, self.learnt.revision)
             await self.learnt.revise(lambda latest: ModelSnapshot(latest.examples, fit))
             self._fitted_generation, self._fitted_at = generation, time.monotonic()
-            self._rested_at = self._fitted_at + REST * (self._fitted_at - started)
+            self._cooldown_until = self._fitted_at + COOLDOWN_FACTOR * (self._fitted_at - started)
 
     async def _next_fit(self, view: ModelSnapshot, revision: int) -> Fit | None:
-        """What another replica or an earlier start has stored, or else a new one, now stored."""
+        """Return the fit that another replica or an earlier start stored, or make and store one."""
         database, embedder = self.runtime.database, self.embedder
         stored = await load_fit(database, self.address)
         if stored and (fit := await in_thread(partial(view.stored_fit, stored, embedder))):
@@ -87,12 +92,12 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
             await store_fit(database, self.address, packed, revision=revision)
         return fit
 
-    def _is_due(self, rested: bool) -> bool:
+    def _is_due(self, skip_cooldown: bool) -> bool:
         now, view = time.monotonic(), self.learnt.view
         is_old = now > self._fitted_at + REFIT_SECONDS
         wanted = view.has_outgrown_fit or view.has_lost or (view.has_changed and is_old)
-        overhauled = self.learnt.generation != self._fitted_generation
-        return overhauled or (wanted and (rested or now >= self._rested_at))
+        new_generation = self.learnt.generation != self._fitted_generation
+        return new_generation or (wanted and (skip_cooldown or now >= self._cooldown_until))
 
     @override
     async def answer(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified | Later]:
@@ -101,26 +106,35 @@ class IntentAgent(LearningAgent[ClassifyIntent]):
     def _classify(self, jobs: Sequence[Job[ClassifyIntent]]) -> list[IntentClassified | Later]:
         texts = [job.task.inquiry.text for job in jobs]
         vectors = self.embedder.embed(texts)
-        verdicts = self.learnt.view.classify(texts, vectors)
+        predictions = self.learnt.view.classify(texts, vectors)
         outcomes: list[IntentClassified | Later] = []
-        for job, text, vector, verdict in zip(jobs, texts, vectors, verdicts, strict=True):
+        for job, text, vector, prediction in zip(jobs, texts, vectors, predictions, strict=True):
             answer = IntentClassified(
-                intent=verdict.intent,
+                intent=prediction.intent,
                 language=language_of(text),
                 embedding=self.embedder.pack(vector),
             )
-            if self._second_opinion and verdict.shortlist and verdict.intent.confidence < UNSURE:
-                outcomes.append(Later(partial(_ask, self._second_opinion, job, verdict, answer)))
+            if (
+                self._llm_classifier
+                and prediction.shortlist
+                and prediction.intent.confidence < ASK_LLM_BELOW
+            ):
+                outcomes.append(
+                    Later(partial(_ask_llm, self._llm_classifier, job, prediction, answer))
+                )
             else:
                 outcomes.append(answer)
         return outcomes
 
 
-async def _ask(
-    opinion: LlmClassifier, job: Job[ClassifyIntent], verdict: Prediction, answer: IntentClassified
+async def _ask_llm(
+    classifier: LlmClassifier,
+    job: Job[ClassifyIntent],
+    prediction: Prediction,
+    answer: IntentClassified,
 ) -> IntentClassified | Failed:
     try:
-        intent = await opinion.on(job.task.inquiry.text, *verdict, job.meter)
-    except OverBudget as spent:
-        return spent.failure
+        intent = await classifier.classify(job.task.inquiry.text, *prediction, job.meter)
+    except OverBudget as error:
+        return error.failure
     return answer.model_copy(update={"intent": intent})

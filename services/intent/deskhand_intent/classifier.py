@@ -1,4 +1,4 @@
-"""An intent for each inquiry, or "none of these", from a fit and the examples as they are now."""
+"""Predicts an intent for each inquiry, or "none of these", from a fit and the current examples."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -33,7 +33,7 @@ UNTRAINED = Prediction(Intent(label=None, confidence=0), {})
 
 
 class Classifier:
-    """Immutable, and quick to make."""
+    """A fit combined with the examples that are newer. It is immutable, and quick to make."""
 
     def __init__(self, fit: Fit, examples: Mapping[str, Example]) -> None:
         self._fit = fit
@@ -60,19 +60,21 @@ class Classifier:
             return [UNTRAINED] * len(texts)
         wording, model, (words_alone, with_vectors) = self._fit.parameters
         features = wording.of(texts, vectors)
-        around = neighbourhood(features.points, self._points, self._labels, len(self._names))
-        signals = model.signals(features, around)
-        chances = np.where(
+        neighbours = neighbourhood(features.points, self._points, self._labels, len(self._names))
+        signals = model.signals(features, neighbours)
+        probabilities = np.where(
             readable(vectors)[:, None],
-            with_vectors.chances(signals, self._priors),
-            words_alone.chances(signals, self._priors),
+            with_vectors.probabilities(signals, self._priors),
+            words_alone.probabilities(signals, self._priors),
         )
-        is_fresh = (around.closest >= self._first_fresh) & (self._counts > 0)
-        chances = _corrected(chances, around.nearest, is_fresh)
-        shortlists = best(chances, SHORTLIST).tolist()
+        is_fresh = (neighbours.closest >= self._first_fresh) & (self._counts > 0)
+        probabilities = _with_fresh_votes(probabilities, neighbours.nearest, is_fresh)
+        shortlists = best(probabilities, SHORTLIST).tolist()
         return [
             Prediction(self._intent(ours), self._shortlist(columns, closest))
-            for ours, columns, closest in zip(chances, shortlists, around.closest, strict=True)
+            for ours, columns, closest in zip(
+                probabilities, shortlists, neighbours.closest, strict=True
+            )
         ]
 
     def _shortlist(self, columns: Sequence[int], closest: Labels) -> dict[str, Sequence[str]]:
@@ -82,22 +84,26 @@ class Classifier:
             if (name := self._names[column]) and self._counts[column]
         }
 
-    def _intent(self, chances: Numbers) -> Intent:
-        choice = int(chances.argmax())
-        if (label := self._names[choice]) and chances.sum() >= UNFAMILIAR:
+    def _intent(self, probabilities: Numbers) -> Intent:
+        choice = int(probabilities.argmax())
+        if (label := self._names[choice]) and probabilities.sum() >= UNFAMILIAR:
             squared = self._counts[choice] ** 2  # a few examples cannot justify certainty
-            confidence = chances[choice] * squared / (squared + 2)
+            confidence = probabilities[choice] * squared / (squared + 2)
         else:
-            label, confidence = None, max(1 - sum(compress(chances, self._names)), 0.0001)
+            label, confidence = None, max(1 - sum(compress(probabilities, self._names)), 0.0001)
         return Intent(label=label, confidence=round(float(confidence), 4))
 
 
-def _corrected(chances: Numbers, nearest: Vectors, is_fresh: NDArray[np.bool_]) -> Numbers:
-    """The linear models have not seen the newest examples. One of those overrules them, if it is
-    much the same question, and closer than any example of the label that they chose."""
-    chosen = np.arange(len(chances)), chances.argmax(axis=1)
+def _with_fresh_votes(
+    probabilities: Numbers, nearest: Vectors, is_fresh: NDArray[np.bool_]
+) -> Numbers:
+    """Let an example that the linear models have not seen overrule them.
+
+    It must be much the same question, and closer than any example of the label that they chose.
+    """
+    chosen = np.arange(len(probabilities)), probabilities.argmax(axis=1)
     to_beat = nearest[chosen].clip(min=SAME_QUESTION)[:, None]
     votes = np.exp(SAME_QUESTION_SHARPNESS * (nearest - to_beat)) * is_fresh
     votes[chosen] = 0
-    corrected: Numbers = (chances + votes) / (1 + votes.sum(axis=1, keepdims=True))
+    corrected: Numbers = (probabilities + votes) / (1 + votes.sum(axis=1, keepdims=True))
     return corrected

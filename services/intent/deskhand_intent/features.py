@@ -1,4 +1,4 @@
-"""Inquiries as numbers."""
+"""Turns inquiries into feature matrices."""
 
 from collections.abc import Sequence
 from itertools import compress, pairwise
@@ -13,13 +13,13 @@ from deskhand.features.search.weights import TermWeights, only_columns
 from deskhand.infra.embeddings.vectors import Vectors, readable, unit
 from deskhand.language.terms import tokens
 
-WORDS_FROM = 2_000
-SPELLING_FROM = 120
+WORD_CHARACTERS = 2_000
+NGRAM_CHARACTERS = 120
 """Character n-grams forgive typos, but are many. The opening says most, so only it gets them."""
 
 
 class Features(NamedTuple):
-    """Each has a row per text."""
+    """The features of some texts, with a row for each."""
 
     wording: sparse.csr_matrix
     vectors: Vectors
@@ -46,15 +46,15 @@ class TextFeatures(NamedTuple):
     def learn(cls, texts: Sequence[str], vectors: Vectors) -> tuple[Self, Features]:
         counts = _counts(texts)
         weights = [TermWeights.learn(part) for part in counts]
-        weighed = _weighed(weights, counts)
-        learnt = cls(weights, np.unique(weighed.indices))
-        return learnt, learnt._features(weighed, vectors)
+        weighted = _tf_idf(weights, counts)
+        learnt = cls(weights, np.unique(weighted.indices))
+        return learnt, learnt._features(weighted, vectors)
 
     def of(self, texts: Sequence[str], vectors: Vectors) -> Features:
-        return self._features(_weighed(self.weights, _counts(texts)), vectors)
+        return self._features(_tf_idf(self.weights, _counts(texts)), vectors)
 
     def points(self, texts: Sequence[str], vectors: Vectors) -> Vectors:
-        """As in `of`, without the work on the texts that have a vector."""
+        """Return the `points` of `of`, skipping the work for the texts that have a vector."""
         unread = ~readable(vectors)
         if not unread.any():
             return vectors
@@ -62,15 +62,15 @@ class TextFeatures(NamedTuple):
         points[unread] = self.of([*compress(texts, unread)], vectors[unread]).points
         return points
 
-    def _features(self, weighed: sparse.csr_matrix, vectors: Vectors) -> Features:
-        return Features(only_columns(weighed, self.seen), vectors, _points(weighed, vectors))
+    def _features(self, weighted: sparse.csr_matrix, vectors: Vectors) -> Features:
+        return Features(only_columns(weighted, self.seen), vectors, _points(weighted, vectors))
 
 
 def _counts(texts: Sequence[str]) -> list[sparse.csr_matrix]:
     return [counter.transform(texts) for counter in _COUNTERS]
 
 
-def _weighed(
+def _tf_idf(
     weights: Sequence[TermWeights], counts: Sequence[sparse.csr_matrix]
 ) -> sparse.csr_matrix:
     parts = [ours.of(part) for ours, part in zip(weights, counts, strict=True)]
@@ -78,7 +78,10 @@ def _weighed(
 
 
 def _points(wording: sparse.csr_matrix, vectors: Vectors) -> Vectors:
-    """Columns are hashes, so folding them with alternating signs keeps cosines on average."""
+    """Return the vectors, with the folded wording for each text that has none.
+
+    Columns are hashes, so folding them with alternating signs keeps cosines on average.
+    """
     unread = ~readable(vectors)
     if not unread.any():
         return vectors
@@ -91,12 +94,12 @@ def _points(wording: sparse.csr_matrix, vectors: Vectors) -> Vectors:
 
 
 def _words_and_pairs(text: str) -> list[str]:
-    found = tokens(text[:WORDS_FROM]) or [""]
+    found = tokens(text[:WORD_CHARACTERS]) or [""]
     return found + [f"{first} {second}" for first, second in pairwise(found)]
 
 
 def _opening(text: str) -> str:
-    return text[:SPELLING_FROM].casefold()
+    return text[:NGRAM_CHARACTERS].casefold()
 
 
 _HASHING = {"alternate_sign": False, "norm": None, "dtype": np.float32}

@@ -1,4 +1,4 @@
-"""The slow part of learning: the linear models, and how far to trust each signal."""
+"""Fits the linear models and their calibration, which is the slow part of learning."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -27,12 +27,15 @@ log = structlog.get_logger()
 
 
 def is_example(ticket: PastTicket) -> bool:
-    """One with no intent is an example of "none of these", whose label is None."""
+    """Return whether a past ticket is a training example.
+
+    One with no intent is an example of "none of these", whose label is None.
+    """
     return bool(ticket.intent) or ticket.out_of_scope
 
 
 class Parameters(NamedTuple):
-    """What takes long to learn."""
+    """The learnt parameters, which are worth storing."""
 
     wording: TextFeatures
     model: IntentModel
@@ -41,7 +44,7 @@ class Parameters(NamedTuple):
 
 
 class Fit:
-    """Immutable."""
+    """A model with the examples that it was fitted on. It is immutable."""
 
     def __init__(
         self, examples: Mapping[str, Example], embedder: Embedder, known: Parameters | None = None

@@ -1,4 +1,4 @@
-"""Which labels have lately become commoner or rarer, as when a team changes its categories."""
+"""Estimates which labels have lately become commoner or rarer, as when categories change."""
 
 import numpy as np
 
@@ -14,7 +14,10 @@ label, and their order says nothing about time."""
 
 
 def trend(labels: Labels) -> Numbers:
-    """For each label, the logarithm of its recent share over its whole share. Oldest first."""
+    """Return the log of each label's recent share over its whole share.
+
+    `labels` are oldest first.
+    """
     counts = np.bincount(labels)
     repeats = np.count_nonzero(np.diff(labels) == 0) / len(labels)
     if repeats > GROUPED + np.square(counts / len(labels)).sum():

@@ -18,13 +18,15 @@ warnings.filterwarnings("ignore", category=ConvergenceWarning)  # passes are cap
 warnings.filterwarnings("ignore", "The number of unique classes")  # one example each is allowed
 
 
-class Linear(NamedTuple):
+class LinearSvm(NamedTuple):
+    """The weights and biases of one-against-the-rest SVMs."""
+
     weights: Vectors
     bias: Vectors
 
     @classmethod
     def learn(cls, features: sparse.csr_matrix | Vectors, labels: Labels, width: int) -> Self:
-        """`width` is the number of labels. One that has no example gets margins of zero."""
+        """Fit the SVMs for `width` labels. One that has no example gets margins of zero."""
         # An empty example with a label of its own. It makes a text that is like nothing score
         # low for every label, and lets a single one be learnt.
         nothing = sparse.csr_matrix((1, features.shape[1]), dtype=np.float32)
@@ -39,7 +41,10 @@ class Linear(NamedTuple):
         return cls(weights, bias)
 
     def margins(self, features: sparse.csr_matrix | Vectors) -> Vectors:
-        """A column per label. They are about zero for a text that is like no example."""
+        """Return the margins, with a column for each label.
+
+        They are about zero for a text that is like no example.
+        """
         weights = self.weights
         if isinstance(features, sparse.csr_matrix):  # or SciPy copies all of them into float64
             used = np.unique(features.indices)

@@ -23,13 +23,15 @@ class Choice(Contract):
 
 
 class LlmClassifier:
+    """Lets a language model choose among the classifier's likeliest intents."""
+
     def __init__(self, llm: Llm) -> None:
         self._llm = llm
 
-    async def on(
+    async def classify(
         self, text: str, first: Intent, examples: Mapping[str, Sequence[str]], meter: Meter
     ) -> Intent:
-        """One of the labels in `examples`, or none of them. `first` if the models fail.
+        """Return one of the labels in `examples`, or none of them. `first` if the models fail.
 
         Raises OverBudget.
         """
@@ -49,11 +51,13 @@ class LlmClassifier:
         except NoAnswer:
             return first
         outcomes = [None, *labels]
-        return weighed(first, outcomes[choice.number], rivals=len({*outcomes} - {first.label}))
+        return combine(first, outcomes[choice.number], rivals=len({*outcomes} - {first.label}))
 
 
-def weighed(first: Intent, chosen: str | None, *, rivals: int) -> Intent:
-    """Bayes' rule, where the classifier's doubt is spread evenly over the rivals of its label.
+def combine(first: Intent, chosen: str | None, *, rivals: int) -> Intent:
+    """Combine the classifier's intent with the model's choice, by Bayes' rule.
+
+    The classifier's doubt is spread evenly over the rivals of its label.
 
     The model is not asked how sure it is, and cannot overrule a classifier that is fairly sure.
     """
@@ -65,5 +69,5 @@ def weighed(first: Intent, chosen: str | None, *, rivals: int) -> Intent:
 
 
 def _shortened(texts: Sequence[str]) -> list[JsonValue]:
-    """Masked first, because the first half of a number is not known for one."""
+    """Mask and then shorten the texts: half a number would not be known for one."""
     return [mask(text[: 2 * EXAMPLE_CHARACTERS])[:EXAMPLE_CHARACTERS] for text in texts[:EXAMPLES]]

@@ -1,4 +1,4 @@
-"""What the nearest examples say. They need no fitting, so a new one counts at once."""
+"""Scores labels by their nearest examples. They need no fitting, so a new one counts at once."""
 
 import math
 from typing import NamedTuple
@@ -15,7 +15,7 @@ NOISE = 0.05
 
 
 class Neighbourhood(NamedTuple):
-    """Each has a row per inquiry."""
+    """The scores from the nearest examples, each with a row per inquiry."""
 
     nearest: Vectors
     """For each label, the cosine with its closest example."""
@@ -27,7 +27,7 @@ class Neighbourhood(NamedTuple):
 
 
 def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int) -> Neighbourhood:
-    """`width` is the number of labels. One that has no example gets zeros."""
+    """Score each point for each of `width` labels. One that has no example gets zeros."""
     cosines, rows = points @ examples.T, np.arange(len(points))
     nearest, local = np.zeros((2, len(points), width), np.float32)
     closest = np.zeros((len(points), width), np.intp)
@@ -42,7 +42,7 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
 
 
 def _closest_of_each(cosines: Vectors, labels: Labels) -> tuple[Labels, Labels]:
-    """The labels that have examples, and for each row, the first that is closest in each."""
+    """Return the labels that have examples, and for each row its closest example of each."""
     order = labels.astype(np.uint16).argsort(kind="stable")  # 16 bits get a radix sort
     sizes = np.bincount(labels)
     present = np.flatnonzero(sizes)
@@ -54,7 +54,7 @@ def _closest_of_each(cosines: Vectors, labels: Labels) -> tuple[Labels, Labels]:
 
 
 def _kernel(cosines: Vectors) -> Vectors:
-    """1 for the same text, and 0 for an unrelated one."""
+    """Return a similarity that is 1 for the same text, and 0 for an unrelated one."""
     likeness: Vectors = np.expm1(SHARPNESS * cosines)
     likeness /= math.expm1(SHARPNESS)
     return likeness

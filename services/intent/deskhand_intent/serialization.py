@@ -1,4 +1,4 @@
-"""A fit as plain arrays, for the other replicas and later starts. Nothing in them is ever run."""
+"""Stores a fit as plain arrays, for other replicas and later starts. Nothing in them is run."""
 
 import inspect
 import json
@@ -23,19 +23,19 @@ from deskhand.language import terms
 from deskhand_intent.calibration import Calibration
 from deskhand_intent.features import TextFeatures
 from deskhand_intent.fit import Example, Fit, Parameters
-from deskhand_intent.linear import Linear
+from deskhand_intent.linear import LinearSvm
 from deskhand_intent.model import IntentModel
 
-LARGEST = 256 * 2**20
+MAX_BYTES = 256 * 2**20
 """Bytes of weights. More would hold up the database for too long."""
 
 log = structlog.get_logger()
 
 
 def pack(fit: Fit, embedder: Embedder) -> StoredFit | None:
-    """None if it is too large to store. This blocks."""
+    """Serialise a fit, or return None if it is too large to store. This blocks."""
     wording, model, calibrations = fit.parameters
-    if model.wording.weights.nbytes > LARGEST:
+    if model.wording.weights.nbytes > MAX_BYTES:
         return None
     file = BytesIO()
     np.savez_compressed(
@@ -55,7 +55,7 @@ def pack(fit: Fit, embedder: Embedder) -> StoredFit | None:
 
 
 def unpack(stored: StoredFit, examples: Mapping[str, Example], embedder: Embedder) -> Fit | None:
-    """None unless this code and embedder made it, from some of these examples. This blocks."""
+    """Load a fit, if this code and embedder made it from some of these examples. This blocks."""
     try:
         with np.load(BytesIO(stored.arrays), allow_pickle=False) as arrays:
             ids = json.loads(arrays["ids"].tobytes())
@@ -73,8 +73,8 @@ def _parameters(arrays: Mapping[str, Any]) -> Parameters:
     return Parameters(
         TextFeatures([TermWeights(idf) for idf in arrays["idf"]], arrays["seen"]),
         IntentModel(
-            Linear(arrays["wording_weights"], arrays["wording_bias"]),
-            Linear(arrays["meaning_weights"], arrays["meaning_bias"]),
+            LinearSvm(arrays["wording_weights"], arrays["wording_bias"]),
+            LinearSvm(arrays["meaning_weights"], arrays["meaning_bias"]),
         ),
         [Calibration(tuple(blend), tuple(familiarity)) for blend, familiarity in calibrations],
     )
@@ -82,11 +82,11 @@ def _parameters(arrays: Mapping[str, Any]) -> Parameters:
 
 def _digest(examples: Mapping[str, Example], embedder: Embedder) -> str:
     taught = [(key, e.document.intent, e.texts) for key, e in examples.items()]
-    return derive_id(_code(), embedder.identity, json.dumps(taught))
+    return derive_id(_code_digest(), embedder.identity, json.dumps(taught))
 
 
 @cache
-def _code() -> str:
-    """The source too, because a checkout changes while its version does not."""
+def _code_digest() -> str:
+    """Hash the version and the source, because a checkout changes while its version does not."""
     ours = (path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py")))
     return derive_id(__version__, *ours, *map(inspect.getsource, (terms, weights)))

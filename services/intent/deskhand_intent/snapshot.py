@@ -1,4 +1,4 @@
-"""All that the intent agent knows at one moment."""
+"""The intent agent's examples and model at one moment."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,12 +12,12 @@ from deskhand_intent.classifier import UNTRAINED, Classifier, Prediction
 from deskhand_intent.fit import Example, Fit
 from deskhand_intent.serialization import unpack
 
-OUTGROWN = 0.1
-HANDFUL = 20
+STALE_SHARE = 0.1
+MIN_NEW_EXAMPLES = 20
 
 
 class ModelSnapshot:
-    """Immutable. The fit may be older than the examples."""
+    """An immutable set of examples, with a fit that may be older than they are."""
 
     def __init__(self, examples: Mapping[str, Example] = {}, fit: Fit | None = None) -> None:
         self.examples = examples
@@ -32,8 +32,10 @@ class ModelSnapshot:
         self.has_lost = lost > 0
         """The fit still holds an example that was deleted, perhaps by an erasure."""
         self.has_changed = changes > 0
-        self.has_outgrown_fit = changes > OUTGROWN * len(fitted) or any(
-            count >= max(HANDFUL, fit.counts[label]) for label, count in fresh.items() if fit
+        self.has_outgrown_fit = changes > STALE_SHARE * len(fitted) or any(
+            count >= max(MIN_NEW_EXAMPLES, fit.counts[label])
+            for label, count in fresh.items()
+            if fit
         )
         """Many examples have come or gone since the fit, or those of one label have doubled."""
 
@@ -46,14 +48,16 @@ class ModelSnapshot:
         )
 
     def new_fit(self, embedder: Embedder) -> Fit | None:
-        """This blocks."""
+        """Return a fit of the current examples. This blocks."""
         if not self.has_changed:
             return self._fit
         return Fit(self.examples, embedder) if self.examples else None
 
     def stored_fit(self, stored: StoredFit, embedder: Embedder) -> Fit | None:
-        """None unless it has every example. At a start, it may lack as many as if the process had
-        never stopped. This blocks."""
+        """Return the stored fit, if it has every example.
+
+        At a start, it may lack as many as if the process had never stopped. This blocks.
+        """
         fit = unpack(stored, self.examples, embedder)
         view = ModelSnapshot(self.examples, fit)
         return None if (view.has_changed if self._fit else view.has_outgrown_fit) else fit

@@ -1,1 +1,1 @@
-"""The human agent: a queue of tickets that need a person, and the console they work in."""
+"""The review service: the queue of tickets that need a person, and the web console."""

@@ -1,4 +1,7 @@
-"""Accepts tickets into the queue. People's decisions come later, through the console or the API."""
+"""The agent that puts tickets and findings into the review queue.
+
+People's decisions come later, through the console or the API.
+"""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -20,6 +23,8 @@ from deskhand_review.queue.storage import ReviewQueue
 
 
 class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
+    """Queues the tickets that are handed off, and serves the console."""
+
     name = REVIEW
     tasks = (ReviewTicket, ReviewFinding)
 
@@ -27,20 +32,20 @@ class ReviewAgent(Agent[ReviewTicket | ReviewFinding]):
         super().__init__(runtime)
         self._queue = ReviewQueue(runtime.database)
         self._findings = Findings(runtime.database)
-        self._desk = TicketService(runtime, service=self.name)
+        self._ticket_service = TicketService(runtime, service=self.name)
         self._gaps = GapFinder(runtime)
 
     @override
     def mount(self, app: FastAPI) -> None:
-        mount_console(app, self.runtime, self._desk, self._gaps)
+        mount_console(app, self.runtime, self._ticket_service, self._gaps)
 
     @override
     def closing(self) -> None:
-        self._desk.lookup.stop_waiting()
+        self._ticket_service.lookup.stop_waiting()
 
     @override
     def loops(self) -> Sequence[Loop]:
-        return [*super().loops(), *self._desk.loops(), *self._gaps.loops()]
+        return [*super().loops(), *self._ticket_service.loops(), *self._gaps.loops()]
 
     @override
     async def execute(

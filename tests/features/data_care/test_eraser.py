@@ -42,7 +42,7 @@ async def passes(database, count=4):
     """Whether the erasure is finished after that many, with no wait between them."""
     for _ in range(count):
         await change(database, update(erasures).values(due_at=datetime.now(UTC)))
-        await Eraser(database, Settings()).carry_on()
+        await Eraser(database, Settings()).run_due()
     [erasure] = await Erasures(database).page(before=None, limit=2)
     return erasure.finished_at is not None
 
@@ -196,7 +196,7 @@ async def test_what_arrives_late_is_removed_and_a_new_ticket_is_not(sqlite):
 
 
 async def test_it_is_not_finished_while_a_reader_holds_the_old_pages(sqlite, tmp_path, monkeypatch):
-    monkeypatch.setattr("deskhand.features.data_care.vacuum.PATIENCE_MILLISECONDS", 10)
+    monkeypatch.setattr("deskhand.features.data_care.vacuum.BUSY_TIMEOUT_MILLISECONDS", 10)
     await store_ticket(sqlite, "Zorblat")
     with closing(sqlite3.connect(tmp_path / "deskhand.db")) as reader:
         reader.executescript(  # as a program without secure_delete leaves its free pages

@@ -74,7 +74,7 @@ async def erase(
                 print("It is not finished. The gateway finishes it, now or when it starts.")
                 raise typer.Exit(UNFINISHED)
             await asyncio.sleep(POLL_SECONDS)
-            await Eraser(database, settings).carry_on()
+            await Eraser(database, settings).run_due()
             erasure = await erasures.get(erasure.id) or erasure
     print("Finished. Earlier backups still have the data.")
     if settings.kafka.bootstrap_servers:

@@ -1,4 +1,4 @@
-"""The pages for operators. Anyone who is signed in may look, and only an admin may steer."""
+"""The admin pages. Anyone who is signed in may look, and only an admin may change controls."""
 
 from fastapi import APIRouter
 
@@ -16,16 +16,16 @@ from deskhand_review.admin.trials import trial_routes
 from deskhand_review.admin.uploads import upload_routes
 
 
-def routes(runtime: Runtime, desk: TicketService, gaps: GapFinder) -> APIRouter:
+def routes(runtime: Runtime, ticket_service: TicketService, gaps: GapFinder) -> APIRouter:
     database = runtime.database
-    record = VerdictStore(database, runtime.settings.max_error)
+    verdicts = VerdictStore(database, runtime.settings.max_error)
     controls = Controls(database, runtime.settings)
     router = APIRouter()
-    router.include_router(dashboard_routes(runtime, desk, record, gaps))
-    router.include_router(agent_routes(runtime, controls, record))
+    router.include_router(dashboard_routes(runtime, ticket_service, verdicts, gaps))
+    router.include_router(agent_routes(runtime, controls, verdicts))
     router.include_router(dead_letter_routes(database))
     router.include_router(rollout_routes(controls))
-    router.include_router(article_routes(database, desk))
+    router.include_router(article_routes(database, ticket_service))
     router.include_router(upload_routes(database))
-    router.include_router(trial_routes(database, desk))
+    router.include_router(trial_routes(database, ticket_service))
     return router

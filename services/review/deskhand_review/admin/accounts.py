@@ -1,4 +1,4 @@
-"""The admin's pages: users, API keys, and the record of who changed what."""
+"""The pages for users, API keys and the audit log."""
 
 from typing import Annotated, Literal
 
@@ -22,7 +22,7 @@ from deskhand.features.accounts import (
 )
 from deskhand_review.web.access import Admin
 from deskhand_review.web.page import ROOT, Page
-from deskhand_review.web.sign_in import Typed, refusable
+from deskhand_review.web.sign_in import FormText, render_account_form
 from deskhand_review.web.translation import N_
 
 PAGE_SIZE = 50
@@ -39,7 +39,7 @@ def user_routes(users: Users) -> APIRouter:
     router = APIRouter(prefix="/accounts")
 
     async def render(page: Page, error: Exception | None = None) -> Response:
-        return refusable(page, "admin/accounts/users", error, users=await users.all())
+        return render_account_form(page, "admin/accounts/users", error, users=await users.all())
 
     @router.get("")
     async def show_users(page: Admin) -> Response:
@@ -49,12 +49,15 @@ def user_routes(users: Users) -> APIRouter:
     async def change_user(
         page: Admin,
         action: Annotated[Literal["add", "change", "disable", "enable", "delete"], Form()],
-        name: Typed = "",
-        password: Typed = "",
+        name: FormText = "",
+        password: FormText = "",
         role: Annotated[UserRole, Form()] = UserRole.REVIEWER,
         shown_role: Annotated[UserRole | None, Form()] = None,
     ) -> Response:
-        """The role changes only if the admin chose another than the page showed."""
+        """Add, change or delete a user.
+
+        The role changes only if the admin chose another than the page showed.
+        """
         secret = SecretStr(password)
         try:
             if action == "add":
@@ -83,7 +86,7 @@ def key_routes(keys: ApiKeys) -> APIRouter:
         page: Page, error: Exception | None = None, issued: IssuedKey | None = None
     ) -> Response:
         values = {"keys": await keys.all(), "issued": issued, "scopes": SCOPES}
-        return refusable(page, "admin/accounts/keys", error, next_id=new_id(), **values)
+        return render_account_form(page, "admin/accounts/keys", error, next_id=new_id(), **values)
 
     @router.get("")
     async def show_keys(page: Admin) -> Response:
@@ -92,11 +95,11 @@ def key_routes(keys: ApiKeys) -> APIRouter:
     @router.post("")
     async def issue_key(
         page: Admin,
-        name: Typed = "",
+        name: FormText = "",
         scopes: Annotated[tuple[Scope, ...], Form()] = (),
         key_id: Annotated[Identifier | None, Form()] = None,
     ) -> Response:
-        """The key is in this answer alone, and never in an address or a cookie.
+        """Issue a key, and show it in this response alone: never in a URL or a cookie.
 
         The form names the key's id, so sending it again issues nothing.
         """

@@ -1,4 +1,4 @@
-"""How each agent is doing, from its replicas' heartbeats and the latest messages. No I/O."""
+"""Computes each agent's health from its replicas' heartbeats and the latest messages. No I/O."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,11 +12,13 @@ from deskhand.contracts.registry import Announcement, Heartbeat
 from deskhand.features.controls.shadow_comparison import Performance
 
 
-class Health(NamedTuple):
+class AgentHealth(NamedTuple):
+    """An agent's live replicas and recent performance."""
+
     agent: Announcement
     alive: list[Heartbeat]
     expires_at: datetime
-    """Of the replica that was heard from last."""
+    """When the latest heartbeat of any replica expires."""
     performance: Performance
 
     @property
@@ -28,16 +30,16 @@ class Health(NamedTuple):
         return sum(beat.queued for beat in self.alive)
 
 
-def assess(
+def agent_health(
     heartbeats: Sequence[Heartbeat], messages: Sequence[Envelope], now: datetime
-) -> list[Health]:
-    """In order of name."""
+) -> list[AgentHealth]:
+    """Return the health of each agent, in order of name."""
     replicas = defaultdict[str, list[Heartbeat]](list)
     for beat in sorted(heartbeats, key=lambda beat: beat.expires_at):
         replicas[beat.announcement.name].append(beat)
-    seconds, errors = _results(messages)
+    seconds, errors = _latencies_and_errors(messages)
     return [
-        Health(
+        AgentHealth(
             agent=beats[-1].announcement,
             alive=[beat for beat in beats if beat.is_alive(now)],
             expires_at=beats[-1].expires_at,
@@ -47,8 +49,10 @@ def assess(
     ]
 
 
-def _results(messages: Sequence[Envelope]) -> tuple[defaultdict[str, list[float]], Counter[str]]:
-    """By agent. To decline a task is no error."""
+def _latencies_and_errors(
+    messages: Sequence[Envelope],
+) -> tuple[defaultdict[str, list[float]], Counter[str]]:
+    """Return each agent's response times and its count of errors. To decline a task is no error."""
     asked = {message.msg_id: message.timestamp for message in messages if message.reply_by}
     seconds, errors = defaultdict[str, list[float]](list), Counter[str]()
     for message in messages:

@@ -1,4 +1,4 @@
-"""An article as it stands in the editor, valid or not."""
+"""The article editor's form."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ ID_LENGTH = 60
 
 
 class ArticleForm(BaseModel):
+    """An article as it stands in the editor, valid or not."""
+
     id: str = ""
     title: str = ""
     body: str = ""
@@ -42,7 +44,7 @@ class ArticleForm(BaseModel):
 
     @classmethod
     def answering(cls, tickets: Sequence[TicketState]) -> Self:
-        """The first ticket's question, and the first reply that a reviewer stands behind."""
+        """Prefill the form with the first ticket's question and the first reviewed reply."""
         if not tickets:
             return cls()
         replies = (
@@ -55,7 +57,10 @@ class ArticleForm(BaseModel):
         return cls(title=summarise(None, mask(question[:1000])), body=mask(next(replies, "")))
 
     def article(self) -> Article:
-        """Raises ValidationError. With no id, it gets one made from the title."""
+        """Return the article.
+
+        Raises ValidationError. With no id, it gets one made from the title.
+        """
         slug = "-".join(re.findall(r"\w+", self.title.casefold()))[:ID_LENGTH].rstrip("-")
         article = Article(
             id=self.id.strip() or slug or derive_id(self.title)[:16],

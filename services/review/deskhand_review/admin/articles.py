@@ -1,4 +1,4 @@
-"""The help articles: listed, searched, written, edited and deleted by anyone who is signed in."""
+"""The pages where anyone who is signed in lists, searches, edits and deletes articles."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -15,7 +15,7 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.articles import Articles, EditedMeanwhile, version
 from deskhand_review.admin.article_form import ArticleForm
 from deskhand_review.web.access import SignedIn
-from deskhand_review.web.errors import PageProblem
+from deskhand_review.web.errors import PageError
 from deskhand_review.web.page import ROOT, Page
 from deskhand_review.web.translation import N_
 
@@ -28,9 +28,9 @@ Skip = Annotated[int, Query(ge=0, le=10**9)]
 Sources = Annotated[tuple[str, ...], Query(max_length=5)]
 
 
-def article_routes(database: Database, desk: TicketService) -> APIRouter:
+def article_routes(database: Database, ticket_service: TicketService) -> APIRouter:
     router = APIRouter(prefix="/articles")
-    pages = _ArticlePages(database, desk)
+    pages = _ArticlePages(database, ticket_service)
     router.get("")(pages.list_articles)
     router.get("/new")(pages.new_article)
     router.get("/edit")(pages.edit_article)
@@ -41,10 +41,13 @@ def article_routes(database: Database, desk: TicketService) -> APIRouter:
 
 
 class _ArticlePages:
-    """An id travels in the query, as it may hold slashes or be "new"."""
+    """The articles' route handlers.
 
-    def __init__(self, database: Database, desk: TicketService) -> None:
-        self._desk = desk
+    An id travels in the query, as it may hold slashes or be "new".
+    """
+
+    def __init__(self, database: Database, ticket_service: TicketService) -> None:
+        self._ticket_service = ticket_service
         self._articles = Articles(database)
         self._editor = DocumentEditor(database)
 
@@ -59,22 +62,22 @@ class _ArticlePages:
         )
 
     async def new_article(self, page: SignedIn, ticket: Sources = ()) -> Response:
-        """It begins from one ticket's reviewed reply, or from the tickets of a gap."""
+        """Show the editor, prefilled from one ticket or from the tickets of a gap."""
         sources = []
         for ticket_id in ticket:
             with suppress(UnknownTicket):  # erased since the link was made
-                sources.append(await self._desk.lookup.ticket(ticket_id))
+                sources.append(await self._ticket_service.lookup.ticket(ticket_id))
         if ticket and not sources:
             raise UnknownTicket
         return page.render("admin/article", form=ArticleForm.answering(sources), sources=sources)
 
     async def edit_article(self, page: SignedIn, id: Label) -> Response:
         if not (article := await self._articles.get(id)):
-            raise PageProblem(404, UNKNOWN)
+            raise PageError(404, UNKNOWN)
         return page.render("admin/article", form=ArticleForm.of(article))
 
     async def save_article(self, page: SignedIn, form: Annotated[ArticleForm, Form()]) -> Response:
-        """After a refusal, the page keeps what was typed."""
+        """Save the article. After a refusal, the page keeps what was typed."""
         try:
             await self._editor.replace(form.article(), seen=form.seen, by=page.name)
         except ValidationError as error:
@@ -86,14 +89,15 @@ class _ArticlePages:
 
     async def delete_article(self, page: SignedIn, id: Annotated[Label, Form()]) -> Response:
         if not await self._editor.delete(Article, id, by=page.name):
-            raise PageProblem(404, UNKNOWN)
+            raise PageError(404, UNKNOWN)
         return page.redirect(ARTICLES, notice=page.gettext("The article is deleted."))
 
 
 def _conflict(page: Page, form: ArticleForm, conflict: EditedMeanwhile) -> Response:
-    """An editor who has been told of the other change may save over it. A new article never may.
+    """Show the editor again, with the change that someone else has made.
 
-    If the other change made it internal, saving again leaves it so.
+    Saving again replaces that change, but leaves the article internal if it made it so. A new
+    article never replaces another.
     """
     if not form.seen:
         error = page.gettext("Another article has this id. Give yours a different one.")

@@ -5,23 +5,25 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 LINES = 4
-"""Of the grid, above the base line."""
+"""The number of grid lines above the base line."""
 FEW = 10
 
 
 class Axis(NamedTuple):
+    """A vertical axis from zero, with `LINES` grid lines `step` apart."""
+
     step: float
 
     @classmethod
     def reaching(cls, values: Iterable[float | None], *, least_step: float) -> Axis:
-        """The lowest whose steps are round numbers."""
+        """Return the shortest axis with round steps that reaches all the values."""
         rough = max(max(filter(None, values), default=0) / LINES, least_step)
         unit = 10.0 ** math.floor(math.log10(rough))
         return cls(next(unit * n for n in (1, 2, 3, 5, 10) if unit * n >= rough))
 
     @property
     def ticks(self) -> list[tuple[float, float]]:
-        """Each line's value and place."""
+        """Return each grid line's value and position."""
         return [(n * self.step, self.place(n * self.step)) for n in range(LINES + 1)]
 
     def place(self, value: float) -> float:
@@ -40,12 +42,12 @@ class Bar(NamedTuple):
 
 
 def stacks(series: Iterable[Sequence[float | None]]) -> list[list[float]]:
-    """For each step, the value of each series."""
+    """Return the value of each series, for each step."""
     return [[value or 0 for value in step] for step in zip(*series, strict=True)]
 
 
 def bars(stacks: Sequence[Sequence[float]], axis: Axis) -> list[Bar]:
-    """A column for each stack, with its first value at the bottom."""
+    """Return a column of bars for each stack, with its first value at the bottom."""
     slot, found = 100 / len(stacks), []
     width = round(min(0.7 * slot, 7), 2)
     for column, stack in enumerate(stacks):
@@ -59,13 +61,13 @@ def bars(stacks: Sequence[Sequence[float]], axis: Axis) -> list[Bar]:
 
 
 def line(values: Sequence[float | None], axis: Axis) -> str:
-    """An SVG path, which breaks where a value is missing."""
+    """Return an SVG path, which breaks where a value is missing."""
     points = _points(values, axis)
     return "".join(f"{'L' if step - 1 in points else 'M'}{at}" for step, at in points.items())
 
 
 def dots(values: Sequence[float | None], axis: Axis) -> str:
-    """A path that marks each value if there are few, and else those that no line reaches."""
+    """Return a path that marks each value if there are few, and else those that no line reaches."""
     points = _points(values, axis)
     return "".join(
         f"M{at}h0"

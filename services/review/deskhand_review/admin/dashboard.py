@@ -11,13 +11,13 @@ from deskhand.features.dashboard.totals import Interval, Totals
 from deskhand.features.tickets import TicketService
 from deskhand.shell import Runtime
 from deskhand_review.admin import charts
-from deskhand_review.admin.dashboard_figures import Period, course
+from deskhand_review.admin.dashboard_figures import Period, time_series
 from deskhand_review.admin.gap_finder import GapFinder
 from deskhand_review.web.access import SignedIn
 
 
 def dashboard_routes(
-    runtime: Runtime, desk: TicketService, record: VerdictStore, gaps: GapFinder
+    runtime: Runtime, ticket_service: TicketService, verdicts: VerdictStore, gaps: GapFinder
 ) -> APIRouter:
     router = APIRouter()
     totals = Totals(runtime.database)
@@ -31,9 +31,9 @@ def dashboard_routes(
             "admin/dashboard",
             period=period,
             labels=[format_skeleton(skeleton, start, locale=page.language) for start in starts],
-            course=course(starts, sums, await totals.backlog()),
-            standing=await autonomy_report(runtime.database, runtime.settings, record),
-            unstarted=desk.intake.backlog,
+            timeline=time_series(starts, sums, await totals.backlog()),
+            report=await autonomy_report(runtime.database, runtime.settings, verdicts),
+            unstarted=ticket_service.intake.backlog,
             gaps=await gaps.latest(),
             gaps_failed=gaps.failed,
             geometry=charts,

@@ -1,4 +1,4 @@
-"""What the running totals of a period come to. No I/O."""
+"""Computes the dashboard's figures from the running totals. No I/O."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +18,8 @@ from deskhand.features.dashboard.totals import Interval
 
 
 class Period(StrEnum):
+    """A period that the dashboard can show."""
+
     DAY = "24h"
     WEEK = "7d"
     MONTH = "30d"
@@ -28,14 +30,14 @@ class Period(StrEnum):
         return Interval.HOUR if self is Period.DAY else Interval.DAY
 
     def starts(self, now: datetime) -> list[datetime]:
-        """Of its hours or days. The last is the one that is under way."""
+        """Return the start of each of its hours or days. The last is the one that is under way."""
         last = self.span.start(now)
         return [last - ago * self.span.length for ago in reversed(range(int(self[:-1])))]
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Of one hour or day, or of a whole period. A share of no tickets is None."""
+    """The figures of one hour or day, or of a whole period. A share of no tickets is None."""
 
     amounts: Counter[str]
 
@@ -52,7 +54,7 @@ class Figures:
 
     @property
     def success(self) -> float | None:
-        """Only what a customer or a reviewer confirmed."""
+        """Return the share of finished tickets that a customer or a reviewer confirmed."""
         return _ratio(self.count(TicketOutcome.CONFIRMED, TicketOutcome.APPROVED), self.finished)
 
     @property
@@ -81,32 +83,32 @@ class Figures:
 
     @property
     def handoffs(self) -> list[tuple[HandoffReason, int]]:
-        """The commonest reason first."""
+        """Return the count of each hand-off reason, the commonest first."""
         counts = Counter({reason: self.amounts[handoff(reason)] for reason in HandoffReason})
         return (+counts).most_common()
 
 
 @dataclass(frozen=True)
 class TimeSeries:
-    """A period, step by step and as a whole."""
+    """A period's figures, step by step and as a whole."""
 
     steps: list[Figures]
     whole: Figures
     backlog: list[int]
-    """At the end of each step. The last is the present one."""
+    """The backlog at the end of each step. The last is the present one."""
 
     def of(self, figure: str) -> list[float | None]:
-        """That property of each step."""
+        """Return that property of each step."""
         return [getattr(step, figure) for step in self.steps]
 
     def counts(self, outcome: TicketOutcome) -> list[int]:
         return [step.count(outcome) for step in self.steps]
 
 
-def course(
+def time_series(
     starts: list[datetime], totals: Mapping[datetime, Counter[str]], backlog: int
 ) -> TimeSeries:
-    """`backlog` is the present one. Earlier ones are worked out backwards from it."""
+    """Return the figures of each step. Earlier backlogs are worked out from the present one."""
     steps = [Figures(totals.get(start) or Counter()) for start in starts]
     whole, backlogs = Counter[str](), []
     for step in reversed(steps):

@@ -1,4 +1,4 @@
-"""The messages that could not be handled."""
+"""The page of dead letters: the messages that could not be handled."""
 
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from deskhand.features.controls.dead_letter_store import DeadLetters
 from deskhand.features.controls.dead_letters import discard_dead_letter, redrive_dead_letters
 from deskhand.infra.store import Database
 from deskhand_review.web.access import Admin, SignedIn
-from deskhand_review.web.errors import PageProblem
+from deskhand_review.web.errors import PageError
 from deskhand_review.web.page import ROOT
 from deskhand_review.web.translation import N_
 
@@ -40,10 +40,12 @@ def dead_letter_routes(database: Database) -> APIRouter:
         id: Annotated[Identifier | None, Form()] = None,
         failed_by: Annotated[AwareDatetime | None, Form()] = None,
     ) -> Response:
-        """With no id, all that the page knew of. A repeat leaves those that have failed again."""
-        if not (
-            count := await redrive_dead_letters(database, id, by=page.name, failed_by=failed_by)
-        ):
+        """Redrive one dead letter, or with no id all that the page knew of.
+
+        A repeat leaves those that have failed again.
+        """
+        count = await redrive_dead_letters(database, id, by=page.name, failed_by=failed_by)
+        if not count:
             return page.redirect(
                 DEAD_LETTERS, notice=page.gettext("That was redriven or deleted already.")
             )
@@ -57,7 +59,7 @@ def dead_letter_routes(database: Database) -> APIRouter:
     @router.post("/dead-letters/delete")
     async def delete(page: Admin, id: Annotated[Identifier, Form()]) -> Response:
         if not await discard_dead_letter(database, id, by=page.name):
-            raise PageProblem(404, GONE)
+            raise PageError(404, GONE)
         return page.redirect(DEAD_LETTERS, notice=page.gettext("The dead letter is deleted."))
 
     return router

@@ -1,4 +1,4 @@
-"""New versions of agents: how they compare, and how much of the work they get."""
+"""The page of rollouts: how new versions of agents compare, and how much work they get."""
 
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from deskhand_review.web.access import Admin, SignedIn
 from deskhand_review.web.page import ROOT, Page
 from deskhand_review.web.translation import N_
 
-_MOVED = {
+_NOTICES = {
     Phase.IDLE: N_("{agent} is rolled back."),
     Phase.SHADOW: N_("{agent} now runs in shadow."),
     Phase.CANARY: N_("{agent} now answers a share of the conversations."),
@@ -23,13 +23,13 @@ _MOVED = {
 def rollout_routes(controls: Controls) -> APIRouter:
     router = APIRouter()
 
-    async def listing(page: Page, status: int = 200, error: str | None = None) -> Response:
+    async def render(page: Page, status: int = 200, error: str | None = None) -> Response:
         rollouts = await controls.rollouts()
         return page.render("admin/rollouts", status=status, error=error, rollouts=rollouts)
 
     @router.get("/rollouts")
     async def show_rollouts(page: SignedIn) -> Response:
-        return await listing(page)
+        return await render(page)
 
     @router.post("/rollouts")
     async def move_rollout(
@@ -41,7 +41,7 @@ def rollout_routes(controls: Controls) -> APIRouter:
         try:
             await controls.roll_out(agent, phase, percent=percent, by=page.name)
         except Refusal as refusal:
-            return await listing(page, refusal.status, str(refusal))
-        return page.redirect(f"{ROOT}/rollouts", notice=page.gettext(_MOVED[phase], agent=agent))
+            return await render(page, refusal.status, str(refusal))
+        return page.redirect(f"{ROOT}/rollouts", notice=page.gettext(_NOTICES[phase], agent=agent))
 
     return router

@@ -1,4 +1,7 @@
-"""Trying a ticket. A trial has no effect outside, asks no person, and counts for nothing."""
+"""The page for trying a ticket.
+
+A trial has no effect outside, asks no person, and counts for nothing.
+"""
 
 from typing import Annotated
 
@@ -28,12 +31,12 @@ class TrialForm(BaseModel):
     customer_id: str = ""
 
     def case(self) -> Case:
-        """It expects nothing, so nothing is scored. Raises ValidationError."""
+        """Return a case that expects nothing, so nothing is scored. Raises ValidationError."""
         fields = self.model_dump() | {"body": self.body.replace("\r\n", "\n")}
         return Case(id=trial_id(new_id()), expect=Expectation(), **fields)
 
 
-def trial_routes(database: Database, desk: TicketService) -> APIRouter:
+def trial_routes(database: Database, ticket_service: TicketService) -> APIRouter:
     router = APIRouter()
 
     async def render(
@@ -55,7 +58,7 @@ def trial_routes(database: Database, desk: TicketService) -> APIRouter:
     async def show_trial(page: SignedIn, ticket: str = "") -> Response:
         if not ticket:
             return await render(page, TrialForm())
-        trial = await desk.lookup.ticket(ticket)
+        trial = await ticket_service.lookup.ticket(ticket)
         if not trial.expect:
             raise UnknownTicket
         typed = TrialForm(
@@ -69,12 +72,12 @@ def trial_routes(database: Database, desk: TicketService) -> APIRouter:
     async def try_ticket(page: SignedIn, form: Annotated[TrialForm, Form()]) -> Response:
         try:
             case = form.case()
-            await desk.try_out(case.id, case)
+            await ticket_service.try_out(case.id, case)
         except ValidationError as error:
             return await render(page, form, error=describe(error.errors()))
         except Refusal as refusal:
             return await render(page, form, error=str(refusal))
-        await desk.lookup.ticket(case.id, wait=WAIT_SECONDS, busy=True)
+        await ticket_service.lookup.ticket(case.id, wait=WAIT_SECONDS, busy=True)
         return page.redirect(f"{ROOT}/try?ticket={case.id}")
 
     return router

@@ -1,4 +1,7 @@
-"""Files of articles, read as `deskhand import` reads them. All are stored, or none."""
+"""The page for uploading article files, which are read as `deskhand import` reads them.
+
+All are stored, or none.
+"""
 
 import asyncio
 import re
@@ -31,6 +34,8 @@ ENCODINGS = ("gb18030", "cp1252")
 
 
 class Upload(NamedTuple):
+    """What was read from the files of one request."""
+
     articles: dict[str, Article]
     withheld: list[str]
     notes: list[str]
@@ -39,7 +44,7 @@ class Upload(NamedTuple):
 
 def upload_routes(database: Database) -> APIRouter:
     router = APIRouter()
-    one_at_a_time = asyncio.Lock()  # the reader of PDF files is not safe in two threads
+    reading_lock = asyncio.Lock()  # the reader of PDF files is not safe in two threads
 
     @router.get("/articles/upload")
     async def show_upload(page: SignedIn) -> Response:
@@ -54,7 +59,7 @@ def upload_routes(database: Database) -> APIRouter:
             return _render(page, status=422, problems=[problem])
         chosen = {name: text.strip() for name, text in form.items() if isinstance(text, str)}
         options = _options(chosen)
-        async with one_at_a_time:
+        async with reading_lock:
             articles, withheld, notes, problems = await asyncio.to_thread(_read, files, options)
         if not (articles or withheld) or (problems and not options.skip_bad):
             return _render(page, status=422, problems=problems, chosen=chosen)
@@ -84,7 +89,7 @@ def _options(chosen: Mapping[str, str]) -> Options:
 
 
 def _read(files: Sequence[UploadFile], options: Options) -> Upload:
-    """Blocks. Messages name each file as its sender did."""
+    """Read the files, which blocks. Messages name each file as its sender did."""
     upload = Upload({}, [], [], [])
     for file in files:
         with TemporaryDirectory() as folder:
@@ -99,7 +104,7 @@ def _read(files: Sequence[UploadFile], options: Options) -> Upload:
 def _add(
     upload: Upload, file: UploadFile, path: Path, options: Options
 ) -> tuple[list[str], list[str]]:
-    """Returns the notes and the problems."""
+    """Add one file's articles to the upload, and return its notes and problems."""
     try:
         with path.open("xb") as copy:
             shutil.copyfileobj(file.file, copy)

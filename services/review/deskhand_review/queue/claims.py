@@ -1,7 +1,4 @@
-"""Who is working on which ticket.
-
-A claim saves two people the same work. That only one of them answers is the desk's guarantee.
-"""
+"""Records which reviewer is working on which ticket."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -14,6 +11,12 @@ _CLAIM = review_claims.c
 
 
 class Claims:
+    """Expiring claims on tickets.
+
+    A claim only saves duplicate work: `TicketService` is what guarantees that one decision takes
+    effect.
+    """
+
     def __init__(self, database: Database, *, seconds: float) -> None:
         self._database = database
         self.seconds = seconds
@@ -36,14 +39,17 @@ class Claims:
             return str(await connection.scalar(holder))
 
     async def release(self, ticket_id: str, reviewer: str) -> None:
-        """Also clears away the claims that have expired, so that the table stays small."""
+        """Release the reviewer's claim.
+
+        Expired claims are deleted too, so the table stays small.
+        """
         ours = (_CLAIM.ticket_id == ticket_id) & (_CLAIM.reviewer == reviewer)
         expired = _CLAIM.expires_at <= datetime.now(UTC)
         async with self._database.transaction() as connection:
             await connection.execute(delete(review_claims).where(ours | expired))
 
     async def current(self) -> dict[str, str]:
-        """The reviewer, by ticket id."""
+        """Return the reviewer who holds each claimed ticket, by ticket id."""
         query = select(_CLAIM.ticket_id, _CLAIM.reviewer)
         async with self._database.read() as connection:
             rows = await connection.execute(query.where(_CLAIM.expires_at > datetime.now(UTC)))

@@ -1,6 +1,6 @@
-"""Reads the queue, the longest wait first, at a cost that does not grow with it.
+"""Lists the queue, the longest wait first, at a cost that does not grow with it.
 
-One look walks `WINDOW` tickets along one index: the queue's own, or that of the rarest term asked
+One page reads `WINDOW` tickets along one index: the queue's own, or that of the rarest term asked
 for. All else is checked for those tickets alone, by subqueries that a planner cannot turn into a
 scan.
 """
@@ -20,14 +20,16 @@ from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand.language.terms import words
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
-from deskhand_review.queue.search_terms import MOST_WORDS_ASKED, terms_of
+from deskhand_review.queue.search_terms import MAX_QUERY_WORDS, terms_of
 from deskhand_review.queue.ticket_stats import seen_intents
 
 WINDOW = 500
-LOOKS_FOR_NEXT = 4
+MAX_WINDOWS_PER_CLAIM = 4
 
 
 class QueueEntry(NamedTuple):
+    """One row of the queue page."""
+
     ticket_id: str
     summary: str
     reason: str
@@ -37,45 +39,50 @@ class QueueEntry(NamedTuple):
 
 
 class QueuePage(NamedTuple):
+    """The tickets that match a filter within one window of the queue."""
+
     found: list[QueuePosition]
     end: QueuePosition | None
     """Where the window ended, if the queue goes on."""
     claims: Mapping[str, str]
 
     def following(self, shown: int) -> QueuePosition | None:
-        """Where to go on, after showing that many."""
+        """Return where the next page starts, after `shown` tickets."""
         return self.found[shown - 1] if len(self.found) > shown else self.end
 
 
-class Listing:
+class QueueListing:
+    """Pages through the queue, and picks a reviewer's next ticket."""
+
     def __init__(self, database: Database, claims: Claims, *, overdue_minutes: float) -> None:
         self._database = database
         self._claims = claims
-        self._patience = timedelta(minutes=overdue_minutes)
+        self._overdue_after = timedelta(minutes=overdue_minutes)
 
     @property
     def overdue_before(self) -> datetime:
-        return datetime.now(UTC) - self._patience
+        return datetime.now(UTC) - self._overdue_after
 
-    async def look(
+    async def page(
         self, wanted: QueueFilter, reviewer: str, after: QueuePosition | None
     ) -> QueuePage:
+        """Return the matching tickets among the next `WINDOW` after the position `after`."""
         claims = await self._claims.current()
         if wanted.q and not words(wanted.q):
             return QueuePage([], None, claims)
-        terms = terms_of(wanted.q or "", wanted.reason, wanted.intent, most=MOST_WORDS_ASKED)
+        terms = terms_of(wanted.q or "", wanted.reason, wanted.intent, most=MAX_QUERY_WORDS)
         async with self._database.read() as connection:
             if wanted.view == "mine":
                 mine = [key for key, holder in claims.items() if holder == reviewer]
-                walk = _walk(None, after).where(
+                window = _window_query(None, after).where(
                     self._database.among(review_queue.c.ticket_id, mine)
                 )
             else:
-                walk = _walk(rarest := await _rarest(connection, terms), after)
+                window = _window_query(rarest := await _rarest_term(connection, terms), after)
                 terms -= {rarest}
             if wanted.view == "overdue":
-                walk = walk.where(walk.selected_columns.waiting_since < self.overdue_before)
-            rows = (await connection.execute(_checked(walk.subquery(), terms))).all()
+                window = window.where(window.selected_columns.waiting_since < self.overdue_before)
+            rows = (await connection.execute(_with_matches(window.subquery(), terms))).all()
         taken = claims if wanted.view == "unclaimed" else {}
         found = [
             QueuePosition(since, key) for since, key, fits in rows if fits and key not in taken
@@ -87,14 +94,14 @@ class Listing:
     async def claim_next(
         self, wanted: QueueFilter, reviewer: str, after: QueuePosition | None
     ) -> str | None:
-        """The id of the first ticket that nobody else has. It is then the reviewer's."""
-        for _ in range(LOOKS_FOR_NEXT):
-            look = await self.look(wanted, reviewer, after)
-            for key in (place.ticket_id for place in look.found):
-                free = look.claims.get(key, reviewer) == reviewer
+        """Claim the first ticket that nobody else holds, and return its id."""
+        for _ in range(MAX_WINDOWS_PER_CLAIM):
+            page = await self.page(wanted, reviewer, after)
+            for key in (place.ticket_id for place in page.found):
+                free = page.claims.get(key, reviewer) == reviewer
                 if free and await self._claims.take(key, reviewer) == reviewer:
                     return key
-            if (after := look.end) is None:
+            if (after := page.end) is None:
                 break
         return None
 
@@ -110,33 +117,36 @@ class Listing:
         return sorted(entries, key=lambda entry: (entry.waiting_since, entry.ticket_id))
 
     async def intents(self) -> list[str]:
-        """Those that the queue can be filtered by."""
+        """Return the intents that the queue can be filtered by."""
         return await seen_intents(self._database)
 
 
-def _walk(term: int | None, after: QueuePosition | None) -> Select[*tuple[Any, ...]]:
+def _window_query(term: int | None, after: QueuePosition | None) -> Select[*tuple[Any, ...]]:
     table = review_queue if term is None else review_terms
     order = (table.c.waiting_since, table.c.ticket_id)
-    walk = select(*order).order_by(*order).limit(WINDOW)
+    window = select(*order).order_by(*order).limit(WINDOW)
     if after:
-        walk = walk.where(
+        window = window.where(
             tuple_(*order) > tuple_(literal(after[0], UtcDateTime), literal(after[1]))
         )
-    return walk if term is None else walk.where(review_terms.c.term == term)
+    return window if term is None else window.where(review_terms.c.term == term)
 
 
-async def _rarest(connection: AsyncConnection, terms: Collection[int]) -> int | None:
+async def _rarest_term(connection: AsyncConnection, terms: Collection[int]) -> int | None:
     if len(terms) < 2:
         return next(iter(terms), None)
     counts = (
-        select(func.count()).select_from(_walk(term, None).subquery()).scalar_subquery()
+        select(func.count()).select_from(_window_query(term, None).subquery()).scalar_subquery()
         for term in terms
     )
     return min(zip((await connection.execute(select(*counts))).one(), terms, strict=True))[1]
 
 
-def _checked(window: Subquery, terms: Collection[int]) -> Select[*tuple[Any, ...]]:
-    """The orchestrator has the last word on who waits, so a late message shows no stale entry."""
+def _with_matches(window: Subquery, terms: Collection[int]) -> Select[*tuple[Any, ...]]:
+    """Select each ticket of the window, with whether it still waits and has all the terms.
+
+    The orchestrator has the last word on who waits, so a late message shows no stale entry.
+    """
     since, key = window.c.waiting_since, window.c.ticket_id
     stage = select(tickets.c.stage).where(tickets.c.id == key).scalar_subquery()
     listed = select(review_terms.c.term).where(

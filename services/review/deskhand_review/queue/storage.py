@@ -1,4 +1,4 @@
-"""Keeps the tickets that wait for a person. `listing` reads them."""
+"""Stores the tickets that wait for a person. `listing` reads them."""
 
 from collections.abc import Collection, Sequence
 
@@ -11,16 +11,18 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.bulk import Bulk
 from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand.infra.store.tickets import load_tickets
-from deskhand_review.queue.search_terms import MOST_WORDS, OPENING_LENGTH, terms_of
+from deskhand_review.queue.search_terms import MAX_INDEXED_WORDS, OPENING_LENGTH, terms_of
 
 
 class ReviewQueue:
+    """Adds and removes the queue's entries, with their search terms."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._add_terms = Bulk.insert(database, review_terms)
 
     async def add(self, requests: Sequence[tuple[str, ReviewTicket]]) -> None:
-        """By ticket id. A request for a later round replaces the one before.
+        """Queue the tickets, given by id. A request for a later round replaces the one before.
 
         One for a ticket that has been erased meanwhile is dropped.
         """
@@ -44,7 +46,7 @@ class ReviewQueue:
             fresh = list(
                 await connection.scalars(upsert.returning(review_queue.c.ticket_id), entries)
             )
-            await self._unlist(connection, fresh)
+            await self._delete_terms(connection, fresh)
             terms = [
                 {"term": term, "waiting_since": tasks[key].waiting_since, "ticket_id": key}
                 for key in fresh
@@ -53,7 +55,7 @@ class ReviewQueue:
             await self._add_terms(connection, terms)
 
     async def remove(self, ended: Sequence[tuple[str, int]]) -> None:
-        """By ticket id and round. An entry for a later round stays."""
+        """Remove the entries, given by ticket id and round. An entry for a later round stays."""
         if not ended:
             return
         statement = delete(review_queue).where(
@@ -61,9 +63,9 @@ class ReviewQueue:
         )
         async with self._database.transaction() as connection:
             await connection.execute(statement, [{"id": i, "ended": t} for i, t in sorted(ended)])
-            await self._unlist(connection, [key for key, _ in ended], unless_queued=True)
+            await self._delete_terms(connection, [key for key, _ in ended], unless_queued=True)
 
-    async def _unlist(
+    async def _delete_terms(
         self, connection: AsyncConnection, ids: Collection[str], *, unless_queued: bool = False
     ) -> None:
         removal = delete(review_terms).where(self._database.among(review_terms.c.ticket_id, ids))
@@ -73,4 +75,4 @@ class ReviewQueue:
 
 def _terms(ticket: TicketState, task: ReviewTicket) -> set[int]:
     text = f"{ticket.id} {ticket.customer_id or ''} {ticket.opening[:OPENING_LENGTH]}"
-    return terms_of(text, task.handoff.reason, task.intent, most=MOST_WORDS)
+    return terms_of(text, task.handoff.reason, task.intent, most=MAX_INDEXED_WORDS)

@@ -22,7 +22,7 @@ class _Indexed(NamedTuple):
 
 
 class ArticleSearch:
-    """Holds the articles in memory from its first use, and reads only their changes after that."""
+    """Searches the articles in memory. After its first use it reads only their changes."""
 
     def __init__(self, database: Database) -> None:
         self._articles = Collection(database, Article)
@@ -31,13 +31,16 @@ class ArticleSearch:
         self._reading = asyncio.Lock()
 
     async def find(self, query: str, audience: Audience, *, limit: int) -> list[Article]:
-        """The best first. A word in the title counts most, even if it is only half typed."""
+        """Return the matching articles, the best first.
+
+        A word in the title counts most, even if it is only half typed.
+        """
         terms = set(search_terms(query))
         indexed = await self._current()
         return await asyncio.to_thread(lambda: _ranked(indexed, terms, audience)[:limit])
 
     async def intents(self) -> set[str]:
-        """Those that have a standard answer."""
+        """Return the intents that have a standard answer."""
         indexed = await self._current()
         return {intent for entry in indexed.values() for intent in entry.article.intents}
 

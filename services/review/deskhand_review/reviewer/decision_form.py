@@ -17,9 +17,9 @@ from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Ed
 from deskhand.features.tickets.service import TAKEN_OVER
 from deskhand_review.web.translation import N_
 
-LONGEST_LOOK = 1_800
+MAX_REVIEW_SECONDS = 1_800
 """A page that was open for more seconds was left alone for most of them."""
-SHORTEST_LOOK = 0.001
+MIN_REVIEW_SECONDS = 0.001
 """Zero would mean that the time is not known."""
 
 
@@ -85,7 +85,7 @@ class DecisionForm(BaseModel):
         """
         if ticket.round != self.round or ticket.stage is not Stage.NEEDS_HUMAN:
             raise Conflict(CHANGED)
-        looked = min(max(SHORTEST_LOOK, time.time() - self.opened_at), LONGEST_LOOK)
+        looked = min(max(MIN_REVIEW_SECONDS, time.time() - self.opened_at), MAX_REVIEW_SECONDS)
         seconds = looked if self.opened_at else 0
         if self.by_hand and self.action in ("ask", "close"):
             raise Conflict(N_("An action that you made yourself is recorded only with a reply."))

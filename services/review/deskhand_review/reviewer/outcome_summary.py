@@ -27,8 +27,10 @@ _VERDICTS = {
 }
 
 
-def ending(ticket: TicketState, trail: Sequence[Envelope], translator: Translator) -> list[str]:
-    """The outcome first, and then what led to it."""
+def outcome_summary(
+    ticket: TicketState, trail: Sequence[Envelope], translator: Translator
+) -> list[str]:
+    """Return the sentences that state the outcome, and then what led to it."""
     _, context = translator.gettext, ticket.context
     why = [_(REASONS[context.handoff.reason])] if context.handoff else []
     if ticket.expect:
@@ -56,6 +58,6 @@ def ending(ticket: TicketState, trail: Sequence[Envelope], translator: Translato
 
 
 def _decision(ticket: TicketState, trail: Sequence[Envelope]) -> ReviewerDecided | None:
-    """The one that ended the latest turn, if a person did."""
+    """Return the decision that ended the latest turn, if a person made one."""
     last = next((m.payload for m in trail if m.msg_id in ticket.decided[-1:]), None)
     return last if isinstance(last, ReviewerDecided) and last.round + 1 == ticket.round else None

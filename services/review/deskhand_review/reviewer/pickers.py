@@ -1,4 +1,4 @@
-"""What the ticket page's dialogs offer: other articles, and other intents."""
+"""The ticket page's dialogs for picking another article or intent."""
 
 import asyncio
 from typing import Annotated
@@ -14,41 +14,43 @@ from deskhand.infra.store.documents import Collection
 from deskhand.language.articles.quotation import PlainArticle
 from deskhand.language.reply_templates import TEMPLATES
 from deskhand.language.terms import fold
-from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.listing import QueueListing
 from deskhand_review.reviewer.article_search import ArticleSearch
 from deskhand_review.web.access import SignedIn
-from deskhand_review.web.errors import PageProblem
+from deskhand_review.web.errors import PageError
 from deskhand_review.web.translation import N_
 
 ARTICLES_OFFERED = 8
 INTERNAL_ARTICLES_SHOWN = 3
 INTENTS_OFFERED = 50
 
-Typed = Annotated[OptionalLabel, Query()]
+SearchText = Annotated[OptionalLabel, Query()]
 
 
-def choice_routes(database: Database, desk: TicketService, listing: Listing) -> APIRouter:
+def picker_routes(
+    database: Database, ticket_service: TicketService, listing: QueueListing
+) -> APIRouter:
     router = APIRouter(prefix="/tickets/{ticket_id}")
-    shelf, articles = ArticleSearch(database), Collection(database, Article)
+    search, articles = ArticleSearch(database), Collection(database, Article)
 
     @router.get("/articles")
-    async def offer_articles(page: SignedIn, ticket_id: str, q: Typed = None) -> Response:
+    async def offer_articles(page: SignedIn, ticket_id: str, q: SearchText = None) -> Response:
         """Offer public articles to quote, and internal ones to read.
 
         Before anything is typed, they are those that fit the ticket.
         """
         if q:
-            wanted, found = q, await shelf.find(q, Audience.PUBLIC, limit=ARTICLES_OFFERED)
+            wanted, found = q, await search.find(q, Audience.PUBLIC, limit=ARTICLES_OFFERED)
         else:
-            ticket = await desk.lookup.ticket(ticket_id)
+            ticket = await ticket_service.lookup.ticket(ticket_id)
             hits = [await articles.get(hit.id) for hit in ticket.context.articles]
             wanted, found = ticket.opening, [it for it in hits if it and it.is_public]
-        internal = await shelf.find(wanted, Audience.INTERNAL, limit=INTERNAL_ARTICLES_SHOWN)
+        internal = await search.find(wanted, Audience.INTERNAL, limit=INTERNAL_ARTICLES_SHOWN)
         return page.render("reviewer/ticket/articles", articles=found, internal=internal, q=q)
 
     @router.get("/intents")
-    async def offer_intents(page: SignedIn, q: Typed = None) -> Response:
-        known = {*await listing.intents(), *await shelf.intents()}
+    async def offer_intents(page: SignedIn, q: SearchText = None) -> Response:
+        known = {*await listing.intents(), *await search.intents()}
         typed = fold(q or "").replace("_", " ").split()
         found = sorted(label for label in known if all(part in fold(label) for part in typed))
         new = q if q not in known else None
@@ -56,11 +58,11 @@ def choice_routes(database: Database, desk: TicketService, listing: Listing) -> 
 
     @router.get("/reply")
     async def write_reply(page: SignedIn, ticket_id: str, article: Label) -> dict[str, str]:
-        ticket, found = await desk.lookup.ticket(ticket_id), await articles.get(article)
+        ticket, found = await ticket_service.lookup.ticket(ticket_id), await articles.get(article)
         if found is None:
-            raise PageProblem(404, N_("This article has been deleted."))
+            raise PageError(404, N_("This article has been deleted."))
         if not found.is_public:
-            raise PageProblem(409, N_("This article is internal, so no reply can quote it."))
+            raise PageError(409, N_("This article is internal, so no reply can quote it."))
         return {"reply": await asyncio.to_thread(reply_from, found, ticket)}
 
     return router

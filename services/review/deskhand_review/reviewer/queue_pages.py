@@ -1,4 +1,4 @@
-"""The queue, its findings, and the list of all tickets."""
+"""The pages for the queue, its findings, and the list of all tickets."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -16,7 +16,7 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tickets import TicketFilter
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
-from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.listing import QueueListing
 from deskhand_review.web.access import SignedIn
 from deskhand_review.web.labels import NEVER_QUEUED
 from deskhand_review.web.page import ROOT, Page
@@ -25,23 +25,23 @@ PAGE_SIZE = 50
 FINDINGS_SHOWN = 3
 FINDINGS_COUNTED = 100
 
-Wanted = Annotated[QueueFilter, Query()]
+QueueQuery = Annotated[QueueFilter, Query()]
 
 
-def queue_routes(database: Database, listing: Listing) -> APIRouter:
+def queue_routes(database: Database, listing: QueueListing) -> APIRouter:
     router, findings = APIRouter(), Findings(database)
 
     @router.get("/queue")
-    async def show_queue(page: SignedIn, wanted: Wanted) -> Response:
-        look = await listing.look(
+    async def show_queue(page: SignedIn, wanted: QueueQuery) -> Response:
+        queue_page = await listing.page(
             wanted, page.name, QueuePosition.parse(wanted.after) if wanted.after else None
         )
         return page.render(
             "reviewer/queue",
             wanted=wanted,
-            look=look,
-            entries=await listing.entries(look.found[:PAGE_SIZE]),
-            following=look.following(PAGE_SIZE),
+            queue_page=queue_page,
+            entries=await listing.entries(queue_page.found[:PAGE_SIZE]),
+            following=queue_page.following(PAGE_SIZE),
             overdue_before=listing.overdue_before,
             reasons=[reason for reason in HandoffReason if reason not in NEVER_QUEUED],
             intents=[] if page.is_live_update else await listing.intents(),
@@ -51,7 +51,7 @@ def queue_routes(database: Database, listing: Listing) -> APIRouter:
         )
 
     @router.get("/next")
-    async def start_reviewing(page: SignedIn, wanted: Wanted) -> Response:
+    async def start_reviewing(page: SignedIn, wanted: QueueQuery) -> Response:
         return await go_to_next(page, listing, wanted, None)
 
     @router.post("/findings/{finding_id}")
@@ -64,22 +64,26 @@ def queue_routes(database: Database, listing: Listing) -> APIRouter:
 
 
 async def go_to_next(
-    page: Page, listing: Listing, wanted: QueueFilter, after: QueuePosition | None, notice: str = ""
+    page: Page,
+    listing: QueueListing,
+    wanted: QueueFilter,
+    after: QueuePosition | None,
+    notice: str = "",
 ) -> Response:
-    """To the next ticket that nobody else has, or at the end back to the queue."""
+    """Redirect to the next ticket that nobody else holds, or else back to the queue."""
     if ticket_id := await listing.claim_next(wanted, page.name, after):
         return page.redirect(f"{ROOT}/tickets/{ticket_id}{wanted.query}", notice=notice)
     notice = notice or page.gettext("There is no further ticket for you here.")
     return page.redirect(f"{ROOT}/queue{wanted.query}", notice=notice)
 
 
-def list_routes(database: Database, desk: TicketService) -> APIRouter:
+def ticket_list_routes(database: Database, ticket_service: TicketService) -> APIRouter:
     router = APIRouter()
 
     @router.get("")
     async def start(page: SignedIn) -> Response:
-        """An empty installation opens on the page that fills it."""
-        tickets, _ = await desk.lookup.page(TicketFilter(), before=None, limit=1)
+        """Redirect to the queue, or in an empty installation to the page that fills it."""
+        tickets, _ = await ticket_service.lookup.page(TicketFilter(), before=None, limit=1)
         in_use = tickets or await Collection(database, Article).page(after=None, limit=1)
         return page.redirect(f"{ROOT}/queue" if in_use else f"{ROOT}/try")
 
@@ -90,11 +94,15 @@ def list_routes(database: Database, desk: TicketService) -> APIRouter:
         status: Status | Literal[""] = "",
         before: Identifier | None = None,
     ) -> Response:
-        """`q` is the id of a ticket or of a customer."""
+        """List the tickets. `q` is the id of a ticket or of a customer."""
         with suppress(UnknownTicket):
-            return page.redirect(f"{ROOT}/tickets/{(await desk.lookup.ticket(q or '')).id}")
+            return page.redirect(
+                f"{ROOT}/tickets/{(await ticket_service.lookup.ticket(q or '')).id}"
+            )
         wanted = TicketFilter(status=status or None, customer_id=q)
-        tickets, following = await desk.lookup.page(wanted, before=before, limit=PAGE_SIZE)
+        tickets, following = await ticket_service.lookup.page(
+            wanted, before=before, limit=PAGE_SIZE
+        )
         return page.render(
             "reviewer/tickets",
             wanted=wanted,

@@ -1,4 +1,4 @@
-"""One ticket: see it, claim it, decide on it."""
+"""The ticket page, where a reviewer claims a ticket and decides on it."""
 
 from functools import partial
 from typing import Annotated
@@ -15,9 +15,9 @@ from deskhand.features.tickets import TicketService
 from deskhand.features.tickets.agreement import Disagreement
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
-from deskhand_review.queue.listing import Listing
-from deskhand_review.reviewer.decision_form import LONGEST_LOOK, DecisionForm
-from deskhand_review.reviewer.queue_pages import Wanted, go_to_next
+from deskhand_review.queue.listing import QueueListing
+from deskhand_review.reviewer.decision_form import MAX_REVIEW_SECONDS, DecisionForm
+from deskhand_review.reviewer.queue_pages import QueueQuery, go_to_next
 from deskhand_review.web.access import SignedIn
 from deskhand_review.web.labels import NEVER_QUEUED, REASONS
 from deskhand_review.web.page import ROOT, Page
@@ -25,7 +25,7 @@ from deskhand_review.web.translation import N_
 
 DECISION_SECONDS = 5
 
-_DONE = {
+_NOTICES = {
     "approve": N_("The draft was sent."),
     "edit": N_("Your reply was sent."),
     "ask": N_("Your question was sent."),
@@ -34,8 +34,10 @@ _DONE = {
 
 
 class TicketPages:
-    def __init__(self, desk: TicketService, listing: Listing, claims: Claims) -> None:
-        self._desk = desk
+    def __init__(
+        self, ticket_service: TicketService, listing: QueueListing, claims: Claims
+    ) -> None:
+        self._ticket_service = ticket_service
         self._listing = listing
         self._claims = claims
 
@@ -48,18 +50,22 @@ class TicketPages:
         router.post("/skip")(self._skip)
         return router
 
-    async def _show(self, page: SignedIn, ticket_id: str, wanted: Wanted) -> Response:
+    async def _show(self, page: SignedIn, ticket_id: str, wanted: QueueQuery) -> Response:
         return await self._render(page, ticket_id, wanted)
 
     async def _decide(
-        self, page: SignedIn, ticket_id: str, wanted: Wanted, form: Annotated[DecisionForm, Form()]
+        self,
+        page: SignedIn,
+        ticket_id: str,
+        wanted: QueueQuery,
+        form: Annotated[DecisionForm, Form()],
     ) -> Response:
-        _, seen = page.gettext, await self._desk.lookup.ticket(ticket_id)
+        _, seen = page.gettext, await self._ticket_service.lookup.ticket(ticket_id)
         try:
             decision = form.decision(seen)
             if (holder := await self._claims.take(ticket_id, page.name)) != page.name:
                 raise Conflict(_("Nothing was sent, because {name} has this ticket.", name=holder))
-            ticket, in_effect = await self._desk.decide(
+            ticket, in_effect = await self._ticket_service.decide(
                 ticket_id, decision, by=page.name, wait=DECISION_SECONDS
             )
         except Conflict as refusal:
@@ -72,21 +78,23 @@ class TicketPages:
             return await self._render(page, ticket_id, wanted, form, pending)
         if ticket.stage in (Stage.ACTING, Stage.NEEDS_HUMAN):  # its action is slow, or has failed
             return page.redirect(_address(ticket, wanted))
-        return await self._move_on(page, seen, wanted, _(_DONE[decision.decision]))
+        return await self._release_and_continue(page, seen, wanted, _(_NOTICES[decision.decision]))
 
     async def _renew(self, page: SignedIn, ticket_id: str) -> Response:
-        await self._claim(page, await self._desk.lookup.ticket(ticket_id), take=True)
+        await self._claim(page, await self._ticket_service.lookup.ticket(ticket_id), take=True)
         return Response(status_code=204)
 
-    async def _take(self, page: SignedIn, ticket_id: str, wanted: Wanted) -> Response:
-        ticket = await self._desk.lookup.ticket(ticket_id)
+    async def _take(self, page: SignedIn, ticket_id: str, wanted: QueueQuery) -> Response:
+        ticket = await self._ticket_service.lookup.ticket(ticket_id)
         await self._claims.take(ticket.id, page.name, from_anyone=True)
         return page.redirect(_address(ticket, wanted))
 
-    async def _skip(self, page: SignedIn, ticket_id: str, wanted: Wanted) -> Response:
-        return await self._move_on(page, await self._desk.lookup.ticket(ticket_id), wanted)
+    async def _skip(self, page: SignedIn, ticket_id: str, wanted: QueueQuery) -> Response:
+        return await self._release_and_continue(
+            page, await self._ticket_service.lookup.ticket(ticket_id), wanted
+        )
 
-    async def _move_on(
+    async def _release_and_continue(
         self, page: Page, ticket: TicketState, wanted: QueueFilter, notice: str = ""
     ) -> Response:
         await self._claims.release(ticket.id, page.name)
@@ -94,7 +102,10 @@ class TicketPages:
         return await go_to_next(page, self._listing, wanted, place, notice)
 
     async def _claim(self, page: Page, ticket: TicketState, *, take: bool) -> str | None:
-        """Who has the ticket. It stays theirs while agents work on a customer's new message."""
+        """Return who holds the ticket.
+
+        It stays theirs while agents work on a customer's new message.
+        """
         if not ticket.in_review_since:
             return None
         if not take:
@@ -111,9 +122,9 @@ class TicketPages:
         *,
         may_insist: bool = False,
     ) -> Response:
-        """`refused` keeps what the reviewer typed."""
+        """Render the ticket page. `refused` keeps what the reviewer typed."""
         wait = DECISION_SECONDS if refused else 0
-        ticket = await self._desk.lookup.ticket(ticket_id, wait=wait)
+        ticket = await self._ticket_service.lookup.ticket(ticket_id, wait=wait)
         holder = await self._claim(page, ticket, take=not page.is_live_update)
         untouched = DecisionForm.untouched(ticket)
         return page.render(
@@ -128,10 +139,10 @@ class TicketPages:
             draft_text=untouched.reply,
             outdated=refused.typed if refused and refused.proposed != untouched.proposed else "",
             outcome=partial(outcome, language=ticket.action_language),
-            rival=holder if holder != page.name else None,
+            claimed_by_other=holder if holder != page.name else None,
             overdue_before=self._listing.overdue_before,
             renew_seconds=self._claims.seconds / 3,
-            longest_look=LONGEST_LOOK,
+            max_review_seconds=MAX_REVIEW_SECONDS,
             reasons=REASONS,
             never_queued=NEVER_QUEUED,
         )

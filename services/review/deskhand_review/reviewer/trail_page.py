@@ -1,4 +1,4 @@
-"""How the agents worked on a ticket."""
+"""The page that shows the agents' messages about a ticket."""
 
 import asyncio
 from typing import Annotated
@@ -8,14 +8,14 @@ from fastapi import APIRouter, Query, Response
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings.console import ConsoleSettings
 from deskhand.infra.telemetry import trace_id
-from deskhand_review.reviewer.outcome_summary import ending
-from deskhand_review.reviewer.trail_view import diagram, steps
+from deskhand_review.reviewer.outcome_summary import outcome_summary
+from deskhand_review.reviewer.trail_view import sequence_diagram, trail_rows
 from deskhand_review.web.access import SignedIn
 
 PAGE_SIZE = 150
 
 
-def trail_routes(desk: TicketService, settings: ConsoleSettings) -> APIRouter:
+def trail_routes(ticket_service: TicketService, settings: ConsoleSettings) -> APIRouter:
     router = APIRouter()
     jaeger = settings.jaeger_url and str(settings.jaeger_url).rstrip("/")
 
@@ -25,16 +25,16 @@ def trail_routes(desk: TicketService, settings: ConsoleSettings) -> APIRouter:
     ) -> Response:
         # Both look the ticket up. Asked for together, they share that read.
         ticket, trail = await asyncio.gather(
-            desk.lookup.ticket(ticket_id), desk.lookup.trail(ticket_id)
+            ticket_service.lookup.ticket(ticket_id), ticket_service.lookup.trail(ticket_id)
         )
         end, trace = after + PAGE_SIZE, trace_id(ticket.traceparent)
-        shown = steps(trail)[after:end]
+        shown = trail_rows(trail)[after:end]
         return page.render(
             "reviewer/trail",
             ticket=ticket,
-            ending=ending(ticket, trail, page.translator),
+            summary=outcome_summary(ticket, trail, page.translator),
             steps=shown,
-            diagram=diagram(shown),
+            diagram=sequence_diagram(shown),
             total=len(trail),
             following=end if end < len(trail) else None,
             trace_id=trace,

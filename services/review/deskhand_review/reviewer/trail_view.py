@@ -1,4 +1,4 @@
-"""A ticket's messages as the rows of a table, and as a sequence diagram."""
+"""Lays out a ticket's messages as table rows and as a sequence diagram."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +13,8 @@ TOP = 52
 
 
 class TrailRow(NamedTuple):
+    """One message of the trail, with its timing, tokens and error."""
+
     number: int
     message: Envelope
     since_start: float
@@ -23,12 +25,15 @@ class TrailRow(NamedTuple):
 
     @property
     def receivers(self) -> tuple[str, ...]:
-        """Empty for a broadcast. What is kept in two places has still gone to one service."""
+        """Return the services that got it, or none for a broadcast.
+
+        What is kept in two places has still gone to one service.
+        """
         receivers = self.message.receivers
         return (ORCHESTRATOR,) if ORCHESTRATOR in receivers else receivers
 
 
-def steps(trail: Sequence[Envelope]) -> list[TrailRow]:
+def trail_rows(trail: Sequence[Envelope]) -> list[TrailRow]:
     sent_at = {message.msg_id: message.timestamp for message in trail}
     found = []
     for number, message in enumerate(trail, 1):
@@ -60,6 +65,8 @@ def _error(message: Envelope) -> str | None:
 
 
 class Arrow(NamedTuple):
+    """One message in the sequence diagram, in pixels."""
+
     step: TrailRow
     y: int
     start: int
@@ -68,6 +75,8 @@ class Arrow(NamedTuple):
 
 
 class Diagram(NamedTuple):
+    """The layout of a sequence diagram, in pixels."""
+
     lanes: dict[str, int]
     """Where each service's line is, in the order in which they first take part."""
     arrows: list[Arrow]
@@ -75,7 +84,7 @@ class Diagram(NamedTuple):
     height: int
 
 
-def diagram(shown: Sequence[TrailRow]) -> Diagram:
+def sequence_diagram(shown: Sequence[TrailRow]) -> Diagram:
     names = dict.fromkeys(name for s in shown for name in (s.message.sender, *s.receivers))
     lanes = {name: LANE * place + LANE // 2 + 20 for place, name in enumerate(names)}
     arrows = [

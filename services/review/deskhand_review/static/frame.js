@@ -8,7 +8,7 @@
 //   data-live           an element with an id is kept up to date; "live" is then fired on document
 
 import { load } from "./load.js";
-import { pauseButtons } from "./repeats.js";
+import { pauseButtons } from "./double_submit.js";
 
 const LIVE_MILLISECONDS = 3000;
 const YEAR_SECONDS = 365 * 86400;

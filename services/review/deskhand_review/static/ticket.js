@@ -78,11 +78,11 @@ function offerChoices(set) {
 
 /** Renews the claim while the page is open, until the reviewer seems to have walked away. */
 function holdClaim() {
-  const { claim, renewSeconds, longestLook } = form.dataset;
+  const { claim, renewSeconds, maxReviewSeconds } = form.dataset;
   let activeAt = Date.now();
   for (const sign of ["keydown", "pointermove"]) addEventListener(sign, () => (activeAt = Date.now()));
   setInterval(() => {
-    if (Date.now() - activeAt > longestLook * 1000) return;
+    if (Date.now() - activeAt > maxReviewSeconds * 1000) return;
     const body = new URLSearchParams({ form_token: form.elements.form_token.value });
     request(claim, { method: "POST", body }).catch(() => {}); // the live update reports an outage
   }, renewSeconds * 1000);
@@ -91,7 +91,7 @@ function holdClaim() {
 let justOpened = byId("verdicts")?.disabled;
 
 function enableVerdicts() {
-  byId("verdicts").disabled = Boolean(justOpened || hasChanged() || situation().rival);
+  byId("verdicts").disabled = Boolean(justOpened || hasChanged() || situation().claimedByOther);
 }
 
 /** A page that follows a decision takes none for a moment, unless the reviewer starts to edit. */

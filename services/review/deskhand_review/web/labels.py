@@ -1,4 +1,4 @@
-"""What the console calls the words of the vocabulary."""
+"""The console's labels and colours for statuses, reasons and kinds of message."""
 
 from deskhand.contracts.enums import (
     ActionKind,
@@ -204,8 +204,9 @@ MESSAGES = {
     "conversation_compacted": N_("Conversation compacted"),
     "failed": N_("Failed"),
 }
-"""By the kind of payload."""
+"""The label for each kind of payload."""
 
 
 def name(code: str) -> str:
+    """Return the English label of a code."""
     return NAMES.get(code) or MESSAGES.get(code) or code.replace("_", " ").capitalize()

@@ -53,7 +53,7 @@ def _templates(language: str) -> Environment:
 
 
 class Page:
-    """The answer to one request, in its reader's language."""
+    """Builds the response to one request, in its reader's language."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -69,7 +69,7 @@ class Page:
 
     @property
     def name(self) -> str:
-        """Of whoever is signed in."""
+        """Return the name of the signed-in user, or an empty string."""
         return self.session.name if self.session else ""
 
     @property
@@ -81,7 +81,10 @@ class Page:
         return self.request.client.host if self.request.client else ""
 
     def render(self, template: str, /, *, status: int = 200, **values: object) -> Response:
-        """`template` has no suffix. The values `error` and `notice` are shown above the page."""
+        """Render a template, named without its suffix.
+
+        The values `error` and `notice` are shown above the page.
+        """
         cookies = self.request.cookies
         notice = None if self.is_live_update else cookies.get(NOTICE_COOKIE)
         frame = {
@@ -97,7 +100,7 @@ class Page:
         return response
 
     def redirect(self, path: str, *, notice: str | None = None) -> Response:
-        """The next page shows `notice` once."""
+        """Redirect to `path`, which shows `notice` once."""
         response = RedirectResponse(path, status_code=303)
         if notice:
             self.set_cookie(response, NOTICE_COOKIE, quote(notice[:300]), seconds=30)
@@ -110,7 +113,10 @@ class Page:
         response.set_cookie(name, value, seconds, path=ROOT, httponly=True, secure=secure)
 
     def link(self, path: str | None = None, /, **changes: object) -> str:
-        """This page's address, or `path`, with its query changed. None or "" drops a parameter."""
+        """Return this page's URL, or `path`, with its query changed.
+
+        None or "" drops a parameter.
+        """
         query = {**self.request.query_params, **changes}
         kept = urlencode({name: value for name, value in query.items() if value not in (None, "")})
         return (path or quote(self.request.url.path)) + (f"?{kept}" if kept else "")

@@ -1,4 +1,4 @@
-"""Signing in and out, the first admin, and one's own password."""
+"""The pages for signing in and out, creating the first admin, and changing one's password."""
 
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ from deskhand.features.accounts.users import SHORTEST_PASSWORD
 from deskhand_review.web.access import LOGIN, SESSION_COOKIE, SignedIn, Visitor
 from deskhand_review.web.page import ROOT, Page
 
-Typed = Annotated[str, Form()]
+FormText = Annotated[str, Form()]
 
 
 def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter:
@@ -18,7 +18,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
 
     async def form(page: Page, name: str = "", error: Exception | None = None) -> Response:
         template = "web/login" if await users.has_admin() else "web/setup"
-        return refusable(page, template, error, name=name)
+        return render_account_form(page, template, error, name=name)
 
     @router.get("/login")
     async def show_login(page: Visitor) -> Response:
@@ -26,9 +26,13 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
 
     @router.post("/login")
     async def sign_in(
-        page: Visitor, name: Typed = "", password: Typed = "", key: Typed = "", next: str = ""
+        page: Visitor,
+        name: FormText = "",
+        password: FormText = "",
+        key: FormText = "",
+        next: str = "",
     ) -> Response:
-        """With `key`, the user is first made, as the first admin."""
+        """Sign the user in. With `key`, first create them as the first admin."""
         try:
             if key:
                 user = NewUser(name=name, password=SecretStr(password))
@@ -36,7 +40,7 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
             session = await sessions.sign_in(name, password, address=page.address)
         except (AccountRefusal, ValidationError) as error:
             return await form(page, name, error)
-        return _enter(page, session, next if next.startswith(f"{ROOT}/") else ROOT)
+        return _start_session(page, session, next if next.startswith(f"{ROOT}/") else ROOT)
 
     @router.post("/logout")
     async def sign_out(page: SignedIn) -> Response:
@@ -47,28 +51,32 @@ def sign_in_routes(sessions: Sessions, users: Users, keys: ApiKeys) -> APIRouter
 
     @router.get("/password")
     async def show_password(page: SignedIn) -> Response:
-        return refusable(page, "web/password", None)
+        return render_account_form(page, "web/password", None)
 
     @router.post("/password")
-    async def change_password(page: SignedIn, current: Typed = "", new: Typed = "") -> Response:
+    async def change_password(
+        page: SignedIn, current: FormText = "", new: FormText = ""
+    ) -> Response:
         assert page.session
         try:
             session = await sessions.change_password(
                 page.session, current=current, new=new, address=page.address
             )
         except (AccountRefusal, ValidationError) as error:
-            return refusable(page, "web/password", error)
+            return render_account_form(page, "web/password", error)
         notice = page.gettext("Your password is changed, and your other sessions have ended.")
-        return _enter(page, session, ROOT, notice)
+        return _start_session(page, session, ROOT, notice)
 
     return router
 
 
-def refusable(page: Page, template: str, error: Exception | None, **values: Any) -> Response:
-    """A page with a form about accounts, and why it was refused if it was."""
+def render_account_form(
+    page: Page, template: str, error: Exception | None, **values: Any
+) -> Response:
+    """Render a page with an account form, and the reason if it was refused."""
     values["shortest_password"] = SHORTEST_PASSWORD
     if isinstance(error, ValidationError):
-        text = _explain(page, error)
+        text = _validation_message(page, error)
         return page.render(template, status=422, error=text, **values)
     if isinstance(error, AccountRefusal):
         text = page.gettext(str(error))
@@ -78,7 +86,7 @@ def refusable(page: Page, template: str, error: Exception | None, **values: Any)
     return page.render(template, **values)
 
 
-def _explain(page: Page, error: ValidationError) -> str:
+def _validation_message(page: Page, error: ValidationError) -> str:
     field = error.errors()[0]["loc"][0]
     if field == "password":
         return page.gettext("A password has {least} to 256 characters.", least=SHORTEST_PASSWORD)
@@ -87,7 +95,7 @@ def _explain(page: Page, error: ValidationError) -> str:
     return page.gettext("A name has up to 64 letters, digits and _ . @ + -, and no spaces.")
 
 
-def _enter(page: Page, session: Session, path: str, notice: str | None = None) -> Response:
+def _start_session(page: Page, session: Session, path: str, notice: str | None = None) -> Response:
     response = page.redirect(path, notice=notice)
     page.set_cookie(response, SESSION_COOKIE, session.token)
     return response

@@ -16,7 +16,10 @@ def N_(text: str) -> str:  # noqa: N802
 
 @cache
 def catalog(language: str) -> dict[str, str]:
-    """From every .po file in the language's folder. Chinese has one form for any number."""
+    """Return the translations from every .po file in the language's folder.
+
+    Chinese has one form for any number.
+    """
     texts = {}
     for path in sorted((CATALOGS / language).glob("*.po")):
         with path.open("rb") as file:
@@ -31,7 +34,10 @@ def _first(forms: str | tuple[str, ...] | list[str]) -> str:
 
 
 class Translator:
-    """Gives plain text, which a template escapes like any other. Values go in `{braces}`."""
+    """Translates into plain text, which a template escapes like any other.
+
+    Values go in `{braces}`.
+    """
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -41,13 +47,13 @@ class Translator:
         return translated.format(**values) if values else translated
 
     def ngettext(self, singular: str, plural: str, count: int, /, **values: object) -> str:
-        """The number is the value `{count}`."""
+        """Translate a text with a plural. The number is the value `{count}`."""
         text = catalog(self.language).get(singular, singular if count == 1 else plural)
         return text.format(count=f"{count:,}", **values)
 
 
 def choose_language(chosen: str | None, accept_language: str) -> str:
-    """What the reader chose, or else the first of ours that the browser asks for."""
+    """Return the reader's choice, or else the browser's first language that we have."""
     asked = (
         tag.strip().lower().replace(";", "-").split("-")[0] for tag in accept_language.split(",")
     )

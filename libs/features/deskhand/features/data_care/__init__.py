@@ -1,1 +1,1 @@
-"""Care of the data: retention, erasure, backup and restore."""
+"""Retention, erasure, backup and restore."""

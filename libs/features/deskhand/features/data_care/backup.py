@@ -10,15 +10,15 @@ from deskhand.contracts.version import __version__
 from deskhand.features.data_care.backup_file import (
     BackupHeader,
     BackupSection,
-    encoded,
+    encode_value,
+    open_writer,
     tables_in,
-    writing,
 )
 from deskhand.infra.settings import SetupError
 from deskhand.infra.store import Database
 from deskhand.infra.store.migrations import revision_of
 
-ROWS_AT_ONCE = 100
+FETCH_ROWS = 100
 
 _POSTGRES_SNAPSHOT = (
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
@@ -27,12 +27,14 @@ _POSTGRES_SNAPSHOT = (
 
 
 async def back_up(database: Database, path: Path) -> Counter[str]:
-    """Returns the number of rows by table. An older database is copied as it is, not migrated.
+    """Write a backup, and return the rows by table.
+
+    An older database is copied as it is, not migrated.
 
     This keeps `database` busy, and blocks the event loop as it writes: run it in its own process.
     """
     counts = Counter[str]()
-    with writing(path) as write:
+    with open_writer(path) as write:
         async with database.transaction() as connection:
             for statement in _POSTGRES_SNAPSHOT if database.is_postgres else ["BEGIN"]:
                 await connection.execute(text(statement))
@@ -41,11 +43,11 @@ async def back_up(database: Database, path: Path) -> Counter[str]:
             write(BackupHeader(revision=revision, version=__version__, taken_at=datetime.now(UTC)))
             for table in await connection.run_sync(tables_in):
                 write(BackupSection(table=table.name, columns=table.columns.keys()))
-                everything = select(table).execution_options(yield_per=ROWS_AT_ONCE)
+                everything = select(table).execution_options(yield_per=FETCH_ROWS)
                 async with connection.stream(everything) as result:
                     async for rows in result.partitions():
                         for row in rows:
-                            write([encoded(value) for value in row])
+                            write([encode_value(value) for value in row])
                         counts[table.name] += len(rows)
         write({"rows": counts.total()})
     return counts

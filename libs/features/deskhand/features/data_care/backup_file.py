@@ -33,15 +33,19 @@ CHUNK_BYTES = 1 << 20
 
 
 class BackupHeader(BaseModel):
+    """The first line of a backup."""
+
     deskhand_backup: int = FORMAT
     revision: str
-    """Of the database's schema."""
+    """The revision of the database's schema."""
     version: str
-    """Of the program that took it."""
+    """The version of the program that took it."""
     taken_at: AwareDatetime
 
 
 class BackupSection(BaseModel):
+    """The line that begins a table's rows."""
+
     table: str
     columns: Sequence[str]
 
@@ -52,27 +56,27 @@ class BackupBatch(NamedTuple):
 
 
 def tables_in(connection: Connection) -> list[Table]:
-    """Deskhand's tables, with the columns that they have at this database's revision."""
+    """Return deskhand's tables, with the columns that they have at this database's revision."""
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name in metadata.tables)
     return found.sorted_tables
 
 
-def encoded(value: object) -> object:
+def encode_value(value: object) -> object:
     if isinstance(value, datetime):
         return (value if value.tzinfo else value.replace(tzinfo=UTC)).isoformat()
     return b64encode(value).decode() if isinstance(value, bytes) else value
 
 
-def decoded(value: Any, column: Column[Any]) -> object:
+def decode_value(value: Any, column: Column[Any]) -> object:
     if value is not None and isinstance(column.type, DateTime):
         return datetime.fromisoformat(value).astimezone(UTC)
     return b64decode(value) if value is not None and isinstance(column.type, LargeBinary) else value
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Callable[[object], object]]:
-    """Gives a function that adds a line. The file appears whole, for its owner's eyes only."""
+def open_writer(path: Path) -> Iterator[Callable[[object], object]]:
+    """Yield a function that adds a line. The file appears whole, for its owner's eyes only."""
     if path.exists():
         raise SetupError(f"{path} exists. A backup never replaces a file: choose another name.")
     try:
@@ -89,19 +93,25 @@ def writing(path: Path) -> Iterator[Callable[[object], object]]:
         raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def checked(path: Path) -> BackupHeader:
-    """Read the whole file once. Raises SetupError unless this version can restore it."""
-    with _reading(path) as packed:
-        header = _header(path, packed)
+def verify_backup(path: Path) -> BackupHeader:
+    """Read the whole file, and return its header.
+
+    Raises SetupError unless this version can restore it.
+    """
+    with _open_reader(path) as packed:
+        header = _read_header(path, packed)
         while packed.read(CHUNK_BYTES):
             pass
     return header
 
 
-def batches(path: Path) -> Iterator[BackupBatch]:
-    """Of about `CHUNK_BYTES` each. Raises SetupError, at the end, if a row is missing."""
-    with _reading(path) as packed:
-        _header(path, packed)
+def read_batches(path: Path) -> Iterator[BackupBatch]:
+    """Yield the rows in batches of about `CHUNK_BYTES`.
+
+    Raises SetupError, at the end, if a row is missing.
+    """
+    with _open_reader(path) as packed:
+        _read_header(path, packed)
         batch, size, count = BackupBatch(BackupSection(table="", columns=()), []), 0, 0
         for line in packed:
             value = from_json(line)
@@ -120,7 +130,7 @@ def batches(path: Path) -> Iterator[BackupBatch]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[gzip.GzipFile]:
+def _open_reader(path: Path) -> Iterator[gzip.GzipFile]:
     try:
         with path.open("rb") as file:
             _expect_gzip(path, file)
@@ -140,7 +150,7 @@ def _expect_gzip(path: Path, file: BinaryIO) -> None:
     file.seek(0)
 
 
-def _header(path: Path, packed: gzip.GzipFile) -> BackupHeader:
+def _read_header(path: Path, packed: gzip.GzipFile) -> BackupHeader:
     line = packed.readline(CHUNK_BYTES)
     if not line.startswith(b'{"deskhand_backup":'):
         raise SetupError(f"{path} is not a Deskhand backup.")

@@ -5,6 +5,7 @@ as Kafka may still deliver a message about its tickets.
 """
 
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import Row, delete, select, update
@@ -13,12 +14,12 @@ from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.features.accounts import AuditLog
 from deskhand.features.data_care.erased_resolutions import ErasedResolutions
-from deskhand.features.data_care.redaction import QuotingTickets, Redaction
+from deskhand.features.data_care.redaction import Redaction, RedactionResult
 from deskhand.features.data_care.ticket_rows import BATCH, lessons_of, remove_tickets
-from deskhand.features.data_care.vacuum import clear_residue
+from deskhand.features.data_care.vacuum import vacuum
 from deskhand.infra.settings import Settings
 from deskhand.infra.store import Database
-from deskhand.infra.store.documents import chunks, pseudonym
+from deskhand.infra.store.documents import pseudonym
 from deskhand.infra.store.erased_tickets import list_as_erased
 from deskhand.infra.store.fitted_models import drop_outdated_fits
 from deskhand.infra.store.tables.content import documents, vectors
@@ -34,22 +35,26 @@ LATE = timedelta(hours=1)
 
 
 class Eraser:
+    """Deletes and redacts what the requested erasures cover."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        self._watch = timedelta(hours=settings.kafka.retention_hours)
+        self._recheck_period = timedelta(hours=settings.kafka.retention_hours)
 
-    async def carry_on(self) -> None:
+    async def run_due(self) -> None:
         """Give each erasure that is due one pass."""
         due = select(erasures).where(erasures.c.due_at <= datetime.now(UTC))
         async with self._database.read() as connection:
             rows = (await connection.execute(due)).all()
-        quiet = [row for row in rows if await self._claim(row) and await self._is_quiet(row)]
-        cleared = all(row.finished_at for row in quiet) or await clear_residue(self._database)
-        for row in quiet:
+        clean = [
+            row for row in rows if await self._claim(row) and await self._pass_finds_nothing(row)
+        ]
+        cleared = all(row.finished_at for row in clean) or await vacuum(self._database)
+        for row in clean:
             if cleared:
-                await self._rest(row)
+                await self._finish(row)
             else:
-                await self._set(row, due_at=datetime.now(UTC) + SETTLE)
+                await self._update(row, due_at=datetime.now(UTC) + SETTLE)
 
     async def _claim(self, erasure: Row[Any]) -> bool:
         now = datetime.now(UTC)
@@ -57,24 +62,32 @@ class Eraser:
         async with self._database.transaction() as connection:
             return (await connection.execute(claim.values(due_at=now + LEASE))).rowcount == 1
 
-    async def _is_quiet(self, erasure: Row[Any]) -> bool:
-        """Make a pass. If it finds anything, or comes too early to tell, another is set."""
+    async def _pass_finds_nothing(self, erasure: Row[Any]) -> bool:
+        """Make a pass, and return whether it was clean.
+
+        If not, or if it is too early to tell, another is set.
+        """
         began = datetime.now(UTC)
         await self._list_late_trials(erasure)
-        removed = await self._remove_tickets(erasure) + await self._remove_learnt(erasure)
+        removed = await self._remove_tickets(erasure) + await self._remove_models_and_vectors(
+            erasure
+        )
         since = erasure.searched_at and erasure.searched_at - LATE
         found = await Redaction(self._database, erasure.pseudonym).run(since=since)
-        searched_at = None if found is QuotingTickets.COPIES else began
-        if removed or found is not QuotingTickets.NOTHING or began < erasure.requested_at + SETTLE:
+        searched_at = None if found is RedactionResult.COPIES else began
+        if removed or found is not RedactionResult.NOTHING or began < erasure.requested_at + SETTLE:
             due_at = datetime.now(UTC) + SETTLE
-            await self._set(erasure, searched_at=searched_at, finished_at=None, due_at=due_at)
+            await self._update(erasure, searched_at=searched_at, finished_at=None, due_at=due_at)
             return False
         await ErasedResolutions(self._database, erasure.pseudonym).discard()
-        await self._set(erasure, searched_at=searched_at)
+        await self._update(erasure, searched_at=searched_at)
         return True
 
     async def _list_late_trials(self, erasure: Row[Any]) -> None:
-        """A gateway in the middle of the labelled cases goes on to try one that is erased."""
+        """List the customer's trials that began after the request.
+
+        A gateway in the middle of the labelled cases goes on to try one that is erased.
+        """
         query = select(tickets.c.id, tickets.c.customer_id).where(
             tickets.c.id < AFTER_TRIALS, tickets.c.updated_at >= erasure.requested_at - LATE
         )
@@ -89,14 +102,14 @@ class Eraser:
         async with self._database.read() as connection:
             ids = (await connection.scalars(query)).all()
         removed, resolutions = 0, ErasedResolutions(self._database, erasure.pseudonym)
-        for batch in chunks(ids, BATCH):
+        for batch in batched(ids, BATCH, strict=False):
             async with self._database.transaction() as connection:
                 removed += await remove_tickets(self._database, connection, batch)
                 removed += await resolutions.remove_past_tickets(connection, lessons_of(batch))
         return removed
 
-    async def _remove_learnt(self, erasure: Row[Any]) -> int:
-        """Stored models, and vectors: an agent may have been embedding a deleted document."""
+    async def _remove_models_and_vectors(self, erasure: Row[Any]) -> int:
+        """Delete stored models and vectors: an agent may have been embedding a deleted document."""
         deleted = select(documents.c.id).where(
             documents.c.owner == erasure.pseudonym,
             documents.c.collection == PastTicket.collection,
@@ -107,10 +120,15 @@ class Eraser:
             removed = (await connection.execute(delete(vectors).where(theirs))).rowcount
             return removed + await drop_outdated_fits(connection)
 
-    async def _rest(self, erasure: Row[Any]) -> None:
+    async def _finish(self, erasure: Row[Any]) -> None:
+        """Mark the erasure as finished, and schedule its next check if it needs one."""
         now, ours = datetime.now(UTC), erasures.c.id == erasure.id
         age = now - erasure.requested_at
-        due_at = min(now + age, erasure.requested_at + self._watch) if age < self._watch else None
+        due_at = (
+            min(now + age, erasure.requested_at + self._recheck_period)
+            if age < self._recheck_period
+            else None
+        )
         finish = update(erasures).where(ours, erasures.c.finished_at.is_(None))
         async with self._database.transaction() as connection:
             await connection.execute(update(erasures).where(ours).values(due_at=due_at))
@@ -121,7 +139,7 @@ class Eraser:
                 listed = erased_tickets.c.erasure_id == erasure.id
                 await connection.execute(delete(erased_tickets).where(listed))
 
-    async def _set(self, erasure: Row[Any], **values: datetime | None) -> None:
+    async def _update(self, erasure: Row[Any], **values: datetime | None) -> None:
         async with self._database.transaction() as connection:
             await connection.execute(
                 update(erasures).where(erasures.c.id == erasure.id).values(values)

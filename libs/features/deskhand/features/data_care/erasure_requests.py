@@ -1,4 +1,4 @@
-"""Requests to erase a customer, and how far each has come. `Eraser` carries them out.
+"""Stores requests to erase a customer, and their progress. `Eraser` carries them out.
 
 The request's one transaction finds all that bears the customer's id. So the id is never stored.
 """
@@ -55,19 +55,26 @@ class Erasure(Contract):
     """Past tickets, cases and orders."""
 
 
-_SHOWN = [erasures.c[name] for name in Erasure.model_fields]
+_COLUMNS = [erasures.c[name] for name in Erasure.model_fields]
 
 
 class Erasures:
+    """Stores and lists the requests for erasure."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def request(self, request: NewErasure, *, by: str) -> Erasure:
-        """Once this returns, the erasure goes ahead whatever crashes. It cannot be undone."""
+        """Store the request, and delete the customer's documents.
+
+        Once this returns, the erasure goes ahead whatever crashes. It cannot be undone.
+        """
         customer, now = request.customer_id, datetime.now(UTC)
         mark = pseudonym(customer or f"\0{request.ticket_id}")
         if customer:
-            await DeadLetters(self._database).remove_containing([_mention(customer).encode()])
+            await DeadLetters(self._database).remove_containing(
+                [_customer_field(customer).encode()]
+            )
         async with self._database.transaction() as connection:
             ids = await _tickets(connection, request)
             erasure = Erasure(
@@ -88,12 +95,12 @@ class Erasures:
 
     async def get(self, erasure_id: str) -> Erasure | None:
         async with self._database.read() as connection:
-            rows = await connection.execute(select(*_SHOWN).where(erasures.c.id == erasure_id))
+            rows = await connection.execute(select(*_COLUMNS).where(erasures.c.id == erasure_id))
         return next((Erasure(**row) for row in rows.mappings()), None)
 
     async def page(self, *, before: str | None, limit: int) -> list[Erasure]:
-        """The newest first."""
-        query = newest_first(erasures.c.id, before=before).with_only_columns(*_SHOWN)
+        """Return a page of erasures, the newest first."""
+        query = newest_first(erasures.c.id, before=before).with_only_columns(*_COLUMNS)
         async with self._database.read() as connection:
             rows = await connection.execute(query.limit(limit))
         return [Erasure(**row) for row in rows.mappings()]
@@ -107,20 +114,26 @@ class Erasures:
 
 
 async def _tickets(connection: AsyncConnection, request: NewErasure) -> set[str]:
-    """Intake is read first, because a ticket is stored before it leaves there."""
+    """Return the ids of the tickets to erase.
+
+    Intake is read first, because a ticket is stored before it leaves there.
+    """
     if customer := request.customer_id:
-        mention = _mention(customer)
-        accepted = intake.c.envelope.contains(mention, autoescape=True)
+        field = _customer_field(customer)
+        accepted = intake.c.envelope.contains(field, autoescape=True)
         stored = tickets.c.customer_id == customer
     else:
-        mention = ""
+        field = ""
         accepted = intake.c.conversation_id == request.ticket_id
         stored = tickets.c.id == request.ticket_id
     rows = await connection.execute(select(intake).where(accepted))
-    ids = {row.conversation_id for row in rows if mention in row.envelope}  # LIKE may ignore case
+    ids = {row.conversation_id for row in rows if field in row.envelope}  # LIKE may ignore case
     return ids.union(await connection.scalars(select(tickets.c.id).where(stored)))
 
 
-def _mention(customer_id: str) -> str:
-    """As it stands in a message. Nobody's text can pass for it: there, quotes are escaped."""
+def _customer_field(customer_id: str) -> str:
+    """Return the `customer_id` field as it stands in a message's JSON.
+
+    Nobody's text can pass for it: there, quotes are escaped.
+    """
     return f'"customer_id":{to_json(customer_id).decode()}'

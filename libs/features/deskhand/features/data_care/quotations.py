@@ -1,4 +1,4 @@
-"""Strikes erased past tickets from another customer's ticket, with no I/O.
+"""Redacts erased past tickets from another customer's ticket, with no I/O.
 
 They get there as `similar` hits, as candidates, as drafts written from those, and as the replies
 that reviewers made of the drafts. A reply that was sent loses only the sentences that it copied.
@@ -11,16 +11,16 @@ from itertools import takewhile
 from typing import Any
 
 from deskhand.contracts.enums import Author, HandoffReason, Source
-from deskhand.features.data_care.edited_copies import ErasedText
+from deskhand.features.data_care.copied_text import ErasedText
 from deskhand.infra.store.erased_tickets import ERASED
 
 Node = dict[str, Any]
 
-_PROSE = ("text", "body", "cleaned", "detail", "reasons", "findings")
+_TEXT_FIELDS = ("text", "body", "cleaned", "detail", "reasons", "findings")
 
 
-def quotes(value: Any, erased: Container[str]) -> bool:
-    """Whether there is anything left to strike in a state or a message."""
+def quotes_erased(value: Any, erased: Container[str]) -> bool:
+    """Return whether a state or a message has anything left to redact."""
     return any(
         any(hit["id"] in erased for hit in _hits(node))
         or (_is_candidate(node, erased) and node["title"] != ERASED)
@@ -35,25 +35,25 @@ def resolutions_in(value: Any, erased: Container[str], originals: Mapping[str, s
     return offered.union(originals.get(node["id"], ERASED) for node in candidates) - {ERASED}
 
 
-def own_words(state: Node) -> str:
+def customer_text(state: Node) -> str:
     """Return what a ticket's customer wrote before any reply, and what is said of their order."""
     first = takewhile(lambda message: message["author"] == Author.CUSTOMER, state["messages"])
     statements = (node["statement"] for node in _nodes(state) if node.get("statement"))
     return "\n".join([*(message["text"] for message in first), *statements])
 
 
-def strike_copies(value: Any, erased: ErasedText) -> None:
-    """Strike the copied sentences from every text in `value`, in place."""
+def redact_copies(value: Any, erased: ErasedText) -> None:
+    """Redact the copied sentences from every text in `value`, in place."""
     for node in _nodes(value):
-        for name in _PROSE:
+        for name in _TEXT_FIELDS:
             if isinstance(texts := node.get(name), str):
-                node[name] = erased.strike(texts)
+                node[name] = erased.redact(texts)
             elif isinstance(texts, list):
-                node[name] = [erased.strike(t) if isinstance(t, str) else t for t in texts]
+                node[name] = [erased.redact(t) if isinstance(t, str) else t for t in texts]
 
 
-def strike(state: Node, trail: list[Node], events: list[Node], erased: Container[str]) -> None:
-    """Strike the hits, candidates and drafts from a ticket at rest, in place."""
+def redact(state: Node, trail: list[Node], events: list[Node], erased: Container[str]) -> None:
+    """Redact the hits, candidates and drafts from a ticket at rest, in place."""
     nodes = list(_nodes([state, trail, events]))
     for node in nodes:
         hits = _hits(node)
@@ -66,15 +66,18 @@ def strike(state: Node, trail: list[Node], events: list[Node], erased: Container
             if _cites(node.get("draft"), sources):
                 node["draft"] = None  # so that nobody is offered the placeholder to send
         for node in nodes:
-            _strike_drafting(node, sources)
+            _redact_drafting(node, sources)
         for message in trail:
             reply = message["payload"].get("reply")
             if _cites(reply, sources) and message["msg_id"] not in state["decided"]:
                 reply["text"] = ERASED  # an approval that came too late, and sent nothing
 
 
-def _strike_drafting(node: Node, sources: set[str]) -> None:
-    """The reasons for a rejection quote the draft, and a hand-off quotes the reasons."""
+def _redact_drafting(node: Node, sources: set[str]) -> None:
+    """Redact the drafts from these sources, and their rejections.
+
+    The reasons for a rejection quote the draft, and a hand-off quotes the reasons.
+    """
     if _cites(node.get("draft"), sources):
         node["draft"]["text"] = ERASED
     for rejection in node.get("rejections", ()):
@@ -86,7 +89,10 @@ def _strike_drafting(node: Node, sources: set[str]) -> None:
 
 
 def _hits(node: Node) -> list[Node]:
-    """Of past tickets only: an article may have the same id. A case's `similar` has bare ids."""
+    """Return the node's hits among past tickets only: an article may have the same id.
+
+    A case's `similar` has bare ids.
+    """
     found = node.get("hits" if node.get("kind") == "similar_found" else "similar")
     return found if isinstance(found, list) and all(isinstance(h, dict) for h in found) else []
 

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from enum import Enum, auto
 from functools import partial
+from itertools import batched
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import Column, bindparam, select, true, update
@@ -15,25 +16,25 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.enums import Stage, Status
 from deskhand.features.controls.dead_letter_store import DeadLetters
-from deskhand.features.data_care.edited_copies import ErasedText, Pair, pairs_of
+from deskhand.features.data_care.copied_text import Bigram, ErasedText, bigrams
 from deskhand.features.data_care.erased_resolutions import ErasedResolutions
 from deskhand.features.data_care.quotations import (
     Node,
-    own_words,
-    quotes,
+    customer_text,
+    quotes_erased,
+    redact,
+    redact_copies,
     resolutions_in,
-    strike,
-    strike_copies,
 )
 from deskhand.features.data_care.ticket_rows import BATCH, findings_of, lessons_of
 from deskhand.infra.store import Database
-from deskhand.infra.store.documents import Collection, chunks
+from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tables.content import documents
 from deskhand.infra.store.tables.deliveries import deliveries
 from deskhand.infra.store.tables.orchestrator import tickets, trail
 from deskhand.infra.store.tables.review import findings
 
-REWRITTEN_AT_ONCE = 20
+REWRITE_BATCH = 20
 """Tickets in one transaction. Their whole trails are in memory, and on SQLite writers wait."""
 
 # All that a ticket's state quotes came in a message like one of these.
@@ -42,29 +43,31 @@ _MAY_QUOTE = trail.c.envelope.contains('"kind":"similar_found"') | trail.c.envel
 )
 
 
-class QuotingTickets(Enum):
+class RedactionResult(Enum):
+    """What a redaction has found."""
+
     NOTHING = auto()
     QUOTATIONS = auto()
-    """They are struck, or will be once their tickets are at rest."""
+    """They are redacted, or will be once their tickets are at rest."""
     COPIES = auto()
     """Lessons had copied them, and are now erased too. Any ticket may quote those."""
 
 
 class Redaction:
-    """One search, for the past tickets that are deleted under one pseudonym."""
+    """Redacts from other tickets the past tickets that are deleted under one pseudonym."""
 
     def __init__(self, database: Database, pseudonym: str) -> None:
         self._database = database
         self._history = Collection(database, PastTicket)
         self._pseudonym = pseudonym
         self._resolutions = ErasedResolutions(database, pseudonym)
-        self._compared: set[Pair] = set()
-        self._in_articles: set[Pair] = set()
+        self._compared: set[Bigram] = set()
+        self._in_articles: set[Bigram] = set()
 
-    async def run(self, *, since: datetime | None) -> QuotingTickets:
-        """Over all tickets, or those that have changed `since` or are in flight."""
+    async def run(self, *, since: datetime | None) -> RedactionResult:
+        """Search all tickets, or those that have changed `since` or are in flight."""
         if not (erased := await self._history.deleted_under(self._pseudonym)):
-            return QuotingTickets.NOTHING
+            return RedactionResult.NOTHING
         fragments = [
             start + to_json(key) for key in erased for start in (b'"id":', b'"citations":[')
         ]
@@ -73,12 +76,12 @@ class Redaction:
         async for ids in self._tickets(since):
             quoting = await self._quoting(ids, erased, originals)
             await self._compare_with_articles(set[str]().union(*quoting.values()))
-            for batch in chunks(sorted(quoting), REWRITTEN_AT_ONCE):
+            for batch in batched(sorted(quoting), REWRITE_BATCH, strict=False):
                 await self._rewrite({key: quoting[key] for key in batch}, erased)
                 found = True
         if await self._history.deleted_under(self._pseudonym) - erased:
-            return QuotingTickets.COPIES
-        return QuotingTickets.QUOTATIONS if found else QuotingTickets.NOTHING
+            return RedactionResult.COPIES
+        return RedactionResult.QUOTATIONS if found else RedactionResult.NOTHING
 
     async def _tickets(self, since: datetime | None) -> AsyncIterator[Sequence[str]]:
         query = select(tickets.c.id)
@@ -87,7 +90,7 @@ class Redaction:
             either = query.where(tickets.c.due_at.is_not(None)).union(query.where(recent))
             async with self._database.read() as connection:
                 ids = (await connection.scalars(either)).all()
-            for chunk in chunks(ids, BATCH):
+            for chunk in batched(ids, BATCH, strict=False):
                 yield chunk
             return
         last = None
@@ -103,7 +106,7 @@ class Redaction:
     async def _quoting(
         self, ids: Sequence[str], erased: set[str], originals: Mapping[str, str]
     ) -> dict[str, set[str]]:
-        """Return the tickets with something to strike, each with the resolutions that it had."""
+        """Return the tickets with something to redact, each with the resolutions that it had."""
         query = select(trail.c.conversation_id, trail.c.envelope).where(
             self._database.among(trail.c.conversation_id, ids), _MAY_QUOTE
         )
@@ -111,22 +114,25 @@ class Redaction:
             rows = await connection.execute(query)
         quoting = defaultdict[str, set[str]](set)
         for key, text in rows:
-            if quotes(message := from_json(text), erased):
+            if quotes_erased(message := from_json(text), erased):
                 quoting[key] |= resolutions_in(message, erased, originals)
         return quoting
 
     async def _compare_with_articles(self, resolutions: set[str]) -> None:
         """Note which of their words are an article's, and so were never one customer's."""
-        wanted = set[Pair]().union(*map(pairs_of, resolutions)) - self._compared
+        wanted = set[Bigram]().union(*map(bigrams, resolutions)) - self._compared
         self._compared |= wanted
         articles, after = Collection(self._database, Article), None
         while wanted and (page := await articles.page(after=after, limit=BATCH)):
             text = "\n".join(f"{one.title}\n{one.body}\n{one.url or ''}" for one in page)
-            self._in_articles |= wanted & await asyncio.to_thread(pairs_of, text)
+            self._in_articles |= wanted & await asyncio.to_thread(bigrams, text)
             after = page[-1].id
 
     async def _rewrite(self, quoted: Mapping[str, set[str]], erased: set[str]) -> None:
-        """A ticket in flight is left for a later search: its next step needs the evidence."""
+        """Redact these tickets, with their trails, deliveries, lessons and findings.
+
+        A ticket in flight is left for a later search: its next step needs the evidence.
+        """
         ours = self._database.among(tickets.c.id, quoted)
         at_rest = tickets.c.stage.in_([stage for stage in Stage if stage.at_rest])
         # The new version locks the row, and makes an orchestrator that has read it read it again.
@@ -138,25 +144,28 @@ class Redaction:
         )
         async with self._database.transaction() as connection:
             claimed = (await connection.scalars(claim.returning(tickets.c.id))).all()
-            edited = partial(_edited, self._database, connection, claimed)
+            edited = partial(_editing_json, self._database, connection, claimed)
             async with (
                 edited(tickets.c.state, by=tickets.c.id) as states,
-                edited(trail.c.envelope, by=trail.c.conversation_id) as said,
-                edited(deliveries.c.body, by=deliveries.c.ticket_id) as sent,
+                edited(trail.c.envelope, by=trail.c.conversation_id) as messages,
+                edited(deliveries.c.body, by=deliveries.c.ticket_id) as events,
             ):
                 for key, [state] in states.items():
-                    strike(state, said[key], sent[key], erased)
+                    redact(state, messages[key], events[key], erased)
                     if resolutions := quoted[key]:
-                        shared = self._in_articles | pairs_of(own_words(state))
+                        shared = self._in_articles | bigrams(customer_text(state))
                         text = ErasedText(resolutions, shared)
-                        strike_copies([state, said[key], sent[key]], text)
+                        redact_copies([state, messages[key], events[key]], text)
                         await self._erase_lessons(connection, key, resolutions, text)
-                        await _strike_findings(connection, key, text)
+                        await _redact_findings(connection, key, text)
 
     async def _erase_lessons(
         self, connection: AsyncConnection, ticket_id: str, resolutions: set[str], text: ErasedText
     ) -> None:
-        """Sending a draft from a past ticket teaches its resolution, as it was or edited."""
+        """Erase the ticket's lessons that copy an erased resolution.
+
+        Sending a draft from a past ticket teaches its resolution, as it was or edited.
+        """
         query = select(documents.c.content).where(
             documents.c.collection == PastTicket.collection, lessons_of([ticket_id])
         )
@@ -165,22 +174,22 @@ class Redaction:
             lesson.id
             for lesson in lessons
             if (taught := lesson.resolution)
-            and (taught in resolutions or text.strike(taught) != taught)
+            and (taught in resolutions or text.redact(taught) != taught)
         ]
         if copies:
             await self._resolutions.remove_past_tickets(connection, documents.c.id.in_(copies))
 
 
-async def _strike_findings(connection: AsyncConnection, ticket_id: str, text: ErasedText) -> None:
-    """A finding's reasons quote the reply."""
+async def _redact_findings(connection: AsyncConnection, ticket_id: str, text: ErasedText) -> None:
+    """Redact the ticket's findings, whose reasons quote the reply."""
     for row in await connection.execute(select(findings).where(findings_of([ticket_id]))):
-        strike_copies(finding := from_json(row.finding), text)
-        its_row = update(findings).where(findings.c.id == row.id)
-        await connection.execute(its_row.values(finding=to_json(finding).decode()))
+        redact_copies(finding := from_json(row.finding), text)
+        this_row = update(findings).where(findings.c.id == row.id)
+        await connection.execute(this_row.values(finding=to_json(finding).decode()))
 
 
 @asynccontextmanager
-async def _edited(
+async def _editing_json(
     database: Database,
     connection: AsyncConnection,
     ticket_ids: Sequence[str],
@@ -188,7 +197,7 @@ async def _edited(
     *,
     by: Column[str],
 ) -> AsyncIterator[defaultdict[str, list[Node]]]:
-    """A column's JSON in these tickets' rows, `by` their ids. What the block changes is stored."""
+    """Yield a column's parsed JSON, grouped `by` ticket id, and store what the block changes."""
     keys = {f"its_{key.name}": key for key in column.table.primary_key}
     query = select(by, column, *keys.values()).where(database.among(by, ticket_ids))
     rows = [(row, from_json(row[1])) for row in await connection.execute(query)]
@@ -197,10 +206,10 @@ async def _edited(
         values[row[0]].append(value)
     yield values
     changes = [
-        {column.name: to_json(value).decode(), **dict(zip(keys, key, strict=True))}
+        {column.name: after, **dict(zip(keys, key, strict=True))}
         for (_, before, *key), value in rows
-        if value != from_json(before)
+        if (after := to_json(value).decode()) != before
     ]
     if changes:
-        its_row = (key == bindparam(name) for name, key in keys.items())
-        await connection.execute(update(column.table).where(*its_row), changes)
+        this_row = (key == bindparam(name) for name, key in keys.items())
+        await connection.execute(update(column.table).where(*this_row), changes)

@@ -10,10 +10,10 @@ from sqlalchemy.exc import IntegrityError
 from deskhand.features.accounts import AuditLog
 from deskhand.features.data_care.backup_file import (
     BackupHeader,
-    batches,
-    checked,
-    decoded,
+    decode_value,
+    read_batches,
     tables_in,
+    verify_backup,
 )
 from deskhand.features.data_care.restore_holds import RestoreHolds, hold_unfinished
 from deskhand.infra.settings import SetupError
@@ -22,6 +22,8 @@ from deskhand.infra.store.migrations import VERSION_TABLE, lock_schema, revision
 
 
 class Restored(NamedTuple):
+    """What a restore has done."""
+
     header: BackupHeader
     rows: Counter[str]
     """By table."""
@@ -29,12 +31,12 @@ class Restored(NamedTuple):
 
 
 async def restore(database: Database, path: Path, *, moving: bool, by: str) -> Restored:
-    """The rows go into the schema that they came from, which is then migrated.
+    """Load the rows into the schema that they came from, and then migrate it.
 
     `moving` says that the original has done nothing since the backup, so nothing need be held.
     Raises SetupError, and then the database is as it was.
     """
-    header = checked(path)
+    header = verify_backup(path)
     async with database.transaction() as connection:
         await lock_schema(database, connection)
         await connection.run_sync(_clear_schema)
@@ -49,7 +51,10 @@ async def restore(database: Database, path: Path, *, moving: bool, by: str) -> R
 
 
 def _clear_schema(connection: Connection) -> None:
-    """Any command may have made the tables. Those of other programs are left alone."""
+    """Drop Deskhand's tables, which must be empty.
+
+    Any command may have made the tables. Those of other programs are left alone.
+    """
     if revision_of(connection) is None:
         return
     tables = tables_in(connection)
@@ -67,12 +72,12 @@ def _fill(connection: Connection, path: Path) -> Counter[str]:
     tables, counts = {table.name: table for table in tables_in(connection)}, Counter[str]()
     for table in tables.values():
         connection.execute(delete(table))  # what a migration has put there is in the backup too
-    for section, rows in batches(path):
+    for section, rows in read_batches(path):
         try:
             table = tables[section.table]
             columns = [table.c[name] for name in section.columns]
             values = [
-                {c.name: decoded(value, c) for c, value in zip(columns, row, strict=True)}
+                {c.name: decode_value(value, c) for c, value in zip(columns, row, strict=True)}
                 for row in rows
             ]
             connection.execute(insert(table), values)

@@ -22,11 +22,11 @@ from deskhand.infra.store.tables.orchestrator import outbox, tickets, trail
 DETAIL = "It was unfinished in a backup that was restored, and may have arrived since."
 
 _OPEN = (tickets.c.status == Status.PROCESSING.value) & (tickets.c.id >= AFTER_TRIALS)
-_HEARD = select(trail).where(
+_IN_TRAIL = select(trail).where(
     trail.c.conversation_id == intake.c.conversation_id, trail.c.msg_id == intake.c.msg_id
 )
 _WAITING = select(intake.c.conversation_id).where(
-    intake.c.conversation_id >= AFTER_TRIALS, ~_HEARD.exists()
+    intake.c.conversation_id >= AFTER_TRIALS, ~_IN_TRAIL.exists()
 )
 # Other webhooks go on: they bring the customer nothing, and each keeps its id.
 _REACHES_A_CUSTOMER = (deliveries.c.type == EventType.REPLIED.value) | deliveries.c.destination.in_(
@@ -35,6 +35,8 @@ _REACHES_A_CUSTOMER = (deliveries.c.type == EventType.REPLIED.value) | deliverie
 
 
 class RestoreHolds(NamedTuple):
+    """How many tickets and deliveries a restore has left to people."""
+
     tickets: int = 0
     deliveries: int = 0
 
@@ -55,11 +57,14 @@ async def hold_unfinished(connection: AsyncConnection) -> RestoreHolds:
 
 
 async def _withdraw_tasks(connection: AsyncConnection, ticket_ids: set[str]) -> None:
-    """A request for an action may be among them, and still within its deadline."""
+    """Remove these tickets' messages from the outbox.
+
+    A request for an action may be among them, and still within its deadline.
+    """
     for row in await connection.execute(select(outbox)):
-        its_row = outbox.c.id == row.id
+        this_row = outbox.c.id == row.id
         if kept := [entry for entry in from_json(row.entries) if entry[0] not in ticket_ids]:
             entries = to_json(kept).decode()
-            await connection.execute(update(outbox).where(its_row).values(entries=entries))
+            await connection.execute(update(outbox).where(this_row).values(entries=entries))
         else:
-            await connection.execute(delete(outbox).where(its_row))
+            await connection.execute(delete(outbox).where(this_row))

@@ -1,4 +1,4 @@
-"""Where a ticket leaves rows, and how they are all removed."""
+"""Finds and removes a ticket's rows in every table."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -46,16 +46,20 @@ async def remove_tickets(
 
 
 def findings_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:
-    return _begins(findings.c.id, ticket_ids)
+    """Return the condition for these tickets' findings."""
+    return _starts_with(findings.c.id, ticket_ids)
 
 
 def lessons_of(ticket_ids: Iterable[str]) -> ColumnElement[bool]:
-    """Chooses the past tickets that reviews of these have left in the history."""
-    return _begins(documents.c.id, (lesson_id(key, 0).removesuffix("0") for key in ticket_ids))
+    """Return the condition for the past tickets that reviews of these have left in the history."""
+    return _starts_with(documents.c.id, (lesson_id(key, 0).removesuffix("0") for key in ticket_ids))
 
 
-def _begins(column: ColumnElement[str], prefixes: Iterable[str]) -> ColumnElement[bool]:
-    """Unlike LIKE, a range uses the index. SQLite needs the one around them all for that."""
+def _starts_with(column: ColumnElement[str], prefixes: Iterable[str]) -> ColumnElement[bool]:
+    """Return the condition that the column has one of the prefixes.
+
+    Unlike LIKE, a range uses the index. SQLite needs the one around them all for that.
+    """
 
     def within(first: str, last: str) -> ColumnElement[bool]:
         return (column >= first) & (column < f"{last}~")

@@ -11,7 +11,7 @@ from deskhand.features.search.change_feed import Update
 from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.fitted_models import StoredFit, load_fit, store_fit
 from deskhand_intent import serialization
-from deskhand_intent.linear import Linear
+from deskhand_intent.linear import LinearSvm
 from deskhand_intent.serialization import pack
 from deskhand_intent.snapshot import ModelSnapshot
 from tests.features.search.tasks import ask
@@ -80,7 +80,7 @@ async def test_a_second_start_fits_nothing(deployment, database, embedder, monke
 
     await Collection(database, PastTicket).put(PAST)
     first = await answer()
-    monkeypatch.delattr(Linear, "learn")
+    monkeypatch.delattr(LinearSvm, "learn")
     assert await answer() == first
     assert first.label == "printer"
 

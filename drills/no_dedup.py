@@ -1,4 +1,4 @@
-"""The `deskhand` command, with an orchestrator that forgets which messages it has heard."""
+"""The `deskhand` command, with an orchestrator that does not deduplicate messages."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,10 +9,10 @@ from deskhand.contracts.ticket import TicketState
 from deskhand_orchestrator.machine.advance import Advanced, Event, advance
 
 
-def _advance_forgetfully(ticket: TicketState, event: Event, *rest: Any) -> Advanced:
+def _advance_without_dedup(ticket: TicketState, event: Event, *rest: Any) -> Advanced:
     return advance(replace(ticket, heard=()), event, *rest)
 
 
 if __name__ == "__main__":
-    with patch("deskhand_orchestrator.service.advance", _advance_forgetfully):
+    with patch("deskhand_orchestrator.service.advance", _advance_without_dedup):
         app(prog_name="deskhand")

@@ -9,13 +9,13 @@ from enum import StrEnum, auto
 from aiohttp import web
 
 from deploy.native import Stack
-from drills.shop import Book, Shop
+from drills.shop import RecordRefund, Shop
 from drills.waiting import until
 
 EFFECTS = "effects"
 
 
-class Moment(StrEnum):
+class CrashPoint(StrEnum):
     BEFORE = auto()
     """The intention is recorded, and the shop never acts on the request."""
     DURING = auto()
@@ -24,20 +24,22 @@ class Moment(StrEnum):
     """The shop has answered, and the outcome is not recorded."""
 
 
-async def ambush(stack: Stack, shop: Shop, moment: Moment, lure: Callable[[], object]) -> None:
-    """Return once the service is dead. `lure` must lead to a refund. Raises Misfire."""
-    sprung = asyncio.Event()
+async def kill_during_refund(
+    stack: Stack, shop: Shop, point: CrashPoint, request_refund: Callable[[], object]
+) -> None:
+    """Kill the service at `point` of a refund that `request_refund` causes. Raises DrillError."""
+    killed = asyncio.Event()
 
-    async def trap(request: web.Request, book: Book) -> web.Response:
+    async def intercept(request: web.Request, record_refund: RecordRefund) -> web.Response:
         os.kill(stack.pid(EFFECTS), signal.SIGSTOP)
-        response = web.Response(status=500) if moment is Moment.BEFORE else book()
-        if moment is Moment.AFTER:
+        response = web.Response(status=500) if point is CrashPoint.BEFORE else record_refund()
+        if point is CrashPoint.AFTER:
             await response.prepare(request)
             await response.write_eof()
         await asyncio.to_thread(stack.kill, EFFECTS)
-        sprung.set()
+        killed.set()
         return response
 
-    shop.traps.put_nowait(trap)
-    lure()
-    await until(sprung.is_set, "a call to the shop")
+    shop.interceptors.put_nowait(intercept)
+    request_refund()
+    await until(killed.is_set, "a call to the shop")

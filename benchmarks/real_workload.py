@@ -14,9 +14,9 @@ from deskhand.shell import Agent, Consult, Job, Later, Runtime
 from deskhand_orchestrator.policies.arbitration import arbitrate
 
 
-class Real:
+class RealWorkload:
     async def load(self) -> None:
-        """From the database that DESKHAND_DATABASE_URL names."""
+        """Load the agents from the database that DESKHAND_DATABASE_URL names."""
         self._loop, self._runtime = asyncio.get_running_loop(), Runtime(load_settings())
         self._agents: dict[str, Agent[Any]] = {}
         for name in NEEDS:
@@ -45,7 +45,7 @@ class Real:
         return {"intent": classified.intent, "draft": drafted and drafted.draft}
 
     def _task(self, step: str, state: State) -> payloads.Task | None:
-        """None if the step does not apply, as in Deskhand's own plan."""
+        """Return the step's task, or None if it does not apply, as in Deskhand's own plan."""
         inquiry = Inquiry(text=state["ticket"]["body"], customer_id=state["ticket"]["customer_id"])
         if step == "intent":
             return payloads.ClassifyIntent(inquiry=inquiry)

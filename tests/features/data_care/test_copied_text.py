@@ -3,7 +3,7 @@
 import pytest
 
 from deskhand.contracts.documents import Article, PastTicket
-from deskhand.features.data_care.edited_copies import ErasedText
+from deskhand.features.data_care.copied_text import ErasedText
 from deskhand.infra.store.documents import Collection
 from tests.features.data_care.searching import tables_with
 from tests.features.data_care.test_erasure import SERVICES, erased
@@ -25,7 +25,7 @@ OWN = "Your teapot comes with the spare gasket."
 def test_an_edited_sentence_is_struck_and_its_neighbours_stay(resolution, copy):
     text = ErasedText([f"{resolution}\nRestart the router and wait."], set())
     reply = f"Hello,\n\n{OWN} {copy}\nRestart the router and wait."
-    assert text.strike(reply) == reply.replace(copy, "[erased]")
+    assert text.redact(reply) == reply.replace(copy, "[erased]")
 
 
 async def test_erasure_follows_an_edited_copy_from_ticket_to_ticket(deployment, embedder):

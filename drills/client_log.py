@@ -1,4 +1,4 @@
-"""What the client was told, which is all that it knows."""
+"""The client's log of what the API told it, which is all that it knows."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -52,7 +52,7 @@ class Conversation:
 
 
 def replies_in(messages: Iterable[Json]) -> Iterator[Reply]:
-    """The replies among a ticket's `messages`, in order."""
+    """Yield the replies among a ticket's `messages`, in order."""
     turn = 0
     for message in messages:
         if message["author"] == "customer":

@@ -10,7 +10,7 @@ from tests.scripted import EVERYONE
 
 
 async def test_a_gap_quotes_no_customer_who_has_been_erased(tmp_path, embedder, monkeypatch):
-    monkeypatch.setattr(gap_finder, "LEAST_SECONDS", 600)
+    monkeypatch.setattr(gap_finder, "MIN_CACHE_SECONDS", 600)
     async with Deployment({"data_dir": tmp_path}).running(*EVERYONE) as api:
         monkeypatch.setattr(api.host.runtime, "_embedder", embedder)
         for name in ("ann", "bob", "zelda"):

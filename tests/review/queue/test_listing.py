@@ -14,7 +14,7 @@ from deskhand.infra.store.tables.review import review_terms
 from deskhand_review.queue import listing as listing_module
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
-from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.listing import QueueListing
 from deskhand_review.queue.storage import ReviewQueue
 from tests.builders import TRACEPARENT, envelope, wrote
 
@@ -54,14 +54,14 @@ async def listing(database, monkeypatch):
     async with database.transaction() as connection:
         await connection.execute(insert(tickets), [row(number) for number in range(SIZE)])
     await ReviewQueue(database).add([request(number) for number in reversed(range(SIZE))])
-    return Listing(database, Claims(database, seconds=600), overdue_minutes=1)
+    return QueueListing(database, Claims(database, seconds=600), overdue_minutes=1)
 
 
 async def found(listing, **wanted):
     """Page by page, with the place written out as it is in an address."""
     numbers, after = [], None
     while True:
-        look = await listing.look(QueueFilter(**wanted), "ada", after)
+        look = await listing.page(QueueFilter(**wanted), "ada", after)
         numbers += [int(entry.ticket_id[1:], 16) for entry in await listing.entries(look.found[:3])]
         if not look.following(3):
             return numbers
@@ -77,7 +77,7 @@ async def test_filters_find_all_that_match_and_only_those_the_oldest_first(listi
     assert await found(listing, q="c17") == await found(listing, q=key(17)) == [17]
     assert await found(listing, q="parcel printer") == await found(listing, q="%") == []
     assert await listing.intents() == ["i0", "i1"]
-    patient = Listing(database, Claims(database, seconds=1), overdue_minutes=600)
+    patient = QueueListing(database, Claims(database, seconds=1), overdue_minutes=600)
     assert await found(patient, view="overdue") == []
 
 

@@ -10,7 +10,7 @@ from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand_review.queue import listing as listing_module
 from deskhand_review.queue.claims import Claims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
-from deskhand_review.queue.listing import Listing
+from deskhand_review.queue.listing import QueueListing
 from deskhand_review.queue.search_terms import terms_of
 from tests.builders import NOON
 
@@ -66,7 +66,7 @@ def rows_handled(node):
 
 async def work_of_pages(database, middle):
     """For each filter: the first page, and one from the middle."""
-    listing, totals = Listing(database, Claims(database, seconds=60), overdue_minutes=1), []
+    listing, totals = QueueListing(database, Claims(database, seconds=60), overdue_minutes=1), []
     await listing.claim_next(QueueFilter(), "ada", None)
     engine, asked = database._engine.sync_engine, []
 
@@ -76,7 +76,7 @@ async def work_of_pages(database, middle):
     for wanted in FILTERS:
         event.listen(engine, "before_cursor_execute", note)
         for after in (None, place(middle)):
-            look = await listing.look(QueueFilter(**wanted), "ada", after)
+            look = await listing.page(QueueFilter(**wanted), "ada", after)
             await listing.entries(look.found[:2])
         await listing.intents()
         event.remove(engine, "before_cursor_execute", note)

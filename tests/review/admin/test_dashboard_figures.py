@@ -15,7 +15,7 @@ from deskhand.features.dashboard.measures import TicketOutcome, band, percentile
 from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.projections.dashboard_totals import tally
 from deskhand_review.admin import charts
-from deskhand_review.admin.dashboard_figures import Figures, Period, course
+from deskhand_review.admin.dashboard_figures import Figures, Period, time_series
 from tests.builders import NOON, candidate, claimed, settled, wrote
 from tests.orchestrator.life import Life
 
@@ -143,7 +143,7 @@ def test_silence_is_no_success_and_earlier_backlogs_follow_from_the_present_one(
         starts[4]: Counter(confirmed=1, approved=1, silent=2, waiting=9, backlog=9),
         starts[6]: Counter(unhelpful=4, backlog=-2),
     }
-    week = course(starts, totals, backlog=10)
+    week = time_series(starts, totals, backlog=10)
     assert (week.whole.success, week.whole.silent) == (0.25, 0.25)
     assert week.of("success") == [None, None, None, None, 0.5, None, 0]
     assert week.backlog == [3, 3, 3, 3, 12, 12, 10]
