@@ -11,7 +11,7 @@ from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, candidate, classified, found
 from tests.orchestrator.life import Life
-from tests.orchestrator.test_roster import beat, staff
+from tests.orchestrator.test_routing import beat, staff
 
 
 def newer(**options):

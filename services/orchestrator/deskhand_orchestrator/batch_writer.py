@@ -49,11 +49,17 @@ class Projection(Protocol):
 
 
 class BatchWriter:
+    """Commits a batch's changes in one transaction, and publishes its messages."""
+
     def __init__(
-        self, database: Database, bus: Bus, record: VerdictStore, books: Sequence[Projection] = ()
+        self,
+        database: Database,
+        bus: Bus,
+        verdicts: VerdictStore,
+        projections: Sequence[Projection] = (),
     ) -> None:
-        self._books = books
-        self._record = record
+        self._projections = projections
+        self._verdicts = verdicts
         self._history = Collection(database, PastTicket)
         self._database = database
         self._bus = bus
@@ -66,18 +72,23 @@ class BatchWriter:
     async def commit(
         self,
         changed: Sequence[Versioned],
-        heard: Sequence[Envelope],
-        said: Sequence[Delivery],
+        received: Sequence[Envelope],
+        outgoing: Sequence[Delivery],
         lessons: Sequence[PastTicket] = (),
         changes: Sequence[Change] = (),
     ) -> None:
-        """`changed` has the versions that were read. Raises Overtaken if one is out of date."""
+        """Store the batch, and then publish `outgoing`.
+
+        `changed` has the versions that were read. Raises VersionConflict if one is out of date.
+        """
         in_order = sorted(changed, key=lambda versioned: versioned.state.id)
         new = [_ticket_row(ticket, version) for ticket, version in in_order if not version]
         old = [_ticket_row(ticket, version) for ticket, version in in_order if version]
-        messages = [_trail_row(message) for message in (*heard, *(d.envelope for d in said))]
-        owed = [delivery for delivery in said if self._must_arrive(delivery.envelope)]
-        scored = [d.envelope.payload for d in said if isinstance(d.envelope.payload, DraftScored)]
+        messages = [_trail_row(message) for message in (*received, *(d.envelope for d in outgoing))]
+        owed = [delivery for delivery in outgoing if self._must_arrive(delivery.envelope)]
+        scored = [
+            d.envelope.payload for d in outgoing if isinstance(d.envelope.payload, DraftScored)
+        ]
         answers, row_id = self._answers + _automatic_answers(changes), new_id()
         async with self._database.transaction() as connection:
             added = await self._add_tickets(connection, new)
@@ -87,16 +98,16 @@ class BatchWriter:
             if owed:
                 await connection.execute(_ADD_TO_OUTBOX, _outbox_row(row_id, owed))
             if answers and (scored or answers.total() >= UNRECORDED_ANSWERS):
-                await self._record.write_answers(connection, answers)
+                await self._verdicts.write_answers(connection, answers)
                 answers.clear()
             if scored:
-                await self._record.write(connection, scored)
+                await self._verdicts.write(connection, scored)
             if lessons:
                 await self._history.write(connection, lessons)
-            for book in self._books:
-                await book.write(connection, changes)
+            for projection in self._projections:
+                await projection.write(connection, changes)
         self._answers = answers
-        await self._bus.send(said)
+        await self._bus.send(outgoing)
         if owed:
             self._published.append(row_id)
 
@@ -104,12 +115,15 @@ class BatchWriter:
         """Record the automatic answers that are counted in memory only."""
         if self._answers:
             async with self._database.transaction() as connection:
-                await self._record.write_answers(connection, self._answers)
+                await self._verdicts.write_answers(connection, self._answers)
             self._answers.clear()
 
     def _must_arrive(self, message: Envelope) -> bool:
-        """A broadcast may be missed. On a bus that stores nothing, so may a task: it has its
-        deadline, and a new process takes up its ticket at once."""
+        """Return whether the message needs the outbox.
+
+        A broadcast may be missed. On a bus that stores nothing, so may a task: it has its deadline,
+        and a new process takes up its ticket at once.
+        """
         if message.reply_by:
             return self._bus.transport.durable
         return message.receivers not in ((), (ORCHESTRATOR,))
@@ -133,6 +147,7 @@ class BatchWriter:
         await self.clear_published()
 
     async def clear_published(self) -> None:
+        """Delete the outbox rows whose messages have been published."""
         if published := self._published[:]:
             async with self._database.transaction() as connection:
                 await connection.execute(
@@ -141,7 +156,7 @@ class BatchWriter:
             del self._published[: len(published)]
 
     async def overdue(self, by: datetime) -> list[str]:
-        """The ids of the tickets with a task that was due by then."""
+        """Return the ids of the tickets with a wait that was due by then."""
         async with self._database.read() as connection:
             return list(
                 await connection.scalars(select(tickets.c.id).where(tickets.c.due_at <= by))

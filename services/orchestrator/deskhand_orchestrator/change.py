@@ -8,7 +8,7 @@ from deskhand.contracts.ticket import TicketState
 
 class Change(NamedTuple):
     before: TicketState
-    heard: Envelope | None
+    event: Envelope | None
     """None if it was the passing of time."""
     after: TicketState
-    said: list[Envelope]
+    messages: list[Envelope]

@@ -37,7 +37,7 @@ _IN_FLIGHT = select(func.count()).where(
 
 
 class DispatchState(NamedTuple):
-    """How tickets are to be handled just now."""
+    """The policy, routes and rollouts that are in force."""
 
     policy: Policy
     roster: Roster
@@ -47,19 +47,22 @@ class DispatchState(NamedTuple):
 
 
 class Dispatcher:
+    """Routes steps to live agents, and limits how many tickets are in flight."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._registry = Registry(database)
         self._settings = settings
         self._records: dict[str, TrackRecord] = {}
-        self._briefing = DispatchState(settings, {})
+        self._state = DispatchState(settings, {})
         self._watching_since: datetime | None = None
         self._fresh_until = self._backlogged_until = 0.0
         self._room = 0
 
-    async def briefing(self) -> DispatchState:
+    async def state(self) -> DispatchState:
+        """Return the current routes and switches, read again at every half heartbeat."""
         if time.monotonic() < self._fresh_until:
-            return self._briefing
+            return self._state
         try:
             heartbeats = await self._registry.heartbeats()
             switches = await load_switches(self._database)
@@ -75,7 +78,7 @@ class Dispatcher:
         )
         roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
         alive = {beat.announcement.name for beat in heartbeats if beat.is_alive(now)}
-        self._briefing = DispatchState(
+        self._state = DispatchState(
             apply_switches(self._settings, switches),
             roster,
             tuple(r for r in rollouts if r.phase is Phase.SHADOW and r.agent in alive),
@@ -83,10 +86,10 @@ class Dispatcher:
         )
         staffed = all(staff.first for staff in roster.values())
         self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
-        return self._briefing
+        return self._state
 
     def record(self, agent: str, seconds: float | None) -> None:
-        """An answer after that long, or a failure."""
+        """Record an agent's answer after this many seconds, or with None its failure."""
         now = datetime.now(UTC)
         self._records.setdefault(agent, TrackRecord(now)).add(now, seconds)
 
@@ -94,7 +97,7 @@ class Dispatcher:
         """Wait for room, and return how many of `wanted` tickets may begin: at least one."""
         load = self._settings.load
         while True:
-            roster = (await self.briefing()).roster
+            roster = (await self.state()).roster
             limit = int(min(load.max_in_flight, *(staff.room for staff in roster.values())))
             self._room = min(self._room, limit)
             if self._room < wanted:  # until then, count down from the last look

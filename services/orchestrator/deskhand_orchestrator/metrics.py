@@ -28,10 +28,11 @@ class Metrics:
         self._handoffs = counter("handoffs", "Tickets given to a person.", "reason")
         self._ticket_seconds = histogram("ticket_seconds", "From a message to a reply or a person.")
 
-    def count(self, said: Envelope, ticket: TicketState) -> None:
-        if said.reply_by:  # most are tasks, and matching a model is slow
+    def count(self, message: Envelope, ticket: TicketState) -> None:
+        """Count the retries, outcomes and hand-offs that a published message reports."""
+        if message.reply_by:  # most are tasks, and matching a model is slow
             return
-        match said.payload:
+        match message.payload:
             case StepRemedied(step=step, agent=agent, cause=cause, remedy=remedy):
                 self._remedies.labels(step, remedy).inc()
                 self._agent_errors.labels(agent or "", cause).inc()
@@ -47,4 +48,4 @@ class Metrics:
                     self._handoffs.labels(handoff.reason).inc()
                 if handoff or outcome == "automatic":
                     asked = max(m.at for m in ticket.messages if m.author is Author.CUSTOMER)
-                    self._ticket_seconds.observe((said.timestamp - asked).total_seconds())
+                    self._ticket_seconds.observe((message.timestamp - asked).total_seconds())

@@ -20,7 +20,7 @@ type Key = tuple[Source, str]
 
 
 class OutdatedDrafts:
-    """Remembers what it has checked, so that a ticket costs a query only after a change."""
+    """Checks drafts against the stored documents, with a query only after one has changed."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -48,7 +48,10 @@ class OutdatedDrafts:
         }
 
     def forget(self, changes: dict[Key, int]) -> None:
-        """Call it between batches, so that a ticket is either checked again or in the queue."""
+        """Forget the checks of these documents.
+
+        Call it between batches, so that a ticket is either checked again or in the queue.
+        """
         for (source, key), revision in changes.items():
             self._revisions[source] = max(self._revisions[source], revision)
             if (source, key) in self._current:
@@ -78,7 +81,7 @@ class OutdatedDrafts:
         return outdated
 
     async def outdated_in_queue(self) -> AsyncIterator[set[str]]:
-        """As `outdated`, for all the tickets that wait for review, a page at a time.
+        """Yield the outdated tickets among those that wait for review, a page at a time.
 
         They are read at the start, and then only after a quoted document has changed.
         """
@@ -97,7 +100,7 @@ class OutdatedDrafts:
         return checked == evidence.version and not self._may_be_from_0_1(ticket, evidence)
 
     def _may_be_from_0_1(self, ticket: TicketState, evidence: Candidate) -> bool:
-        """Deskhand 0.1 gave its evidence no version."""
+        """Return whether the evidence may be from Deskhand 0.1, which gave it no version."""
         return evidence.version is None and ticket.updated_at < self._started
 
     def _holds(

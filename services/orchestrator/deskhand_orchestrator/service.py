@@ -48,37 +48,41 @@ from deskhand_orchestrator.state_cache import StateCache
 
 RELAY_SECONDS = 1
 DEADLINE_SECONDS = 0.25
-SOURCE_SECONDS = 0.5
+DOCUMENT_SECONDS = 0.5
 CLOSE_SECONDS = 10
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 log = structlog.get_logger()
 
 
-class _Stimulus(NamedTuple):
+class _TicketEvent(NamedTuple):
+    """An event, with the ticket that it is for."""
+
     ticket_id: str
     event: Event
     traceparent: str = ""
 
 
 class Orchestrator(Service):
+    """Loads tickets, applies their events through `advance`, and commits the results."""
+
     name = ORCHESTRATOR
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        self._record = VerdictStore(runtime.database, runtime.settings.max_error)
-        books = (
+        self._verdicts = VerdictStore(runtime.database, runtime.settings.max_error)
+        projections = (
             DashboardTotals(runtime.database),
             OutboundEvents(runtime.database, runtime.settings),
             LessonOutcomes(runtime.database),
         )
-        self._ledger = BatchWriter(runtime.database, runtime.bus, self._record, books)
+        self._writer = BatchWriter(runtime.database, runtime.bus, self._verdicts, projections)
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
-        self._recent = StateCache(limit=2 * runtime.settings.load.max_in_flight)
+        self._cache = StateCache(limit=2 * runtime.settings.load.max_in_flight)
         self._shadows = Shadows(runtime.database, runtime.bus)
         self._restored_at: datetime | None = None
-        self._sources = OutdatedDrafts(runtime.database)
+        self._outdated = OutdatedDrafts(runtime.database)
         self._recalled: frozenset[str] = frozenset()
         self._one_batch_at_a_time = asyncio.Lock()
         # A bus that stores nothing lost the tasks that were under way when the last process ended.
@@ -87,93 +91,97 @@ class Orchestrator(Service):
     @override
     async def load(self) -> None:
         self._restored_at = await last_restore(self.runtime.database)
-        await self._sources.load()
-        await self._record.catch_up()
+        await self._outdated.load()
+        await self._verdicts.catch_up()
 
     @override
     def loops(self) -> Sequence[Loop]:
         return [
-            self.runtime.bus.receive(INTAKE, self._let_in, grace=0),
-            self.runtime.bus.receive(self.name, self._hear),
+            self.runtime.bus.receive(INTAKE, self._admit, grace=0),
+            self.runtime.bus.receive(self.name, self._handle),
             self._relay(),
-            repeat(self._keep_deadlines, every=DEADLINE_SECONDS),
-            repeat(self._follow_sources, every=SOURCE_SECONDS),
-            repeat(self._check_the_queue, every=SOURCE_SECONDS),
-            repeat(self._close_the_silent, every=CLOSE_SECONDS),
+            repeat(self._handle_deadlines, every=DEADLINE_SECONDS),
+            repeat(self._follow_documents, every=DOCUMENT_SECONDS),
+            repeat(self._retract_in_queue, every=DOCUMENT_SECONDS),
+            repeat(self._close_silent, every=CLOSE_SECONDS),
             *self._shadows.loops(),
         ]
 
     async def _relay(self) -> NoReturn:
+        """Publish what is left in the outbox, until the service stops."""
         try:
-            await repeat(self._ledger.relay, every=RELAY_SECONDS)
+            await repeat(self._writer.relay, every=RELAY_SECONDS)
         finally:  # or the next process would have agents do the last second's tasks again
             with suppress(StoreUnavailable, TimeoutError):
                 async with asyncio.timeout(RELAY_SECONDS), self._one_batch_at_a_time:
-                    await self._ledger.clear_published()
-                    await self._ledger.record_answers()
+                    await self._writer.clear_published()
+                    await self._writer.record_answers()
 
-    async def _let_in(self, deliveries: Sequence[Delivery]) -> None:
+    async def _admit(self, deliveries: Sequence[Delivery]) -> None:
+        """Handle customers' messages as fast as the agents have room for them."""
         while deliveries:
             since = deliveries[0].envelope.timestamp
             room = await self._dispatcher.admit(len(deliveries), waiting_since=since)
-            await self._hear(deliveries[:room])
+            await self._handle(deliveries[:room])
             deliveries = deliveries[room:]
 
-    async def _hear(self, deliveries: Sequence[Delivery]) -> None:
-        await self._apply([_Stimulus(d.envelope.conversation_id, *d) for d in deliveries])
+    async def _handle(self, deliveries: Sequence[Delivery]) -> None:
+        await self._apply([_TicketEvent(d.envelope.conversation_id, *d) for d in deliveries])
 
-    async def _keep_deadlines(self) -> None:
+    async def _handle_deadlines(self) -> None:
         # Also while idle, to know since when an agent is missing.
-        withdrawn = (await self._dispatcher.briefing()).withdrawn
-        await self._record.catch_up()  # what other replicas have recorded
+        withdrawn = (await self._dispatcher.state()).withdrawn
+        await self._verdicts.catch_up()  # what other replicas have recorded
         event = Overdue(self._lost_before)
         everyone = self._lost_before or withdrawn - self._recalled
-        ids = await self._ledger.overdue(END_OF_TIME if everyone else datetime.now(UTC))
+        ids = await self._writer.overdue(END_OF_TIME if everyone else datetime.now(UTC))
         for chunk in batched(ids, MAX_BATCH, strict=False):
-            await self._apply([_Stimulus(ticket_id, event) for ticket_id in chunk])
+            await self._apply([_TicketEvent(ticket_id, event) for ticket_id in chunk])
         self._lost_before, self._recalled = None, withdrawn
 
-    async def _follow_sources(self) -> None:
-        if changes := await self._sources.changes():
+    async def _follow_documents(self) -> None:
+        if changes := await self._outdated.changes():
             async with self._one_batch_at_a_time:
-                self._sources.forget(changes)
+                self._outdated.forget(changes)
 
-    async def _check_the_queue(self) -> None:
-        async for ids in self._sources.outdated_in_queue():
-            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+    async def _retract_in_queue(self) -> None:
+        async for ids in self._outdated.outdated_in_queue():
+            await self._apply([_TicketEvent(ticket_id, Overdue()) for ticket_id in ids])
 
-    async def _close_the_silent(self) -> None:
+    async def _close_silent(self) -> None:
         since = silent_since(datetime.now(UTC), self.runtime.settings)
-        while ids := await self._ledger.silent(before=since, limit=MAX_BATCH):
-            await self._apply([_Stimulus(ticket_id, Overdue()) for ticket_id in ids])
+        while ids := await self._writer.silent(before=since, limit=MAX_BATCH):
+            await self._apply([_TicketEvent(ticket_id, Overdue()) for ticket_id in ids])
             if len(ids) < MAX_BATCH:
                 break
 
-    async def _apply(self, stimuli: Sequence[_Stimulus]) -> None:
+    async def _apply(self, events: Sequence[_TicketEvent]) -> None:
         async with self._one_batch_at_a_time:
             while True:
                 with suppress(VersionConflict), self.runtime.observer.batch(self.name) as batch:
-                    changes = await self._decide_and_commit(stimuli, batch)
+                    changes = await self._decide_and_commit(events, batch)
                     break
         for change in changes:
             self._measure(change)
 
-    async def _decide_and_commit(self, stimuli: Sequence[_Stimulus], batch: Batch) -> list[Change]:
-        briefing = await self._dispatcher.briefing()
-        ids = {stimulus.ticket_id for stimulus in stimuli}
-        changed = self._recent.take(ids)
+    async def _decide_and_commit(
+        self, events: Sequence[_TicketEvent], batch: Batch
+    ) -> list[Change]:
+        dispatch = await self._dispatcher.state()
+        ids = {incoming.ticket_id for incoming in events}
+        changed = self._cache.take(ids)
         unread = ids - changed.keys()
         stored = await load_tickets(self.runtime.database, unread) if unread else {}
-        outdated = await self._sources.outdated(t for t, _ in (stored | changed).values())
-        changes, heard, said = [], [], list[Delivery]()
-        for stimulus in await self._without_erased(stimuli, unread - stored.keys()):
-            key, event, _ = stimulus
-            current = changed.get(key) or stored.get(key) or _unborn(stimulus)
-            work = _begin(batch, stimulus, current)
+        outdated = await self._outdated.outdated(t for t, _ in (stored | changed).values())
+        changes, received, outgoing = [], [], list[Delivery]()
+        for incoming in await self._without_erased(events, unread - stored.keys()):
+            key, event, _ = incoming
+            current = changed.get(key) or stored.get(key) or _new_ticket(incoming)
+            work = _start_span(batch, incoming, current)
             if current is None:
                 work.error_code = "unknown_ticket"
                 continue
-            ticket, messages = self._advance(current.state, event, briefing, key in outdated)
+            ticket, messages = self._advance(current.state, event, dispatch, key in outdated)
             outdated.discard(key)
             if ticket != current.state:
                 changed[key] = Versioned(ticket, current.version)
@@ -182,28 +190,28 @@ class Orchestrator(Service):
             elif isinstance(event, Envelope) and ORCHESTRATOR in event.receivers:
                 work.error_code = "late_or_duplicate"
             if isinstance(event, Envelope):
-                heard.append(event)
+                received.append(event)
             # Under the ticket, so that a trace lists its steps instead of nesting each in the last.
-            said += (work.send(message, under=ticket.traceparent) for message in messages)
-        await self._ledger.commit(
-            list(changed.values()), heard, said, self._lessons(changes), changes
+            outgoing += (work.send(message, under=ticket.traceparent) for message in messages)
+        await self._writer.commit(
+            list(changed.values()), received, outgoing, self._lessons(changes), changes
         )
-        self._recent.keep(changed.values())
-        self._shadows.follow(briefing.shadows, heard, said)
-        if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in said):
+        self._cache.keep(changed.values())
+        self._shadows.follow(dispatch.shadows, received, outgoing)
+        if any(isinstance(delivery.envelope.payload, DraftScored) for delivery in outgoing):
             with suppress(StoreUnavailable):  # the batch is committed, and must not be done again
-                await self._record.catch_up()
+                await self._verdicts.catch_up()
         return changes
 
     async def _without_erased(
-        self, stimuli: Sequence[_Stimulus], unknown: set[str]
-    ) -> Sequence[_Stimulus]:
-        """A customer's message that is delivered again must not begin an erased ticket anew."""
+        self, events: Sequence[_TicketEvent], unknown: set[str]
+    ) -> Sequence[_TicketEvent]:
+        """Drop the events of erased tickets, which a redelivered message would begin anew."""
         if not unknown:
-            return stimuli
+            return events
         async with self.runtime.database.read() as connection:
             erased = await erased_among(self.runtime.database, connection, unknown)
-        return [stimulus for stimulus in stimuli if stimulus.ticket_id not in erased]
+        return [incoming for incoming in events if incoming.ticket_id not in erased]
 
     def _lessons(self, changes: Sequence[Change]) -> list[PastTicket]:
         lessons = (
@@ -216,14 +224,14 @@ class Orchestrator(Service):
         return list(filter(None, lessons)) if self.runtime.settings.learn_from_reviews else []
 
     def _advance(
-        self, ticket: TicketState, event: Event, briefing: DispatchState, outdated: bool
+        self, ticket: TicketState, event: Event, dispatch: DispatchState, outdated: bool
     ) -> Advanced:
         conditions = Conditions(
             now=datetime.now(UTC),
-            policy=briefing.policy,
-            roster=briefing.roster,
-            autonomy=self._record.earned,
-            withdrawn=briefing.withdrawn,
+            policy=dispatch.policy,
+            roster=dispatch.roster,
+            autonomy=self._verdicts.earned,
+            withdrawn=dispatch.withdrawn,
             restored_at=self._restored_at,
             draft_outdated=outdated,
         )
@@ -250,16 +258,16 @@ class Orchestrator(Service):
             self._metrics.agent_seconds(event.sender).observe(seconds)
 
 
-def _unborn(stimulus: _Stimulus) -> Versioned | None:
-    """Only a customer's message can begin a ticket."""
-    _, event, traceparent = stimulus
+def _new_ticket(incoming: _TicketEvent) -> Versioned | None:
+    """Return a blank ticket if the event is a customer's message: nothing else begins one."""
+    _, event, traceparent = incoming
     if isinstance(event, Envelope) and isinstance(event.payload, CustomerWrote):
         return Versioned(TicketState.blank(event, event.payload, traceparent), version=0)
     return None
 
 
-def _begin(batch: Batch, stimulus: _Stimulus, current: Versioned | None) -> Work:
-    key, event, traceparent = stimulus
+def _start_span(batch: Batch, incoming: _TicketEvent, current: Versioned | None) -> Work:
+    key, event, traceparent = incoming
     parent = traceparent or (current.state.traceparent if current else "")
     if isinstance(event, Overdue):
         return batch.originate("overdue", key, parent)

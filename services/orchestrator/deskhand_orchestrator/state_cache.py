@@ -1,4 +1,4 @@
-"""The tickets in flight as this replica last wrote them, which saves reading them for each step."""
+"""Caches the tickets in flight, which saves reading them for each step."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,9 @@ from deskhand.infra.store.tickets import Versioned
 
 
 class StateCache:
-    """Another replica, or an erasure, may have overtaken any of them.
+    """Holds tickets as this replica last wrote them.
+
+    Another replica, or an erasure, may have changed any of them since.
 
     So whoever takes one must write it back, changed or not: the version then tells. What is taken
     is forgotten, so after a failed commit it is read from the database.
@@ -17,10 +19,11 @@ class StateCache:
         self._tickets: dict[str, Versioned] = {}
 
     def take(self, ids: Iterable[str]) -> dict[str, Versioned]:
+        """Return and forget those of the tickets that are cached."""
         return {key: self._tickets.pop(key) for key in ids if key in self._tickets}
 
     def keep(self, written: Iterable[Versioned]) -> None:
-        """`written` has the versions from before the commit."""
+        """Cache the tickets that are still in flight. `written` has the versions that were read."""
         if len(self._tickets) > self._limit:  # those that went on in another replica
             self._tickets.clear()
         for ticket, version in written:

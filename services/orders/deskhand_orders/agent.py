@@ -56,7 +56,10 @@ class OrdersAgent(Agent[FindOrder]):
 
 
 def _request(task: FindOrder) -> OrderRequest | None:
-    """Naming an order in answer to our question does not make the request less plain."""
+    """Return the customer's request.
+
+    Naming an order in answer to our question does not make it less plain.
+    """
     text = task.inquiry.text
     request = request_in(text)
     if request and task.choice and is_only_a_choice(task.choice):

@@ -1,4 +1,4 @@
-"""From a wish and a customer's orders to a claim, or to a question. No I/O."""
+"""Turns a wish and a customer's orders into a claim, or a question. No I/O."""
 
 from collections.abc import Mapping, Sequence
 
@@ -31,7 +31,10 @@ class ClaimBuilder:
         orders: Sequence[Order],
         made: Mapping[str, Effect],
     ) -> OrderFound:
-        """`orders` are all the customer's, and `made` their actions so far, by key."""
+        """Return the claim, or the question.
+
+        `orders` are all the customer's, and `made` their actions so far, by key.
+        """
         wording = CHINESE if task.language == CHINESE.language else ENGLISH
         candidates, named = _meant(task, orders)
         if request.wish == "status" and not named:
@@ -85,7 +88,9 @@ class ClaimBuilder:
 
 
 def _meant(task: FindOrder, orders: Sequence[Order]) -> OrderMatch:
-    """An answer to our question outweighs all that was written before it.
+    """Return the orders that the customer may mean.
+
+    An answer to our question outweighs all that was written before it.
 
     Of several that fit, the one that the conversation was about is a guess.
     """

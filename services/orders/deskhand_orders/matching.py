@@ -1,4 +1,4 @@
-"""Which of a customer's orders a text is about."""
+"""Finds which of a customer's orders a text is about."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ class OrderMatch(NamedTuple):
 
 
 def match(text: str, orders: Sequence[Order], today: date) -> OrderMatch:
-    """No orders if it gives a number that is none of these, whoever's it may be."""
+    """Return the orders that the text fits.
+
+    There are none if it gives another order's number, whoever's that may be.
+    """
     text = fold(text)
     said = _terms(text)
     overlaps = {order.id: said & _terms(" ".join(order.items)) for order in orders}
@@ -51,7 +54,7 @@ def match(text: str, orders: Sequence[Order], today: date) -> OrderMatch:
 
 
 def is_all_of(thing: str, order: Order) -> bool:
-    """Whether these words stand for the order itself, and not for "the cable of" it."""
+    """Return whether these words stand for the order itself, and not for "the cable of" it."""
     own = words(" ".join((*order.items, order.id, re.sub(r"\W", "", order.id))))
     return set(words(thing)) <= _ANY_ORDER.union(own)
 
@@ -73,7 +76,7 @@ def place_in(answer: str) -> int | None:
 
 
 def _names(item: str, said: set[str]) -> bool:
-    """By its last word, which says what it is, or by most of them. "Wireless" is not enough."""
+    """Return whether the terms name the item: by its last word, or by most of its words."""
     terms = [word for word in words(item) if word in _terms(item)]
     return bool(terms) and (terms[-1] in said or 2 * len(said.intersection(terms)) > len(terms))
 
@@ -83,7 +86,10 @@ def _terms(text: str) -> set[str]:
 
 
 def _gives_number(text: str, order_id: str) -> bool:
-    """A short number counts only where it is called one: "30" may be days."""
+    """Return whether the text has this order number.
+
+    A short one counts only where it is called one: "30" may be days.
+    """
     parts = re.findall(r"[^\W\d_]+|\d+", fold(order_id))
     number = r"[\s_./-]?".join(parts) + r"(?![a-z\d]|-\d)"
     if len("".join(parts)) < (5 if order_id.isdigit() else 3):

@@ -1,4 +1,4 @@
-"""What the customer is told about an order, in each language that replies are written in."""
+"""Words the facts of an order, and the verdict on it, in English and Chinese."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date

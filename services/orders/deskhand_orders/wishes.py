@@ -1,4 +1,4 @@
-"""What a customer asks to have done about an order, from the wording alone.
+"""Reads what a customer asks to have done about an order, from the wording alone.
 
 Words cannot be listed for every way of not asking for a refund. So an action is wished for only in
 a clause that has the form of a request, and only a few whole sentences count as plain. A person
@@ -129,7 +129,7 @@ _UNCLEAR = OrderRequest("status", plain=False)
 
 
 def request_in(text: str) -> OrderRequest | None:
-    """The last wish that is not taken back. Quoted lines are not the customer's own words."""
+    """Return the last wish that is not taken back. Quoted lines are not the customer's words."""
     lines = fold(text).replace("’", "'").splitlines()
     own = "\n".join(line for line in lines if not line.lstrip().startswith(">"))
     if not any(name.search(own) for name in _NAMES.values()):
@@ -153,7 +153,7 @@ def request_in(text: str) -> OrderRequest | None:
 
 
 def is_only_a_choice(answer: str) -> bool:
-    """Whether an answer to "which order?" is too short to say more than which."""
+    """Return whether an answer to "which order?" is too short to say more than which."""
     return len(answer.split()) <= 4 and len(answer) <= 30 and not _DOUBT.search(answer.casefold())
 
 
@@ -184,7 +184,7 @@ def _outright(wish: ActionKind, clause: str) -> re.Match[str] | None:
 
 
 def _agrees(wish: ActionKind, clause: str) -> bool:
-    """An earlier mention may be a subject line, or the same request with nothing added."""
+    """Return whether an earlier mention is only a subject line, or the same request again."""
     asked = _outright(wish, clause)
     subject = _NAMES[wish].fullmatch(re.sub(" request|申请", "", clause))
     return bool(subject or (asked and not asked.groupdict().get("thing")))

@@ -23,7 +23,7 @@ from deskhand.infra.settings.retry_policy import RetryPolicy
 from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome, schedule
 from deskhand_orchestrator.change import Change
-from deskhand_orchestrator.projections.outbound_events import OutboundEvents, happenings
+from deskhand_orchestrator.projections.outbound_events import OutboundEvents, events_in
 from tests.builders import NOON
 from tests.effects.webhooks.receiver import SECRET
 from tests.orchestrator.life import Life
@@ -43,7 +43,7 @@ class Recorded(Life):
 
     @property
     def events(self):
-        kinds = (kind for change in self.changes for kind, _ in happenings(change))
+        kinds = (kind for change in self.changes for kind, _ in events_in(change))
         return " ".join(kind.removeprefix("ticket.") for kind in kinds)
 
 
@@ -66,7 +66,7 @@ def test_each_thing_that_happens_is_one_event_however_often_it_is_heard():
 def test_a_trial_has_no_events():
     before, heard, after, said = Recorded().changes[0]
     trial = replace(after, expect=Expectation(intent="delivery"))
-    assert not list(happenings(Change(before, heard, trial, said)))
+    assert not list(events_in(Change(before, heard, trial, said)))
 
 
 async def test_with_nothing_configured_the_database_is_not_touched():

@@ -16,10 +16,12 @@ CITATIONS = 100
 
 
 def is_long(messages: Sequence[Message]) -> bool:
+    """Return whether the messages are too many or too long to keep in the state."""
     return len(messages) > MAX_MESSAGES or _size(messages[1:-1]) > MAX_CHARACTERS
 
 
 def compact(update: TicketUpdate, *, about: str) -> None:
+    """Move the middle of a long conversation to the trail, and keep a summary of it."""
     ticket = update.ticket
     if not is_long(ticket.messages):
         return
@@ -29,7 +31,7 @@ def compact(update: TicketUpdate, *, about: str) -> None:
         del kept[0]
     moved, unanswered = rest[: -len(kept)], ticket.exchange
     record = update.say(ConversationCompacted(messages=tuple(moved)), to=ORCHESTRATOR, about=about)
-    ticket.earlier = _settled(ticket.earlier or CompactedHistory(), moved, record.msg_id)
+    ticket.earlier = _summarise(ticket.earlier or CompactedHistory(), moved, record.msg_id)
     ticket.messages = (first, *kept)
     if len(ticket.exchange) < len(unanswered):
         marked = kept[-1].model_copy(update={"cues": (*kept[-1].cues, Cue.OVERFLOW)})
@@ -40,7 +42,9 @@ def _size(messages: Sequence[Message]) -> int:
     return sum(len(message.text) for message in messages)
 
 
-def _settled(earlier: CompactedHistory, moved: Sequence[Message], record: str) -> CompactedHistory:
+def _summarise(
+    earlier: CompactedHistory, moved: Sequence[Message], record: str
+) -> CompactedHistory:
     question, answer, citations = earlier.question, earlier.answer, list(earlier.citations)
     for message in moved:
         if message.is_answer:

@@ -7,7 +7,7 @@ from deskhand.features.shop.action_messages import with_terms
 from deskhand_orchestrator.machine import delivery
 from deskhand_orchestrator.machine.scoring import score
 from deskhand_orchestrator.machine.update import TicketUpdate
-from deskhand_orchestrator.policies.autonomy import basis_of, rule_on
+from deskhand_orchestrator.policies.autonomy import basis_of, decide_autonomy
 
 
 def conclude(update: TicketUpdate) -> None:
@@ -15,7 +15,7 @@ def conclude(update: TicketUpdate) -> None:
     ticket, context, policy = update.ticket, update.ticket.context, update.policy
     autonomy, draft = update.conditions.autonomy, context.draft
     assert draft
-    handoff, context.sample = rule_on(ticket, policy, autonomy, update.now)
+    handoff, context.sample = decide_autonomy(ticket, policy, autonomy, update.now)
     if ticket.expect:
         if (right := is_right(ticket.expect, context)) is not None:
             score(update, right=right, sample=derive_id(ticket.opening, context.sample))

@@ -56,6 +56,7 @@ def _awaits_confirmation(ticket: TicketState) -> bool:
 
 
 def handle_feedback(update: TicketUpdate, event: Envelope, rated: CustomerRated) -> None:
+    """Record the customer's rating of the latest answer."""
     update.ticket.heard += (event.msg_id,)
     if update.ticket.answers:
         update.ticket.feedback = rated.feedback

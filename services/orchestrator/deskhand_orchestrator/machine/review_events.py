@@ -1,4 +1,4 @@
-"""A reviewer's decision: it is scored first, then carried out, and only then learnt from."""
+"""Handles a reviewer's decision: scores the draft, carries it out, and learns from it."""
 
 from deskhand.contracts.conversation import AnswerBasis
 from deskhand.contracts.documents import PastTicket
@@ -53,7 +53,9 @@ def handle_decision(update: TicketUpdate, event: Envelope, decided: ReviewerDeci
 
 
 def lesson(ticket: TicketState, decided: ReviewerDecided) -> PastTicket | None:
-    """What a decision teaches. `ticket` is as the reviewer saw it.
+    """Return the past ticket that a decision adds to the history, if any.
+
+    `ticket` is as the reviewer saw it.
 
     Only a first question is learnt: a follow-up makes no sense without its conversation.
     """

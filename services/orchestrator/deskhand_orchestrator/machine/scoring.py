@@ -19,6 +19,7 @@ _QUALIFIED = (HandoffReason.AUDIT, HandoffReason.AUTONOMY_OFF, HandoffReason.COM
 
 
 def upholds(decided: ReviewerDecided) -> bool:
+    """Return whether the reviewer found the draft right."""
     return decided.decision == "approve" or decided.minor
 
 

@@ -95,6 +95,7 @@ class TicketUpdate:
         self.wait(wait, until=reply_by, id=sent.msg_id, agent=agent, attempt=attempt)
 
     def wait(self, wait: Wait, *, until: datetime, **changes: Any) -> None:
+        """Keep waiting, with these changes, until the new deadline."""
         self.stop_waiting(wait)
         self.ticket.pending += (replace(wait, since=self.now, due_at=until, **changes),)
 
@@ -112,9 +113,9 @@ class TicketUpdate:
     def hand_off(self, reason: HandoffReason, detail: str) -> None:
         """Put the ticket before a person. Nobody is asked about a trial: it ends here."""
         ticket = self.ticket
-        plea = None if reason in ABOUT_THE_ACTION else escalation(ticket)
-        if plea and plea.detail != detail:
-            reason, detail = plea.reason, f"{plea.detail} {detail}"
+        called_for = None if reason in ABOUT_THE_ACTION else escalation(ticket)
+        if called_for and called_for.detail != detail:
+            reason, detail = called_for.reason, f"{called_for.detail} {detail}"
         reason, detail = with_restore_warnings(ticket, reason, detail)
         detail = detail[:2000]
         if ticket.context.quotes_past_ticket and OTHER_CUSTOMERS_TEXT not in detail:

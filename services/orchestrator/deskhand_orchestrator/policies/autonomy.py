@@ -1,4 +1,4 @@
-"""Whether a finished draft may go to the customer with no person's approval."""
+"""Decides whether a finished draft may go to the customer with no person's approval."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -35,42 +35,51 @@ _UNSEEN_CONFIDENCE = Handoff(
 )
 
 
-class Ruling(NamedTuple):
+class AutonomyDecision(NamedTuple):
+    """The reason to ask a person, if there is one, and how their verdict will count."""
+
     handoff: Handoff | None
     sample: Sample | None = None
     """Set if a verdict on the draft can count towards a proof."""
 
 
-def rule_on(ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime) -> Ruling:
+def decide_autonomy(
+    ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime
+) -> AutonomyDecision:
+    """Decide whether the draft is sent alone: objections first, then switches, then the proof."""
     context = ticket.context
     if objection := _objection(ticket) or escalation(ticket):
-        return Ruling(objection)
+        return AutonomyDecision(objection)
     if switch := switched_to_a_person(ticket, policy):
-        return Ruling(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
+        return AutonomyDecision(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
         approval = reviewer_approval(ticket, context.claim, policy)
         unseen = _new_wording(context, earned) if policy.autonomy is Autonomy.EARNED else None
-        return Ruling(approval or order_before_restore(ticket) or unseen)
+        return AutonomyDecision(approval or order_before_restore(ticket) or unseen)
     if policy.autonomy is Autonomy.EARNED:
-        ruling = _by_proof(ticket, policy, earned, now)
+        decision = _by_proof(ticket, policy, earned, now)
     else:
-        ruling = _by_threshold(ticket, policy)
+        decision = _by_threshold(ticket, policy)
     # A labelled case judges the choice of an article, and nobody's wording.
-    return Ruling(ruling.handoff) if ticket.expect and context.writer else ruling
+    return AutonomyDecision(decision.handoff) if ticket.expect and context.writer else decision
 
 
-def _by_threshold(ticket: TicketState, policy: Policy) -> Ruling:
+def _by_threshold(ticket: TicketState, policy: Policy) -> AutonomyDecision:
     context, off = ticket.context, policy.autonomy is Autonomy.OFF
     handoff = _too_unsure(context, policy.min_confidence) or (_SWITCHED_OFF if off else None)
     drawn = off or ticket.expect is not None
-    return Ruling(handoff, Sample(method=_method(context, policy), drawn=True) if drawn else None)
+    return AutonomyDecision(
+        handoff, Sample(method=_method(context, policy), drawn=True) if drawn else None
+    )
 
 
-def _by_proof(ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime) -> Ruling:
-    """Rule under earned autonomy.
+def _by_proof(
+    ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime
+) -> AutonomyDecision:
+    """Decide under earned autonomy.
 
-    A draft that is held back for its article or writer is no fair sample of its band, so its
-    review counts towards the proof only if it was drawn as well.
+    A draft that is held back for its article or writer is no fair sample of its band, so its review
+    counts towards the proof only if it was drawn as well.
     """
     context = ticket.context
     method = _method(context, policy)
@@ -78,16 +87,16 @@ def _by_proof(ticket: TicketState, policy: Policy, earned: AutonomyState, now: d
     if proof is None or proof.cut is None:
         detail = f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
         handoff = Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
-        return Ruling(handoff, Sample(method=method, drawn=True))
+        return AutonomyDecision(handoff, Sample(method=method, drawn=True))
     stop = earned.complaints.stop_for(context.article)
     audited = chance(ticket.id, ticket.turn, "audit") < proof.audit_share(policy.audit_share)
     drawn = audited or ticket.expect is not None or (stop is not None and stop.article is None)
     if not proof.covers(context.confidence):
         handoff = _too_unsure(context, proof.cut) or _UNSEEN_CONFIDENCE
-        return Ruling(handoff, Sample(method=method, drawn=drawn))
+        return AutonomyDecision(handoff, Sample(method=method, drawn=drawn))
     held = _stopped(stop) if stop else _new_wording(context, earned)
     sample = Sample(method=method, drawn=True) if drawn else None
-    return Ruling(held or (_AUDIT if audited else None), sample)
+    return AutonomyDecision(held or (_AUDIT if audited else None), sample)
 
 
 def _too_unsure(context: Context, cut: float) -> Handoff | None:
@@ -117,7 +126,7 @@ def _stopped(stop: Stop) -> Handoff:
 
 
 def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
-    """Says which "always ask a person" switch holds for this ticket, if one does."""
+    """Describe the "always ask a person" switch that holds for this ticket, if one does."""
     intent = ticket.context.intent
     if intent and intent.label in policy.ask_on_intents:
         return f"A person is always asked about the intent “{intent.label}”."
@@ -139,7 +148,7 @@ def basis_of(context: Context, policy: Policy, earned: AutonomyState) -> AnswerB
 
 
 def _objection(ticket: TicketState) -> Handoff | None:
-    """What no confidence outweighs, the one most useful to a reviewer first."""
+    """Return the objection that no confidence outweighs and is most useful to a reviewer."""
     context = ticket.context
     draft, arbitration, claim = context.draft, context.arbitration, context.claim
     assert draft
@@ -194,7 +203,7 @@ def _objection(ticket: TicketState) -> Handoff | None:
 
 
 def _method(context: Context, policy: Policy) -> str:
-    """All that the draft and its confidence depend on."""
+    """Name all that the draft and its confidence depend on, which is what a proof holds for."""
     methods = dict(context.methods) | {context.winner.agent: context.winner.method}
     if context.writer:
         methods["wording"] = "not quoted"

@@ -1,4 +1,4 @@
-"""When the conversation itself calls for a person, whatever the agents make of the question."""
+"""Finds the reasons for a person in the conversation itself, whatever the agents say."""
 
 from deskhand.contracts.enums import Author, Cue, HandoffReason
 from deskhand.contracts.facts import Handoff
@@ -32,6 +32,7 @@ _ESCALATIONS = {
 
 
 def escalation(ticket: TicketState) -> Handoff | None:
+    """Return the hand-off that the customer's latest messages call for, if any."""
     cues = {cue for message in ticket.latest for cue in message.cues}
     if not (cues or ticket.sent):
         return None
@@ -50,7 +51,7 @@ def _unconfirmed_offer(ticket: TicketState) -> Handoff | None:
 
 
 def is_with_a_person(ticket: TicketState) -> bool:
-    """An earlier message waits for review, or this one responds to a person's words or offer."""
+    """Return whether an earlier message waits for review, or this one responds to a person."""
     if ticket.in_review_since or not ticket.sent:
         return ticket.in_review_since is not None
     exchange, answers = ticket.exchange, ticket.answers

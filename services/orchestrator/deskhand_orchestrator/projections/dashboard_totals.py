@@ -23,12 +23,12 @@ class DashboardTotals:
         self._totals = Totals(database)
 
     async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None:
-        """Within the transaction that commits `changes`, so exactly once."""
+        """Add to the totals, within the transaction that commits `changes`, so exactly once."""
         await self._totals.add(connection, tally(changes))
 
 
 def tally(changes: Sequence[Change]) -> Counter[tuple[datetime, str]]:
-    """What to add, by hour and measure. Trials add nothing."""
+    """Return what to add, by hour and measure. Trials add nothing."""
     amounts = Counter[tuple[datetime, str]]()
     for before, _, after, _ in changes:
         if after.expect or not (before.stage.at_rest or after.stage.at_rest):
@@ -36,15 +36,15 @@ def tally(changes: Sequence[Change]) -> Counter[tuple[datetime, str]]:
         for ticket, sign in ((before, -1), (after, 1)):
             if ticket.stage.at_rest:
                 opened = Interval.HOUR.start(ticket.messages[0].at)
-                for measure, amount in _standing(ticket):
+                for measure, amount in _current_measures(ticket):
                     amounts[opened, measure] += sign * amount
         now = Interval.HOUR.start(after.updated_at)
-        for measure, amount in _events(before, after):
+        for measure, amount in _event_measures(before, after):
             amounts[now, measure] += amount
     return amounts
 
 
-def _standing(ticket: TicketState) -> Iterator[tuple[str, int]]:
+def _current_measures(ticket: TicketState) -> Iterator[tuple[str, int]]:
     yield _outcome(ticket), 1
     answered = ticket.stage is Stage.COMPLETED and bool(ticket.answers) and not ticket.latest
     yield Measure.ALONE, answered and not ticket.decided
@@ -53,7 +53,11 @@ def _standing(ticket: TicketState) -> Iterator[tuple[str, int]]:
 
 
 def _outcome(ticket: TicketState) -> TicketOutcome:
-    """The customer has the last word. A reviewer's reply cites only if the draft was upheld."""
+    """Return the ticket's outcome.
+
+    The customer has the last word, and a reviewer's reply has citations only if the draft was
+    upheld.
+    """
     if ticket.verdict_of_customer is False:
         return TicketOutcome.UNHELPFUL
     if ticket.stage is not Stage.COMPLETED:
@@ -68,8 +72,11 @@ def _outcome(ticket: TicketState) -> TicketOutcome:
     return TicketOutcome.APPROVED if answers[-1].citations else TicketOutcome.REWRITTEN
 
 
-def _events(before: TicketState, after: TicketState) -> Iterator[tuple[str, int]]:
-    """A response is Deskhand's own: a reply, a question or a hand-off, and never a reviewer's."""
+def _event_measures(before: TicketState, after: TicketState) -> Iterator[tuple[str, int]]:
+    """Yield what a change adds to the backlog, the hand-offs and the response times.
+
+    A response is Deskhand's own, and never a reviewer's.
+    """
     waited, waits = (ticket.stage is Stage.NEEDS_HUMAN for ticket in (before, after))
     yield Measure.BACKLOG, waits - waited
     new_turn = before.turn != after.turn

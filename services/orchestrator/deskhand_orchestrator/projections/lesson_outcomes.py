@@ -18,7 +18,10 @@ class LessonOutcomes:
         self._history = Collection(database, PastTicket)
 
     async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None:
-        """A lesson that has been deleted stays so, and one that was edited keeps its edits."""
+        """Set `held` on the lessons.
+
+        A deleted one stays deleted, and an edited one keeps its edits.
+        """
         held = {
             after.basis.lesson: after.verdict_of_customer
             for before, _, after, _ in changes

@@ -37,14 +37,14 @@ class OutboundEvents:
         self._insert = _insertion()
 
     async def write(self, connection: AsyncConnection, changes: Sequence[Change]) -> None:
-        """Within the transaction that commits `changes`, so exactly once."""
+        """Add the deliveries, within the transaction that commits `changes`, so exactly once."""
         if self._wanted and (rows := list(self._rows(changes))):
             await connection.execute(self._insert, rows)
 
     def _rows(self, changes: Sequence[Change]) -> Iterator[dict[str, object]]:
         now = datetime.now(UTC)
         for change in changes:
-            for place, (kind, particulars) in enumerate(happenings(change)):
+            for place, (kind, particulars) in enumerate(events_in(change)):
                 if not (listeners := self._listeners[kind]):
                     continue
                 data = _data(change.after, **particulars)
@@ -62,8 +62,8 @@ class OutboundEvents:
                     yield {**row, "id": _delivery_id(change.after, place), "endpoint": listener}
 
 
-def happenings(change: Change) -> Iterator[tuple[EventType, dict[str, Any]]]:
-    """The events in a change, in order, each with the fields that only it has."""
+def events_in(change: Change) -> Iterator[tuple[EventType, dict[str, Any]]]:
+    """Yield the events in a change, in order, each with the fields that only it has."""
     before, heard, after, _ = change
     if after.expect:
         return
@@ -104,13 +104,13 @@ def _data(ticket: TicketState, **particulars: Any) -> EventData:
 
 
 def _delivery_id(ticket: TicketState, place: int) -> str:
-    """Sorts a ticket's deliveries in the order of their events, even if replicas' clocks differ."""
+    """Return an id that sorts a ticket's deliveries by event, even if replicas' clocks differ."""
     moment = round(ticket.updated_at.timestamp() * 1_000_000)
     return f"{moment:014x}{len(ticket.heard) % 0x1000:03x}{place:x}{new_id()[-14:]}"
 
 
 def _insertion() -> Insert:
-    """Adds no row for the helpdesk of a ticket that has none."""
+    """Build the insert, which adds no row for the helpdesk of a ticket that has none."""
     columns = ("id", "ticket_id", "type", "body", "state", "attempts", "arrived")
     given = {
         name: bindparam(name, type_=deliveries.c[name].type)

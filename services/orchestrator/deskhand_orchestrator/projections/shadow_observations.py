@@ -1,4 +1,4 @@
-"""Copies tasks to the agents on probation, and notes how their answers compare.
+"""Copies tasks to shadow agents, and records how their answers compare.
 
 All of it happens after the tickets' transaction, in loops of its own, and is dropped rather than
 waited for. So no shadow, however slow or broken, holds a ticket up.
@@ -20,7 +20,7 @@ from deskhand.shell import repeat
 from deskhand.shell.service import Loop
 
 BUFFER = 10_000
-NOTE_SECONDS = 0.25
+FLUSH_SECONDS = 0.25
 TIDY_SECONDS = 3_600
 
 
@@ -34,20 +34,23 @@ class Shadows:
 
     def loops(self) -> Sequence[Loop]:
         return [
-            self._bus.receive(SHADOWS, self._hear),
-            repeat(self._pass_on, every=0),
-            repeat(self._note, every=NOTE_SECONDS),
+            self._bus.receive(SHADOWS, self._record_answers),
+            repeat(self._send_copies, every=0),
+            repeat(self._flush, every=FLUSH_SECONDS),
             repeat(self._observations.prune, every=TIDY_SECONDS),
         ]
 
     def follow(
-        self, shadows: Iterable[Rollout], heard: Sequence[Envelope], said: Sequence[Delivery]
+        self, shadows: Iterable[Rollout], received: Sequence[Envelope], outgoing: Sequence[Delivery]
     ) -> None:
+        """Queue copies of a batch's tasks for the shadows, and note the live agents' answers."""
         for shadow in shadows:
-            self._seen += _observe(answer for answer in heard if answer.sender == shadow.replaces)
+            self._seen += _observe(
+                answer for answer in received if answer.sender == shadow.replaces
+            )
             self._tasks += (
                 (task, shadow.agent)
-                for task in said
+                for task in outgoing
                 if task.envelope.receivers == (shadow.replaces,)
                 and task.envelope.expires_at
                 and task.envelope.conversation_id > AFTER_TRIALS
@@ -55,8 +58,8 @@ class Shadows:
         if self._tasks:
             self._has_tasks.set()
 
-    async def _pass_on(self) -> None:
-        """At once, since both agents' time counts from the same task."""
+    async def _send_copies(self) -> None:
+        """Send the queued copies at once, since both agents' time counts from the same task."""
         await self._has_tasks.wait()
         self._has_tasks.clear()
         tasks, copies, seen = list(self._tasks), [], []
@@ -68,25 +71,25 @@ class Shadows:
         await self._bus.send(copies)
         self._seen += seen
 
-    async def _note(self) -> None:
+    async def _flush(self) -> None:
         if seen := list(self._seen):
             self._seen.clear()
             await self._observations.add(seen)
 
-    async def _hear(self, deliveries: Sequence[Delivery]) -> None:
+    async def _record_answers(self, deliveries: Sequence[Delivery]) -> None:
         if seen := _observe(delivery.envelope for delivery in deliveries):
             await self._observations.add(seen)
 
 
 def _observe(messages: Iterable[Envelope]) -> list[Observation]:
-    """Of the answers to the orchestrator's tasks."""
+    """Return an observation for each answer to one of the orchestrator's tasks."""
     return [
         Observation(
             message.in_reply_to,
             message.sender,
             "answer",
             message.timestamp,
-            gist=_gist(message.payload),
+            gist=_digest(message.payload),
             confidence=message.payload.confidence,
         )
         for message in messages
@@ -96,8 +99,8 @@ def _observe(messages: Iterable[Envelope]) -> list[Observation]:
     ]
 
 
-def _gist(answer: payloads.Payload) -> str | None:
-    """The same for two answers that would take a ticket the same way."""
+def _digest(answer: payloads.Payload) -> str | None:
+    """Return a value that is the same for two answers that would take a ticket the same way."""
     match answer:
         case payloads.Failed():
             return None

@@ -1,7 +1,7 @@
-"""What verified outcomes have earned: the right to answer alone, and each agent's trust.
+"""Works out from verified outcomes when Deskhand may answer alone, and each agent's trust.
 
 `questions` finds near-duplicates, `bands` counts outcomes, `proof` is the statistics, `complaints`
-stops answers, `earned` keeps a proof for each method, and `standing` reports on them.
+stops answers, `state` keeps a proof for each method, and `report` reports on them.
 """
 
 from deskhand.features.autonomy.case_grading import can_judge, is_right

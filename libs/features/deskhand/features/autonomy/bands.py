@@ -1,4 +1,4 @@
-"""The latest verified outcomes, counted in bands of confidence, and watched for a shift."""
+"""Counts the latest verified outcomes in bands of confidence."""
 
 import math
 from collections import deque
@@ -23,7 +23,10 @@ class VerifiedOutcome(NamedTuple):
 
     @property
     def repeat_key(self) -> Hashable:
-        """What its repeats share. No right outcome, nor one in another band, hides an error."""
+        """The key that repeats of this outcome share.
+
+        No right outcome, nor one in another band, hides an error.
+        """
         return self.question, None if self.right else band_of(self.confidence)
 
 
@@ -48,7 +51,10 @@ def band_of(confidence: float) -> int:
 
 
 class Bands:
-    """An outcome is forgotten once `window` drafts above the lowest cut have been drawn since."""
+    """Counts the latest outcomes by band.
+
+    An outcome is forgotten once `window` drafts above the lowest cut have been drawn since.
+    """
 
     def __init__(self, window: int) -> None:
         self.every = [Band() for _ in range(len(CUTS) + 1)]
@@ -73,7 +79,7 @@ class Bands:
             self._forget(self._outcomes.popleft())
 
     def surprise(self, outcome: VerifiedOutcome) -> float:
-        """The log of how much likelier it is after a shift than at its band's rate so far."""
+        """Return the log of how much likelier it is after a shift than at its band's rate."""
         band = self.every[band_of(outcome.confidence)]
         prior = PRIOR_OUTCOMES * (1 - outcome.confidence)
         rate = (band.wrong + prior) / (band.verified + PRIOR_OUTCOMES)

@@ -1,15 +1,16 @@
-"""What makes a draft right, when a labelled case stands in for the reviewer."""
+"""Grades a draft against a labelled case, which stands in for the reviewer."""
 
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.ticket import Context
 
 
 def can_judge(expect: Expectation) -> bool:
+    """Return whether the case says enough to grade a draft."""
     return expect.judges("articles") or expect.judges("intent")
 
 
 def is_right(expect: Expectation, context: Context) -> bool | None:
-    """Whether there is a draft, and it is right. None if the case cannot tell.
+    """Return whether there is a draft and it is right, or None if the case cannot tell.
 
     An intent alone can judge only evidence that says which intents it answers.
     """

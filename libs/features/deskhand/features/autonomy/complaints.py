@@ -25,6 +25,8 @@ REVIEWS_FOR_AN_ARTICLE, REVIEWS_FOR_ALL = 3, 10
 
 @dataclass
 class Stop:
+    """A halt of automatic answers, which reviews without an error lift."""
+
     article: str | None
     """None: all answers are stopped."""
     since: datetime
@@ -57,6 +59,8 @@ class _Scope:
 
 
 class Complaints:
+    """Counts complaints against the answers sent, by article and overall."""
+
     def __init__(self, max_error: float) -> None:
         self._max_error = max_error
         self._scopes: defaultdict[str | None, _Scope] = defaultdict(_Scope)
@@ -64,9 +68,11 @@ class Complaints:
         """By article. The key None stands for all answers, here and in the scopes."""
 
     def stop_for(self, article: str | None) -> Stop | None:
+        """Return the stop that holds for answers from this article, if any."""
         return self.stops.get(None) or self.stops.get(article)
 
     def next_place(self, article: str | None) -> AnswerPosition:
+        """Return the position that the next automatic answer from this article will have."""
         return AnswerPosition(
             overall=self._scopes[None].answers, in_article=self._scopes[article].answers
         )

@@ -1,4 +1,4 @@
-"""The confidence above which verified outcomes bound the error rate. No I/O.
+"""Finds the confidence above which verified outcomes bound the error rate. No I/O.
 
 The cuts divide drafts into bands. Those that were *drawn* for review, whatever their confidence,
 show how the traffic is spread over the bands. A band below the cut in force has many more outcomes
@@ -7,7 +7,7 @@ than those, since a person sees all its drafts.
 Say that a band has the error rate r, and `wrong` of its `verified` outcomes are wrong. Then for any
 stake s below 1 that does not depend on them,
 
-    E[(1 - s * drawn / verified) ** wrong]  <=  exp(-s * drawn * r)
+E[(1 - s * drawn / verified) ** wrong] <= exp(-s * drawn * r)
 
 Multiplying over the bands above a cut, Markov's inequality bounds the error rate of them together.
 
@@ -43,6 +43,8 @@ AUDITS_PER_COMPLAINT = 2
 
 
 class Bound(NamedTuple):
+    """An upper bound on the error rate of the drafts from a confidence on."""
+
     cut: float
     error: float
     verified: int
@@ -50,6 +52,8 @@ class Bound(NamedTuple):
 
 
 class Proof:
+    """Keeps one method's outcomes, and the error bound that they give."""
+
     def __init__(self, max_error: float) -> None:
         self._max_error = max_error
         self._window = max(WINDOW, round(WINDOW * 0.05 / max_error))
@@ -75,13 +79,13 @@ class Proof:
             self._bands, self._alert = Bands(self._window), 0
         del self.bound
 
-    def doubt(self) -> None:
-        """A customer complained. That is no random sample, so it only calls for more audits."""
+    def raise_audits(self) -> None:
+        """Audit more drafts after a complaint, which is no random sample and enters no bound."""
         self._alert = min(ALERT_AUDITS, self._alert + AUDITS_PER_COMPLAINT)
 
     @cached_property
     def bound(self) -> Bound:
-        """At the widest cut that is proved, or else at the first one tried."""
+        """The bound at the widest cut that is proved, or else at the first one tried."""
         first, narrower = self._starts()
         risk = RISK * (FIRST_TRIES / max(FIRST_TRIES, self._tries)) ** 2
         tried = [
@@ -93,6 +97,7 @@ class Proof:
 
     @property
     def cut(self) -> float | None:
+        """The confidence from which drafts are sent alone, or None if none is proved."""
         return self.bound.cut if self.bound.error <= self._max_error else None
 
     def covers(self, confidence: float) -> bool:
@@ -101,11 +106,14 @@ class Proof:
         return bool(cut and confidence >= cut and self._bands.every[band_of(confidence)].drawn)
 
     def audit_share(self, usual: float) -> float:
-        """More after an error. It depends on the past alone, so the draw stays fair."""
+        """Return the share to audit, which is higher after an error.
+
+        It depends on the past alone, so the draw stays fair.
+        """
         return max(usual, ALERT_AUDIT_SHARE) if self._alert else usual
 
     def reviews_needed(self) -> int:
-        """At the least: if every one of them is of a sure draft, and finds it right."""
+        """Return the fewest reviews that would give a proof: all of sure drafts, and all right."""
         future, reviews = deepcopy(self), 0
         while future.cut is None:
             future.add(1, right=True, drawn=True)
@@ -113,8 +121,11 @@ class Proof:
         return reviews
 
     def _starts(self) -> tuple[int, int]:
-        """The widest cut that the agents expect to pass with ease, and one with a tenth of the
-        drafts. Both go by confidences alone, and move to the nearest cut that has outcomes."""
+        """Return the two cuts to start from, chosen by confidences alone.
+
+        They are the widest that the agents expect to pass with ease, and one with a tenth of the
+        drafts.
+        """
         bands = self._bands.distinct[:-1]
         drawn = list(accumulate(band.drawn for band in bands))
         doubt = accumulate(band.doubt for band in bands)

@@ -1,4 +1,4 @@
-"""Where autonomy stands, for the API and the command line."""
+"""Reports the state of autonomy, for the API, the console and the command line."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -73,7 +73,7 @@ class AutonomyReport(Contract):
 async def autonomy_report(
     database: Database, policy: Policy, record: VerdictStore | None = None
 ) -> AutonomyReport:
-    """A `record` that is kept between calls reads only what is new."""
+    """Build the report. A `record` that is kept between calls reads only what is new."""
     earned = await (record or VerdictStore(database, policy.max_error)).catch_up()
     now, policy = datetime.now(UTC), apply_switches(policy, await load_switches(database))
     stops = [] if policy.autonomy is Autonomy.THRESHOLD else await _stops(database, earned)

@@ -1,4 +1,4 @@
-"""All that the verdicts so far have earned. No I/O."""
+"""Keeps the proofs, stops and trust that the verdicts so far give. No I/O."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -38,6 +38,8 @@ class _Claims:
 
 
 class AutonomyState:
+    """Holds a proof for each method, the complaints, and the trust in each agent."""
+
     def __init__(self, max_error: float) -> None:
         self._max_error = max_error
         self._questions = NearDuplicates()
@@ -62,7 +64,7 @@ class AutonomyState:
         question = self._questions.number(verdict.question, verdict.article)
         if verdict.complaint_about:
             if doubted := self.proof(verdict.complaint_about, verdict.at):
-                doubted.doubt()
+                doubted.raise_audits()
             if verdict.place:
                 self.complaints.complain(verdict, question)
             return
@@ -79,12 +81,13 @@ class AutonomyState:
             self._proofs[verdict.method], self.last_verified[verdict.method] = proof, verdict.at
 
     def proof(self, method: str, now: datetime) -> Proof | None:
+        """Return the method's proof, unless it has none or it has lapsed."""
         last = self.last_verified.get(method)
         return self._proofs[method] if last and now - last < RECENT else None
 
     @property
     def trust(self) -> dict[str, float]:
-        """By agent: how far its confidence has come true lately."""
+        """The trust in each agent: how far its confidence has come true lately."""
         return {
             agent: round(max(LEAST_TRUST, claims.reliability), 2)
             for agent, claims in self._claims.items()

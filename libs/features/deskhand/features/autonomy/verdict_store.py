@@ -1,4 +1,4 @@
-"""The stored verdicts, followed by whoever needs to know what they have earned."""
+"""Stores verdicts, and keeps an AutonomyState up to date with them."""
 
 import asyncio
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Every action that was ever begun, under a key that allows one for each order.
+"""Records every action that was ever begun, under a key that allows one for each order.
 
 The effects service writes it, always before it calls the shop and again afterwards. An entry
 outlives its ticket, since it is all that stands between an order and a second refund.
@@ -30,8 +30,10 @@ class JournalEntry(Effect):
     """Until then a call to the shop may be under way, and nobody else touches this entry."""
 
     def anonymous(self) -> JournalEntry:
-        """The next version, which names neither customer nor order. Its `id` is a digest of the
-        order's, and so still turns a second action away."""
+        """Return the next version, which names neither customer nor order.
+
+        Its `id` is a digest of the order's, and so still turns a second action away.
+        """
         action = self.action.model_copy(update={"customer_id": ERASED, "order_id": ERASED})
         changes = {"action": action, "detail": None, "version": self.version + 1}
         return self.model_copy(update=changes)
@@ -42,6 +44,7 @@ class ActionJournal:
         self._database = database
 
     async def find(self, keys: Collection[str]) -> dict[str, JournalEntry]:
+        """Return the entries that have these keys."""
         query = select(effects.c.key, effects.c.entry)
         async with self._database.read() as connection:
             rows = await connection.execute(query.where(self._database.among(effects.c.key, keys)))
@@ -54,7 +57,7 @@ class ActionJournal:
         return [JournalEntry.model_validate_json(text) for text in texts]
 
     async def write(self, entry: JournalEntry) -> bool:
-        """False, and nothing changes, unless `entry` follows directly on the stored version.
+        """Store the entry and return True, if it follows directly on the stored version.
 
         Nor is anything begun for a ticket that is erased.
         """
@@ -73,7 +76,7 @@ class ActionJournal:
         return result.rowcount == 1
 
     async def anonymise(self, connection: AsyncConnection, ticket_ids: Collection[str]) -> int:
-        """The entries of these tickets. Returns how many there were."""
+        """Take the names out of these tickets' entries, and return how many there were."""
         theirs = self._database.among(effects.c.ticket_id, ticket_ids)
         query = select(effects.c.entry).where(theirs).with_for_update()
         texts = (await connection.scalars(query)).all()

@@ -1,4 +1,4 @@
-"""A customer's orders: the imported ones, or those that the shop's endpoint lists."""
+"""Looks up a customer's orders: the imported ones, or those that the shop's endpoint lists."""
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
@@ -15,7 +15,7 @@ _ORDERS = TypeAdapter(list[Order])
 
 
 class OrdersUnavailable(Exception):
-    """The message says why, and holds nothing of any order."""
+    """The shop did not list the orders. The message says why, and holds nothing of any order."""
 
 
 class OrderSource:
@@ -27,7 +27,10 @@ class OrderSource:
         )
 
     async def of(self, customer_id: str) -> list[Order]:
-        """The latest first. There is no way to look an order up by its number alone."""
+        """Return the customer's orders, the latest first.
+
+        There is no way to look an order up by its number alone.
+        """
         if self._endpoint:
             orders = await _fetch(*self._endpoint, customer_id)
         else:

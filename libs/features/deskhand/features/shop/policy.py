@@ -1,4 +1,4 @@
-"""The after-sales policy, applied to an order. No I/O."""
+"""Applies the after-sales policy to an order. No I/O."""
 
 import re
 from datetime import date, timedelta
@@ -22,6 +22,7 @@ class Obstacle(StrEnum):
 
 
 def obstacle(kind: ActionKind, order: Order, policy: AfterSales, asked: date) -> Obstacle | None:
+    """Return why the policy does not grant this action on the order, if it does not."""
     terms = policy.terms(kind)
     if not terms.offered:
         return Obstacle.NOT_OFFERED
@@ -36,11 +37,12 @@ def obstacle(kind: ActionKind, order: Order, policy: AfterSales, asked: date) ->
 
 
 def last_day(kind: ActionKind, order: Order, policy: AfterSales) -> date:
+    """Return the last day on which the action can be asked for."""
     return (order.delivered_at or order.ordered_at) + timedelta(policy.terms(kind).window_days)
 
 
 def action_for(kind: ActionKind, order: Order, policy: AfterSales) -> Action:
-    """The amount comes from the order or the policy, never from what anyone wrote."""
+    """Build the action. Its amount is from the order or the policy, never from any text."""
     coupon = kind is ActionKind.COUPON
     return Action(
         kind=kind,
