@@ -207,6 +207,12 @@ def test_a_past_tickets_details_go_only_to_a_customer_who_wrote_them(resolution,
     assert "another customer" not in reasons(resolution, past, language=None, asked=own)
 
 
+def test_a_past_tickets_technical_terms_and_hotline_are_nobodys_details():
+    resolution = "Install KB5011223 to fix error 50312. Then call 1-800-555-0199 if it persists."
+    past = candidate(source="history", text=resolution)
+    assert "another customer" not in reasons(resolution, past, language=None)
+
+
 def test_a_past_ticket_backs_neither_its_question_nor_what_was_done_for_it():
     past = candidate(source="history", title="My divorce papers", text="We have refunded you.")
     assert "divorce" in reasons("My divorce papers", past)

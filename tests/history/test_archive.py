@@ -74,3 +74,12 @@ def test_a_code_is_offered_only_while_a_public_article_has_it(embedder):
         articles = articles.updated(Update({"a": article}, []))
         [found] = archive.search([text], vectors, ["en"], articles)
         assert (code in found.candidate.passages[0].text) == (article is public)
+
+
+def test_a_term_is_offered_only_to_the_customer_who_wrote_it_too(embedder):
+    ticket = PastTicket(id="1", body=SAME["body"], resolution="A reset clears QX77-B for good.")
+    entry = IndexEntry(ticket, [ticket.text], embedder.embed([ticket.text]))
+    index = TicketIndex(Index.empty(embedder.dimensions).updated(set(), [entry]))
+    texts = [f"{ticket.body}{more}" for more in (", QX77-B", "", " with qx77-b")]
+    found = index.search(texts, embedder.embed(texts), ["en"] * 3, ArticleTerms())
+    assert ["QX77-B" in one.candidate.passages[0].text for one in found] == [True, False, True]

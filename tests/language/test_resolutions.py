@@ -107,6 +107,91 @@ def test_what_is_handed_over_goes_whatever_the_question_was(sentence, detail):
     assert detail not in offered(f"{sentence} {ADVICE['en']}", "My laptop is dead")
 
 
+@pytest.mark.parametrize(
+    ("question", "resolution"),
+    [
+        ("It stopped", "Error code F305 means the belt is loose. Order part BX-220."),
+        ("It stopped", "E21 means the pump is blocked."),
+        ("It stopped", "Install update KB5011223, which fixes 0x800F0922."),
+        ("It stopped", "Replace the CR2032 battery, then press Ctrl+Shift+R."),
+        ("It stopped", "Delete prefs.js and go to Settings > Display > Night Shift."),
+        ("It stopped", "Defrost the freezer. Condensation clears within a day."),
+        ("It stopped", "Mattresses take 48 hours to expand."),
+        ("It stopped", "The pairing code is 1234."),
+        ("It stopped", "Please call 1-800-555-0199 or write to help@shop.example."),
+        ("No mail", "Use smtp.fastmail.com on port 587 with STARTTLS."),
+        ("No mail", "Read https://help.shop.example/articles/20455-Mail-setup first."),
+        ("My wifi drops", "Open 192.168.0.1, choose WPA3-SAE and set the DNS to 8.8.4.4."),
+        ("My wifi drops", "Use 5GHz if you can. Type ipconfig in Command Prompt."),
+        ("I cannot log in", "The code is single-use, and the password is auto-generated."),
+        ("I cannot log in", "Use Firefox to sign in. Realign the clock of your phone."),
+        ("连不上", "请连接2.4G网络，发件服务器填 smtp.163.com，端口465。"),
+        ("不出水", "显示E3说明水箱缺水。滤芯型号为HF-200，可拨打400-820-5555订购。"),
+        ("快递在哪", "快递一般放在小区驿站或快递柜，请留意短信。"),
+    ],
+)
+def test_technical_advice_stays_whole_without_any_article(question, resolution):
+    assert offered(resolution, question) == resolution
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence", "detail"),
+    [
+        ("It is dead", "The archive unlocks with pumpkin.", "pumpkin"),
+        ("It is dead", "I protected the PDF with marigold for you.", "marigold"),
+        ("It is dead", "Priya in billing will call you.", "Priya"),
+        ("It is dead", "Maria the engineer will call.", "Maria"),
+        ("It is dead", "Select Maria Lopez from the list.", "Lopez"),
+        ("It is dead", "Your daughter has the spare one.", "daughter"),
+        ("It is dead", "Your site is at lopezlaw.com now.", "lopezlaw"),
+        ("No mail at lopezlaw.com", "Point it at mail.lopezlaw.com.", "lopezlaw"),
+        ("It is dead", "Go to mlopez.shop.com.", "mlopez"),
+        ("It is dead", "We wrote to support@lopezlaw.com.", "lopezlaw"),
+        ("It is dead", "Join at https://meet.example.com/abc-defg-hij today.", "defg"),
+        ("It is dead", "Your static IP is 81.2.69.142.", "81.2"),
+        ("It is dead", "Your password is E1042.", "E1042"),
+        ("It is dead", "Your PIN is 0000.", "0000"),
+        ("It is dead", "Use the SV20 voucher.", "SV20"),
+        ("It is dead", "We cancelled the A1001 order.", "A1001"),
+        ("It is dead", "Enter 0x1F2E3D4C to unlock it.", "1F2E"),
+        ("I cannot log in", "Just put in the usual marmalade.", "marmalade"),
+        ("I cannot log in", "You can use sparkling to sign in.", "sparkling"),
+        ("打不开", "压缩包用春暖花开解压。", "春暖"),
+        ("坏了", "工程师周五下午去翠湖天地给您安装。", "翠湖"),
+        ("坏了", "东西交给老马了。", "老马"),
+        ("坏了", "请到万达广场三楼取。", "万达"),
+        ("坏了", "门锁换成A8812了。", "8812"),
+    ],
+)
+def test_a_detail_that_looks_like_advice_still_goes(question, sentence, detail):
+    assert detail not in offered(f"{sentence} {ADVICE['en']}", question)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "term", "stays"),
+    [
+        ("With Zorblat, QX77-B comes from a loose lid.", "Zorblat QX77-B", True),
+        ("It opens with 4821.", "4821", False),
+        ("The gate wants QX77-B.", "QX77-B", False),
+        ("Mrs Quokka has it.", "Quokka", False),
+    ],
+)
+def test_the_new_customers_own_term_stays_unless_it_could_be_a_guess(sentence, term, stays):
+    text = f"{sentence} {ADVICE['en']}"
+    assert offered(text) != text
+    assert (reusable(text, "It is dead", "en", PublicTerms(), terms_of(term)) == text) is stays
+
+
+def test_an_internal_articles_host_and_error_code_go():
+    text = "Error Z901 is listed at https://support.corp.example/help, so look there first."
+    assert offered(text) == text
+    left = offered(text, internal=terms_of("Z901: see https://support.corp.example/faults"))
+    assert (
+        left
+        == "Error [[fill in: number or code]] is listed at [[fill in: link]], so look there first."
+    )
+
+
 def test_a_public_article_vouches_for_its_link_code_and_number_and_an_internal_one_does_not():
     text = "Use code SPRING10 at https://shop.example/sale, or call 1-800-555-0199 for some help."
     assert offered(text, public=terms_of(text)) == text

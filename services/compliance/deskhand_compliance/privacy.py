@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from deskhand.contracts.payloads import CheckDraft
 from deskhand.language.privacy.issued_secrets import stated_secrets
 from deskhand.language.privacy.masking import narrowed, personal_details
+from deskhand.language.privacy.technical_terms import without_technical_terms
 
 _NAME = r"([A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?)"
 _DETAILS = [
@@ -33,7 +34,10 @@ def leaks(task: CheckDraft) -> Iterator[str]:
 
     The reasons do not repeat a detail, because they are stored with this customer's ticket.
     """
-    past = [task.evidence.title, *(passage.text for passage in task.evidence.passages)]
+    past = [
+        task.evidence.title,
+        *(without_technical_terms(passage.text) for passage in task.evidence.passages),
+    ]
     details = {found[1] for text in past for p in _DETAILS for found in p.finditer(text)}
     # A code in capitals may be a public one, which only the history agent can tell.
     details |= {

@@ -12,7 +12,7 @@ from deskhand.features.search.index import Index, Match
 from deskhand.infra.embeddings.vectors import Vectors
 from deskhand.language.detect import language_of
 from deskhand.language.privacy.names import greeted
-from deskhand.language.privacy.public_terms import PublicTerms, TermUsage
+from deskhand.language.privacy.public_terms import PublicTerms, TermUsage, term_keys
 from deskhand.language.privacy.resolutions import reusable
 from deskhand.language.reply_templates import impersonal
 from deskhand_history.article_terms import ArticleTerms
@@ -50,7 +50,7 @@ class TicketIndex:
             offers = self._offers = _Offers(articles, self._usage)
         nearest = self.index.nearest(texts, vectors, NEIGHBOURS)
         return [
-            _found(near, language or language_of(text), offers)
+            _found(near, text, language or language_of(text), offers)
             for near, text, language in zip(nearest, texts, languages, strict=True)
         ]
 
@@ -61,17 +61,30 @@ class _Offers:
     def __init__(self, articles: ArticleTerms, usage: TermUsage) -> None:
         self.articles = articles
         self._vocabulary = PublicTerms(articles.public, articles.internal, usage)
-        self._texts: dict[str, str | None] = {}
+        self._texts: dict[tuple[str, frozenset[str]], str | None] = {}
+        self._removed_terms: dict[str, frozenset[str]] = {}
 
     def __len__(self) -> int:
         return len(self._texts)
 
-    def of(self, ticket: PastTicket, resolution: str, language: str) -> str | None:
-        if ticket.id not in self._texts:
-            self._texts[ticket.id] = reusable(
-                resolution[:INQUIRY_LIMIT], ticket.text[:INQUIRY_LIMIT], language, self._vocabulary
+    def of(self, ticket: PastTicket, resolution: str, language: str, question: str) -> str | None:
+        """Return the resolution as the customer who asks `question` may read it."""
+        resolution = resolution[:INQUIRY_LIMIT]
+        if (removed := self._removed_terms.get(ticket.id)) is None:
+            kept = term_keys(self._redacted(ticket, resolution, language, frozenset()) or "")
+            removed = frozenset(term_keys(impersonal(resolution))).difference(kept)
+            self._removed_terms[ticket.id] = removed
+        asked = removed and removed.intersection(term_keys(question))
+        return self._redacted(ticket, resolution, language, asked)
+
+    def _redacted(
+        self, ticket: PastTicket, resolution: str, language: str, asked: frozenset[str]
+    ) -> str | None:
+        if (ticket.id, asked) not in self._texts:
+            self._texts[ticket.id, asked] = reusable(
+                resolution, ticket.text[:INQUIRY_LIMIT], language, self._vocabulary, asked
             )
-        return self._texts[ticket.id]
+        return self._texts[ticket.id, asked]
 
 
 def _extended(usage: TermUsage, tickets: Iterable[PastTicket]) -> TermUsage:
@@ -81,7 +94,9 @@ def _extended(usage: TermUsage, tickets: Iterable[PastTicket]) -> TermUsage:
     return usage.extended(((customer, impersonal(text)) for customer, text in told), names)
 
 
-def _found(near: Sequence[Match[PastTicket]], language: str, offers: _Offers) -> SimilarFound:
+def _found(
+    near: Sequence[Match[PastTicket]], question: str, language: str, offers: _Offers
+) -> SimilarFound:
     hits = tuple(
         Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(similarity, 4))
         for ticket, similarity, _ in near[:5]
@@ -93,7 +108,7 @@ def _found(near: Sequence[Match[PastTicket]], language: str, offers: _Offers) ->
         resolution = _own_answer(ticket)
         if not resolution or language_of(resolution) != language:
             continue
-        if text := offers.of(ticket, resolution, language):
+        if text := offers.of(ticket, resolution, language, question):
             outcomes = [other.held for other, _, _ in near if other.resolution == resolution]
             candidate = _candidate(ticket, text, language, closeness * _holds(outcomes))
             return SimilarFound(hits=hits, candidate=candidate)

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Table, insert, select, true, tuple_
 
-from deskhand.contracts.documents import Article, Order, PastTicket
+from deskhand.contracts.documents import Case, Order, PastTicket
+from deskhand.features.data_care.erased_resolutions import ERASED_RESOLUTIONS
 from deskhand.features.shop.action_journal import ActionJournal
 from deskhand.infra.store import Database
 from deskhand.infra.store.tables.actions import effects
@@ -26,7 +27,7 @@ async def copy_knowledge(
     """
     kind = documents.c.collection
     withheld = (kind == PastTicket.collection) & source.among(documents.c.id, excluding)
-    shared = kind.in_((Article.collection, PastTicket.collection)) & ~withheld
+    shared = kind.not_in((Case.collection, Order.collection, ERASED_RESOLUTIONS)) & ~withheld
     theirs = (kind == Order.collection) & source.among(documents.c.owner, customers)
     for wanted in (shared, theirs):
         await _copy(source, target, documents, wanted)

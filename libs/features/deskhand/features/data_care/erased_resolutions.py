@@ -13,7 +13,7 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tables.content import documents
 
-_COLLECTION = "erased_resolutions"
+ERASED_RESOLUTIONS = "erased_resolutions"
 
 
 class ErasedResolutions:
@@ -22,7 +22,9 @@ class ErasedResolutions:
     def __init__(self, database: Database, pseudonym: str) -> None:
         self._database = database
         self._pseudonym = pseudonym
-        self._ours = (documents.c.collection == _COLLECTION) & (documents.c.owner == pseudonym)
+        self._ours = (documents.c.collection == ERASED_RESOLUTIONS) & (
+            documents.c.owner == pseudonym
+        )
 
     async def remove_past_tickets(
         self, connection: AsyncConnection, chosen: ColumnElement[bool]
@@ -32,7 +34,7 @@ class ErasedResolutions:
             documents.c.collection == PastTicket.collection, chosen
         )
         found = map(PastTicket.model_validate_json, filter(None, await connection.scalars(query)))
-        shared = {"collection": _COLLECTION, "revision": 0, "owner": self._pseudonym}
+        shared = {"collection": ERASED_RESOLUTIONS, "revision": 0, "owner": self._pseudonym}
         if rows := [{**shared, "id": t.id, "content": t.resolution} for t in found if t.resolution]:
             await connection.execute(self._database.upsert(documents, "content", "owner"), rows)
         history = Collection(self._database, PastTicket)

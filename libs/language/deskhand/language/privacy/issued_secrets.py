@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from deskhand.language.terms import HAN
 
 _SECRET = (
+    r"(?<!error )(?<!\bfault )(?<!status )(?<!stop )(?<!qr )(?<!area )(?<!country )"
     r"(?:pass ?(?:word|phrase|code)|pwd?|pin|code|otp|token|key|log-?in|user ?name|credential"
     r"|secret|combination|voucher|coupon|(?:memorable|magic|safe|security) (?:word|phrase|answer)"
     r"|(?:temporary|temp|new) one)s?"
@@ -26,6 +27,8 @@ _GRAMMAR = (
 _STATE = (
     "valid|invalid|wrong|incorrect|case|shown|sent|set|reset|lost|kept|hidden|good|due|free|able"
     r"|available|active|ready|safe|fine|right|different|unique|single|necessary|\w{3,}(?:ed|ing)"
+    "|used|stuck|optional|mandatory|visible|empty|blank|weak|found|given|written|chosen|forgotten"
+    r"|one-time|[a-z]+-(?:[a-z]{3,}(?:ed|ing)|only|sensitive|insensitive|specific|use)"
 )
 _ABOUT_A_SECRET = (
     "reset|manager|field|box|page|screen|prompt|link|e-?mail|message|change|recovery|protection"
@@ -73,6 +76,8 @@ _IMPLIED = [
     rf"\b(?:use|try) {_value(_EVERYDAY)}(?: [\w-]+){{0,3}} (?:to (?:log|sign|get|unlock|open)"
     r"|at (?:the )?checkout|for now|as (?:the|your))\b",
     rf"\b(?:use|try|the (?:word|phrase)) {_value(_EVERYDAY)}(?=$| (?:when|at|and|if)\b)",
+    r"\b(?:open|unlock|unzip|extract|(?:de|en)crypt|protect|lock|secure)(?:s|e?d)?"
+    rf"(?: (?:it|them|(?:the|your) \w+))? (?:with|using) {_value(_EVERYDAY)}",
     rf"\b(?:set|reset|changed) (?:it|yours|that) to {_value(_STATE)}",
     rf"\b(?:it(?:['’]s| is) now|the (?:word|phrase|answer) is) {_value(_STATE)}",
     rf"(?:{_SECRET_ZH}|账号|帐号|账户) ?(?P<value>[a-z\d][!-+\--~]{{2,}})"
@@ -81,7 +86,8 @@ _IMPLIED = [
 ]
 _ENTERED_ZH = re.compile(
     rf"(?:输入|键入|填入|填写|报上?(?![错告修销价废])|说出|[改设置][成为]"
-    rf"|(?<![不作费信应通适可])用(?=[^,。;]{{2,12}}(?:登录|登陆|解锁|进入)))[ “「\"]?([{HAN}]{{2}})"
+    rf"|(?<![不作费信应通适可])用(?=[^,。;]{{2,12}}(?:登录|登陆|解锁|进入|解压|解密|开门)))"
+    rf"[ “「\"]?([{HAN}]{{2}})"
 )
 _STREET = (
     "street|st|road|rd|avenue|ave|lane|ln|boulevard|blvd|terrace|crescent|square|gardens|grove|mews"
@@ -102,9 +108,21 @@ _ADDRESS = re.compile(
     rf"|[{HAN}]{{2}}[省市][{HAN}]{{1,8}}[市区县镇](?![别分域])"
     rf"|[{HAN}]{{2}}区[{HAN}]{{1,6}}[路街](?![由径])"
     rf"|(?<![的本该])[{HAN}]{{2}}(?:大厦|公寓|花园|新村|家园|胡同)"
+    rf"|[到在至往去于](?![您你]?所在)[{HAN}]{{2,8}}(?<![的在])"
+    r"(?:小区|社区(?![论发提求])|园区|校区|广场|大学|中学|小学|医院|[苑村]|[东南西北]门)"
+    r"|\b(?:opposite|next to|behind|across from|near) the (?:\w+ )?"
+    r"(?:school|church|station|pub|park|bakery|library|hospital|supermarket|post office)\b"
     r"|地址[^,。;]{0,4}?(?:[改换]成|[是为:])(?![否了您你准空])"
     r"|(?:已|[给为帮][您你])[^,。;]{0,6}[寄送发][往至到](?!了?[您你])"
     r"|\b(?:post|send|sent|ship|deliver)\w{0,4} (?:it|them|one) to (?-i:(?:[A-Z][a-z]+,? ){2})",
+    re.IGNORECASE,
+)
+_PRIVATE_LIFE = re.compile(
+    r"\byour (?:wife|husband|partner|son|daughter|mother|father|mum|mom|dad|sister|brother"
+    r"|(?:room|flat|house)mate|grand(?:mother|father|son|daughter))\b"
+    r"|[您你]的?(?:爱人|先生|太太|老[公婆伴]|丈夫|妻子|儿子|女儿|[父母]亲|[爸妈哥姐弟妹]|室友)"
+    r"|(?:师傅|工程师|技术员|快递员|骑手|司机)[^,。;]{0,6}(?:[今明后][天早晚]|周[一二三四五六日]|\d[日号点])"
+    r"[^,。;]{0,8}[到去往]",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(
@@ -118,9 +136,9 @@ _AT_STAKE = re.compile(
     r"|get (?:back )?in|let (?:me|you) in|account|verif|authent|2fa|gift|discount|promo|checkout"
     r"|licen[cs]|activat|redeem|credit|goodwill|% off"
     r"|address|deliver|ship|parcel|courier|collect|pick ?up"
-    r"|door|gate|wi-?fi|tempor)"
+    r"|door|gate|wi-?fi|tempor|(?:en|de)crypt|protected)"
     rf"|{_SECRET_ZH}|登[录陆]|账[号户]|帐号|锁|验证|优惠|礼品|券|折扣|兑换|结[算账]"
-    "|地址|快递|包裹|取件|门禁|临时",
+    "|地址|快递|包裹|取件|门禁|临时|解压|[加解]密",
     re.IGNORECASE,
 )
 _MENTION = re.compile(rf"\b{_SECRET}\b|{_SECRET_ZH}", re.IGNORECASE)
@@ -145,6 +163,11 @@ def entered_in_chinese(sentence: str) -> list[str]:
 
 def has_address(sentence: str) -> bool:
     return _ADDRESS.search(sentence) is not None
+
+
+def is_about_private_life(sentence: str) -> bool:
+    """Return whether the sentence tells of the customer's family, or of a visit to their home."""
+    return _PRIVATE_LIFE.search(sentence) is not None
 
 
 def announces_a_value(sentence: str) -> bool:

@@ -40,7 +40,8 @@ def key(term: str) -> str:
     return stem(folded) if folded.isalpha() else folded
 
 
-def _keys(text: str) -> list[str]:
+def term_keys(text: str) -> list[str]:
+    """Return the key of each word, number and link, in order."""
     return [key(found[0]) for found in TERM.finditer(narrowed(text))]
 
 
@@ -51,12 +52,25 @@ def _han_pairs(text: str) -> Iterator[str]:
 def terms_of(text: str) -> frozenset[str]:
     """Return all that an article with this text vouches for."""
     contacts = (detail.value for detail in personal_details(text))
-    return frozenset((*_keys(text), *_han_pairs(text), *contacts, *_CAPITALS.findall(text)))
+    keys = term_keys(text)
+    hosts = (term.partition("/")[0] for term in keys if "/" in term and "." in term)
+    return frozenset((*keys, *hosts, *_han_pairs(text), *contacts, *_CAPITALS.findall(text)))
 
 
 @cache
 def common_terms() -> frozenset[str]:
-    lines = files("deskhand.language").joinpath("words/common.txt").read_text("utf-8").splitlines()
+    """Return the keys of the built-in everyday and technical words."""
+    return _word_list("common.txt") | technical_words()
+
+
+@cache
+def technical_words() -> frozenset[str]:
+    """Return the keys of the built-in products, standards and commands."""
+    return _word_list("technical.txt")
+
+
+def _word_list(name: str) -> frozenset[str]:
+    lines = files("deskhand.language").joinpath("words", name).read_text("utf-8").splitlines()
     return terms_of("\n".join(line for line in lines if not line.startswith("#")))
 
 
@@ -79,7 +93,7 @@ class TermUsage:
         """
         mentions = dict(self._mentions)
         for customer, text in resolutions:
-            keys = ["", *_keys(text), ""]
+            keys = ["", *term_keys(text), ""]
             for before, term, after in zip(keys, keys[1:], keys[2:], strict=False):
                 known = mentions.get(term, ())
                 if len(known) < CUSTOMERS:

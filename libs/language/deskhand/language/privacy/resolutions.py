@@ -1,19 +1,26 @@
 """Takes one customer's details out of a resolution, so that it can be offered to another.
 
-What stays is decided by allow-lists. A link, code, number or name needs the vocabulary to vouch for
-it. Where access, credit or delivery is at stake, so does every other word. A sentence that hands
-something over goes whole.
+What stays is decided by allow-lists. A link, code, number or name must be a public term or a
+technical one. Where access, credit or delivery is at stake, so must every other word that stands
+where a password could. A sentence that hands something over goes whole.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from deskhand.language.privacy import issued_secrets
+from deskhand.language.privacy import issued_secrets, word_roles
 from deskhand.language.privacy.masking import narrowed, personal_details
 from deskhand.language.privacy.names import name_spans
 from deskhand.language.privacy.placeholders import PLACEHOLDER, Blank
-from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, key
+from deskhand.language.privacy.public_terms import (
+    TERM,
+    PublicTerms,
+    common_terms,
+    key,
+    technical_words,
+)
+from deskhand.language.privacy.technical_terms import PAIRING_PINS, technical_spans
 from deskhand.language.reply_templates import impersonal
 from deskhand.language.terms import HAN, length
 
@@ -25,11 +32,11 @@ _BREAK = re.compile(
     r"|(?<=[^\d][.!?])(?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!No\.)(?<!Apt\.)(?<!e\.g\.)[ \t]++(?!\n)"
     r"|(?<=\d[.!?])(?<!^\d\.)[ \t]++(?=[A-Z]))"
 )
-_CLAUSE = re.compile(r"[^,;。\s](?:[^,;。]*[^,;。.!?\s])?")
+_CLAUSE = re.compile(r"[^,;。.!?\s](?:[^,;。]*[^,;。.!?\s])?")
 _UNIT = (
     r"(?:%|°|(?:(?:working|business|calendar) )?(?:second|sec|minute|min|hour|hr|day|week|month"
     r"|year|time|character|digit|device|item|step|bit|inch|inche|pixel|px|dpi|[kmgt]b|[kmg]?hz"
-    r"|[kmg]bp|mah|[kcm]?m|k?g|ml|ms|[hvws]|[ap]m|st|nd|rd|th)s?\b|[秒分天周年次位个台件米倍度寸瓦]|小时)"
+    r"|[kmg]bp|mah|[kcm]?m|k?g|ml|ms|[hvws]|kw|wh|fps|db|rpm|ppm|[ap]m|st|nd|rd|th)s?\b|[秒分天周年次位个台件米倍度寸瓦张页]|小时|毫[安米升]|厘米|公[斤里])"
 )
 _QUANTITY = re.compile(
     rf"\d{{1,3}}(?:[.,:]\d{{1,3}})?(?:[-~]\d{{1,3}})?[ -]?{_UNIT}"
@@ -37,7 +44,6 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _SMALL = re.compile(r"\d\d?(?::\d\d)?|v?\d{1,3}(?:\.(?:\d\d?|x)){1,2}(?:esr)?|F\d\d?")
-_TECHNICAL = re.compile(r"(?:\b(?:port|version|error)s?|端口号?|版本|错误)[ :为是]{1,3}\Z", re.I)
 _SPELLED = re.compile(
     r"(?<![\w.])\d\d?(?:[ ,–-]{1,3}\d\d?){2,}(?!\w)|(?<![\w.])\d\d \d\d(?!\w)"
     r"|\b(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|[a-z])\b[ ,-]{0,2}){4,}(?<=\w)"
@@ -45,10 +51,6 @@ _SPELLED = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_LINK = re.compile(r"[a-z\d.-]+(?:/[a-z]{1,20}(?:[-_.][a-zA-Z]{1,20})*)*(?:#[a-z_-]+)?")
-_HAS_OBJECT = re.compile(
-    r" (?:the|an?|your|it|them|this|that|all|any|both|each|every|with|in|on|off|up|down|out|for)\b"
-)
-_DETERMINER = re.compile(r"\b(?:the|an?|any|your|its|each|every|our|my) \Z", re.IGNORECASE)
 _SURNAME = re.compile(r" [A-Z][a-z]+\b")
 _HAN = re.compile(f"[{HAN}]")
 
@@ -59,10 +61,18 @@ class _Span(NamedTuple):
     blank: Blank
 
 
-def reusable(resolution: str, question: str, language: str, vocabulary: PublicTerms) -> str | None:
+def reusable(
+    resolution: str,
+    question: str,
+    language: str,
+    vocabulary: PublicTerms,
+    asked: Set[str] = frozenset(),
+) -> str | None:
     """Return the resolution with placeholders for its details, or None if little else is left.
 
-    `question` is what the resolution answered. It only tells what is at stake.
+    `question` is what the resolution answered. It tells what is at stake, and which hosts and
+    contacts are its customer's. `asked` has the keys of terms that the new customer wrote, which
+    tell that customer nothing new.
     """
     text = impersonal(resolution)
     sensitive = issued_secrets.is_sensitive(f"{question}\n{text}")
@@ -71,7 +81,7 @@ def reusable(resolution: str, question: str, language: str, vocabulary: PublicTe
     for position in range(0, len(parts), 2):
         sentence = parts[position]
         plain = PLACEHOLDER.sub(lambda found: "\0" * len(found[0]), narrowed(sentence))
-        spans = list(_Sentence(plain, vocabulary, sensitive).details())
+        spans = list(_Sentence(plain, question, vocabulary, asked, sensitive).details())
         is_value = announced and not _is_instruction(plain, spans)
         if sentence and is_value:
             spans = [_Span(0, len(sentence), Blank.DETAILS)]
@@ -100,21 +110,35 @@ def _filled(sentence: str, spans: list[_Span], language: str) -> str:
 
 
 class _Sentence:
-    def __init__(self, text: str, vocabulary: PublicTerms, sensitive: bool) -> None:
+    def __init__(
+        self, text: str, question: str, vocabulary: PublicTerms, asked: Set[str], sensitive: bool
+    ) -> None:
         self._text = text
+        self._question = question
+        self._mentions_a_secret = issued_secrets.mentions_a_secret(text)
+        self._is_sensitive_itself = issued_secrets.is_sensitive(text)
+        self._asked = asked
         self._vocabulary = vocabulary
         self._sensitive = sensitive
         self._is_chinese = _HAN.search(text) is not None
 
     def details(self) -> Iterator[_Span]:
         text, vocabulary = self._text, self._vocabulary
-        if self._hands_over():
+        technical = set(
+            technical_spans(text, vocabulary, self._question, sensitive=self._is_sensitive_itself)
+        )
+        if self._hands_over({text[start:end] for start, end in technical}):
             yield _Span(0, len(text), Blank.DETAILS)
             return
         settled = bytearray(len(text))
+        for start, end in technical:
+            settled[start:end] = b"\1" * (end - start)
         for detail in personal_details(text):
             settled[detail.start : detail.end] = b"\1" * len(detail.text)
-            if detail.value not in vocabulary.public:
+            if (
+                detail.value not in vocabulary.public
+                and (detail.start, detail.end) not in technical
+            ):
                 yield _Span(detail.start, detail.end, Blank.CONTACT)
         for start, end in name_spans(text, vocabulary):
             settled[start:end] = b"\1" * (end - start)
@@ -130,18 +154,24 @@ class _Sentence:
             if any(unknown[clause.start() : clause.end()]):
                 yield _Span(*clause.span(), Blank.DETAILS)
 
-    def _hands_over(self) -> bool:
+    def _hands_over(self, technical: Set[str]) -> bool:
+        """Return whether the sentence gives a secret or an address, or is about private life."""
         text, vocabulary = self._text, self._vocabulary
-        values = list(issued_secrets.stated_secrets(text))
+        values = [
+            it for it in issued_secrets.stated_secrets(text) if it not in technical & PAIRING_PINS
+        ]
         values += (
             value
             for value in issued_secrets.implied_secrets(text)
-            if self._sensitive or (value.islower() and not vocabulary.is_general(key(value)))
+            if not (key(value) in technical_words() or _QUANTITY.fullmatch(value))
+            and not (value in technical and "." in value)
+            and (self._sensitive or (value.islower() and not vocabulary.is_general(key(value))))
         )
         entered = issued_secrets.entered_in_chinese(text) if self._sensitive else ()
         if not all(map(vocabulary.is_published, entered)):
             return True
-        return issued_secrets.has_address(text) or not all(map(self._is_for_everyone, values))
+        is_personal = issued_secrets.has_address(text) or issued_secrets.is_about_private_life(text)
+        return is_personal or not all(map(self._is_for_everyone, values))
 
     def _is_for_everyone(self, value: str) -> bool:
         """A published code or a quantity. An article may have a password's word by chance."""
@@ -150,8 +180,16 @@ class _Sentence:
         is_quantity = len(value) <= 2 and _QUANTITY.search(self._text) and value.isdigit()
         return is_published or value.startswith("\0") or bool(is_quantity)
 
+    def _was_asked(self, term: str) -> bool:
+        """Return whether the new customer wrote the term, and it can be no guess at a secret."""
+        could_be_guess = self._is_sensitive_itself or term.isdigit()
+        is_known = key(term) in self._asked and not self._vocabulary.is_internal(key(term))
+        return is_known and not could_be_guess
+
     def _blank_for(self, term: re.Match[str]) -> Blank | None:
         text, vocabulary = term[0], self._vocabulary
+        if self._was_asked(text):
+            return None
         if term["link"]:
             is_general = _PLAIN_LINK.fullmatch(key(text)) and vocabulary.is_general(key(text))
             return None if is_general or vocabulary.is_published(key(text)) else Blank.LINK
@@ -175,17 +213,13 @@ class _Sentence:
             return Blank.NUMBER
         if word.isupper():
             return Blank.NUMBER if self._sensitive else None
-        opens = not any(map(str.isalpha, self._text[max(0, term.start() - 4) : term.start()]))
-        is_verb = opens and word.istitle() and _HAS_OBJECT.match(self._text, term.end())
-        if not word.islower() and not (is_verb and not self._sensitive):
-            return Blank.NAME
-        at_stake = self._sensitive and not self._is_prose(term)
-        return Blank.DETAILS if at_stake or self._is_chinese else None
-
-    def _is_prose(self, term: re.Match[str]) -> bool:
-        """A value stands bare, so a word that follows "the" or "your" is part of the sentence."""
-        after_determiner = _DETERMINER.search(self._text, max(0, term.start() - 7), term.start())
-        return bool(after_determiner) and not issued_secrets.mentions_a_secret(self._text)
+        if not word.islower():
+            is_plain = word.istitle() and word_roles.opens_sentence(term, sensitive=self._sensitive)
+            return None if is_plain or word_roles.is_label(term) else Blank.NAME
+        could_be_secret = self._sensitive and (
+            self._mentions_a_secret or not word_roles.is_prose(term)
+        )
+        return Blank.DETAILS if could_be_secret or self._is_chinese else None
 
     def _is_general_number(self, term: re.Match[str]) -> bool:
         text, vocabulary, start = term[0], self._vocabulary, term.start()
@@ -194,8 +228,6 @@ class _Sentence:
             return True
         if vocabulary.is_internal(key(text)):
             return False
-        if len(text) <= 10 and _TECHNICAL.search(self._text, max(0, start - 12), start):
-            return True
         if self._sensitive:  # an article's year or price may be somebody's PIN
             return vocabulary.is_published(key(text)) and not (text.isdigit() and len(text) <= 6)
         is_short = sum(map(str.isdigit, text)) <= 3
