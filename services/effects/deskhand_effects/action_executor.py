@@ -40,6 +40,8 @@ class _TryLater(Exception):
 
 
 class ActionExecutor:
+    """Performs each action at most once, with the journal as its record."""
+
     def __init__(
         self, journal: ActionJournal, orders: OrderSource, shop_client: ShopClient, policy: Policy
     ) -> None:
@@ -49,7 +51,10 @@ class ActionExecutor:
         self._policy = policy
 
     async def settle(self, ticket_id: str, task: PerformAction) -> Effect:
-        """Safe to call any number of times, from any replica. `pending` means: ask again."""
+        """Perform the action if it is still due, and return its state.
+
+        It is safe to call any number of times, from any replica. `pending` means: ask again.
+        """
         try:
             state, detail = await self._settle(ticket_id, task)
         except _TryLater, OrdersUnavailable:
@@ -81,7 +86,7 @@ class ActionExecutor:
         return entry.state, entry.detail
 
     async def _reconciled(self, key: str, *, insist: bool) -> JournalEntry | None:
-        """The journal's entry, after asking the shop about a call whose outcome is not in it."""
+        """Return the journal's entry, after asking the shop if a call's outcome is missing."""
         entry = (await self._journal.find([key])).get(key)
         if entry is None or not (entry.lease_until or entry.state is EffectState.UNKNOWN):
             return entry
@@ -93,7 +98,10 @@ class ActionExecutor:
         return await self._record(entry, report)
 
     async def _objection(self, task: PerformAction) -> str | None:
-        """The order is read afresh: nothing that an agent said of it is believed."""
+        """Return why the action must not be made, if it must not.
+
+        The order is read afresh: nothing that an agent said of it is believed.
+        """
         action, policy = task.action, self._policy.after_sales
         orders = await self._orders.of(action.customer_id)
         order = next((order for order in orders if order.id == action.order_id), None)
@@ -110,6 +118,7 @@ class ActionExecutor:
     def _intention(
         self, ticket_id: str, task: PerformAction, earlier: JournalEntry | None
     ) -> JournalEntry:
+        """Return the entry to write before calling the shop."""
         now, version = datetime.now(UTC), earlier.version + 1 if earlier else 1
         key = derive_id(task.action, task.action.customer_id, version)
         if earlier and earlier.state is not EffectState.REFUSED and earlier.action == task.action:
@@ -138,7 +147,7 @@ class ActionExecutor:
 
 
 def _already_settled(entry: JournalEntry, ticket_id: str, task: PerformAction) -> _Outcome | None:
-    """The answer that the journal has for this task, unless it leaves room for another try."""
+    """Return the journal's answer to this task, unless it leaves room for another try."""
     same = entry.action == task.action
     ours = same and entry.ticket_id == ticket_id
     approved_since = task.approved_at is not None and task.approved_at > entry.tried_at

@@ -19,6 +19,8 @@ from deskhand_effects.shop_client import ShopClient
 
 
 class EffectsAgent(Agent[PerformAction]):
+    """Performs actions in the shop, and runs the delivery workers."""
+
     name = EFFECTS
     tasks = (PerformAction,)
     concurrency = batch_size = 32

@@ -1,4 +1,4 @@
-"""Works off one destination's deliveries. Each has its own courier, so none delays another."""
+"""Sends one destination's deliveries. Each has its own worker, so none delays another."""
 
 import asyncio
 import random
@@ -31,6 +31,8 @@ log = structlog.get_logger()
 
 
 class SendOutcome(NamedTuple):
+    """The result of one attempt."""
+
     state: DeliveryState
     """`pending` asks for another attempt."""
     detail: str | None = None
@@ -39,6 +41,8 @@ class SendOutcome(NamedTuple):
 
 
 class Sender(Protocol):
+    """Makes attempts to reach one webhook or helpdesk."""
+
     calls: int
     """An attempt may take as long as this many calls."""
 
@@ -47,6 +51,8 @@ class Sender(Protocol):
 
 
 class DeliveryWorker:
+    """Claims the deliveries that are due, sends them and records the results."""
+
     def __init__(
         self, outbox: Outbox, sender: Sender, retry_policy: RetryPolicy, count: Counter
     ) -> None:
@@ -109,7 +115,10 @@ class DeliveryWorker:
 def schedule(
     delivery: PendingDelivery, outcome: SendOutcome, retry_policy: RetryPolicy, now: datetime
 ) -> DeliveryResult:
-    """Pauses vary a little, so that what failed together does not come back together."""
+    """Return a delivery's new state, and when it is tried again.
+
+    Pauses vary a little, so that what failed together does not come back together.
+    """
     if outcome.state is not DeliveryState.PENDING:
         return DeliveryResult(delivery, outcome.state, outcome.detail, None)
     if now - delivery.created_at >= timedelta(hours=retry_policy.give_up_hours):

@@ -1,4 +1,4 @@
-"""Sets up a courier for each webhook and helpdesk, and keeps their log short."""
+"""Sets up a delivery worker for each webhook and helpdesk, and prunes their log."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -21,6 +21,7 @@ PRUNE_SECONDS = 600
 
 
 def sending_loops(runtime: Runtime) -> list[Loop]:
+    """Return the loops that send deliveries, and the one that prunes their log."""
     database, log = runtime.database, DeliveryLog(runtime.database)
     webhooks, helpdesks = runtime.settings.webhooks, runtime.settings.helpdesks
 

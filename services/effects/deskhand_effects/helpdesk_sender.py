@@ -1,4 +1,4 @@
-"""Carries a ticket's events into its helpdesk conversation: look first, then write, once.
+"""Posts a ticket's events into its helpdesk conversation, and no reply twice.
 
 A helpdesk has no idempotency keys. So the intention to post is recorded before the call, and
 whoever finds such a record posts again only with proof that the first message is not there.
@@ -37,6 +37,8 @@ class _CannotVerify(Exception):
 
 
 class HelpdeskSender:
+    """The `Sender` for a helpdesk. It reads the conversation before it writes."""
+
     calls = 3
 
     def __init__(
@@ -74,7 +76,10 @@ class HelpdeskSender:
             return SendOutcome(DeliveryState.PENDING, str(error))
 
     async def _must_wait(self, link: HelpdeskLink) -> bool:
-        """Until an earlier ticket's takeover is delivered, the conversation looks like ours."""
+        """Return whether an earlier ticket of the conversation has deliveries left.
+
+        Until an earlier ticket's takeover is delivered, the conversation looks like ours.
+        """
         if link.generation == 1:
             return False
         for other in await self._links.of_conversation(link.reference):
@@ -111,7 +116,10 @@ class HelpdeskSender:
         return _SENT
 
     async def _has_every_message(self, snapshot: ConversationSnapshot) -> bool:
-        """A message whose report was lost must not be closed with the ticket."""
+        """Return whether the customer's latest message has been accepted.
+
+        A message whose report was lost must not be closed with the ticket.
+        """
         return snapshot.last_letter is None or await self._tickets.has_accepted(
             letter_key(self._connector, snapshot.reference, snapshot.last_letter)
         )
@@ -119,7 +127,7 @@ class HelpdeskSender:
     async def _reply(
         self, delivery: PendingDelivery, snapshot: ConversationSnapshot, data: EventData, text: str
     ) -> SendOutcome | None:
-        """Says what went wrong, if the reply had to be left to a person."""
+        """Post the reply. If it had to be left to a person, return what went wrong."""
         try:
             await self._post(delivery, snapshot, text, private=False)
         except Refused as error:
@@ -138,7 +146,10 @@ class HelpdeskSender:
     async def _hand_over(
         self, delivery: PendingDelivery, data: EventData, snapshot: ConversationSnapshot
     ) -> SendOutcome:
-        """A conversation left in the bot's queue would be seen by nobody."""
+        """Move a conversation that was taken over to the people's queue.
+
+        A conversation left in the bot's queue would be seen by nobody.
+        """
         if self._connector.has_bot_queue and not snapshot.finished:
             await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE)
         if warning := notes.untold_actions(data):
@@ -148,7 +159,7 @@ class HelpdeskSender:
     async def _note(
         self, delivery: PendingDelivery, snapshot: ConversationSnapshot, text: str
     ) -> None:
-        """If in doubt, a second note is better than none."""
+        """Post a private note. If in doubt, a second note is better than none."""
         with suppress(Refused):  # the conversation must still get to the people
             try:
                 await self._post(delivery, snapshot, text, private=True)
@@ -189,7 +200,9 @@ def _has_arrived(delivery: PendingDelivery, snapshot: ConversationSnapshot) -> b
 def _current_owner(
     data: EventData, ticket: TicketState, snapshot: ConversationSnapshot
 ) -> str | None:
-    """Being in the people's queue counts, unless we put it there for this review.
+    """Return the person who has the conversation, if anyone does.
+
+    Being in the people's queue counts, unless we put it there for this review.
 
     So does a person's reply, unless it is older than the ticket: they have given that one back.
     """
@@ -208,7 +221,10 @@ def _withheld(delivery: PendingDelivery, snapshot: ConversationSnapshot) -> Send
 
 
 def _target_status(data: EventData, *, current: bool) -> TargetStatus | None:
-    """After a reply or a closing. What the customer has written since keeps it open."""
+    """Return the conversation's status after a reply or a closing.
+
+    What the customer has written since keeps it open.
+    """
     if data.in_review:
         return None
     if data.message:

@@ -21,6 +21,8 @@ _TRY_LATER = (408, 425, 429)
 
 
 class CallOutcome(Enum):
+    """What a call to the shop shows about an action."""
+
     DONE = auto()
     REFUSED = auto()
     ABSENT = auto()
@@ -31,6 +33,8 @@ class CallOutcome(Enum):
 
 
 class CallReport(NamedTuple):
+    """A call's outcome, with the shop's reference or reason."""
+
     outcome: CallOutcome
     detail: str | None = None
 
@@ -44,6 +48,8 @@ class _Body(BaseModel):
 
 
 class ShopClient:
+    """Asks the shop to perform actions, and what became of them."""
+
     def __init__(self, http: HttpClient, url: str) -> None:
         self._http = http
         self._url = httpx.URL(url)
@@ -70,7 +76,10 @@ class ShopClient:
         return CallReport(CallOutcome.REFUSED if certain else CallOutcome.UNCERTAIN, detail)
 
     async def look_up(self, key: str) -> CallReport:
-        """Only the word "absent" allows a repeat: a 404 may mean that there is no such call."""
+        """Ask the shop what became of an action.
+
+        Only the word "absent" allows a repeat: a 404 may mean that there is no such call.
+        """
         try:
             response = await self._http.request("GET", append_path(self._url, key))
         except HttpError as error:
@@ -86,7 +95,10 @@ class ShopClient:
 
 
 def _final_report(response: HttpResponse, body: _Body) -> CallReport | None:
-    """A status code alone confirms nothing: any web page answers 200."""
+    """Return a report if the body says "done" or "refused".
+
+    A status code alone confirms nothing: any web page answers 200.
+    """
     if body.status == "done" and response.is_success:
         return CallReport(CallOutcome.DONE, _one_line(body.reference))
     if body.status == "refused":

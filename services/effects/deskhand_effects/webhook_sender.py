@@ -15,6 +15,8 @@ READ_BYTES = 65_536
 
 
 class WebhookSender:
+    """The `Sender` for a webhook endpoint."""
+
     calls = 1
 
     def __init__(self, endpoint: WebhookEndpoint) -> None:

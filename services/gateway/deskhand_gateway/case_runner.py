@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 
 import structlog
 
@@ -16,7 +17,7 @@ from deskhand.features.autonomy.verdict_store import VerdictStore
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings import Autonomy
 from deskhand.infra.store.controls import load_rollouts
-from deskhand.infra.store.documents import Collection, chunks
+from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.registry import Registry
 from deskhand.infra.store.tickets import handoff_reasons
 from deskhand.language.terms import tokens
@@ -65,7 +66,7 @@ class CaseRunner:
     async def _try_all(self, line_up: str) -> bool:
         """In order of their digests, which shuffles them. False if the agents changed meanwhile."""
         cases = await self._fair_cases()
-        for keys in chunks(sorted(cases), WAVE):
+        for keys in batched(sorted(cases), WAVE, strict=False):
             if await self._line_up() != line_up:
                 return False
             for attempt in range(ATTEMPTS):  # a fault says nothing about a case
@@ -73,7 +74,7 @@ class CaseRunner:
                 new = trials.keys() - await handoff_reasons(self._database, trials)
                 await asyncio.gather(*(self._try(id, cases[trials[id]]) for id in sorted(new)))
                 reasons = await handoff_reasons(self._database, trials)
-                keys = [trials[id] for id, reason in reasons.items() if reason in _FAULTS]
+                keys = tuple(trials[id] for id, reason in reasons.items() if reason in _FAULTS)
                 if not keys:
                     break
         return True

@@ -14,7 +14,10 @@ from deskhand.infra.settings import load_settings
 
 
 def read_password() -> str:
-    """It is never an argument, which other users and the shell's history would see."""
+    """Read a password from the terminal or standard input.
+
+    It is never an argument, which other users and the shell's history would see.
+    """
     if sys.stdin.isatty():
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
     return sys.stdin.readline().rstrip("\r\n")
@@ -55,7 +58,7 @@ async def remove_user(name: str, *, data_dir: Path | None) -> None:
 
 
 async def add_key(name: str, scopes: Sequence[str], *, data_dir: Path | None) -> None:
-    """Only the key goes to standard output, so that a script can take it."""
+    """Issue a key. Only the key goes to standard output, so that a script can take it."""
     request, settings = (
         validate_arguments(NewKey, name=name, scopes=scopes),
         load_settings(data_dir=data_dir),

@@ -7,7 +7,10 @@ from deskhand.infra.settings import SetupError
 
 
 def validate_arguments[Request: BaseModel](kind: type[Request], **fields: object) -> Request:
-    """Raises SetupError, which names the field and does not repeat its value."""
+    """Return the fields as a `kind`.
+
+    Raises SetupError, which names the field and does not repeat its value.
+    """
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

@@ -43,6 +43,7 @@ async def show(*, as_json: bool, data_dir: Path | None) -> None:
 
 
 def headline(report: AutonomyReport) -> str:
+    """Return a sentence or two on what is sent without review."""
     return f"{_policy(report)}\n{ABOUT_THE_DEMO}" if report.demo else _policy(report)
 
 

@@ -56,7 +56,10 @@ async def erase(
     wait: float,
     data_dir: Path | None,
 ) -> None:
-    """This does the gateway's work too, so it needs none running."""
+    """Erase a customer or a ticket, and wait for that to finish.
+
+    This does the gateway's work too, so it needs none running.
+    """
     request = validate_arguments(NewErasure, customer_id=customer_id, ticket_id=ticket_id)
     settings = load_settings(data_dir=data_dir)
     async with existing_database(settings) as database:

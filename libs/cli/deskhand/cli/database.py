@@ -14,7 +14,7 @@ from deskhand.infra.store.migrations import REVISIONS, migrate, revision_of
 
 @asynccontextmanager
 async def migrated_database(settings: Settings) -> AsyncIterator[Database]:
-    """Made or migrated, if need be."""
+    """Open the database, and create or migrate it if need be."""
     async with connected(settings) as database:
         await migrate(database)
         yield database
@@ -22,7 +22,10 @@ async def migrated_database(settings: Settings) -> AsyncIterator[Database]:
 
 @asynccontextmanager
 async def existing_database(settings: Settings, *, older: bool = False) -> AsyncIterator[Database]:
-    """As it is, and only with `older` if it is due for a migration. Raises SetupError."""
+    """Open the database as it is.
+
+    One that is due for a migration is opened only with `older`. Raises SetupError.
+    """
     if database_is_missing(settings):
         raise SetupError(f"{settings.data_dir} has no database. Name the folder with --data-dir.")
     async with connected(settings) as database:
@@ -33,7 +36,7 @@ async def existing_database(settings: Settings, *, older: bool = False) -> Async
 
 @asynccontextmanager
 async def connected(settings: Settings) -> AsyncIterator[Database]:
-    """For a caller that checks the schema itself."""
+    """Open the database, for a caller that checks the schema itself."""
     database = Database.from_settings(settings)
     try:
         yield database
@@ -51,5 +54,5 @@ async def revision(database: Database) -> str | None:
 
 
 def operator_name() -> str:
-    """Who runs the command, for the audit log."""
+    """Return who runs the command, for the audit log."""
     return f"shell:{os.environ.get('USER') or os.getuid()}"

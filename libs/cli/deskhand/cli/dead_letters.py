@@ -23,7 +23,7 @@ async def show(*, data_dir: Path | None) -> None:
 
 
 async def redrive(ids: Sequence[str] | None, *, data_dir: Path | None) -> None:
-    """None is all of them."""
+    """Mark these dead letters, or with None all, to be delivered again."""
     async with migrated_database(load_settings(data_dir=data_dir)) as database:
         count, wanted = 0, [None] if ids is None else set(ids)
         for letter_id in wanted:

@@ -23,7 +23,7 @@ class CheckResult(NamedTuple):
 
 
 async def run_checks(*, as_json: bool, data_dir: Path | None) -> None:
-    """The checks run at once, so that several faults cost one wait."""
+    """Run and print all checks. They run at once, so that several faults cost one wait."""
     configure_logs("critical")  # the libraries would each tell of the fault again
     try:
         settings = load_settings(data_dir=data_dir)

@@ -1,6 +1,6 @@
 """What `deskhand doctor` checks. None changes anything, or contacts what is not configured.
 
-Each returns what it found, or raises SetupError or Caution with the remedy.
+Each returns what it found, or raises SetupError or CheckWarning with the remedy.
 """
 
 import asyncio
@@ -153,7 +153,7 @@ async def _check_model(model: ModelSettings, section: str) -> str:
 
 
 async def _ask(server: Server) -> None:
-    """One short question, in each dialect until the server takes one."""
+    """Ask one short question, with fewer request options each time until the server takes it."""
     question = [{"role": "user", "content": 'Answer with this JSON: {"ok": true}'}]
     while True:
         try:

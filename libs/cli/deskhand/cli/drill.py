@@ -1,4 +1,4 @@
-"""`deskhand drill`: the demo in a scratch folder, with one faulty agent at a time."""
+"""`deskhand drill`: the demo in a temporary folder, with one faulty agent at a time."""
 
 import secrets
 import tempfile
@@ -38,7 +38,10 @@ _REMEDIES = {
 
 
 async def run_drills(faults: Sequence[str]) -> None:
-    """Of the operator's settings, only the embedding model is used."""
+    """Run a drill for each fault, and print what caught it.
+
+    Of the operator's settings, only the embedding model is used.
+    """
     configure_logs("critical")
     print(f"Each drill sends one ticket through the demo, with a deadline of {TIMEOUT} s a task.")
     for fault in faults:

@@ -10,7 +10,7 @@ import typer
 from deskhand.cli.evaluation import html_report
 from deskhand.cli.evaluation.dataset import read_dataset
 from deskhand.cli.evaluation.report import Report
-from deskhand.cli.evaluation.report_tables import setting, tables
+from deskhand.cli.evaluation.report_tables import describe_run, tables
 from deskhand.cli.evaluation.run import RunOptions, run_cases
 from deskhand.cli.evaluation.thresholds import Thresholds
 from deskhand.cli.report_output import print_report_table, sandbox_progress
@@ -31,7 +31,10 @@ async def evaluate(
     html: Path | None,
     results: Path | None,
 ) -> None:
-    """All that can be refused is refused before the first case runs."""
+    """Run a folder's cases, and print the report.
+
+    All that can be refused is refused before the first case runs.
+    """
     settings, dataset = load_settings(), read_dataset(folder)
     thresholds.refuse_unmeasurable(dataset.cases)
     for path in filter(None, (html, results)):
@@ -50,7 +53,7 @@ async def evaluate(
     if as_json:
         print(report.model_dump_json(indent=2))
     else:
-        print(setting(report))
+        print(describe_run(report))
         for table in tables(report):
             print_report_table(table)
     if missed := [f"{check.option} {check.limit:g}" for check in report.checks if not check.passed]:

@@ -54,7 +54,10 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
 async def _store(
     database: Database, kind: type[Document], reading: ImportResult[Document]
 ) -> tuple[Stored, list[str]]:
-    """A case with no date keeps that of its first import, so that a repeat makes it no fresher."""
+    """Store the documents, and return the counts and notes for the user.
+
+    A case with no date keeps that of its first import, so that a repeat makes it no fresher.
+    """
     if kind is Article:
         articles = cast(list[Article], reading.documents)
         return await import_articles(database, articles, reading.withheld)

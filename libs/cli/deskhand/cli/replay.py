@@ -42,7 +42,7 @@ async def replay_tickets(
     as_json: bool,
     data_dir: Path | None,
 ) -> None:
-    """The tickets with these ids, or without any, the `last` ones."""
+    """Replay the tickets with these ids, or else the `last` ones, and print what changed."""
     settings = load_settings(demo=demo, data_dir=data_dir)
     async with existing_database(settings) as database:
         if not settings.demo and await holds_demo(database):
@@ -91,7 +91,7 @@ def _show(comparison: ReplayComparison) -> None:
 
 
 def _lines(change: StepDifference) -> list[str]:
-    """Drafts are shown from just before where they part."""
+    """Describe a difference. Drafts are shown from just before where they part."""
     before, after = (" ".join((side or "(none)").split()) for side in (change.before, change.after))
     if change.step is not RecordedStep.DRAFT:
         return [f"{change.step}: {before} → {after}"]

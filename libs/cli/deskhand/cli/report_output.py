@@ -1,4 +1,4 @@
-"""What `eval`, `replay` and `gaps` share."""
+"""The progress bars and tables of `eval`, `replay` and `gaps`."""
 
 import asyncio
 import gc
@@ -20,7 +20,7 @@ INTERRUPTED = 130
 
 @contextmanager
 def sandbox_progress() -> Iterator[Progress]:
-    """Progress goes to standard error, and no trace is exported. A signal cancels the block."""
+    """Show progress on standard error, and export no trace. A signal cancels the block."""
     os.environ["OTEL_SDK_DISABLED"] = "true"
     configure_logs("warning")
     gc.freeze()  # the modules are loaded, and need never be walked again

@@ -23,7 +23,7 @@ async def write_schemas(folder: Path) -> None:
 
 
 async def generate() -> dict[str, str]:
-    """The text of each file, by name."""
+    """Return the text of each file, by name."""
     documents = {
         "envelope.schema.json": Envelope.model_json_schema(),
         "article.schema.json": Article.model_json_schema(),

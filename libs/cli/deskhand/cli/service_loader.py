@@ -27,7 +27,7 @@ PLANNER = "deskhand_planner.agent:PlannerAgent"
 def load_services(
     settings: Settings, agents: Sequence[str], *, alone: bool = True
 ) -> list[type[Service]]:
-    """The built-in services and the user's own agents, for one process.
+    """Return the built-in services and the user's own agents, for one process.
 
     Raises SetupError if the plan needs more, and they are `alone`: no others are on the bus.
     """
@@ -38,7 +38,10 @@ def load_services(
 
 
 def with_planner(names: Sequence[str], settings: Settings) -> list[str]:
-    """The planner has no process of its own: it runs beside the intent agent, if it is wanted."""
+    """Return the names, with the planner's if it is wanted.
+
+    It has no process of its own, and runs beside the intent agent.
+    """
     if not (settings.model_planning and "intent" in names):
         return list(names)
     if not settings.llm.base_url:
@@ -47,7 +50,10 @@ def with_planner(names: Sequence[str], settings: Settings) -> list[str]:
 
 
 def service_class(name: str) -> type[Service]:
-    """`name` is built in, or is MODULE:CLASS, where the module may be in the current folder."""
+    """Import a service's class.
+
+    `name` is built in, or is MODULE:CLASS, where the module may be in the current folder.
+    """
     if name not in BUILT_IN:
         if ":" not in name:
             raise SetupError(f"There is no service {name!r}. Choose from {', '.join(BUILT_IN)}.")

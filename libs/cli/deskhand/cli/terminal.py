@@ -1,4 +1,4 @@
-"""What commands draw. Users' text acts neither as markup nor as the terminal's control codes."""
+"""Tables and progress bars. Users' text acts neither as markup nor as terminal control codes."""
 
 from collections.abc import Container, Iterable, Sequence
 
@@ -15,13 +15,17 @@ type Cell = str | Sequence[str]
 
 
 def printable(line: str) -> str:
+    """Replace each control character with a space."""
     return "".join(character if character.isprintable() else " " for character in line)
 
 
 def print_table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]], figures: Container[int] = ()
 ) -> None:
-    """`figures` are the columns that hold numbers. Blank names of columns are not shown."""
+    """Print a table.
+
+    `figures` are the columns that hold numbers. Blank names of columns are not shown.
+    """
     named = any(columns)
     table = Table(
         box=box.SIMPLE_HEAD if named else None, show_header=named, show_edge=False, pad_edge=False
@@ -39,7 +43,7 @@ def print_table(
 
 
 def progress_bars() -> Progress:
-    """On standard error, if that is a terminal. They vanish when they are done."""
+    """Return bars for standard error, if that is a terminal. They vanish when they are done."""
     console = Console(stderr=True)
     return Progress(
         *Progress.get_default_columns(),

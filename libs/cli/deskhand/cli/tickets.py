@@ -28,6 +28,7 @@ TIMEOUT = httpx.Timeout(70, connect=5)
 
 
 def message(argument: str) -> str:
+    """Return the argument, or standard input if it is `-`."""
     return sys.stdin.buffer.read().decode(errors="replace") if argument == "-" else argument
 
 
@@ -66,7 +67,7 @@ async def show(ticket_id: str, *, url: str | None, as_json: bool, data_dir: Path
 
 
 def _print_json(value: object) -> None:
-    """In ASCII, which leaves no control code."""
+    """Print JSON in ASCII, which leaves no control code."""
     print(json.dumps(to_jsonable_python(value), indent=2))
 
 
@@ -91,7 +92,7 @@ class _Gateway:
     async def call[Answer: BaseModel](
         self, kind: type[Answer], path: str, request: Any = None
     ) -> Answer:
-        """A POST if there is a `request`. Raises SetupError."""
+        """Call the API, with a POST if there is a `request`. Raises SetupError."""
         method, content = ("GET", None) if request is None else ("POST", json.dumps(request))
         try:
             async with httpx.AsyncClient(headers=self._headers, timeout=TIMEOUT) as client:

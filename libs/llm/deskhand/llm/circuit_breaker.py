@@ -5,7 +5,10 @@ PAUSE = 30.0
 
 
 class CircuitBreaker:
-    """After `FAILURES` outages in a row, one caller is let through every `PAUSE` seconds."""
+    """Stops calls to a failing model.
+
+    After `FAILURES` outages in a row, one caller is let through every `PAUSE` seconds.
+    """
 
     def __init__(self) -> None:
         self._failures = 0
@@ -15,6 +18,7 @@ class CircuitBreaker:
         return self._failures >= FAILURES and now < self._next_trial
 
     def admits(self, now: float) -> bool:
+        """Return whether a call may be made, and count it as the trial if one is due."""
         if self.is_open(now):
             return False
         self._next_trial = now + PAUSE

@@ -29,12 +29,17 @@ log = structlog.get_logger()
 
 
 class Llm:
+    """A client for an agent's language models, with masking, validation and a backup."""
+
     def __init__(self, models: Sequence[Model]) -> None:
         self._models = models
 
     @classmethod
     def for_agent(cls, agent: str, settings: LlmSettings, database: Database) -> Self | None:
-        """None if that agent is to do without, and then no client library is imported."""
+        """Return the agent's client, or None if it has no model.
+
+        Then no HTTP library is imported.
+        """
         if not (configured := settings.models_for(agent)):
             return None
         from deskhand.llm.model import Model
@@ -53,7 +58,9 @@ class Llm:
         *,
         check: Callable[[A], None] | None = None,
     ) -> A:
-        """A valid `answer` to `prompt`, about `data`. Every request is added to `meter.calls`.
+        """Return a valid `answer` to `prompt`, about `data`.
+
+        Every request is added to `meter.calls`.
 
         Personal details in `data` are masked on the way out, and restored in the answer. A model
         whose answer is invalid, or makes `check` raise ValueError, is told why and asked once more.
@@ -78,6 +85,7 @@ class Llm:
 
 
 def _deadline(meter: Meter) -> float:
+    """Return the monotonic time by which the models must have answered."""
     if meter.deadline is None:
         return math.inf
     left = (meter.deadline - datetime.now(UTC)).total_seconds()

@@ -29,6 +29,8 @@ class _Choice(BaseModel):
 
 
 class Completion(BaseModel):
+    """A server's response to a chat request."""
+
     choices: Annotated[list[_Choice], Field(min_length=1)]
     usage: Annotated[Usage | object, Field(union_mode="left_to_right")] = None
     """Some servers leave it out, or fill it with nulls or zeros."""

@@ -21,7 +21,7 @@ class OverBudget(Exception):
 
     @property
     def failure(self) -> Failed:
-        """What an agent answers, for the ticket to go to a person."""
+        """The answer that an agent gives, for the ticket to go to a person."""
         return Failed(code=ErrorCode.OVER_BUDGET, detail=str(self))
 
 

@@ -29,6 +29,8 @@ class _InvalidOutput(Exception):
 
 
 class Model:
+    """One configured model, with its circuit breaker and rate limiter."""
+
     def __init__(self, settings: ModelSettings, rate_limiter: RateLimiter) -> None:
         self.settings = settings
         self.breaker = CircuitBreaker()
@@ -38,7 +40,7 @@ class Model:
     async def answer[A: BaseModel](
         self, request: ModelRequest[A], meter: Meter, seconds: float
     ) -> A:
-        """Raises OverBudget, or NoAnswer within `seconds`."""
+        """Return a valid answer. Raises OverBudget, or NoAnswer within `seconds`."""
         if not self.breaker.admits(time.monotonic()):
             raise NoAnswer("it keeps failing, and is left alone for now")
         try:
@@ -118,7 +120,7 @@ class Model:
 def _usage(
     messages: Sequence[Message], completion: Completion | None, error: str | None
 ) -> tuple[int, int, bool]:
-    """Tokens in, tokens out, and whether they are estimated."""
+    """Return tokens in, tokens out, and whether they are estimated."""
     if completion is None:
         return _tokens_in(messages) if error in _PAID_FOR else 0, 0, True
     if isinstance(completion.usage, Usage):

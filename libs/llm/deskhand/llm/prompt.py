@@ -21,6 +21,8 @@ _LONGEST_ECHO = 2_000
 
 
 class Prompt(NamedTuple):
+    """An agent's instructions for a model, under a versioned name."""
+
     name: str
     """With its version, as in `reply.v1`. A change of wording takes a new version."""
     text: str
@@ -40,7 +42,9 @@ _GROUND_RULES = Prompt.beside(__file__, "ground_rules.v1")
 
 
 class ModelRequest[A: BaseModel]:
-    """All that a model is sent is made here, and so all of it is masked.
+    """The messages for a model, and the parser of its answer.
+
+    All that a model is sent is made here, and so all of it is masked.
 
     The data travels as JSON in a message of its own: no text can end the string that it is in.
     """
@@ -62,7 +66,10 @@ class ModelRequest[A: BaseModel]:
         ]
 
     def read(self, output: str) -> A:
-        """The answer, with its masked details back. Raises ValueError, worded for the model."""
+        """Parse the answer, and restore its masked details.
+
+        Raises ValueError, worded for the model.
+        """
         output = _REASONING.sub("", output)
         if (start := output.find("{")) < 0 or output.lstrip().startswith("<think"):
             raise ValueError("there is no JSON object in it")
@@ -81,7 +88,7 @@ class ModelRequest[A: BaseModel]:
         return answer
 
     def corrected(self, output: str, problem: str) -> list[Message]:
-        """The conversation that asks once more."""
+        """Return the messages that say what was wrong with an answer, and ask once more."""
         echo = _escape_control_tokens(_REASONING.sub("", output).strip()[:_LONGEST_ECHO])
         error_text = {"your_answer_was_refused_because": problem[:_LONGEST_ECHO]}
         return [

@@ -1,4 +1,4 @@
-"""When the next request to a provider may start."""
+"""The rate limit on requests to a model's provider."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from deskhand.infra.store.rate_limits import RateLimits
 
 
 class RateLimiter:
-    """Requests are evenly spaced, so no minute holds more than the limit.
+    """Spaces requests evenly, so that no minute holds more than the limit.
 
     A caller that must leave a share to others first queues in a slower lane of its own.
     """
@@ -26,11 +26,13 @@ class RateLimiter:
             self._limits_by_key = [*slower, (key, spacing)]
 
     def hold(self, seconds: float) -> None:
-        """The provider has asked for a pause."""
+        """Pause all requests, as the provider has asked."""
         self._held_until = max(self._held_until, time.time() + seconds)
 
     async def acquire(self, max_wait: float) -> bool:
-        """Wait for a turn. False, without waiting it out, if that takes over `patience` seconds.
+        """Wait for a turn.
+
+        Return False, without waiting it out, if that takes over `max_wait` seconds.
 
         While the database is away the limit cannot be kept, so there are no turns.
         """

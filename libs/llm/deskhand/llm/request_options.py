@@ -1,4 +1,4 @@
-"""Which request fields a server takes. It is asked in the best way until it refuses that."""
+"""The optional fields of a chat request, which servers differ in accepting."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,8 @@ _FORMAT_WORDS = ("response_format", "json_schema", "json_object", "structured ou
 
 
 class RequestOptions:
+    """Starts with the best fields, and drops each one that the server refuses."""
+
     def __init__(self) -> None:
         self._format: str | None = "json_schema"
         self._limit = "max_tokens"  # Ollama ignores the newer name, and would never say so
@@ -24,7 +26,7 @@ class RequestOptions:
         return fields
 
     def adapt(self, sent: Mapping[str, Any], error_text: str) -> bool:
-        """Give up the field in `sent` that the server's complaint names. False if it names none.
+        """Drop the field in `sent` that the server's error names. Return False if it names none.
 
         Many requests may be refused for one cause, and they take one step down between them.
         """

@@ -49,7 +49,7 @@ class Server:
         )
 
     async def complete(self, messages: Sequence[Message], schema: Mapping[str, Any]) -> Completion:
-        """Raises RequestFailed. It waits for as long as the server takes."""
+        """Request a completion, and wait for as long as the server takes. Raises RequestFailed."""
         settings = self._settings
         fields = self._options.fields(schema, settings.max_output_tokens)
         request = {"model": settings.model, "messages": messages, **fields, **settings.extra_body}
@@ -67,7 +67,10 @@ class Server:
             raise RequestFailed("not_a_completion") from None
 
     def _failure(self, response: HttpResponse, sent: Mapping[str, Any]) -> RequestFailed:
-        """Little of the body is logged: some servers go on to repeat the prompt, or the key."""
+        """Return the failure that an error response stands for.
+
+        Little of the body is logged: some servers go on to repeat the prompt, or the key.
+        """
         status, code = response.status, f"http_{response.status}"
         if status in _BAD_REQUEST_STATUSES:
             text = response.body.decode(errors="replace")
@@ -84,7 +87,7 @@ class Server:
 
 
 def _retry_after(header: str) -> float | None:
-    """The header holds seconds or a date."""
+    """Return the seconds that a Retry-After header asks for. It holds seconds or a date."""
     for seconds in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
         with suppress(ValueError):
             return min(max(0.0, seconds(header)), LONGEST_RETRY_AFTER)

@@ -1,1 +1,1 @@
-"""Runs cases, or recorded tickets, through the real services in a scratch store."""
+"""Runs cases, or recorded tickets, through the real services in a sandbox."""

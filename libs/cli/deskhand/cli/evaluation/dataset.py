@@ -24,7 +24,7 @@ class Dataset:
     orders: Sequence[Order] = ()
 
     def warnings(self) -> Iterator[str]:
-        """What would make the figures look better or worse than they are."""
+        """Yield what would make the figures look better or worse than they are."""
         seen = {_wording(ticket) for ticket in self.history}
         first = {_wording(case): case for case in reversed(self.cases)}
         articles, history = {a.id for a in self.articles}, {t.id for t in self.history}
@@ -55,7 +55,7 @@ class Dataset:
 
 
 def read_dataset(folder: Path) -> Dataset:
-    """Raises BadFile."""
+    """Read a folder of cases and documents. Raises BadFile."""
     if not folder.is_dir():
         raise BadFile(f"{folder} is not a folder. Give one that has {LAYOUT}.")
     try:
@@ -80,7 +80,7 @@ def read_dataset(folder: Path) -> Dataset:
 
 
 def as_request(case: Case) -> NewTicket:
-    """What the customer would send. The agents never see `expect`."""
+    """Return what the customer would send. The agents never see `expect`."""
     return NewTicket(body=case.body, subject=case.subject, customer_id=case.owner)
 
 

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deskhand.cli.evaluation.rates import Rate
 from deskhand.cli.evaluation.report import Report
-from deskhand.cli.evaluation.report_tables import setting, tables
+from deskhand.cli.evaluation.report_tables import describe_run, tables
 
 _TEMPLATES = Environment(
     loader=PackageLoader("deskhand.cli.evaluation"),
@@ -35,7 +35,10 @@ class Plot(NamedTuple):
 
 def render(report: Report) -> str:
     return _TEMPLATES.get_template("report.html").render(
-        report=report, setting=setting(report), plots=list(_plots(report)), tables=tables(report)
+        report=report,
+        setting=describe_run(report),
+        plots=list(_plots(report)),
+        tables=tables(report),
     )
 
 

@@ -18,6 +18,8 @@ TOP_CONFUSIONS = 10
 
 
 class Intents(Contract):
+    """How well intents were classified."""
+
     accuracy: Rate | None
     in_scope_accuracy: Rate | None
     out_of_scope_recall: Rate | None
@@ -37,7 +39,10 @@ class Intents(Contract):
 
 
 class Recall(Contract):
-    """Of the cases that expect any, those with one in the first place, or in the first five."""
+    """The share of cases with an expected document in the first place, or in the first five.
+
+    Only cases that expect one count.
+    """
 
     recall_at_1: Rate | None
     recall_at_5: Rate | None
@@ -53,6 +58,8 @@ class Recall(Contract):
 
 
 class Automation(Contract):
+    """The share of cases answered without review, and the error among them."""
+
     answered_alone: Rate
     error: Rate | None
     """Among what was answered alone."""
@@ -79,6 +86,8 @@ class CutMetrics(Automation):
 
 
 class Confusion(Contract):
+    """How often one thing was expected and another given."""
+
     expected: str | None
     given: str | None
     count: int
@@ -98,7 +107,7 @@ class Latency(Contract):
 
 
 class Spending(Contract):
-    """On language models."""
+    """What the calls to language models cost."""
 
     model_calls: int
     tokens: int
@@ -117,6 +126,7 @@ class Spending(Contract):
 
 
 def growth(results: Sequence[CaseResult]) -> list[RunSegment]:
+    """Return the automation and error of each segment of the run."""
     parts = min(MAX_SEGMENTS, max(1, len(results) // MIN_SEGMENT_CASES))
     ends = [len(results) * part // parts for part in range(parts + 1)]
     return [
@@ -126,7 +136,10 @@ def growth(results: Sequence[CaseResult]) -> list[RunSegment]:
 
 
 def risk_coverage(results: Sequence[CaseResult]) -> list[CutMetrics]:
-    """From the strictest cut to the widest. Drafts with one confidence go or stay together."""
+    """Return the automation and error at each confidence cut, the strictest first.
+
+    Drafts with one confidence go or stay together.
+    """
     judged = [result for result in results if result.right is not None]
     scored = sorted(
         ((r.confidence, not r.right) for r in judged if r.confidence is not None), reverse=True
@@ -144,7 +157,7 @@ def risk_coverage(results: Sequence[CaseResult]) -> list[CutMetrics]:
 
 
 def handoffs(results: Sequence[CaseResult]) -> dict[str, int]:
-    """By reason, the commonest first."""
+    """Count hand-offs by reason, the commonest first."""
     return dict(Counter(str(r.handoff) for r in results if r.handoff).most_common())
 
 
@@ -157,7 +170,7 @@ def intent_confusions(results: Sequence[CaseResult]) -> list[Confusion]:
 
 
 def article_confusions(results: Sequence[CaseResult]) -> list[Confusion]:
-    """The first expected article against the first one found, where that is not expected."""
+    """Return the commonest pairs of first expected article and wrong first result."""
     return _top_confusions(
         (r.expect.articles[0], next(iter(r.articles), None), r)
         for r in results

@@ -1,4 +1,4 @@
-"""Shares, with how far chance may have moved them."""
+"""Proportions, with their confidence intervals."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -11,6 +11,8 @@ TAIL = 0.025
 
 
 class Rate(Contract):
+    """A proportion, with its 95% confidence interval."""
+
     value: float
     low: float
     high: float
@@ -26,6 +28,6 @@ class Rate(Contract):
 
     @classmethod
     def among(cls, outcomes: Iterable[bool]) -> Self | None:
-        """The share that is true, or None of nothing."""
+        """Return the share that is true, or None if there are no outcomes."""
         listed = list(outcomes)
         return cls.counted(sum(listed), len(listed)) if listed else None

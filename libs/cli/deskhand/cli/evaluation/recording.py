@@ -27,7 +27,7 @@ ALONE = "answered alone"
 
 
 class RecordedStep(StrEnum):
-    """In the order in which one affects the next."""
+    """A step whose result is compared. They are in the order in which one affects the next."""
 
     INTENT = auto()
     ARTICLES = auto()
@@ -41,6 +41,8 @@ class RecordedStep(StrEnum):
 
 @dataclass
 class RecordedTurn:
+    """One customer message, with each step's result and the reviews that followed."""
+
     wrote: CustomerWrote
     at: datetime
     findings: dict[RecordedStep, str] = field(default_factory=dict)
@@ -55,7 +57,7 @@ class RecordedTurn:
 
 
 def turns_of(trail: Iterable[Envelope]) -> list[RecordedTurn]:
-    """Of one ticket."""
+    """Split one ticket's trail into turns."""
     turns: list[RecordedTurn] = []
     for message in sorted(trail, key=lambda message: message.timestamp):
         payload = message.payload
@@ -107,7 +109,7 @@ def _order(found: OrderFound) -> str:
 
 
 def _decision(rested: TicketRested) -> str:
-    """An audit is chance, and no judgement on the ticket."""
+    """Describe how a turn ended. An audit is chance, and no judgement on the ticket."""
     if rested.stage is Stage.WAITING_CUSTOMER:
         return "asked the customer"
     if rested.handoff and rested.handoff.reason is not HandoffReason.AUDIT:

@@ -1,4 +1,4 @@
-"""Runs recorded tickets again in a scratch system, and says at which steps they differ."""
+"""Runs recorded tickets again in a sandbox, and says at which steps they differ."""
 
 import asyncio
 from collections import defaultdict, deque
@@ -47,6 +47,8 @@ class StepDifference(Contract):
 
 
 class Replayed(Contract):
+    """How one ticket's replay differs from its recording."""
+
     id: str
     summary: str
     turn: int
@@ -56,6 +58,8 @@ class Replayed(Contract):
 
 
 class Recording(NamedTuple):
+    """A stored ticket's turns."""
+
     id: str
     turns: Sequence[RecordedTurn]
 
@@ -72,7 +76,7 @@ class _Lesson(NamedTuple):
 
 
 async def load_recordings(database: Database, ids: Sequence[str]) -> list[Recording]:
-    """Those of the tickets that have come to rest at least once, the oldest first."""
+    """Load those of the tickets that have come to rest at least once, the oldest first."""
     recordings = []
     for chunk in batched(sorted(set(ids)), 200, strict=False):
         trails = defaultdict(list)
@@ -89,7 +93,9 @@ async def replay(
     services: Sequence[type[Service]],
     progress: Progress,
 ) -> list[Replayed]:
-    """What these tickets' reviews taught is held back until the moment when it was first known.
+    """Run the recordings again in a sandbox, and return how each differs.
+
+    What these tickets' reviews taught is held back until the moment when it was first known.
 
     So no ticket meets its own review, and each meets those that it met before.
     """
@@ -137,7 +143,10 @@ async def _lessons(source: Database, recordings: Sequence[Recording]) -> list[_L
 
 
 async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) -> list[str]:
-    """What agents may recall of each customer, from before the first of theirs that is replayed."""
+    """Return the ids of each customer's tickets from before their first replayed one.
+
+    Agents may recall them.
+    """
     first = {r.customer: r.id for r in reversed(recordings)}
     return [
         key
@@ -152,7 +161,7 @@ async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) ->
 def _waves(
     recordings: Sequence[Recording], lessons: Sequence[_Lesson]
 ) -> Iterator[tuple[list[PastTicket], list[Recording]]]:
-    """Tickets that can run together, each time with what was learnt since the ones before.
+    """Yield tickets that can run together, each time with what was learnt since the ones before.
 
     One customer's tickets never can: each may depend on the last.
     """
@@ -173,7 +182,10 @@ def _waves(
 
 
 async def _rerun(ticket_service: TicketService, recording: Recording) -> Replayed:
-    """Stops at the first turn that changes, as the customer would have gone on differently."""
+    """Replay one ticket.
+
+    It stops at the first turn that changes, as the customer would have gone on differently.
+    """
     first = recording.turns[0].wrote
     request = NewTicket(
         **dict(_as_read(first)), subject=first.subject, customer_id=first.customer_id
@@ -211,7 +223,7 @@ def _changes(then: RecordedTurn, now: RecordedTurn) -> list[StepDifference]:
 
 
 def _decision(turn: RecordedTurn) -> Decision | None:
-    """What lets a ticket that now waits for a person go on as it did then."""
+    """Return the decision that lets a ticket which now waits for a person go on as it did then."""
     if not turn.reviews:
         audited = turn.findings.get(RecordedStep.DECISION) == ALONE
         return Approve(decision="approve") if audited else None

@@ -1,4 +1,4 @@
-"""All that `deskhand eval` says. This is its JSON."""
+"""The report of `deskhand eval`, as its JSON has it."""
 
 from collections.abc import Sequence
 from typing import Self

@@ -21,7 +21,7 @@ class Table(NamedTuple):
     """The columns that hold numbers."""
 
 
-def setting(report: Report) -> str:
+def describe_run(report: Report) -> str:
     procedure = report.procedure
     order = "in file order" if procedure.seed is None else f"shuffled with seed {procedure.seed}"
     learning = "learn" if procedure.learning else "do not learn"
@@ -33,7 +33,7 @@ def setting(report: Report) -> str:
 
 
 def tables(report: Report) -> list[Table]:
-    """Those that have something to say."""
+    """Return the report's tables that are not empty."""
     return [table for table in _tables(report) if table.rows]
 
 
@@ -68,7 +68,7 @@ def _tables(report: Report) -> Iterator[Table]:
         [(why, f"{n:,}", f"{n / report.cases:.1%}") for why, n in report.handoffs.items()],
         figures=(1, 2),
     )
-    yield _standing(report)
+    yield _autonomy(report)
     latency, cost = report.latency, report.cost
     yield Table(
         "Time and cost",
@@ -126,7 +126,7 @@ def _quality(report: Report) -> Table:
     )
 
 
-def _standing(report: Report) -> Table:
+def _autonomy(report: Report) -> Table:
     standing = report.standing
     proof = next(iter(standing.proofs), None)
     rows = [("Error allowed", f"{standing.max_error:.1%}")]

@@ -1,4 +1,4 @@
-"""Takes a data set's cases through a scratch system, a wave at a time."""
+"""Takes a data set's cases through a sandbox, a wave at a time."""
 
 import asyncio
 import random
@@ -62,6 +62,7 @@ async def run_cases(
     services: Sequence[type[Service]],
     progress: Progress,
 ) -> Run:
+    """Send the cases through a sandbox, with the simulated reviewer if it is wanted."""
     cases = list(dataset.cases)
     if options.seed is not None:
         random.Random(options.seed).shuffle(cases)
@@ -99,7 +100,7 @@ async def run_cases(
 
 
 async def _populate(dataset: Dataset, progress: Progress, runtime: Runtime) -> None:
-    """The agents would embed the documents themselves, but show no progress."""
+    """Store and embed the documents. The agents would embed them too, but show no progress."""
     embedder = await runtime.embedder()
     bar = progress.add_task("Embedding", total=len(dataset.articles) + len(dataset.history))
     for kind, documents in ((Article, dataset.articles), (PastTicket, dataset.history)):

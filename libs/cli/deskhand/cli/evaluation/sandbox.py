@@ -35,7 +35,7 @@ UNTIL_AT_REST = float("inf")
 
 
 class SandboxIntake(Service):
-    """Stands in for the gateway: its desk, without its API."""
+    """Stands in for the gateway: its ticket service, without its API."""
 
     name = GATEWAY
 
@@ -49,7 +49,7 @@ class SandboxIntake(Service):
 
 
 class SandboxEffects(Agent[PerformAction]):
-    """Stands in for the effects service: its clerk, with a pretend shop that confirms all."""
+    """Stands in for the effects service, with a mock shop that confirms every action."""
 
     name = EFFECTS
     tasks = (PerformAction,)
@@ -72,6 +72,8 @@ class SandboxEffects(Agent[PerformAction]):
 
 
 class Sandbox:
+    """The running services of a sandbox."""
+
     def __init__(self, host: Host) -> None:
         self.runtime = host.runtime
         self.ticket_service = next(
@@ -80,7 +82,7 @@ class Sandbox:
         self._learners = [s for s in host.services if isinstance(s, LearningAgent)]
 
     async def catch_up(self) -> None:
-        """Returns once the agents know all that is stored."""
+        """Wait until the agents know all that is stored."""
         await asyncio.gather(*(agent.catch_up() for agent in self._learners))
 
 
@@ -91,7 +93,10 @@ async def start_sandbox(
     *,
     populate: Callable[[Runtime], Awaitable[None]],
 ) -> AsyncIterator[Sandbox]:
-    """`stock` fills the empty store before the agents load. Leaving deletes the store."""
+    """Run the services on a temporary database, which is deleted afterwards.
+
+    `populate` fills it before the agents load.
+    """
     kept = [service for service in services if service.name not in (GATEWAY, EFFECTS)]
     with tempfile.TemporaryDirectory(prefix="deskhand-") as folder:
         runtime = Runtime(_isolated(settings, Path(folder)))
@@ -109,7 +114,10 @@ async def start_sandbox(
 
 
 def _isolated(settings: Settings, folder: Path) -> Settings:
-    """`demo` and `shop.actions_url` stay, as drafts depend on them. Nothing here acts on them."""
+    """Return the settings without the user's database, broker and endpoints.
+
+    `demo` and `shop.actions_url` stay, as drafts depend on them. Nothing here acts on them.
+    """
     return settings.model_copy(
         update={
             "data_dir": folder,

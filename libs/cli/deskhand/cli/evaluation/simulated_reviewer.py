@@ -11,7 +11,10 @@ REPLY_LENGTH = 1_000
 
 
 def review(result: CaseResult, articles: Mapping[str, Article]) -> Approve | Edit | None:
-    """None for a ticket that no person sees, or whose case cannot tell right from wrong."""
+    """Return the decision that the case calls for.
+
+    It is None for a ticket that no person sees, or whose case cannot tell right from wrong.
+    """
     if result.handoff is None or result.right is None:
         return None
     if result.right:

@@ -1,4 +1,4 @@
-"""Copies what the agents know from the user's database, which is only read, to a scratch one."""
+"""Copies what the agents know from the user's database, which is only read, to a sandbox."""
 
 from collections.abc import Collection
 
@@ -19,11 +19,11 @@ PAGE = 500
 async def copy_knowledge(
     source: Database, target: Database, *, customers: Collection[str], excluding: Collection[str]
 ) -> None:
-    """Documents, all that was computed from them, and the outcomes on which autonomy rests.
+    """Copy the documents, all that was computed from them, and the outcomes behind autonomy.
 
-    Of the orders, only these `customers`' are copied, and of the history all `but_for` these ids.
-    Cases are left out, because their outcomes are there. The revision counters come last, so
-    that they cover whatever a running server adds meanwhile.
+    Of the orders, only these `customers`' are copied, and no past ticket in `excluding`.
+    Cases are left out, because their outcomes are there. The revision counters come last, so that
+    they cover whatever a running server adds meanwhile.
     """
     kind = documents.c.collection
     withheld = (kind == PastTicket.collection) & source.among(documents.c.id, excluding)
@@ -36,13 +36,13 @@ async def copy_knowledge(
 
 
 async def copy_tickets(source: Database, target: Database, ids: Collection[str]) -> None:
-    """Only those that wait for no deadline, so that no work on them is taken up again."""
+    """Copy those of the tickets that wait for no deadline, so that no work is taken up again."""
     wanted = source.among(tickets.c.id, ids) & tickets.c.due_at.is_(None)
     await _copy(source, target, tickets, wanted)
 
 
 async def copy_actions(source: Database, target: Database, *, excluding: Collection[str]) -> None:
-    """What has been done about orders, except at the request of these tickets."""
+    """Copy the journal of actions, except for those that these tickets asked for."""
     after = None
     while entries := await ActionJournal(source).page(after=after, limit=PAGE):
         keys = [entry.id for entry in entries if entry.ticket_id not in excluding]

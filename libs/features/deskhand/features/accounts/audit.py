@@ -31,6 +31,8 @@ class AuditEntry(Contract):
 
 
 class AuditLog:
+    """Writes and reads the audit log."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -42,7 +44,7 @@ class AuditLog:
         detail: str = "",
         connection: AsyncConnection | None = None,
     ) -> None:
-        """With `connection`, the entry is part of that transaction.
+        """Add an entry. With `connection`, it is part of that transaction.
 
         Entries outlive an erasure, so they must hold no secret and nothing of a customer's.
         """
@@ -65,7 +67,7 @@ class AuditLog:
         by: str | None = None,
         subject: str | None = None,
     ) -> list[AuditEntry]:
-        """The newest first, from before the entry with the id `before`."""
+        """Return the entries from before the one with the id `before`, the newest first."""
         having = ("subject", subject) if subject else ("by", by) if by else None
         query = newest_first(audit_log.c.id, having, before=before).with_only_columns(audit_log)
         if by and subject:  # in a form that no index serves, as a subject has the fewer entries

@@ -34,6 +34,8 @@ class UserRole(StrEnum):
 
 @dataclass(frozen=True)
 class Caller:
+    """A signed-in user or an API key, with its scopes."""
+
     name: str
     """A user's name, or `key:` and a key's. No user's name has a colon."""
     scopes: frozenset[Scope]
@@ -43,7 +45,7 @@ class Caller:
 
 
 def normalize_name(typed: str) -> str | None:
-    """The name whatever its case and width, or None if no account can have it."""
+    """Return the name in one case and width, or None if no account can have it."""
     name = unicodedata.normalize("NFKC", typed).strip().lower()
     return name if _NAME.fullmatch(name) else None
 

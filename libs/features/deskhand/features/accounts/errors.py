@@ -6,11 +6,18 @@ from deskhand.contracts.refusal import Refusal
 
 
 class AccountRefusal(Refusal):
-    """Each kind has one `message`, so that the console can translate it."""
+    """A refusal about accounts.
+
+    Each kind has one `message`, so that the console can translate it.
+    """
 
 
 class WrongPassword(AccountRefusal):
-    """Also for a user who is unknown or disabled, so that nobody learns which names exist."""
+    """A sign-in failed.
+
+    It is also raised for a user who is unknown or disabled, so that nobody learns which names
+    exist.
+    """
 
     status, message = 401, "The name or the password is wrong."
 

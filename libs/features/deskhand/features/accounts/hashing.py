@@ -1,4 +1,4 @@
-"""What is stored in place of a secret."""
+"""Hashes of passwords, keys and session tokens."""
 
 import asyncio
 import hashlib
@@ -15,7 +15,7 @@ _THREAD = ThreadPoolExecutor(1, thread_name_prefix="passwords")
 
 
 def digest(secret: str) -> str:
-    """For a random secret, which nobody can guess however fast the hash is."""
+    """Hash a random secret. Nobody can guess one, however fast the hash is."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -24,7 +24,10 @@ async def hash_password(password: str) -> str:
 
 
 async def verify_password(password: str, stored: str | None) -> bool:
-    """With nothing stored it is False, and takes just as long."""
+    """Return whether the password matches.
+
+    With nothing stored it is False, and takes just as long.
+    """
     if stored is None:
         await hash_password(password)
         return False
@@ -35,5 +38,8 @@ async def verify_password(password: str, stored: str | None) -> bool:
 
 
 def _encoded(password: str) -> bytes:
-    """Keyboards differ in the code points that they send for one character."""
+    """Normalize and encode a password.
+
+    Keyboards differ in the code points that they send for one character.
+    """
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")

@@ -57,6 +57,8 @@ _ADMIN_CALLER = _ADMIN.caller
 
 
 class ApiKeys:
+    """Issues, revokes and checks API keys."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
@@ -69,7 +71,10 @@ class ApiKeys:
         self._reading = asyncio.Lock()
 
     async def identify(self, key: str) -> Caller | None:
-        """A new key works at once on every replica, and a revoked one for a second at most."""
+        """Return the key's caller, or None if it is not valid.
+
+        A new key works at once on every replica, and a revoked one for a second at most.
+        """
         presented, now = digest(key), time.monotonic()
         if secrets.compare_digest(presented, self._configured):
             return _ADMIN_CALLER
@@ -79,7 +84,10 @@ class ApiKeys:
         return self._callers.get(presented)
 
     async def issue(self, request: NewKey, *, by: str, key_id: str | None = None) -> IssuedKey:
-        """Raises TooManyKeys, or AlreadyIssued if `key_id` is that of a key, even a revoked one."""
+        """Create a key.
+
+        Raises TooManyKeys, or AlreadyIssued if `key_id` is that of a key, even a revoked one.
+        """
         key = _generate_key(request, key_id or new_id(), by)
         count = select(func.count()).select_from(api_keys)
         revoked = exists().where(
@@ -93,7 +101,7 @@ class ApiKeys:
         return key
 
     async def revoke(self, key_id: str, *, by: str) -> None:
-        """Raises UnknownKey."""
+        """Delete a key. Raises UnknownKey."""
         removal = delete(api_keys).where(api_keys.c.id == key_id).returning(api_keys.c.name)
         async with self._database.transaction() as connection:
             if (name := await connection.scalar(removal)) is None:
@@ -103,7 +111,7 @@ class ApiKeys:
             self._read_at = -math.inf
 
     async def all(self) -> list[ApiKey]:
-        """The oldest first. A configured key is not among them."""
+        """Return the keys, the oldest first. A configured key is not among them."""
         return [_key(row) for row in await self._rows()]
 
     async def generate(self) -> str | None:
@@ -123,12 +131,12 @@ class ApiKeys:
         return key.key
 
     async def generated(self) -> str | None:
-        """The generated key, if it is in force and its file is here."""
+        """Return the generated key, if it is in force and its file is here."""
         key = self.path.read_text().strip() if self.path.is_file() else None
         return key if key and await self.identify(key) else None
 
     async def _store(self, connection: AsyncConnection, key: IssuedKey) -> bool:
-        """False if there is a key with its id."""
+        """Insert the key, or return False if there is one with its id."""
         scopes = " ".join(key.scopes)
         row = {**key.model_dump(exclude={"key"}), "digest": digest(key.key), "scopes": scopes}
         claim = self._database.insert(api_keys).values(row).on_conflict_do_nothing()
@@ -138,7 +146,10 @@ class ApiKeys:
         return stored
 
     async def _read(self, *, since: float) -> None:
-        """See that the keys are known as of `since`. Requests that wait together share a query."""
+        """Refresh the cached keys, if they were read before `since`.
+
+        Requests that wait together share a query.
+        """
         if self._read_at >= since:
             return
         async with self._reading:
@@ -167,7 +178,7 @@ def _generate_key(request: NewKey, key_id: str, by: str) -> IssuedKey:
 
 
 def _revocation(key_id: str) -> str:
-    """The detail of the audit entry, which is all that is left of a revoked key."""
+    """Return the detail of the audit entry, which is all that is left of a revoked key."""
     return f"id {key_id}"
 
 

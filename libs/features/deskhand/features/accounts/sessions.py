@@ -21,13 +21,15 @@ LIFETIME = timedelta(hours=12)
 
 @dataclass(frozen=True)
 class Session(Caller):
+    """A signed-in user."""
+
     role: UserRole
     token: str = field(repr=False)
     """For the cookie."""
 
     @property
     def csrf_token(self) -> str:
-        """Proves that a form came from a page of this session, which another site cannot read."""
+        """The token that proves a form came from this session. Another site cannot read it."""
         return digest(f"form:{self.token}")
 
     def has_csrf_token(self, sent: str) -> bool:
@@ -35,7 +37,9 @@ class Session(Caller):
 
 
 class Sessions:
-    """A session holds the stamp that its user had when the password was checked.
+    """Signs users in and out.
+
+    A session holds the stamp that its user had when the password was checked.
 
     So a new stamp ends them all, even one that is being opened at that moment.
     """
@@ -45,7 +49,10 @@ class Sessions:
         self._throttle = Throttle(database)
 
     async def sign_in(self, name: str, password: str, *, address: str) -> Session:
-        """`address` is where the visitor connects from. Raises WrongPassword or Throttled."""
+        """Check the password, and open a session.
+
+        `address` is where the visitor connects from. Raises WrongPassword or Throttled.
+        """
         user = await self._check(name, password, address)
         token, now = secrets.token_urlsafe(32), datetime.now(UTC)
         row = {"digest": digest(token), "stamp": user.stamp, "expires_at": now + LIFETIME}
@@ -55,7 +62,7 @@ class Sessions:
         return _session(user, token)
 
     async def look_up(self, token: str) -> Session | None:
-        """With the role that the user has now."""
+        """Return the token's session, with the role that the user has now."""
         query = (
             select(users.c.name, users.c.role)
             .join(sessions, sessions.c.stamp == users.c.stamp)

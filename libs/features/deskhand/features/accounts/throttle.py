@@ -20,6 +20,8 @@ _KEY, _NEXT_AT = rate_limits.c.key, rate_limits.c.next_at
 
 
 class AttemptLimit(NamedTuple):
+    """How many wrong passwords may come at once, and how fast after that."""
+
     at_once: int
     spacing: float
     """Seconds until each further attempt."""
@@ -34,6 +36,8 @@ MAX_UNDER_WAY = 32
 
 
 class Throttle:
+    """Limits attempts to sign in, by address, by name and by both."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._limits = RateLimits(database)
@@ -41,7 +45,9 @@ class Throttle:
 
     @asynccontextmanager
     async def attempt(self, name: str, address: str) -> AsyncIterator[None]:
-        """Raises Throttled. The attempt is given back unless the block raises.
+        """Count an attempt to sign in, or raise Throttled.
+
+        The attempt is given back unless the block raises.
 
         It is counted beforehand, so that many at once get no further than as many in a row.
         """
@@ -62,7 +68,7 @@ class Throttle:
             self._under_way -= 1
 
     async def _take(self, limits: dict[str, AttemptLimit]) -> None:
-        """Also clears away the rows that no longer limit anyone."""
+        """Count an attempt against each limit, and delete the rows that no longer limit anyone."""
         now = time.time()
         for key, (at_once, spacing) in limits.items():
             latest = now + (at_once - 0.5) * spacing  # half a turn to spare, as clocks differ
@@ -82,7 +88,10 @@ class Throttle:
 
 
 def _network(address: str) -> str:
-    """With IPv6, one subscriber has a whole /64 to choose from."""
+    """Return the part of an address that is limited.
+
+    With IPv6, one subscriber has a whole /64 to choose from.
+    """
     try:
         parsed = IPv6Address(address)
     except ValueError:

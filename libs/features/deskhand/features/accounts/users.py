@@ -30,7 +30,7 @@ LONGEST_PASSWORD = 256
 
 
 def _of_good_length(password: SecretStr) -> SecretStr:
-    """Pydantic's own message for a secret speaks of items."""
+    """Check a password's length. Pydantic's own message for a secret speaks of items."""
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise ValueError(f"use from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
     return password
@@ -69,29 +69,33 @@ _HAS_ADMIN = select(exists().where(users.c.role == UserRole.ADMIN.value, ~users.
 
 
 class Users:
+    """Adds, changes and removes the console's users."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._audit = AuditLog(database)
 
     async def has_admin(self) -> bool:
-        """False until the first is added, and true ever after."""
+        """Return whether there is an admin. Once one is added, there always is."""
         async with self._database.read() as connection:
             return bool(await connection.scalar(_HAS_ADMIN))
 
     async def all(self) -> list[User]:
-        """In order of name."""
+        """Return the users, in order of name."""
         async with self._database.read() as connection:
             rows = await connection.execute(select(*_SHOWN).order_by(users.c.name))
         return [User(**row) for row in rows.mappings()]
 
     async def add(self, request: NewUser, *, by: str) -> User:
-        """Raises NameTaken."""
+        """Add a user. Raises NameTaken."""
         password_hash = await hash_password(request.password.get_secret_value())
         async with self._changing() as connection:
             return await self._insert(connection, request, password_hash, by)
 
     async def add_first_admin(self, request: NewUser, *, key: Caller | None) -> User:
-        """`key` is what `ApiKeys.identify` made of the key that the visitor gave.
+        """Add the first admin.
+
+        `key` is what `ApiKeys.identify` made of the key that the visitor gave.
 
         Of several visitors, one succeeds. Raises NotAnAdminKey, AlreadySetUp or NameTaken.
         """
@@ -105,7 +109,7 @@ class Users:
             return await self._insert(connection, request, password_hash, key.name)
 
     async def change(self, name: str, change: UserChange, *, by: str) -> User:
-        """Raises UnknownUser or LastAdmin."""
+        """Change a user's role, state or password. Raises UnknownUser or LastAdmin."""
         values: dict[str, Any] = change.model_dump(
             mode="json", exclude={"password"}, exclude_none=True
         )
@@ -127,7 +131,7 @@ class Users:
         return User(**row)
 
     async def delete(self, name: str, *, by: str) -> None:
-        """Raises UnknownUser or LastAdmin."""
+        """Delete a user. Raises UnknownUser or LastAdmin."""
         removal = delete(users).where(has_name(name)).returning(users.c.name)
         async with self._changing() as connection:
             if (deleted := await connection.scalar(removal)) is None:
@@ -136,7 +140,10 @@ class Users:
 
     @asynccontextmanager
     async def _changing(self) -> AsyncIterator[AsyncConnection]:
-        """One change at a time across replicas, so that two admins cannot remove each other."""
+        """Open a transaction that must leave an admin.
+
+        There is one at a time across replicas, so that two admins cannot remove each other.
+        """
         async with self._database.transaction() as connection:
             await next_revision(self._database, connection, users.name)
             had_admin = await connection.scalar(_HAS_ADMIN)

@@ -19,17 +19,19 @@ class Finding(Contract):
 
 
 class Findings:
+    """The stored findings."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def add(self, new: Sequence[Finding]) -> None:
-        """One that is known, dismissed or not, is left as it is."""
+        """Store findings. One that is known, dismissed or not, is left as it is."""
         rows = [{"id": f.id, "finding": f.model_dump_json(), "dismissed": False} for f in new]
         async with self._database.transaction() as connection:
             await connection.execute(self._database.insert(findings).on_conflict_do_nothing(), rows)
 
     async def page(self, *, after: str | None, limit: int) -> list[Finding]:
-        """Those that are not dismissed, of the oldest tickets first."""
+        """Return findings that are not dismissed, of the oldest tickets first."""
         query = select(findings.c.finding).where(
             ~findings.c.dismissed, findings.c.id > (after or "")
         )
@@ -43,7 +45,7 @@ class Findings:
             return await connection.scalar(select(func.count()).select_from(some)) or 0
 
     async def dismiss(self, finding_id: str) -> bool:
-        """False if there is no such finding, or it was dismissed before."""
+        """Dismiss a finding. Return False if there is none, or it was dismissed before."""
         ours = update(findings).where(findings.c.id == finding_id, ~findings.c.dismissed)
         async with self._database.transaction() as connection:
             return bool((await connection.execute(ours.values(dismissed=True))).rowcount)

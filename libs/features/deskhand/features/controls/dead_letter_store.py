@@ -12,6 +12,8 @@ from deskhand.infra.store.tables.operations import dead_letters
 
 
 class DeadLetter(NamedTuple):
+    """A record that could not be handled, with the cause."""
+
     id: str
     """The same for the same record, however often it fails."""
     buried_at: datetime
@@ -24,11 +26,13 @@ class DeadLetter(NamedTuple):
 
 
 class DeadLetters:
+    """The stored dead letters."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def add(self, letters: Sequence[DeadLetter]) -> None:
-        """Those of erased tickets are dropped."""
+        """Store dead letters, and drop those of erased tickets."""
         upsert = self._database.upsert(dead_letters, "buried_at", "error", "redriving")
         async with self._database.transaction() as connection:
             erased = await erased_among(self._database, connection, {a.key for a in letters})
@@ -38,7 +42,7 @@ class DeadLetters:
     async def page(
         self, *, after: str | None = None, limit: int, only_redriving: bool = False
     ) -> list[DeadLetter]:
-        """In order of id."""
+        """Return a page of dead letters, in order of id."""
         query = select(dead_letters).where(
             dead_letters.c.id > (after or ""),
             dead_letters.c.redriving if only_redriving else true(),
@@ -75,7 +79,10 @@ class DeadLetters:
         return result.rowcount
 
     async def remove(self, ids: Sequence[str], *, only_redriving: bool = False) -> int:
-        """With `only_redriving`, one that has failed again meanwhile stays."""
+        """Delete these, and return how many there were.
+
+        With `only_redriving`, one that has failed again meanwhile stays.
+        """
         statement = delete(dead_letters).where(
             self._database.among(dead_letters.c.id, ids),
             dead_letters.c.redriving if only_redriving else true(),
@@ -84,7 +91,10 @@ class DeadLetters:
             return (await connection.execute(statement)).rowcount
 
     async def remove_containing(self, fragments: Sequence[bytes]) -> int:
-        """Any of these. A dead letter need not be valid, so its bytes are all there is to go by."""
+        """Delete those that contain any of the fragments, and return how many.
+
+        A dead letter need not be valid, so its bytes are all there is to go by.
+        """
         removed, last = 0, None
         while letters := await self.page(after=last, limit=100):
             if ids := [a.id for a in letters if any(part in a.value for part in fragments)]:

@@ -11,25 +11,31 @@ from deskhand.infra.store.tables.content import documents
 
 
 class DocumentEditor:
-    """What changes nothing leaves no entry in the audit log."""
+    """Writes and deletes single documents.
+
+    What changes nothing leaves no entry in the audit log.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._audit = AuditLog(database)
 
     async def put(self, document: Document, *, by: str) -> bool:
-        """Whether it is new."""
+        """Store a document, and return whether it is new."""
         async with self._database.transaction() as connection:
             return await self._write(connection, document, by)
 
     async def replace(self, article: Article, *, seen: str, by: str) -> None:
-        """Raises EditedMeanwhile unless `seen` is the `version` of what has its id."""
+        """Store an edited article.
+
+        Raises EditedMeanwhile unless `seen` is the `version` of what has its id.
+        """
         async with self._database.transaction() as connection:
             await Articles(self._database).lock_for(connection, article, seen=seen)
             await self._write(connection, article, by)
 
     async def delete(self, kind: type[Document], document_id: str, *, by: str) -> bool:
-        """False if there was no such document."""
+        """Delete a document, or return False if there was none."""
         chosen, action = documents.c.id == document_id, f"{kind.collection}.delete"
         async with self._database.transaction() as connection:
             if removed := await Collection(self._database, kind).remove(connection, chosen):
@@ -37,7 +43,10 @@ class DocumentEditor:
         return removed > 0
 
     async def _write(self, connection: AsyncConnection, document: Document, by: str) -> bool:
-        """An article that does not set its audience keeps the stored one."""
+        """Store and audit a document, and return whether it is new.
+
+        An article that does not set its audience keeps the stored one.
+        """
         keep = ("audience",) if isinstance(document, Article) else ()
         collection = Collection(self._database, type(document))
         stored = await collection.write(connection, [document], keep=keep)

@@ -18,6 +18,8 @@ from deskhand.infra.store.tables.controls import rollouts, switches
 
 
 class UnknownControl(Refusal):
+    """There is no such step or candidate."""
+
     status = 404
 
 
@@ -30,7 +32,10 @@ class RolloutReport(Rollout):
 
 
 class Controls:
-    """A change reaches every orchestrator within about a second."""
+    """Reads and sets the switches and rollouts.
+
+    A change reaches every orchestrator within about a second.
+    """
 
     def __init__(self, database: Database, policy: Policy) -> None:
         self._database = database
@@ -38,11 +43,17 @@ class Controls:
         self._audit = AuditLog(database)
 
     async def switches(self) -> Switches:
-        """Those that were set here. `store.controls.apply_switches` adds the configured ones."""
+        """Return the switches that were set here.
+
+        `store.controls.apply_switches` adds the configured ones.
+        """
         return await load_switches(self._database)
 
     async def switch(self, kind: SwitchKind, name: str = "", *, on: bool, by: str) -> Switches:
-        """`name` is that of a step or an intent. The kill switch has none."""
+        """Turn a switch on or off.
+
+        `name` is that of a step or an intent. The kill switch has none.
+        """
         if on and kind == "steps" and name not in self._policy.playbook.steps:
             steps = ", ".join(self._policy.playbook.steps)
             raise UnknownControl(f"No plan has a step with this name. The steps are {steps}.")
@@ -58,14 +69,16 @@ class Controls:
         return await self.switches()
 
     async def rollouts(self) -> list[RolloutReport]:
-        """Every candidate that is running, and every one that is being rolled out."""
+        """Report on every candidate that is running, and every one that is being rolled out."""
         known, versions = await self._candidates()
         return [await self._report(rollout, versions) for _, rollout in sorted(known.items())]
 
     async def roll_out(
         self, agent: str, phase: Phase, *, percent: int = 0, by: str
     ) -> RolloutReport:
-        """`percent` is for a canary. `Phase.IDLE` rolls back, and is never refused.
+        """Move a candidate to a phase.
+
+        `percent` is for a canary. `Phase.IDLE` rolls back, and is never refused.
 
         Asking for what is in force changes nothing.
         """
@@ -103,7 +116,7 @@ class Controls:
         return await self._report(rollout, versions)
 
     async def _candidates(self) -> tuple[dict[str, Rollout], dict[str, str]]:
-        """Also the version of every agent that is alive."""
+        """Return each candidate's rollout, and the version of every agent that is alive."""
         beats, now = await Registry(self._database).heartbeats(), datetime.now(UTC)
         agents = [beat.announcement for beat in beats]
         known = {a.name: Rollout(agent=a.name, replaces=a.replaces) for a in agents if a.replaces}

@@ -39,7 +39,7 @@ class Performance(Contract):
 
     @classmethod
     def of(cls, seconds: Sequence[float], *, errors: int) -> Self:
-        """`seconds` are from each task that it answered to that answer."""
+        """Summarise the `seconds` from each task that an agent answered to its answer."""
         return cls(
             errors=errors,
             p50_seconds=statistics.median(seconds) if seconds else None,
@@ -62,6 +62,8 @@ class ShadowComparison(Contract):
 
 
 class Observations:
+    """Stores the tasks and answers by which shadows are compared."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

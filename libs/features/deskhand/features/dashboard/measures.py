@@ -32,6 +32,8 @@ class TicketOutcome(StrEnum):
 
 
 class Measure(StrEnum):
+    """The name of a running total."""
+
     ALONE = auto()
     """Tickets that were answered with no person asked."""
     MONEY = auto()
@@ -42,17 +44,18 @@ class Measure(StrEnum):
 
 
 def handoff(reason: HandoffReason) -> str:
+    """Return the name of the total of hand-offs for this reason."""
     return f"handoff:{reason}"
 
 
 def band(seconds: float) -> str:
-    """Counts the response times from about this long."""
+    """Return the name of the total that counts responses which took about this long."""
     milliseconds = max(1, seconds * 1000)
     return f"{_BAND}{math.floor(BANDS_PER_DOUBLING * math.log2(milliseconds))}"
 
 
 def percentile(amounts: Mapping[str, int], share: float) -> float | None:
-    """The seconds within which that share of the responses came, if there were any."""
+    """Return the seconds within which that share of the responses came, if there were any."""
     bands = sorted(
         (int(name.removeprefix(_BAND)), count)
         for name, count in amounts.items()

@@ -33,7 +33,10 @@ class Interval(StrEnum):
 
 
 class Totals:
-    """Each instance adds to rows of its own, so no writer ever waits for another's lock."""
+    """Adds to the running totals, and reads them.
+
+    Each instance adds to rows of its own, so no writer ever waits for another's lock.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -47,7 +50,10 @@ class Totals:
     async def add(
         self, connection: AsyncConnection, amounts: Mapping[tuple[datetime, str], int]
     ) -> None:
-        """By hour and measure. One statement, or none if every amount is zero."""
+        """Add amounts, given by hour and measure.
+
+        It takes one statement, or none if every amount is zero.
+        """
         sums = Counter[tuple[str, datetime, str]]()
         for (hour, measure), amount in amounts.items():
             sums[Interval.HOUR, hour, measure] += amount
@@ -63,7 +69,7 @@ class Totals:
             await connection.execute(self._add, rows)
 
     async def since(self, span: Interval, first: datetime) -> dict[datetime, Counter[str]]:
-        """By the start of each hour or day in which something counted."""
+        """Return the totals by the start of each hour or day in which something counted."""
         key = (totals.c.start, totals.c.measure)
         query = select(*key, func.sum(totals.c.amount)).group_by(*key)
         async with self._database.read() as connection:
@@ -76,7 +82,7 @@ class Totals:
         return dict(found)
 
     async def backlog(self) -> int:
-        """How many tickets wait for a person now.
+        """Return how many tickets wait for a person now.
 
         Counting them is exact but takes time. The running total is quick, but does not know of
         tickets that were erased while they waited. So it serves only for a long queue.

@@ -1,4 +1,4 @@
-"""The outbox for outside systems, as operators see it."""
+"""The delivery log: the outbox as operators see it."""
 
 from datetime import UTC, datetime
 
@@ -40,13 +40,15 @@ class DeliveryFilter(Contract):
 
 
 class DeliveryLog:
+    """Lists, retries and prunes deliveries."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def page(
         self, wanted: DeliveryFilter, *, before: str | None, limit: int
     ) -> list[LoggedDelivery]:
-        """The newest first."""
+        """Return a page of matching deliveries, the newest first."""
         names = ["ticket_id", "state", "destination"]
         if wanted.state is DeliveryState.SENT:
             names = ["ticket_id", "destination", "state"]
@@ -64,7 +66,10 @@ class DeliveryLog:
         return next(iter(await self._find(deliveries.c.id == delivery_id, limit=1)), None)
 
     async def retry(self, delivery: LoggedDelivery) -> bool:
-        """Make it due now, with those that wait behind it, unless it is under way or done."""
+        """Make a delivery due now, with those behind it.
+
+        Return False if it is under way or done.
+        """
         waiting = deliveries.c.state == DeliveryState.PENDING.value
         failed = deliveries.c.state == DeliveryState.FAILED.value
         due = update(deliveries).values(state=DeliveryState.PENDING.value, due_at=datetime.now(UTC))
@@ -76,7 +81,10 @@ class DeliveryLog:
         return bool(result.rowcount)
 
     async def prune(self, *, before: datetime) -> None:
-        """Unfinished ones go too: their destination is no longer configured, or long dead."""
+        """Delete old deliveries.
+
+        Unfinished ones go too: their destination is no longer configured, or long dead.
+        """
         old = select(deliveries.c.id).where(deliveries.c.created_at < before).limit(PRUNE_PAGE)
         while True:
             async with self._database.read() as connection:

@@ -1,4 +1,4 @@
-"""The outbox for outside systems, as those who send from it see it.
+"""The outbox of deliveries to webhooks and helpdesks.
 
 A row is unfinished while it has a `due_at`. Claiming it moves that to the end of a lease and counts
 an attempt. Each later write names the attempt, so one that has been overtaken changes nothing.
@@ -42,6 +42,8 @@ class PendingDelivery(NamedTuple):
 
 
 class DeliveryResult(NamedTuple):
+    """What to record about an attempt. `due_at` is None if there is to be no other."""
+
     delivery: PendingDelivery
     state: DeliveryState
     detail: str | None
@@ -103,6 +105,7 @@ class Outbox:
             return [PendingDelivery(*row) for row in rows]
 
     async def finish(self, results: Sequence[DeliveryResult]) -> list[None]:
+        """Record the results of attempts."""
         rows = [
             {
                 "delivery": delivery.id,
@@ -136,6 +139,7 @@ class Outbox:
         )
 
     async def not_posted(self, delivery: PendingDelivery) -> None:
+        """Record that the call is known to have had no effect."""
         await self._update_attempt(delivery, posted_at=None, posted_after=None)
 
     async def _update_attempt(
@@ -147,7 +151,7 @@ class Outbox:
         return bool(result.rowcount)
 
     async def confirm(self, delivery_id: str) -> None:
-        """The helpdesk has said that it has this delivery's message."""
+        """Record that the helpdesk has this delivery's message."""
         ours = (deliveries.c.id == delivery_id) & (deliveries.c.destination == self.destination)
         async with self._database.transaction() as connection:
             await connection.execute(update(deliveries).where(ours).values(arrived=True))

@@ -11,6 +11,8 @@ QUOTATION = 20
 
 
 class LessonFilter:
+    """Removes the demo's text, articles and intents from lessons."""
+
     def __init__(self, demo: Iterable[Document], removed_articles: Set[str]) -> None:
         self._removed_articles = removed_articles
         self._shingles, self._intents = set[bytes](), set[str]()

@@ -96,8 +96,11 @@ async def _forget_actions(database: Database, connection: AsyncConnection) -> No
 
 
 async def _forget_proof(connection: AsyncConnection) -> None:
-    """Put the verdicts before the first revision, where no proof or trust counts them, and drop
-    the unfinished trials, which would add more. The user's own cases are tried again."""
+    """Stop the demo's verdicts from counting towards autonomy or trust.
+
+    They are put before the first revision, and the unfinished trials, which would add more, are
+    dropped. The user's own cases are tried again.
+    """
     await connection.execute(update(outcomes).values(revision=0))
     unfinished = (tickets.c.id < AFTER_TRIALS) & tickets.c.due_at.is_not(None)
     ids = select(tickets.c.id).where(unfinished)

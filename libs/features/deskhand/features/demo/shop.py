@@ -15,7 +15,7 @@ DEMO_SHOP_URL = "http://shop.example/actions"
 
 
 class Booking(Document):
-    """Its id is the idempotency key."""
+    """An action that the demo shop has made. Its id is the idempotency key."""
 
     collection = "demo_bookings"
 
@@ -23,6 +23,7 @@ class Booking(Document):
 
 
 def demo_shop(database: Database) -> httpx.ASGITransport:
+    """Return an HTTP transport that leads to the demo shop."""
     app, bookings = FastAPI(), Collection(database, Booking)
 
     @app.post("/actions")

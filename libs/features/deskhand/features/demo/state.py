@@ -26,7 +26,7 @@ async def holds_demo(database: Database) -> bool:
 
 
 async def read_state(connection: AsyncConnection) -> DemoState | None:
-    """Return None if the demo has never been loaded.
+    """Return the demo's state, or None if it has never been loaded.
 
     Version 0.1 kept no state. Its demo is known by its orders, even deleted ones: unlike the
     articles, they are in no file that a user could have imported.

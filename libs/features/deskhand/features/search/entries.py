@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from deskhand.contracts.ids import derive_id
 from deskhand.features.search.passages import searchable_texts
 from deskhand.infra.embeddings.embedder import Embedder
 from deskhand.infra.embeddings.vectors import Vectors
-from deskhand.infra.store.documents import CachedVectors, Collection, chunks
+from deskhand.infra.store.documents import CachedVectors, Collection
 
 
 class IndexEntry[D: Document](NamedTuple):
@@ -29,7 +30,7 @@ async def embed_documents[D: Document](
     collection: Collection[D], embedder: Embedder, documents: Sequence[D]
 ) -> AsyncIterator[IndexEntry[D]]:
     """Vectors are stored as they are made, for the other agents, replicas and later starts."""
-    for chunk in chunks(documents, 128):
+    for chunk in batched(documents, 128, strict=False):
         cached = await collection.cached_vectors([document.id for document in chunk])
         entries, made = await asyncio.to_thread(_embed_missing, embedder, chunk, cached)
         if made:

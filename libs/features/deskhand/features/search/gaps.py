@@ -101,7 +101,8 @@ async def _deleted_articles(database: Database, tickets: Sequence[TicketState]) 
 async def _given_articles(database: Database, ids: set[str]) -> set[str]:
     """The tickets for which a reviewer named an article."""
     query = select(trail.c.envelope).where(
-        database.among(trail.c.conversation_id, ids), trail.c.envelope.contains("reviewer_decided")
+        database.among(trail.c.conversation_id, ids),
+        database.as_json(trail.c.envelope)["payload"]["kind"].as_string() == "reviewer_decided",
     )
     async with database.read() as connection:
         messages = map(Envelope.model_validate_json, await connection.scalars(query))

@@ -6,13 +6,18 @@ from contextlib import suppress
 
 
 def being_cancelled() -> bool:
-    """Tells a real cancellation from a CancelledError that leaked out of some other task."""
+    """Return whether this task is being cancelled.
+
+    That tells a real cancellation from a CancelledError that leaked out of some other task.
+    """
     task = asyncio.current_task()
     return bool(task and task.cancelling())
 
 
 def raise_if_cancelled() -> None:
-    """Every endless loop calls this, or it could outlive a shutdown.
+    """Raise CancelledError if this task is being cancelled.
+
+    Every endless loop calls this, or it could outlive a shutdown.
 
     Libraries lose a cancellation, as aiokafka does while it stops a client, or replace it with an
     error of their own.

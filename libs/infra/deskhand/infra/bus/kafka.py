@@ -40,6 +40,8 @@ log = structlog.get_logger()
 
 
 class KafkaTransport:
+    """A `Transport` on Kafka."""
+
     durable = True
 
     def __init__(self, settings: KafkaSettings) -> None:
@@ -108,7 +110,10 @@ class KafkaTransport:
             await _best_effort(producer.stop())
 
     async def _send(self, producer: AIOKafkaProducer, records: Sequence[BusRecord]) -> list[Any]:
-        """In whole batches, at a fraction of the cost of one by one. Returns their receipts."""
+        """Send the records, and return a future for each batch's acknowledgement.
+
+        Whole batches take a fraction of the cost of single records.
+        """
         sizes: dict[str, int] = {}
         queues: defaultdict[tuple[str, int], deque[BusRecord]] = defaultdict(deque)
         for record in records:
@@ -168,12 +173,15 @@ class KafkaTransport:
 
 @lru_cache(maxsize=4096)
 def _hash(key: str) -> int:
-    """As in Kafka's own clients, so that any producer puts a ticket on the same partition."""
+    """Hash a key as Kafka's own clients do, so that every producer picks the same partition."""
     return int(murmur2(key.encode()) & 0x7FFFFFFF)
 
 
 def _append(batch: Any, record: BusRecord) -> bool:
-    """False if the batch is full. An empty one takes a record of any size."""
+    """Add a record to a batch, or return False if it is full.
+
+    An empty one takes a record of any size.
+    """
     headers = [(name, text.encode()) for name, text in record.headers.items()]
     key = record.key.encode()
     return batch.append(timestamp=None, key=key, value=record.value, headers=headers) is not None
@@ -242,7 +250,10 @@ class _Reader:
 
 
 async def _best_effort(call: Any) -> None:
-    """For commits and stops, whose failure only means that records are delivered again."""
+    """Await a commit or a stop, and ignore its failure.
+
+    That only means that records are delivered again.
+    """
     with suppress(KafkaError, OSError):
         async with asyncio.timeout(STOP_SECONDS):
             await call

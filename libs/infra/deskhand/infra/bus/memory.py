@@ -38,6 +38,8 @@ class _Queue:
 
 
 class MemoryTransport:
+    """A `Transport` on queues in this process."""
+
     durable = False
 
     def __init__(self) -> None:

@@ -38,7 +38,10 @@ type Handler = Callable[[Sequence[Delivery]], Awaitable[None]]
 
 
 class Bus:
-    """`outages` are the exceptions which mean "try later", not "this message is bad"."""
+    """Sends and receives envelopes.
+
+    `outages` are the exceptions which mean "try later", not "this message is bad".
+    """
 
     def __init__(self, transport: Transport, *, outages: Sequence[type[Exception]] = ()) -> None:
         self.transport = transport
@@ -46,14 +49,19 @@ class Bus:
         self._outages: tuple[type[Exception], ...] = (BusUnavailable, *outages)
 
     async def send(self, deliveries: Iterable[Delivery]) -> None:
-        """Return once every address has its copy, or raise BusUnavailable."""
+        """Publish the envelopes.
+
+        Return once every address has its copy, or raise BusUnavailable.
+        """
         if records := [record for delivery in deliveries for record in _records(delivery)]:
             await self.transport.publish(records)
 
     async def receive(
         self, address: str, handle: Handler, *, grace: float = FINISH_SECONDS
     ) -> NoReturn:
-        """`deliver` batches at least once, so `handle` must be idempotent.
+        """Consume an address, and pass its valid messages to `handle`.
+
+        A batch is delivered at least once, so `handle` must be idempotent.
 
         An invalid message goes to the dead letters. `grace` is as in `Transport.consume`.
         """
@@ -74,12 +82,18 @@ class Bus:
         await self.transport.consume(address, validate_and_deliver, grace=grace)
 
     async def receive_dead_letters(self, handle: RecordHandler) -> NoReturn:
-        """Each has its old address and the cause in the headers `address` and `error`."""
+        """Consume the dead letters.
+
+        Each has its old address and the cause in the headers `address` and `error`.
+        """
         await self.transport.consume(DEAD_LETTERS, partial(self._retry_through_outages, handle))
 
     async def deliver(self, address: str, batch: Sequence[Delivery], handle: Handler) -> None:
-        """Wait out outages. A message that makes `handle` raise anything else goes to the dead
-        letters, and the rest of its batch goes on."""
+        """Pass a batch to `handle`, and retry through outages.
+
+        A message that makes `handle` raise anything else goes to the dead letters, and the rest of
+        its batch goes on.
+        """
         try:
             await self._retry_through_outages(handle, batch)
         except Exception as error:

@@ -12,6 +12,8 @@ class BusUnavailable(Exception):
 
 
 class BusRecord(NamedTuple):
+    """A message as bytes, with its address, partition key and headers."""
+
     address: str
     key: str
     value: bytes
@@ -22,6 +24,8 @@ type RecordHandler = Callable[[Sequence[BusRecord]], Awaitable[None]]
 
 
 class Transport(Protocol):
+    """Moves records between services."""
+
     durable: bool
     """Whether published records outlive this process."""
 
@@ -42,6 +46,6 @@ class Transport(Protocol):
         """
 
     def lag(self, address: str) -> int:
-        """How many records are known to wait for this process's consumer of `address`."""
+        """Return how many records are known to wait for this process's consumer of `address`."""
 
     async def close(self) -> None: ...

@@ -13,23 +13,24 @@ from deskhand.infra.settings import EmbeddingSettings
 
 
 class Embedder:
-    """Blocks while it works, and may be shared between threads."""
+    """Turns texts into vectors. It blocks while it works, and may be shared between threads."""
 
     def __init__(self, settings: EmbeddingSettings) -> None:
-        """Raises SetupError, which says what to change."""
+        """Load the model. Raises SetupError, which says what to change."""
         self._model = RemoteModel(settings) if settings.base_url else LocalModel(settings)
         self.dimensions = self._model.dimensions
         self.identity = derive_id(self._model.identity, settings.max_characters)[:16]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A vector per text. Raises EndpointFailed, and never gives a stand-in for a vector."""
+        """Return a vector per text, and never a stand-in for one. Raises EndpointFailed."""
         return self._model.embed(texts)
 
     def pack(self, vector: Vectors) -> Embedding:
+        """Return a vector in the form that messages carry."""
         return Embedding(model=self.identity, vector=vector.astype("<f2").tobytes())
 
     def reuse(self, texts: Sequence[str], embeddings: Sequence[Embedding | None]) -> Vectors:
-        """As `embed`, but takes each vector that this model made from its `Embedding`."""
+        """Return a vector per text, and embed only those with no `Embedding` from this model."""
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
         missing = []
         for row, embedding in enumerate(embeddings):

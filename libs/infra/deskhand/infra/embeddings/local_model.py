@@ -20,6 +20,8 @@ UNREADABLE = 0.2
 
 
 class LocalModel:
+    """An embedding model that runs in this process."""
+
     def __init__(self, settings: EmbeddingSettings) -> None:
         """Download the model if need be. Raises SetupError, which says how to get it."""
         try:
@@ -40,10 +42,10 @@ class LocalModel:
             self.identity = hashlib.file_digest(weights, "sha256").hexdigest()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector per text. A text that the model cannot read gets zeros.
+        """Return a unit vector per text. A text that the model cannot read gets zeros.
 
-        An English model puts all Chinese texts close together; zeros make search and
-        classification rely on the words instead.
+        An English model puts all Chinese texts close together; zeros make search and classification
+        rely on the words instead.
         """
         encodings = self._tokenizer.encode_batch([text[: self._length] for text in texts])
         tokens = {row: ids for row, e in enumerate(encodings) if self._readable(ids := e.ids)}
@@ -67,7 +69,7 @@ class LocalModel:
 
 
 def _batches_of_similar_length(tokens: dict[int, list[int]]) -> Iterator[list[int]]:
-    """Padding is wasted work, so short texts go together and long ones apart."""
+    """Group short texts together and long ones apart, as padding is wasted work."""
     run: list[int] = []
     for row in sorted(tokens, key=lambda row: len(tokens[row])):
         if run and (len(run) + 1) * len(tokens[row]) > TOKENS_PER_RUN:
@@ -79,7 +81,7 @@ def _batches_of_similar_length(tokens: dict[int, list[int]]) -> Iterator[list[in
 
 
 def is_downloaded(settings: EmbeddingSettings) -> bool:
-    """False only if the model could be downloaded, and has not been. It contacts nobody."""
+    """Return False only if the model could be downloaded, and has not been. It contacts nobody."""
     if Path(settings.model).expanduser().is_dir():
         return True
     try:

@@ -41,7 +41,7 @@ class EndpointFailed(SetupError):
 
 
 class EndpointDown(EndpointFailed):
-    """It may answer later, with no change to the settings."""
+    """The server is unavailable. It may answer later, with no change to the settings."""
 
 
 class _Item(BaseModel):
@@ -54,8 +54,10 @@ class _Answer(BaseModel):
 
 
 class RemoteModel:
+    """An embedding model on a server."""
+
     def __init__(self, settings: EmbeddingSettings) -> None:
-        """Embeds one word, to learn the vectors' length."""
+        """Embed one word, to learn the vectors' length."""
         self._settings = settings
         self._url = append_path(str(settings.base_url), "embeddings")
         self._http = HttpClient(
@@ -69,7 +71,10 @@ class RemoteModel:
         self.identity = f"{self._server} {settings.model} {self.dimensions}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """Personal details are masked before a text is cut, since half of one is not recognised."""
+        """Return a unit vector per text.
+
+        Personal details are masked before a text is cut, since half of one is not recognised.
+        """
         batches = [np.zeros((0, self.dimensions), np.float32)]
         for batch in batched(texts, self._settings.batch_size, strict=False):
             batches.append(
@@ -121,7 +126,10 @@ class RemoteModel:
 
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
-    """Callers block, but only an asynchronous request can be given a deadline for all of it."""
+    """Return the event loop that requests run on.
+
+    Callers block, but only an asynchronous request can be given a deadline for all of it.
+    """
     loop = asyncio.new_event_loop()
     Thread(target=loop.run_forever, name="embeddings", daemon=True).start()
     return loop

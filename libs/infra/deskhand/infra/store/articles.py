@@ -1,6 +1,7 @@
-"""Articles as people browse and edit them."""
+"""Queries for browsing and editing articles."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from sqlalchemy import func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -8,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deskhand.contracts.documents import Article, Audience
 from deskhand.contracts.ids import derive_id
 from deskhand.infra.store.database import Database
-from deskhand.infra.store.documents import Collection, chunks, next_revision
+from deskhand.infra.store.documents import BATCH_SIZE, Collection, next_revision
 from deskhand.infra.store.tables.content import documents
 
 
@@ -20,18 +21,20 @@ class EditedMeanwhile(Exception):
 
 
 def version(article: Article | None) -> str:
-    """Changes whenever the article does. It is empty if there is none."""
+    """Return a digest that changes whenever the article does, or "" if there is none."""
     return derive_id(article.model_dump_json()) if article else ""
 
 
 class Articles(Collection[Article]):
+    """The collection of articles, with word search and a check for concurrent edits."""
+
     def __init__(self, database: Database) -> None:
         super().__init__(database, Article)
 
     async def find(
         self, words: Sequence[str], *, skip: int = 0, limit: int
     ) -> tuple[list[Article], int]:
-        """A page of those that have all the words, and how many do.
+        """Return a page of the articles that have all the words, and how many do.
 
         Matches in the title come first, and then those that were changed last.
         """
@@ -54,7 +57,8 @@ class Articles(Collection[Article]):
     async def among(self, ids: Sequence[str]) -> list[Article]:
         """Return the stored articles that have these ids."""
         async with self._database.read() as connection:
-            return [it for chunk in chunks(ids) for it in await self.read(connection, chunk)]
+            batches = batched(ids, BATCH_SIZE, strict=False)
+            return [it for batch in batches for it in await self.read(connection, batch)]
 
     async def lock_for(self, connection: AsyncConnection, article: Article, *, seen: str) -> None:
         """Keep other writers out until the commit, so that `article` can be written.

@@ -15,11 +15,15 @@ type Row = Mapping[str, ColumnElement[Any]]
 
 
 def insert_rows(database: Database, table: Table, row: Row) -> postgresql.Insert | sqlite.Insert:
+    """Return an INSERT of the rows that `row` stands for."""
     return database.insert(table).from_select(list(row), select(*row.values()))
 
 
 class Bulk:
-    """Postgres gets each column as one array, which costs both sides far less than row by row."""
+    """A statement that is built once, and run for many rows at a time.
+
+    Postgres gets each column as one array, which costs both sides far less than row by row.
+    """
 
     def __init__(
         self, database: Database, table: Table, build: Callable[[Row], Executable]
@@ -34,7 +38,7 @@ class Bulk:
 
     @classmethod
     def insert(cls, database: Database, table: Table) -> Self:
-        """Of the rows whose key is new."""
+        """Return a statement that inserts the rows whose key is new."""
 
         def build(row: Row) -> Executable:
             return insert_rows(database, table, row).on_conflict_do_nothing()
@@ -43,7 +47,7 @@ class Bulk:
 
     @classmethod
     def update(cls, database: Database, table: Table) -> Self:
-        """Of the rows, by `id`, whose `version` is one more than the stored one."""
+        """Return an update, by `id`, of the rows whose `version` is the stored one plus 1."""
 
         def build(row: Row) -> Executable:
             follows = (table.c.id == row["id"]) & (table.c.version + 1 == row["version"])
@@ -56,7 +60,10 @@ class Bulk:
     async def __call__(
         self, connection: AsyncConnection, rows: Sequence[Mapping[str, Any]], **shared: object
     ) -> int:
-        """Returns how many rows were written. `shared` are the statement's other parameters."""
+        """Run it, and return how many rows were written.
+
+        `shared` are the statement's other parameters.
+        """
         if not rows:
             return 0
         parameters: Any = (

@@ -29,7 +29,7 @@ async def load_rollouts(database: Database) -> list[Rollout]:
 
 
 def apply_switches[P: Policy](policy: P, switches: Switches) -> P:
-    """The configured policy, with the switches on top."""
+    """Return the configured policy, with the switches on top."""
     return policy.model_copy(
         update={
             "autonomy": Autonomy.OFF if switches.autonomy_off else policy.autonomy,

@@ -47,6 +47,8 @@ class StoreUnavailable(Exception):
 
 
 class Database:
+    """A pool of connections to SQLite or Postgres."""
+
     def __init__(self, address: str) -> None:
         try:
             url = make_url(address)
@@ -75,29 +77,32 @@ class Database:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        """The configured database, or else a SQLite file in the data folder."""
+        """Open the configured database, or else a SQLite file in the data folder."""
         if settings.database_url:
             return cls(settings.database_url.get_secret_value())
         return cls(f"sqlite:///{settings.data_file('deskhand.db')}")
 
     def read(self) -> AbstractAsyncContextManager[AsyncConnection]:
-        """Each statement sees all that was committed before it."""
+        """Open a connection for reading. Each statement sees all that was committed before it."""
         return _connect(self._reader)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        """Durable on leaving the block, and rolled back if it raises."""
+        """Open a transaction.
+
+        It is durable on leaving the block, and rolled back if that raises.
+        """
         async with self._writer, _connect(self._engine) as connection, connection.begin():
             yield connection
 
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
-        """An INSERT that has the ON CONFLICT clauses."""
+        """Return an INSERT that has the ON CONFLICT clauses."""
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
     def upsert(
         self, table: Table, *columns: str, newer_by: str | None = None
     ) -> postgresql.Insert | sqlite.Insert:
-        """An INSERT that replaces these columns of a row with the same primary key.
+        """Return an INSERT that replaces these columns of a row with the same primary key.
 
         With `newer_by`, it does so only if that column's value rises.
         """
@@ -109,13 +114,16 @@ class Database:
         )
 
     def among(self, column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
-        """IN, as one prepared statement on Postgres however many values there are."""
+        """Return an IN condition.
+
+        On Postgres it is one prepared statement however many values there are.
+        """
         if self.is_postgres:
             return column == any_(literal(list(values), postgresql.ARRAY(column.type)))
         return column.in_(list(values))
 
     def among_given(self, column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
-        """As `among`, for a statement that is built once and given its list each time."""
+        """Return an IN condition whose list is a parameter, for a statement that is built once."""
         if self.is_postgres:
             return column == any_(bindparam(parameter, type_=postgresql.ARRAY(column.type)))
         return column.in_(bindparam(parameter, expanding=True))

@@ -1,6 +1,7 @@
 """Collections of documents, with a feed of their changes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
@@ -12,38 +13,43 @@ from deskhand.infra.store.case_versions import note_versions
 from deskhand.infra.store.database import Database
 from deskhand.infra.store.tables.content import collections, documents, vectors
 
+BATCH_SIZE = 1_000
 OVERHAUL_SHARE = 0.2
 OVERHAUL_SIZE = 10
 
 
 class Stored(NamedTuple):
+    """How many documents a write added, changed and left as they were."""
+
     added: int
     changed: int
     unchanged: int
 
 
 class Changes[D: Document](NamedTuple):
+    """The documents that changed, up to `revision`."""
+
     revision: int
     documents: Mapping[str, D | None]
     """By id. None was deleted."""
 
 
 class CachedVectors(NamedTuple):
+    """A document's stored embeddings."""
+
     digest: str
     """Of the model and the texts that the vectors were made from."""
     matrix: bytes
 
 
-def chunks[T](items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
 def pseudonym(customer_id: str) -> str:
-    """Stands for a customer where the id itself must not stay."""
+    """Return what stands for a customer where the id itself must not stay."""
     return derive_id("customer", customer_id)
 
 
 class Collection[D: Document]:
+    """The stored documents of one kind."""
+
     def __init__(self, database: Database, kind: type[D]) -> None:
         self._database = database
         self._kind = kind
@@ -71,7 +77,7 @@ class Collection[D: Document]:
         return {row.id: row.content and self._kind.model_validate_json(row.content) for row in rows}
 
     async def page(self, *, after: str | None, limit: int) -> list[D]:
-        """In order of id."""
+        """Return a page of documents, in order of id."""
         query = select(documents.c.content).where(self._live, documents.c.id > (after or ""))
         async with self._database.read() as connection:
             contents = await connection.scalars(query.order_by(documents.c.id).limit(limit))
@@ -106,12 +112,12 @@ class Collection[D: Document]:
         replace: bool = True,
         keep: Sequence[str] = (),
     ) -> Stored:
-        """As `put`, within the caller's transaction, and never the start of a new generation."""
+        """Store as `put` does, but within the caller's transaction, and begin no new generation."""
         upsert = self._database.upsert(documents, "revision", "content", "owner")
         revision = await next_revision(self._database, connection, self._name)
         shared = {"collection": self._name, "revision": revision}
         added = changed = 0
-        for chunk in chunks(items):
+        for chunk in batched(items, BATCH_SIZE, strict=False):
             new = {item.id: item for item in chunk}
             query = select(documents.c.id, documents.c.content).where(
                 self._ours, self._database.among(documents.c.id, new)
@@ -143,7 +149,7 @@ class Collection[D: Document]:
         return None if content == old.model_dump_json() else content
 
     async def generation(self) -> int:
-        """How often one `put` has changed so much that what learns from it is a new model."""
+        """Return how often one `put` has changed so much that its learners are new models."""
         query = select(collections.c.generation).where(collections.c.name == self._name)
         async with self._database.read() as connection:
             return await connection.scalar(query) or 0
@@ -175,7 +181,7 @@ class Collection[D: Document]:
         return len(found)
 
     async def deleted_under(self, owner_pseudonym: str) -> set[str]:
-        """Their ids."""
+        """Return the ids of the deleted documents that are filed under this pseudonym."""
         query = select(documents.c.id).where(
             self._ours, documents.c.owner == owner_pseudonym, documents.c.content.is_(None)
         )
@@ -183,7 +189,7 @@ class Collection[D: Document]:
             return set(await connection.scalars(query))
 
     async def changes(self, *, since: int) -> Changes[D]:
-        """What changed after revision `since`. Zero gives the whole collection."""
+        """Return what changed after revision `since`. Zero gives the whole collection."""
         query = select(documents).where(self._ours, documents.c.revision > since)
         async with self._database.read() as connection:
             rows = (await connection.execute(query)).all()
@@ -223,7 +229,10 @@ class Collection[D: Document]:
 
 
 async def next_revision(database: Database, connection: AsyncConnection, name: str) -> int:
-    """The row stays locked until the commit, so revisions become visible in order."""
+    """Increase the revision of `name`, and return it.
+
+    The row stays locked until the commit, so revisions become visible in order.
+    """
     bump = (
         database.insert(collections)
         .values(name=name, revision=1)

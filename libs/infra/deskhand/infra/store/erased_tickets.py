@@ -15,6 +15,7 @@ ERASED = "[erased]"
 async def list_as_erased(
     database: Database, connection: AsyncConnection, ticket_ids: Iterable[str], erasure_id: str
 ) -> None:
+    """Record that these tickets are erased, within the caller's transaction."""
     if rows := [{"id": key, "erasure_id": erasure_id} for key in sorted(ticket_ids)]:
         await connection.execute(database.upsert(erased_tickets, "erasure_id"), rows)
 
@@ -22,6 +23,9 @@ async def list_as_erased(
 async def erased_among(
     database: Database, connection: AsyncConnection, ticket_ids: Iterable[str]
 ) -> set[str]:
-    """A ticket is listed from before its rows are deleted, until Kafka has dropped its messages."""
+    """Return those of the ids that are listed as erased.
+
+    A ticket is listed from before its rows are deleted, until Kafka has dropped its messages.
+    """
     query = select(erased_tickets.c.id).where(database.among(erased_tickets.c.id, ticket_ids))
     return set(await connection.scalars(query))

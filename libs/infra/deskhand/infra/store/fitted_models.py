@@ -12,6 +12,8 @@ from deskhand.infra.store.tables.fits import fits
 
 
 class StoredFit(NamedTuple):
+    """A fitted model, serialized."""
+
     digest: str
     """Of all that it was made from."""
     arrays: bytes
@@ -25,7 +27,7 @@ async def load_fit(database: Database, name: str) -> StoredFit | None:
 
 
 async def store_fit(database: Database, name: str, fit: StoredFit | None, *, revision: int) -> None:
-    """Replace the stored one, unless a past ticket was deleted after the history's `revision`."""
+    """Replace the stored model, unless a past ticket was deleted after the history's `revision`."""
     upsert = database.upsert(fits, "revision", "digest", "arrays")
     history = select(collections).where(collections.c.name == PastTicket.collection)
     async with database.transaction() as connection:
@@ -37,7 +39,7 @@ async def store_fit(database: Database, name: str, fit: StoredFit | None, *, rev
 
 
 async def drop_outdated_fits(connection: AsyncConnection) -> int:
-    """Delete those that may have learnt from a past ticket that is now deleted."""
+    """Delete the models that may have learnt from a deleted past ticket, and return how many."""
     deleted_since = exists().where(
         documents.c.collection == PastTicket.collection,
         documents.c.revision > fits.c.revision,

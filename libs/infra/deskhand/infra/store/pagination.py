@@ -8,7 +8,9 @@ _AFTER_ALL = "g"
 def newest_first(
     ids: Column[str], having: tuple[str, str] | None = None, *, before: str | None, after: str = ""
 ) -> Select[str]:
-    """Ids in hexadecimal. `having` is a column that has an index with them, and its value.
+    """Return a query for hexadecimal ids, the newest first.
+
+    `having` is a column that has an index with them, and its value.
 
     That value is given as a range and no equality. Otherwise Postgres walks all ids for a value
     that it takes for common, however long ago it was last seen.

@@ -1,4 +1,4 @@
-"""Turns that all replicas queue for. A row holds the time of a key's next free turn."""
+"""Rate limits that all replicas share. A row holds the time of a key's next free slot."""
 
 from sqlalchemy import case
 
@@ -7,11 +7,13 @@ from deskhand.infra.store.tables.operations import rate_limits
 
 
 class RateLimits:
+    """Hands out evenly spaced time slots, by key."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def reserve(self, key: str, *, spacing: float, now: float, latest: float) -> float | None:
-        """The time of the caller's turn, at least `spacing` seconds from any other for `key`.
+        """Reserve a slot at least `spacing` seconds from any other for `key`, and return its time.
 
         None if that would be after `latest`, and then nothing is reserved.
         """

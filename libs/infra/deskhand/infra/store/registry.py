@@ -17,10 +17,13 @@ _SCHEMAS = TypeAdapter(dict[str, TaskSchemas])
 
 
 class Registry:
+    """Stores and reads agents' heartbeats."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def beat(self, heartbeat: Heartbeat, schemas: dict[str, TaskSchemas]) -> None:
+        """Store a replica's heartbeat."""
         upsert = self._database.upsert(agents, "expires_at", "heartbeat")
         row = {
             "replica": heartbeat.replica,
@@ -32,13 +35,14 @@ class Registry:
             await connection.execute(upsert, row)
 
     async def prune(self) -> None:
+        """Delete the replicas that have been dead for longer than `REMEMBERED`."""
         async with self._database.transaction() as connection:
             await connection.execute(
                 delete(agents).where(agents.c.expires_at < datetime.now(UTC) - REMEMBERED)
             )
 
     async def heartbeats(self) -> list[Heartbeat]:
-        """The latest of each replica, dead or alive, that this version can read."""
+        """Return each replica's latest heartbeat, dead or alive, that this version can read."""
         async with self._database.read() as connection:
             texts = await connection.scalars(select(agents.c.heartbeat).order_by(agents.c.replica))
         heartbeats = []
@@ -48,7 +52,7 @@ class Registry:
         return heartbeats
 
     async def schemas(self) -> dict[str, dict[str, TaskSchemas]]:
-        """By replica, then by kind of task."""
+        """Return the tasks' schemas, by replica and then by kind of task."""
         async with self._database.read() as connection:
             rows = await connection.execute(select(agents.c.replica, agents.c.schemas))
         return {replica: _SCHEMAS.validate_json(text, extra="ignore") for replica, text in rows}

@@ -1,4 +1,4 @@
-"""Reading tickets and their trails. Only the orchestrator writes them."""
+"""Queries for tickets and their trails. Only the orchestrator writes them."""
 
 from collections.abc import Collection
 from functools import partial
@@ -21,12 +21,14 @@ REACH = 500
 
 
 class Versioned(NamedTuple):
+    """A ticket's state, and the version of its row."""
+
     state: TicketState
     version: int
 
 
 class TicketFilter(Contract):
-    """Tickets must have each of these values that is set."""
+    """A filter for tickets. They must have each of these values that is set."""
 
     status: Status | None = None
     stage: Stage | None = None
@@ -40,7 +42,7 @@ class TicketFilter(Contract):
 
 
 def filter_values(ticket: TicketState) -> dict[str, str | None]:
-    """The parts of a ticket's state that are also columns, so that lists can filter on them."""
+    """Return the parts of a ticket's state that are also columns, for lists to filter on."""
     intent, handoff = ticket.context.intent, ticket.context.handoff
     return {
         "status": ticket.status.value,
@@ -59,7 +61,7 @@ async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, Ve
 
 
 async def handoff_reasons(database: Database, ids: Collection[str]) -> dict[str, str | None]:
-    """Of those that are stored."""
+    """Return the hand-off reason of each of these tickets that is stored."""
     query = select(tickets.c.id, tickets.c.handoff_reason).where(database.among(tickets.c.id, ids))
     async with database.read() as connection:
         return {row.id: row.handoff_reason for row in await connection.execute(query)}
@@ -68,7 +70,9 @@ async def handoff_reasons(database: Database, ids: Collection[str]) -> dict[str,
 async def find_tickets(
     database: Database, wanted: TicketFilter, *, before: str | None, limit: int
 ) -> list[str]:
-    """Ids, the newest first, and fewer than `limit` only if no more follow. Trials are left out.
+    """Return the ids of matching tickets, the newest first.
+
+    There are fewer than `limit` only if no more follow. Trials are left out.
 
     The work does not grow with the number of tickets. So with several filters the search may stop
     early, and then fills up with the ids at which it stopped: check them with `wanted.matches`.
@@ -91,7 +95,7 @@ async def find_tickets(
 
 
 async def load_trails(database: Database, ids: Collection[str]) -> list[Envelope]:
-    """In no particular order."""
+    """Return the messages of these tickets, in no particular order."""
     query = select(trail.c.envelope).where(database.among(trail.c.conversation_id, ids))
     async with database.read() as connection:
         return [Envelope.model_validate_json(text) for text in await connection.scalars(query)]

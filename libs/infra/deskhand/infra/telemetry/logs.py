@@ -1,4 +1,4 @@
-"""One JSON object per line on standard error, from Deskhand and from its libraries."""
+"""JSON logs on standard error, one object per line, from Deskhand and from its libraries."""
 
 import logging
 import sys
@@ -43,7 +43,7 @@ def configure_logs(level: str) -> None:
 
 
 def log_work(lines: Iterable[tuple[Level, dict[str, object]]], **shared: object) -> None:
-    """A batch's lines, in one write. They hold only ids, codes and numbers, so need no masking."""
+    """Write a batch's lines at once. They hold only ids, codes and numbers, so need no masking."""
     shared["timestamp"] = datetime.now(UTC)
     wanted = {name for name, number in _LEVELS.items() if _WORK.isEnabledFor(number)}
     texts = [
@@ -54,7 +54,10 @@ def log_work(lines: Iterable[tuple[Level, dict[str, object]]], **shared: object)
 
 
 def _without_details(_logger: object, _method: str, event: EventDict) -> EventDict:
-    """No line is given a ticket's text on purpose, but an exception may quote it."""
+    """Mask personal details in a log line.
+
+    No line is given a ticket's text on purpose, but an exception may quote it.
+    """
     for name, value in event.items():
         if name not in _OUR_OWN and name[0] != "_" and not isinstance(value, int | float | None):
             event[name] = map_texts(to_jsonable_python(value, fallback=repr), mask)

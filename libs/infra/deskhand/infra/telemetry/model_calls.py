@@ -8,6 +8,8 @@ from deskhand.infra.telemetry.traces import Tracer
 
 
 class ModelMetrics:
+    """Counters of model calls, tokens and money."""
+
     def __init__(self, registry: CollectorRegistry) -> None:
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             labels = ("service", "provider", "model", *labels)
@@ -26,7 +28,7 @@ class ModelMetrics:
 
 
 def trace_call(tracer: Tracer, call: ModelCall, parent: str) -> None:
-    """The span is made afterwards, with the call's own times."""
+    """Record a span for a finished call, with the call's own times."""
     tags: dict[str, str | float] = {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": call.provider,

@@ -53,7 +53,10 @@ class Observer:
 
     @contextmanager
     def batch(self, service: str) -> Iterator[Batch]:
-        """The work begun inside ends together, as failed if an exception passes through."""
+        """Open a batch.
+
+        The work begun inside ends together, as failed if an exception passes through.
+        """
         batch = Batch(self, service, self._tracers[service])
         try:
             yield batch
@@ -70,6 +73,8 @@ class Observer:
 
 
 class Batch:
+    """The work on the messages that a service handles together."""
+
     def __init__(self, observer: Observer, service: str, tracer: Tracer) -> None:
         self.works: list[Work] = []
         self._observer = observer
@@ -96,6 +101,7 @@ class Batch:
         return self._begin(kind, conversation_id, parent, span)
 
     def span(self, operation: str, envelope: Envelope, parent: str) -> Span | None:
+        """Start the span for processing or sending a message, unless it is not traced."""
         if not self._tracer.records(parent):
             return None
         address = _address(envelope, self._service if operation == "process" else None)
@@ -113,11 +119,13 @@ class Batch:
         return self._tracer.start(f"{operation} {topic}", kind, parent, tags)
 
     def record(self, call: ModelCall, parent: str) -> None:
+        """Count a model call, and trace it."""
         self._observer.models.count(self._service, call)
         if self._tracer.records(parent):
             trace_call(self._tracer, call, parent)
 
     def end(self) -> None:
+        """End all its work, and write its metrics and log lines."""
         seconds = time.perf_counter() - self._started
         self._observer.seconds.labels(self._service).observe(seconds)
         counts = collections.Counter((work.kind, work.error_code or "") for work in self.works)
@@ -169,7 +177,7 @@ class Work:
         return Delivery(envelope, parent)
 
     def end(self) -> tuple[Level, dict[str, object]]:
-        """Returns its log line."""
+        """End its span, and return its log line."""
         if self._span:
             if self._confidence is not None:
                 self._span.set_attribute("deskhand.confidence", self._confidence)
@@ -187,7 +195,7 @@ class Work:
 
 
 def _address(envelope: Envelope, preferred: str | None) -> str:
-    """Of the addresses that a message goes to, the one to name in its span."""
+    """Return the one of a message's addresses to name in its span."""
     addresses = envelope.addresses
     if preferred in addresses:
         return preferred

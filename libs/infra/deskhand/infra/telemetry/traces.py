@@ -57,13 +57,16 @@ class Tracer:
             self._provider.add_span_processor(BatchSpanProcessor(exporter))
 
     def records(self, parent: str) -> bool:
-        """Whether a span under `parent` could be exported. An empty parent starts a trace."""
+        """Return whether a span under `parent` could be exported.
+
+        An empty parent starts a trace.
+        """
         return self._enabled and (not parent or parent[-1] in "13579bdf")
 
     def start(
         self, name: str, kind: SpanKind, parent: str, tags: Attributes, *, at: int | None = None
     ) -> Span:
-        """`at` is in nanoseconds since the epoch, and is now by default."""
+        """Start a span. `at` is in nanoseconds since the epoch, and is now by default."""
         context = _PROPAGATOR.extract({"traceparent": parent}, Context())
         return self._tracer.start_span(name, context, kind, tags, start_time=at)
 
@@ -78,7 +81,7 @@ def traceparent_of(span: Span) -> str:
 
 
 def unsampled_traceparent() -> str:
-    """A trace that exists only as an id, which still ties a ticket's log lines together."""
+    """Return a trace that is only an id, which still ties a ticket's log lines together."""
     return f"00-{secrets.token_hex(16)}-{secrets.token_hex(8)}-00"
 
 

@@ -15,20 +15,29 @@ _POSTGRES_LOCK = int.from_bytes(b"deskhand")
 
 
 async def migrate(database: Database) -> None:
-    """Safe to call from many processes at once: one migrates, and the others wait for it."""
+    """Upgrade the database to the latest schema.
+
+    It is safe to call from many processes at once: one migrates, and the others wait for it.
+    """
     async with database.transaction() as connection:
         await lock_schema(database, connection)
         await connection.run_sync(upgrade)
 
 
 async def lock_schema(database: Database, connection: AsyncConnection) -> None:
-    """Until the transaction ends. It also makes SQLite's changes of schema part of that."""
+    """Lock the schema until the transaction ends.
+
+    This also makes SQLite's changes of schema part of the transaction.
+    """
     lock = f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"
     await connection.execute(text(lock if database.is_postgres else "BEGIN IMMEDIATE"))
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None if Deskhand has never used the database. Raises SetupError if a newer one has."""
+    """Return the schema's revision, or None if Deskhand has never used the database.
+
+    Raises SetupError if a newer one has.
+    """
     if not inspect(connection).has_table(VERSION_TABLE):
         return None
     current: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
@@ -41,7 +50,7 @@ def revision_of(connection: Connection) -> str | None:
 
 
 def upgrade(connection: Connection, to: str = REVISIONS[-1]) -> None:
-    """Within the caller's transaction."""
+    """Run the migrations up to `to`, within the caller's transaction."""
     if revision_of(connection) == to:
         return
 

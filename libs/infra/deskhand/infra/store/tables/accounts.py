@@ -1,4 +1,4 @@
-"""Who may do what, and who did what."""
+"""The tables of users, sessions, API keys and the audit log."""
 
 from sqlalchemy import Boolean, Column, Index, Table, Text
 

@@ -1,4 +1,4 @@
-"""Written by the effects service."""
+"""The journal of actions in the shop. Written by the effects service."""
 
 from sqlalchemy import Column, Integer, Table, Text
 

@@ -1,4 +1,4 @@
-"""What the tables are made of."""
+"""The column types, indexes and metadata that the tables share."""
 
 from datetime import UTC, datetime
 from typing import Any, override
@@ -36,5 +36,6 @@ metadata = MetaData()
 
 
 def index_where_set(name: str, column: str, *others: str) -> Index:
+    """Return a partial index, of the rows in which `column` is not null."""
     is_set = text(f"{column} IS NOT NULL")
     return Index(name, column, *others, postgresql_where=is_set, sqlite_where=is_set)

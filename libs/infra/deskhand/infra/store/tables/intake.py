@@ -1,4 +1,6 @@
-"""Written by the front desk, which runs in the gateway, review and effects.
+"""Accepted messages and their idempotency keys.
+
+Written by `TicketService`, which runs in the gateway, review and effects.
 
 Rows are changed by their writer alone. They share `receipts`, so that one key decides who was
 first.

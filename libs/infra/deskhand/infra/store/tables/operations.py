@@ -1,4 +1,4 @@
-"""What keeps the system running: replicas, their turns at a model, and dead letters."""
+"""The agents' registry, rate limits and dead letters."""
 
 from sqlalchemy import Boolean, Column, Double, LargeBinary, Table, Text
 

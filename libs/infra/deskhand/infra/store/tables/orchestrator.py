@@ -1,4 +1,4 @@
-"""Written by the orchestrator."""
+"""Tickets, their trails, unsent messages and verified outcomes. Written by the orchestrator."""
 
 from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text
 

@@ -1,4 +1,4 @@
-"""Written by the review service."""
+"""The review queue, its search terms and claims, and findings. Written by the review service."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
