@@ -34,7 +34,7 @@ def rows() -> list[Row]:
 def diagram() -> str:
     """Return the diagram as SVG, so that it shows offline and wherever Markdown does."""
     svg: str = mermaidx.render(flowchart()).svg()
-    return svg.replace('style="', 'style="background: white; ', 1) + "\n"
+    return svg.replace("background-color: transparent", "background-color: white", 1) + "\n"
 
 
 def flowchart() -> str:
@@ -43,7 +43,7 @@ def flowchart() -> str:
     lines = [
         '%%{init: {"flowchart": {"rankSpacing": 28}}}%%',
         "flowchart TD",
-        f"{ANY}([any stage])",
+        f"{ANY}(any stage)",
         f'{PLAN}["In the plan:<br>{in_plan}"]',
         f"style {ANY} fill: white, stroke-dasharray: 4",
         *(f"style {stage} stroke-width: 3px" for stage in Stage if stage.at_rest),
