@@ -94,7 +94,7 @@ async def test_changes_reach_every_replica_without_a_restart(deployment, embedde
                 and [hit["id"] for hit in ticket["similar"]] == history
                 and ticket["intent"]["label"] == ("gnomes" if history else None)
                 and text in str(ticket["draft"])
-                and len(knowledge.library.view)
+                and len(knowledge.articles.view)
                 == len(history_agent.archive.view.index.documents)
                 == len(intent.learnt.view.examples)
                 == len(history)

@@ -43,6 +43,8 @@ CITABLE = 0.2
 
 
 class ArticleQuery(NamedTuple):
+    """What a ticket asks, for the search."""
+
     text: str
     language: str | None
     intent: Intent | None
@@ -50,8 +52,8 @@ class ArticleQuery(NamedTuple):
     """How far `text` is believed to be what the customer is asking."""
 
 
-class _Outline:
-    """Parses its article when that is first cited, and keeps the result."""
+class _IndexedArticle:
+    """An indexed article, which is parsed when it is first cited."""
 
     def __init__(self, article: Article) -> None:
         self._article = article
@@ -71,15 +73,15 @@ class _Outline:
 
 
 class ArticleIndex:
-    """The public articles. Immutable.
+    """An immutable index of the public articles.
 
     An internal one is never indexed, so no search, intent or precedent can lead to it.
     """
 
-    def __init__(self, index: Index[Article], outlines: Mapping[str, _Outline] = {}) -> None:
+    def __init__(self, index: Index[Article], indexed: Mapping[str, _IndexedArticle] = {}) -> None:
         self._index = index
-        self._outlines = outlines
-        languages = np.array([outlines[article.id].language for article in index.documents])
+        self._indexed = indexed
+        languages = np.array([indexed[article.id].language for article in index.documents])
         self._written_in: dict[str, Mask] = {code: languages == code for code in set(languages)}
         self._positions = {article.id: i for i, article in enumerate(index.documents)}
         self._standard: defaultdict[str, list[int]] = defaultdict(list)
@@ -88,15 +90,15 @@ class ArticleIndex:
                 self._standard[intent].append(position)
 
     def __len__(self) -> int:
-        return len(self._outlines)
+        return len(self._indexed)
 
     def updated(self, update: Update[Article]) -> ArticleIndex:
         gone = update.changed
         entries = [entry for entry in update.entries if entry.document.is_public]
-        outlines = {key: value for key, value in self._outlines.items() if key not in gone}
-        outlines |= {entry.document.id: _Outline(entry.document) for entry in entries}
-        index = self._index.updated(gone, entries, lambda article: outlines[article.id].language)
-        return ArticleIndex(index, outlines)
+        indexed = {key: value for key, value in self._indexed.items() if key not in gone}
+        indexed |= {entry.document.id: _IndexedArticle(entry.document) for entry in entries}
+        index = self._index.updated(gone, entries, lambda article: indexed[article.id].language)
+        return ArticleIndex(index, indexed)
 
     def search(
         self, questions: Sequence[ArticleQuery], vectors: Vectors, precedents: Precedents
@@ -126,23 +128,26 @@ class ArticleIndex:
         return results
 
     def _named(self, question: ArticleQuery, votes: Sequence[Vote]) -> Positions:
-        """The articles that the intent or a precedent can raise, however unlike the text."""
+        """Return the articles that the intent or a precedent can raise, however unlike the text."""
         standard = self._standard_for(question.intent.label if question.intent else None)
-        settled = [position for ticket, _ in votes for position in self._settling(ticket)]
+        settled = [position for ticket, _ in votes for position in self._resolving(ticket)]
         return np.array([*standard, *settled], np.intp)
 
     def _standard_for(self, label: str | None) -> Sequence[int]:
         return self._standard.get(label or "", ())
 
-    def _settling(self, ticket: PastTicket) -> set[int]:
+    def _resolving(self, ticket: PastTicket) -> set[int]:
         return {self._positions[key] for key in ticket.articles if key in self._positions}
 
     def _chances(
         self, question: ArticleQuery, scored: Scored, votes: Sequence[Vote], known: Mask
     ) -> Chances:
-        """Of each that was scored. A stand-in gets that of all the articles that it stands for."""
+        """Return each scored article's chance of being the answer.
+
+        A sampled one gets that of all the articles that it stands for.
+        """
         positions, similarities, weights = scored
-        native = self._native(question)[positions]
+        native = self._in_ticket_language(question)[positions]
         scores = np.where(native, similarities, similarities * OTHER_LANGUAGE).astype(float)
         ours = scores * native
         background = (ours @ weights - ours.max()) / (native @ weights + 1)
@@ -155,8 +160,8 @@ class ArticleIndex:
             evidence += INTENT_WEIGHT * intent.confidence
         return question.weight * self._with_votes(chances, evidence, votes, positions, native)
 
-    def _native(self, question: ArticleQuery) -> Mask:
-        """The articles in the ticket's language, or failing that in English, or else all."""
+    def _in_ticket_language(self, question: ArticleQuery) -> Mask:
+        """Mark the articles in the ticket's language, or failing that in English, or else all."""
         for language in (question.language or language_of(question.text), "en"):
             if language in self._written_in:
                 return self._written_in[language]
@@ -170,7 +175,7 @@ class ArticleIndex:
         positions: Positions,
         native: Mask,
     ) -> Chances:
-        """Each precedent claims its share for the articles that settled it, or for none.
+        """Give each precedent's share to the articles that settled it, or to none.
 
         One that got its intent's standard answer has already spoken through the intent.
         """
@@ -179,7 +184,7 @@ class ArticleIndex:
         claims, claimed = np.zeros(len(chances)), 0.0
         total = evidence + sum(vote.weight for vote in votes)
         for ticket, weight in votes:
-            settled = self._settling(ticket)
+            settled = self._resolving(ticket)
             if ticket.articles and settled.issubset(self._standard_for(ticket.intent)):
                 continue
             for position in settled:
@@ -188,29 +193,29 @@ class ArticleIndex:
         return (1 - claimed) * chances + np.where(native, claims, claims * OTHER_LANGUAGE)
 
     def _best_part(self, queries: Queries, query: int, article: int) -> int:
-        outline = self._outlines[self._index.documents[article].id]
-        if outline.part_of_passage[0] == outline.part_of_passage[-1]:
-            return outline.part_of_passage[0]
+        entry = self._indexed[self._index.documents[article].id]
+        if entry.part_of_passage[0] == entry.part_of_passage[-1]:
+            return entry.part_of_passage[0]
         passages = self._index.passage_similarities(queries, query, article)
-        return outline.part_of_passage[int(passages.argmax())]
+        return entry.part_of_passage[int(passages.argmax())]
 
     def _candidate(
         self, article: Article, confidence: float, match: int, question: str
     ) -> Candidate:
-        outline = self._outlines[article.id]
-        excerpt = outline.plain.excerpt(match, question)
+        entry = self._indexed[article.id]
+        excerpt = entry.plain.excerpt(match, question)
         return Candidate(
             source=Source.ARTICLE,
             id=article.id,
             title=article.title,
             url=article.url,
-            language=outline.language,
+            language=entry.language,
             intents=article.intents,
             confidence=confidence,
             passages=excerpt.passages,
             best=excerpt.best,
             quoted=excerpt.quoted,
-            version=outline.version,
+            version=entry.version,
         )
 
 
@@ -222,7 +227,7 @@ def _with_intent(
     native: Mask,
     known: Mask,
 ) -> Chances:
-    """The intent's standard answers share its confidence.
+    """Share the intent's confidence among its standard answers.
 
     A match with an article that is not `known` to the intent agent keeps its chance.
     """
@@ -237,5 +242,5 @@ def _with_intent(
 
 
 def _odds(similarities: Chances) -> Chances:
-    """For a softmax. Similarities are too small to overflow it."""
+    """Return the numerators of a softmax. Similarities are too small to overflow it."""
     return np.exp(SHARPNESS * similarities)

@@ -14,6 +14,8 @@ VOTERS = 20
 
 
 class Vote(NamedTuple):
+    """A similar past ticket, and how much its outcome counts."""
+
     ticket: PastTicket
     weight: float
 
@@ -23,7 +25,7 @@ def is_precedent(ticket: PastTicket) -> bool:
 
 
 class Precedents:
-    """Immutable."""
+    """An immutable index of the past tickets that are precedents."""
 
     def __init__(self, index: Index[PastTicket], intent_of: Mapping[str, str] = {}) -> None:
         self._index, self._intent_of = index, intent_of

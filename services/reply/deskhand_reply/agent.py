@@ -11,11 +11,13 @@ from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import DraftReply, Failed, ReplyDrafted
 from deskhand.llm import Llm, NoAnswer, OverBudget
 from deskhand.shell import Agent, Job, Later, Runtime
-from deskhand_reply.drafts import from_template, from_words
+from deskhand_reply.drafts import from_model_body, from_template
 from deskhand_reply.writer import suits_a_model, write
 
 
 class ReplyAgent(Agent[DraftReply]):
+    """Drafts a reply from the winning evidence."""
+
     name = "reply"
     tasks = (DraftReply,)
     fit = 0.8  # so that a user's own writer is preferred
@@ -43,14 +45,14 @@ class ReplyAgent(Agent[DraftReply]):
         if body is None:  # a template could be sent unseen, and would not answer either
             detail = "the model finds that the evidence does not answer the ticket"
             return Failed(code=ErrorCode.DECLINED, detail=detail)
-        return self._propose(from_words(job.task, body))
+        return self._propose(from_model_body(job.task, body))
 
     def _quote(self, task: DraftReply) -> ReplyDrafted:
         draft = self._propose(from_template(task)).draft
         return ReplyDrafted(draft=draft, quotation_digest=derive_id(draft.text))
 
     def _propose(self, draft: Draft) -> ReplyDrafted:
-        """With the phrases that the operator requires at its end."""
+        """Return the draft with the phrases that the operator requires at its end."""
         required = self.runtime.settings.compliance.required_phrases.get(draft.language or "", ())
         text = "\n\n".join((draft.text, *(line for line in required if line not in draft.text)))
         return ReplyDrafted(draft=draft.model_copy(update={"text": text}))

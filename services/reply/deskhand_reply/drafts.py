@@ -9,30 +9,31 @@ from deskhand.language.reply_templates import TEMPLATES, ReplyTemplate, imperson
 
 
 def from_template(task: DraftReply) -> Draft:
-    evidence, letter = task.evidence, letter_for(task)
+    """Return a draft that quotes the evidence."""
+    evidence, template = task.evidence, template_for(task)
     statement = task.claim.statement if task.claim else None
     if evidence.source is Source.ORDER:
-        return _draft(task, letter.of(statement or evidence.passages[0].text, None, None))
+        return _draft(task, template.of(statement or evidence.passages[0].text, None, None))
     if evidence.source is Source.HISTORY:
         quotation = impersonal(evidence.passages[evidence.best].text)
     else:
         quotation = excerpt_of(evidence).text
-    return _draft(task, letter.around(quotation, evidence, statement))
+    return _draft(task, template.around(quotation, evidence, statement))
 
 
-def from_words(task: DraftReply, body: str) -> Draft:
-    """`body` must be in the evidence's language."""
+def from_model_body(task: DraftReply, body: str) -> Draft:
+    """Return a draft around a model's `body`, which must be in the evidence's language."""
     statement = task.claim.statement if task.claim else None
-    return _draft(task, letter_for(task).of(statement, body, task.evidence.url))
+    return _draft(task, template_for(task).of(statement, body, task.evidence.url))
 
 
-def letter_for(task: DraftReply) -> ReplyTemplate:
+def template_for(task: DraftReply) -> ReplyTemplate:
     return TEMPLATES.get(task.language or task.evidence.language, TEMPLATES["en"])
 
 
 def _draft(task: DraftReply, text: str) -> Draft:
     evidence, claim = task.evidence, task.claim
-    citations, languages = [evidence.id], {letter_for(task).language, evidence.language}
+    citations, languages = [evidence.id], {template_for(task).language, evidence.language}
     if claim:
         citations.append(order_citation(claim.order.id))
         languages.add(claim.language)

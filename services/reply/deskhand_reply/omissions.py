@@ -14,7 +14,7 @@ WORDS_KEPT = 0.5
 """The share of a sentence's words that must be in the reply for it to count as said."""
 
 
-def omission(body: str, excerpt: Excerpt) -> str | None:
+def find_omission(body: str, excerpt: Excerpt) -> str | None:
     """Say what is missing. A reply that gives one step needs the others, and their warnings."""
     if is_lead_in(body):
         return "it ends on a lead-in with nothing after it"

@@ -16,8 +16,8 @@ from deskhand.language.detect import language_of
 from deskhand.language.reply_templates import impersonal
 from deskhand.language.terms import length
 from deskhand.llm import Llm, Prompt
-from deskhand_reply.drafts import letter_for
-from deskhand_reply.omissions import omission
+from deskhand_reply.drafts import template_for
+from deskhand_reply.omissions import find_omission
 
 PROMPT = Prompt.beside(__file__, "reply.v1")
 PROMPT_WITH_FACTS = PROMPT.followed_by(Prompt.beside(__file__, "customer_facts.v1"))
@@ -38,16 +38,22 @@ class Written(Contract):
 
 
 def suits_a_model(task: DraftReply) -> bool:
-    """An order's statement needs no more words, and a translation could not be checked."""
+    """Return whether a model should write this reply.
+
+    An order's statement needs no more words, and a translation could not be checked.
+    """
     return (
         len(task.rejections) < MODEL_DRAFTS
         and task.evidence.source is not Source.ORDER
-        and task.evidence.language == letter_for(task).language
+        and task.evidence.language == template_for(task).language
     )
 
 
 async def write(llm: Llm, task: DraftReply, meter: Meter) -> str | None:
-    """None if the evidence does not answer the ticket. Raises what `Llm.ask` does."""
+    """Return the body, or None if the evidence does not answer the ticket.
+
+    Raises what `Llm.ask` does.
+    """
     data: dict[str, JsonValue] = {
         "ticket": task.inquiry.text,
         "evidence": _sections(task.evidence),
@@ -80,13 +86,16 @@ def _check(task: DraftReply, written: Written) -> None:
     if language_of(body) != task.evidence.language:
         raise ValueError(f"body: it must be in the language {task.evidence.language!r}")
     if task.evidence.source is Source.ARTICLE and (
-        problem := omission(body, excerpt_of(task.evidence))
+        problem := find_omission(body, excerpt_of(task.evidence))
     ):
         raise ValueError(f"body: {problem}")
 
 
 def _sections(evidence: Candidate) -> list[JsonValue]:
-    """Of a past ticket, only its resolution: the rest is another customer's."""
+    """Return the evidence for the prompt.
+
+    Of a past ticket, only its resolution: the rest is another customer's.
+    """
     passages, best, quoted = excerpt_of(evidence)
     if evidence.source is Source.HISTORY:
         return [{"text": impersonal(passages[best].text)}]

@@ -1,8 +1,8 @@
 """Reads users' files into documents.
 
-`tables`, `json_rows` and `pages` turn files into rows. `columns` finds the fields in a row,
-`values` and `notation` read them, `audience`, `orders` and `comments` apply what is particular to
-each kind, and `reading` runs these steps.
+`tables`, `json_rows` and `article_files` turn files into rows. `columns` finds the fields in a row,
+and `values`, `dates_and_numbers` and `money` read them. `document_kinds` applies what is particular
+to each kind, with `audience`, `orders` and `comments`, and `reader` runs these steps.
 The library for a format is imported only when that format is read.
 """
 

@@ -1,4 +1,4 @@
-"""Articles that are files of their own: Markdown, text, HTML, Word and PDF."""
+"""Reads articles that are files of their own: Markdown, text, HTML, Word and PDF."""
 
 import os
 import re
@@ -28,9 +28,12 @@ _WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
 _AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030"}
 
 
-def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
-    """A row for the file, or for each under the folder. Its id is its path there, less the type."""
-    root, files = (path, _pages_under(path, notes)) if path.is_dir() else (path.parent, [path])
+def article_file_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
+    """Yield a row for the file, or for each under the folder.
+
+    Its id is its path there, less the type.
+    """
+    root, files = (path, _article_files(path, notes)) if path.is_dir() else (path.parent, [path])
     for file in files:
         try:
             fields = READERS[file.suffix.lower()](file, options, notes)
@@ -47,8 +50,11 @@ def page_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
         yield Row(str(file), tuple(fields), list(fields.values()))
 
 
-def _pages_under(root: Path, notes: list[str]) -> list[Path]:
-    """Hidden files and folders, and Word's lock files, are passed over without a note."""
+def _article_files(root: Path, notes: list[str]) -> list[Path]:
+    """Return the article files.
+
+    Hidden files and folders, and Word's lock files, are passed over without a note.
+    """
 
     def refuse(error: OSError) -> None:
         raise BadFile(f"Cannot read {error.filename}: {error.strerror}.")
@@ -83,7 +89,10 @@ def _text(path: Path, options: Options, notes: list[str]) -> Fields:
 
 
 def _front_matter_if_any(text: str) -> tuple[Fields, str]:
-    """Outside Markdown, what stands between two rules is text unless it has a field of ours."""
+    """Split off the front matter of a file that is not Markdown.
+
+    What stands between two rules is text unless it has a field of ours.
+    """
     with suppress(ValueError):
         front, rest = split_front_matter(text)
         if "title" in front or any(
@@ -145,14 +154,20 @@ def _pdf(path: Path, options: Options, notes: list[str]) -> Fields:
 
 
 def _titled(markdown: str) -> Fields:
-    """A top-level heading at the very start is the title, and no part of the body."""
+    """Return the title and body.
+
+    A top-level heading at the very start is the title, and no part of the body.
+    """
     if match := _TOP_HEADING.match(markdown):
         return {"title": (match[1] or match[2]).strip(" \t*"), "body": markdown[match.end() :]}
     return {"body": markdown}
 
 
 def _plain(text: str) -> Fields:
-    """Without a heading, a short first line that is not a sentence serves as the title."""
+    """Return the title and body of plain text.
+
+    Without a heading, a short first line that is not a sentence serves as the title.
+    """
     first_line = _TITLE_LINE.match(text)
     return {"title": first_line and first_line[1].strip("#* ")} | _titled(text)
 

@@ -66,7 +66,7 @@ class _Column:
         return any(text in YES or text == "1" or _day(text) for text in self._texts)
 
 
-def settle_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
+def resolve_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
     """Set each record's `audience` if its file states one, or mark it `withheld`, or refuse it.
 
     Returns the names of the columns that bore on it.
@@ -182,7 +182,7 @@ def _in_detail(name: str, text: str, column: _Column) -> Access:
 
 
 def _in_other_column(name: str, cell: object, column: _Column) -> Access:
-    """A column whose name says nothing may still show by its values what it is for."""
+    """Read a cell of a column whose name says nothing, but whose values may show its purpose."""
     words, text = WORDS.read(name), _text(cell)
     if "id" in words:
         return Access.UNSTATED
@@ -203,7 +203,10 @@ def _in_other_column(name: str, cell: object, column: _Column) -> Access:
 
 
 def _by_flag(words: frozenset[str], yes: bool) -> Access:
-    """Only a flag that names readers makes an article public. Being published does not."""
+    """Read a yes or no.
+
+    Only a flag that names readers makes an article public. Being published does not.
+    """
     if _opens(words):
         states_public = "public" in words and "only" not in words
         return (Access.PUBLIC if states_public else Access.UNSTATED) if yes else Access.INTERNAL
@@ -226,7 +229,10 @@ def _by_date(words: frozenset[str], day: date) -> Access:
 
 
 def _by_groups(name: str, cell: object) -> Access:
-    """Any segment, role or password restricts an article. Zendesk's null segment is everyone."""
+    """Read a field of segments, roles or passwords, any of which restricts an article.
+
+    Zendesk's null segment is everyone.
+    """
     if cell is None and name == "user_segment_id":
         return Access.PUBLIC
     if (text := _text(cell)) in NOTHING | NONE:
@@ -240,7 +246,10 @@ def _by_groups(name: str, cell: object) -> Access:
 
 
 def _by_value(name: str, cell: object) -> Access:
-    """Every part of the value must be understood, unless one of them restricts the article."""
+    """Read a value such as "staff".
+
+    Every part of the value must be understood, unless one of them restricts the article.
+    """
     field, members = WORDS.read(name), _members(cell)
     if "status" in field and (text := _text(cell)) in YES | NO:
         return Access.UNSTATED if text in YES else Access.INTERNAL

@@ -1,4 +1,4 @@
-"""What the columns are called in the files that users have. The earlier name wins."""
+"""The names that columns have in users' files. The earlier name wins."""
 
 from typing import NamedTuple
 

@@ -102,7 +102,7 @@ class Columns:
         return set(self._found()) - self.used().keys()
 
     def require(self, path: Path) -> None:
-        """Raises BadFile if no row had a column that is needed, or that the user named.
+        """Raise BadFile if no row had a column that is needed, or that the user named.
 
         So it does for a column that may hold quantities, as an order without them is misread.
         """
@@ -168,7 +168,10 @@ class Columns:
         return list(dict.fromkeys(name for header in self._layouts for name in header if name))
 
     def _match(self, header: Sequence[str]) -> Layout:
-        """The user's mapping comes first, and a column that it names is read as nothing else."""
+        """Find each field's columns.
+
+        The user's mapping comes first, and a column that it names is read as nothing else.
+        """
         header = ["" if _key(name) in self._ignored else name for name in header]
         positions: dict[Hashable, list[int]] = {}
         for position, name in enumerate(header):
@@ -206,7 +209,7 @@ class Columns:
 
 @lru_cache(maxsize=1024)
 def unit(name: str) -> str | None:
-    """What a column's name ends with in brackets, as in "Total (EUR)"."""
+    """Return what a column's name ends with in brackets, as in "Total (EUR)"."""
     return match[1] if (match := _UNIT.search(name[-40:])) else None
 
 
@@ -234,5 +237,5 @@ def _keys_and_words(names: str) -> list[Hashable]:
 
 
 def _key(name: str) -> str:
-    """The same for "Customer ID", "customer_id", "customerId" and "customer.id"."""
+    """Return a key that is the same for "Customer ID", "customer_id" and "customer.id"."""
     return re.sub(r"[\W_]+", "", fold(name[:200])) or name

@@ -9,7 +9,7 @@ _JIRA_COMMENT = re.compile(r"[^;\n]{0,30}\d:\d\d[^;\n]{0,15};([^;\n]*);(.*)", re
 def last_answer(
     comments: Sequence[object], *, customer: str | None, body: str | None
 ) -> str | None:
-    """The last comment that is not the customer's, not private, and not the ticket itself."""
+    """Return the last comment that is not the customer's, private, or the ticket itself."""
     for comment in reversed(comments):
         author, text = _parse(comment)
         if text and text != body and (author is None or author != customer):

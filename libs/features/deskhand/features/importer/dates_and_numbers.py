@@ -1,4 +1,4 @@
-"""Dates and numbers, whose meaning can depend on where they were written.
+"""Parses dates and numbers, whose meaning can depend on where they were written.
 
 A value is first read in every notation. Where the readings differ, as for 01/02/2027 and 1.234,
 the user's option decides, or else the file's other values. Nothing is guessed.
@@ -30,16 +30,23 @@ _NUMBERS = {
 }
 
 
-def settle_dates(records: Sequence[Record], fields: Sequence[str], order: str | None) -> None:
-    """A time of day is dropped: the date is the one that is written."""
-    _settle(records, fields, date_readings, order, "--date-order", "a date such as 2027-01-31")
+def parse_dates(records: Sequence[Record], fields: Sequence[str], order: str | None) -> None:
+    """Parse the dates in these fields.
+
+    A time of day is dropped: the date is the one that is written.
+    """
+    _parse_column(
+        records, fields, date_readings, order, "--date-order", "a date such as 2027-01-31"
+    )
 
 
-def settle_numbers(records: Sequence[Record], fields: Sequence[str], decimal: str | None) -> None:
-    _settle(records, fields, number_readings, decimal, "--decimal", "a number such as 1234.50")
+def parse_numbers(records: Sequence[Record], fields: Sequence[str], decimal: str | None) -> None:
+    _parse_column(
+        records, fields, number_readings, decimal, "--decimal", "a number such as 1234.50"
+    )
 
 
-def _settle(
+def _parse_column(
     records: Sequence[Record],
     fields: Sequence[str],
     read: Callable[[str], Mapping[str, object]],
@@ -86,7 +93,10 @@ def date_readings(written: str) -> dict[str, date]:
 
 @lru_cache(maxsize=8_192)
 def _numeric_readings(numbers: tuple[str, ...], *, year_first: bool) -> dict[str, date]:
-    """Cached apart from the time of day, which differs in every row."""
+    """Return the readings of a date in digits.
+
+    Cached apart from the time of day, which differs in every row.
+    """
     readings = {}
     for order in _DATE_ORDERS:
         with suppress(ValueError):
@@ -102,7 +112,7 @@ def _date(parts: dict[str, str]) -> date:
 
 
 def _plain_date(text: str) -> date:
-    """A count of days or seconds, or a whole date that names its month."""
+    """Parse a count of days or seconds, or a whole date that names its month."""
     if match := _SPREADSHEET_DAYS.fullmatch(text):
         return date(1899, 12, 30) + timedelta(int(match[1]))
     if match := _UNIX_TIME.fullmatch(text):

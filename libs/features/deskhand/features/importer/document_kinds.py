@@ -1,11 +1,11 @@
-"""What each kind of document needs done to its records before they are validated."""
+"""Prepares the records of each kind of document for validation."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from deskhand.features.importer.comments import last_answer
-from deskhand.features.importer.dates_and_numbers import settle_dates
+from deskhand.features.importer.dates_and_numbers import parse_dates
 from deskhand.features.importer.html import main_content
 from deskhand.features.importer.orders import merge_orders
 from deskhand.features.importer.rows import Options, Record, listed
@@ -15,7 +15,7 @@ _HTML = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|html)[\s>].*>", 
 
 
 def _articles(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
-    """Help centres export their articles' bodies as HTML, and their drafts with the rest.
+    """Convert bodies from HTML and set drafts aside, as help centres export both.
 
     Drafts and bad rows go last, so that they shift no id that is derived from a title.
     """
@@ -43,7 +43,7 @@ def _history(records: Sequence[Record], options: Options, notes: list[str]) -> S
 
 
 def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Sequence[Record]:
-    settle_dates(records, ("written_at",), options.date_order)
+    parse_dates(records, ("written_at",), options.date_order)
     _spell_intents_alike(records, notes)
     for record in records:
         fields = record.fields
@@ -57,7 +57,7 @@ def _cases(records: Sequence[Record], options: Options, notes: list[str]) -> Seq
 
 
 def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
-    """Labels that differ only in case, width or a final stop take their commonest spelling."""
+    """Give labels that differ only in case, width or a final stop their commonest spelling."""
     labelled = [record.fields for record in records if record.fields.get("intent")]
     commonest: dict[str, str] = {}
     spelling: dict[str, str] = {}
@@ -71,7 +71,7 @@ def _spell_intents_alike(records: Sequence[Record], notes: list[str]) -> None:
 
 
 def _without_html(record: Record, field: str, *, pictures: bool = False) -> None:
-    """A field that is HTML from end to end becomes Markdown, or goes if it has no text."""
+    """Convert a field that is HTML from end to end to Markdown, or remove it if it has no text."""
     if _HTML.fullmatch(record.fields.get(field) or ""):
         try:
             if markdown := main_content(record.fields.pop(field), pictures=pictures).markdown:
@@ -81,7 +81,10 @@ def _without_html(record: Record, field: str, *, pictures: bool = False) -> None
 
 
 def _subject_as_body(record: Record) -> None:
-    """Some customers write their whole question in the subject."""
+    """Use the subject as a missing body.
+
+    Some customers write their whole question in the subject.
+    """
     if "body" not in record.fields and "subject" in record.fields:
         record.fields["body"] = record.fields.pop("subject")
 

@@ -15,7 +15,7 @@ MEGABYTE = 1_000_000
 
 @contextmanager
 def open_bytes(path: Path, *, megabytes: int) -> Iterator[io.BufferedReader]:
-    """Raises BadFile for a larger file, or a zip archive whose XML unpacks to more."""
+    """Open a file. Raises BadFile for a larger one, or a zip archive whose XML unpacks to more."""
     try:
         if max(path.stat().st_size, _unpacked_size(path)) > megabytes * MEGABYTE:
             raise BadFile(f"{path} holds more than the limit of {megabytes} MB. Split it.")
@@ -29,7 +29,10 @@ def open_bytes(path: Path, *, megabytes: int) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def open_text(path: Path, encoding: str | None, *, megabytes: int) -> Iterator[TextIO]:
-    """UTF-8, unless `encoding` or a byte-order mark says otherwise. Line ends are read as \\n."""
+    """Open a file as UTF-8, unless `encoding` or a byte-order mark says otherwise.
+
+    Line ends are read as line feeds.
+    """
     with open_bytes(path, megabytes=megabytes) as file:
         encoding = encoding or json.detect_encoding(file.peek(4)[:4])
         try:

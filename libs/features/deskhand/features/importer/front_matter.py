@@ -1,4 +1,4 @@
-"""The fields of an article that stand in YAML or TOML before its text."""
+"""Reads the fields of an article that stand in YAML or TOML before its text."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""The main content of an HTML page, as Markdown."""
+"""Converts the main content of an HTML page to Markdown."""
 
 import re
 from contextlib import suppress
@@ -11,7 +11,7 @@ from deskhand.language.articles.instructions import callout_kind
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
-_FURNITURE = (
+_BOILERPLATE = (
     "title, script, style, noscript, template, iframe, svg, nav, select, dialog, "
     "[role=navigation], [role=search], [role=banner], [role=contentinfo], [role=complementary], "
     ".breadcrumb, .breadcrumbs, a.headerlink"
@@ -35,7 +35,7 @@ class Content(NamedTuple):
 
 
 def main_content(html: str, *, pictures: bool = False) -> Content:
-    """Keep headings, lists, tables, callouts and links, resolved against the canonical URL.
+    """Return the page's content with its headings, lists, tables, callouts and absolute links.
 
     Only an article should keep its `pictures`: those in a ticket are a customer's own.
     Raises ValueError for a page that is too large or too deep to convert.
@@ -50,7 +50,7 @@ def main_content(html: str, *, pictures: bool = False) -> Content:
     canonical = page.select_one("link[rel=canonical][href^=http]")
     url = str(canonical["href"]) if canonical else None
     meta = _meta(page)
-    for element in page.select(f"{_FURNITURE}, {_DECORATION if pictures else 'img'}"):
+    for element in page.select(f"{_BOILERPLATE}, {_DECORATION if pictures else 'img'}"):
         element.extract()
     _mark_callouts(page)
 

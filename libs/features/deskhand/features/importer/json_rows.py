@@ -1,4 +1,4 @@
-"""JSON and JSON Lines. Nested objects become columns with dotted names, such as `expect.intent`."""
+"""Reads JSON and JSON Lines. Nested objects become dotted columns, such as `expect.intent`."""
 
 import json
 import re
@@ -18,7 +18,10 @@ _OPENING = re.compile(r"\[.*|.*[{\[,]", re.DOTALL)
 
 
 def json_rows(path: Path, options: Options, notes: list[str]) -> Iterator[Row]:
-    """The first line tells the two apart, because exports call both of them `.json`."""
+    """Yield the rows of JSON or JSON Lines.
+
+    The first line tells the two apart, because exports call both of them `.json`.
+    """
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as text:
         lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
         if not (first := next(lines, None)):
@@ -39,7 +42,7 @@ def _line(place: str, line: str, notes: list[str]) -> Iterator[Row]:
 
 
 def _whole(path: Path, text: str, notes: list[str]) -> Iterator[Row]:
-    """One value, or several in a row as `jq` prints them."""
+    """Yield the rows of one value, or of several in a row as `jq` prints them."""
     line, counted, end = 1, 0, 0
     while start := _NOT_BLANK.search(text, end):
         line, counted = line + text.count("\n", counted, start.start()), start.start()

@@ -1,4 +1,4 @@
-"""Amounts as people write them, with or without a currency."""
+"""Parses amounts as people write them, with or without a currency."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from babel import numbers
 
-from deskhand.features.importer.dates_and_numbers import settle_numbers
+from deskhand.features.importer.dates_and_numbers import parse_numbers
 from deskhand.features.importer.quantities import QUANTITIES
 from deskhand.features.importer.rows import Options, Record
 from deskhand.features.importer.values import AMOUNTS
@@ -39,10 +39,10 @@ _SHARED_SIGNS = {
 _MONEY = re.compile(r"([^\d.,(−-]*)([\d.,][\d.,'’ ]*)(\D*)")
 
 
-def settle_money(records: Sequence[Record], options: Options, notes: list[str]) -> None:
-    """Afterwards amounts and quantities are decimals, and `currency` is a code or absent."""
+def parse_money(records: Sequence[Record], options: Options, notes: list[str]) -> None:
+    """Turn amounts and quantities into decimals, and `currency` into a code or nothing."""
     marks = [_take_marks(record) for record in records]
-    settle_numbers(records, (*AMOUNTS, *QUANTITIES), options.decimal)
+    parse_numbers(records, (*AMOUNTS, *QUANTITIES), options.decimal)
     in_file = set[str]().union(*marks)
     if not options.currency and len(in_file) == 1 and in_file <= _SHARED_SIGNS.keys():
         notes.append(f"Several currencies are written {in_file.pop()}. Add --currency to name it.")

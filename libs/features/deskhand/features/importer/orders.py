@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from deskhand.features.importer.dates_and_numbers import settle_dates
-from deskhand.features.importer.money import settle_money
+from deskhand.features.importer.dates_and_numbers import parse_dates
+from deskhand.features.importer.money import parse_money
 from deskhand.features.importer.quantities import count_items
 from deskhand.features.importer.rows import Options, Record, listed, without_repeats
 from deskhand.language.terms import fold
@@ -32,13 +32,16 @@ _SAME_ON_EVERY_LINE = ("customer_id", "status", "ordered_at", "currency", "total
 
 
 def merge_orders(records: Sequence[Record], options: Options, notes: list[str]) -> list[Record]:
-    """An order with a bad line is bad as a whole, so that none is stored with a part missing."""
+    """Return a record for each order.
+
+    An order with a bad line is bad as a whole, so that none is stored with a part missing.
+    """
     records = without_repeats(records, notes, keep=_line_test(records))
     if records and _is_sum(records[-1]):
         notes.append(f"Passed over the total at {records[-1].place}.")
         records = records[:-1]
-    settle_dates(records, ("ordered_at", "delivered_at"), options.date_order)
-    settle_money(records, options, notes)
+    parse_dates(records, ("ordered_at", "delivered_at"), options.date_order)
+    parse_money(records, options, notes)
     for record in records:
         if status := record.fields.get("status"):
             spelling = re.sub(r"[\W_]+", " ", fold(status)).strip()
@@ -75,7 +78,10 @@ def _line_test(records: Sequence[Record]) -> Callable[[Record], bool]:
 
 
 def _without_copied_lines(orders: Sequence[list[Record]], notes: list[str]) -> list[list[Record]]:
-    """A repeated line is one more of its item, unless the order's total pays for only one."""
+    """Drop the repeated lines that the order's total does not pay for.
+
+    Any other is one more of its item.
+    """
     kept, counted = list[list[Record]](), list[str]()
     for lines in orders:
         distinct = without_repeats(lines, []) if len(lines) > 1 else lines
@@ -101,7 +107,7 @@ def _line_total(fields: Mapping[str, Any]) -> Decimal | None:
 
 
 def _continues_an_order(record: Record) -> bool:
-    """A row with items but neither id nor status goes on from the last, as under merged cells."""
+    """Return whether the row has items but neither id nor status, as under merged cells."""
     return "items" in record.fields and record.fields.keys().isdisjoint(("id", "status"))
 
 
@@ -116,7 +122,7 @@ def _group(records: Sequence[Record]) -> list[list[Record]]:
 
 
 def _amounts_are_per_line(orders: Sequence[Sequence[Record]]) -> bool:
-    """A column called Amount may hold each line's or the whole order's. Most orders show which."""
+    """Return whether, in most orders, the Amount column holds each line's and not the total."""
     votes = 0
     for lines in orders:
         priced = [line.fields for line in lines if {"amount", "items"} <= line.fields.keys()]
@@ -158,5 +164,8 @@ def _merge(lines: Sequence[Record], per_line: bool) -> Record:
 
 
 def _in_cents(amount: Decimal) -> Decimal:
-    """12.5, 12.50 and a float's 12.500000000001 are stored alike. A third place is kept."""
+    """Normalise an amount.
+
+    12.5, 12.50 and a float's 12.500000000001 are stored alike. A third place is kept.
+    """
     return Decimal(re.sub(r"0{1,4}$", "", f"{amount:.6f}"))

@@ -1,4 +1,4 @@
-"""How many of each item an order has."""
+"""Reads how many of each item an order has."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""From a path to validated documents."""
+"""Reads a file or folder into validated documents."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
@@ -11,7 +11,7 @@ from deskhand.contracts.base import describe
 from deskhand.contracts.documents import Article, Document, Order
 from deskhand.contracts.ids import derive_id
 from deskhand.features.importer import article_files
-from deskhand.features.importer.audience import settle_audience
+from deskhand.features.importer.audience import resolve_audience
 from deskhand.features.importer.column_values import ColumnValues
 from deskhand.features.importer.columns import Columns
 from deskhand.features.importer.document_kinds import IDENTITY, PREPARE
@@ -56,8 +56,9 @@ def read_documents[D: Document](
     *,
     track: Callable[[Iterable[Row]], Iterable[Row]] = iter,
 ) -> ImportResult[D]:
-    """Every document in the file or folder, or BadFile. A row that repeats another counts once.
+    """Return every document in the file or folder, or raise BadFile.
 
+    A row that repeats another counts once.
     The rows pass through `track` as they are read.
     """
     options, notes = options or Options(), list[str]()
@@ -76,7 +77,7 @@ def read_documents[D: Document](
     if renamed := columns.renamed():
         notes.append(f"Read as: {listed(renamed)}")
     notes += columns.warnings(values.date_columns())
-    unused = columns.unused() - (settle_audience(records, notes) if kind is Article else set())
+    unused = columns.unused() - (resolve_audience(records, notes) if kind is Article else set())
     if kind is not Order:  # where a repeated row can be one more of an item
         records = without_repeats(records, notes)
     prepared = PREPARE[kind.collection](records, options, notes)
@@ -98,7 +99,7 @@ def _rows(
     if not path.exists():
         raise BadFile(f"Cannot read {path}: No such file or directory.")
     if page_types and (path.is_dir() or suffix in page_types):
-        return article_files.page_rows(path, options, notes)
+        return article_files.article_file_rows(path, options, notes)
     if path.is_dir():
         raise BadFile(f"{path} is a folder. Import {kind.collection} one file at a time.")
     if suffix in _JSON or not suffix:
@@ -112,7 +113,10 @@ def _rows(
 
 
 def _withheld(records: Sequence[Record], published: Set[str]) -> list[str]:
-    """A draft beside a published version of the same article withholds nothing."""
+    """Return the ids that customers must not read.
+
+    A draft beside a published version of the same article withholds nothing.
+    """
     return [
         record.fields["id"]
         for record in records
@@ -121,7 +125,7 @@ def _withheld(records: Sequence[Record], published: Set[str]) -> list[str]:
 
 
 def _derive_missing_ids(records: Sequence[Record], fields: Sequence[str], notes: list[str]) -> None:
-    """Records that agree in all of `fields` are told apart by their order."""
+    """Derive ids from `fields`. Records that agree in all of them are told apart by their order."""
     seen = Counter[str]()
     for record in records:
         if "id" not in record.fields and (record.withheld or not record.fault):
@@ -133,7 +137,10 @@ def _derive_missing_ids(records: Sequence[Record], fields: Sequence[str], notes:
 
 
 def _validate[D: Document](records: Sequence[Record], kind: type[D]) -> tuple[list[D], list[str]]:
-    """Of two records with one id and different content, the second is the problem."""
+    """Return the valid documents, and the problems.
+
+    Of two records with one id and different content, the second is the problem.
+    """
     found: dict[str, tuple[str, D]] = {}
     problems: list[str] = []
     for record in records:

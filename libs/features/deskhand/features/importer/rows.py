@@ -14,7 +14,7 @@ class BadFile(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Each is the option of `deskhand import` that settles what a file leaves open."""
+    """The options of `deskhand import`, which settle what a file leaves open."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that holds each field. An empty name leaves the field out."""
@@ -56,7 +56,7 @@ class Record:
     """It has a list of items, so it is no line of an order."""
 
     def refuse(self, cause: str) -> None:
-        """The first cause is kept: later ones tend to follow from it."""
+        """Mark the record as bad. The first cause is kept: later ones tend to follow from it."""
         self.fault = self.fault or cause
 
 

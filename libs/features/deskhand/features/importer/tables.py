@@ -1,4 +1,4 @@
-"""CSV and spreadsheets: finds the header, and gives the rows under it."""
+"""Reads CSV and spreadsheets: finds the header, and gives the rows under it."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,10 @@ class _Header(NamedTuple):
 
 
 def csv_rows(path: Path, options: Options, columns: Columns, notes: list[str]) -> Iterator[Row]:
-    """The separator is the one under which the header names the most fields."""
+    """Yield the rows of a CSV file.
+
+    The separator is the one under which the header names the most fields.
+    """
     csv.field_size_limit(10 * MEGABYTE)
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as text:
         top = list(islice(text, HEADER_WITHIN_ROWS))
@@ -34,7 +37,7 @@ def csv_rows(path: Path, options: Options, columns: Columns, notes: list[str]) -
 
 
 def sheet_rows(path: Path, options: Options, columns: Columns, notes: list[str]) -> Iterator[Row]:
-    """Without `options.sheet`, the first visible sheet whose header names the most fields."""
+    """Yield the rows of `options.sheet`, or of the first visible sheet that names most fields."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     def rows(name: str) -> Iterator[Row]:
@@ -62,7 +65,10 @@ def sheet_rows(path: Path, options: Options, columns: Columns, notes: list[str])
 
 
 def _split(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
-    """Rows are numbered as a spreadsheet shows them, and also by line where that differs."""
+    """Split lines into rows.
+
+    Rows are numbered as a spreadsheet shows them, and also by line where that differs.
+    """
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     while True:
@@ -78,7 +84,7 @@ def _split(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def _find_header(rows: Iterable[Row], columns: Columns) -> _Header:
-    """The first row that names the most fields. If none names any, the first of the widest."""
+    """Return the first row that names the most fields, or else the first of the widest."""
     candidates = [
         _Header(columns.count_fields(names), sum(map(bool, names)), position)
         for position, names in enumerate(map(_names, islice(rows, HEADER_WITHIN_ROWS)))

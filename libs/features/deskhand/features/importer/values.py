@@ -67,7 +67,10 @@ def cell_text(cell: object) -> str:
 
 
 def _is_empty(cell: object, field: str, column: str) -> bool:
-    """A null in JSON is a value only under our own names, where it means "none of them"."""
+    """Return whether a cell has no value.
+
+    A null in JSON is a value only under our own names, where it means "none of them".
+    """
     if isinstance(cell, str | float):
         text = str(cell).strip()
         is_prose = field in ("title", "subject", "body")
@@ -84,7 +87,7 @@ def _text(cell: object) -> str:
 
 
 def _identifier(cell: object) -> str:
-    """Undoes what spreadsheets do to numbers (7.0), and what exports do to stop them (="007")."""
+    """Read an id, undoing what spreadsheets (7.0) and exports (="007") do to numbers."""
     written = _text(cell)
     if _ROUNDED_NUMBER.fullmatch(written) or (isinstance(cell, float) and cell >= _EXACT_BELOW):
         raise ValueError(
@@ -110,19 +113,25 @@ def _labels(cell: object) -> list[str]:
 
 
 def _intent(cell: object) -> str | None:
-    """Empty for the word "none", and None for a null, which only a case takes to mean the same."""
+    """Read an intent.
+
+    Empty for the word "none", and None for a null, which only a case takes to mean the same.
+    """
     if cell is None:
         return None
     return "" if (label := _identifier(cell)).casefold() in _NONE else label
 
 
 def _link(cell: object) -> str:
-    """Empty for a null or the word "none", which take the article's link away."""
+    """Read a link. Empty for a null or the word "none", which take the article's link away."""
     return "" if cell is None or (link := _text(cell)).casefold() in _NONE else link
 
 
 def _items(cell: object) -> list[Item]:
-    """Commas separate nothing here, because the names of products have them."""
+    """Read a list of items.
+
+    Commas separate nothing here, because the names of products have them.
+    """
     return [
         _line_item(dict(flatten(item))) if isinstance(item, dict) else Item(_text(item))
         for item in _members(cell, r"(?<!&amp)(?<!&nbsp)(?<!&quot)(?<!&#39)[;；\n]")

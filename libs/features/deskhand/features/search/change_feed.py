@@ -14,6 +14,8 @@ from deskhand.infra.store.documents import Collection
 
 
 class Update[D: Document](NamedTuple):
+    """The documents that changed since a view was built."""
+
     changed: Mapping[str, D | None]
     """By id. None was deleted."""
     entries: Sequence[IndexEntry[D]]
@@ -21,7 +23,10 @@ class Update[D: Document](NamedTuple):
 
 
 class ChangeFeed[D: Document, View]:
-    """`view` is replaced and never changed, so it may be read at any time, from any thread."""
+    """Maintains a view of a collection.
+
+    `view` is replaced and never changed, so it may be read at any time, from any thread.
+    """
 
     def __init__(
         self,
@@ -42,7 +47,7 @@ class ChangeFeed[D: Document, View]:
         revision that has the change. Like `view`, it is replaced and never changed."""
 
     async def catch_up(self) -> None:
-        """Returns once `view` has all that was stored before the call. A failure loses nothing."""
+        """Bring `view` up to all that was stored before the call. A failure loses nothing."""
         async with self._writing:
             revision, changed = await self._collection.changes(since=self.revision)
             if not changed:
@@ -81,5 +86,5 @@ class ChangeFeed[D: Document, View]:
 
 
 async def in_thread[View](work: Callable[[], View]) -> View:
-    """Learning can take minutes. Unlike asyncio's, this thread does not hold up a shutdown."""
+    """Run long work in a thread that, unlike asyncio's, does not hold up a shutdown."""
     return await to_thread.run_sync(work, abandon_on_cancel=True)

@@ -1,4 +1,4 @@
-"""Documents with a vector for each of their searchable texts."""
+"""Embeds the searchable texts of documents, and caches the vectors."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -16,20 +16,28 @@ from deskhand.infra.store.documents import CachedVectors, Collection
 
 
 class IndexEntry[D: Document](NamedTuple):
+    """A document with a vector for each of its searchable texts."""
+
     document: D
     texts: Sequence[str]
     vectors: Vectors
 
 
 def by_age(document_id: str) -> tuple[int, str]:
-    """A sort key. Past tickets have no dates, so the highest id is taken for the latest."""
+    """Return a key that sorts by age.
+
+    Past tickets have no dates, so the highest id is the latest.
+    """
     return len(document_id), document_id
 
 
 async def embed_documents[D: Document](
     collection: Collection[D], embedder: Embedder, documents: Sequence[D]
 ) -> AsyncIterator[IndexEntry[D]]:
-    """Vectors are stored as they are made, for the other agents, replicas and later starts."""
+    """Yield an index entry for each document.
+
+    Vectors are stored as they are made, for the other agents, replicas and later starts.
+    """
     for chunk in batched(documents, 128, strict=False):
         cached = await collection.cached_vectors([document.id for document in chunk])
         entries, made = await asyncio.to_thread(_embed_missing, embedder, chunk, cached)

@@ -1,4 +1,4 @@
-"""Knowledge gaps: groups of like tickets that no article answered.
+"""Finds knowledge gaps: groups of similar tickets that no article answered.
 
 No model library is imported until there are questions to group.
 """
@@ -51,6 +51,8 @@ class Example(Contract):
 
 
 class Gap(Contract):
+    """A group of similar tickets that no article answered."""
+
     size: int
     terms: tuple[str, ...]
     examples: tuple[Example, ...]
@@ -58,6 +60,8 @@ class Gap(Contract):
 
 
 class Gaps(Contract):
+    """The knowledge gaps among the latest tickets."""
+
     tickets: int
     """How many of the latest were read."""
     unanswered: int
@@ -72,7 +76,7 @@ async def find_gaps(database: Database, embedder: Embedder, *, last: int, top: i
 
 
 async def unanswered(database: Database, *, last: int) -> tuple[int, list[UnansweredTicket]]:
-    """Reads back through the `last` tickets, or until it has MAX_QUESTIONS. Also says how many."""
+    """Return how many of the `last` tickets were read, and up to MAX_QUESTIONS unanswered ones."""
     questions: list[UnansweredTicket] = []
     read, before = 0, None
     while limit := min(PAGE, last - read, MAX_QUESTIONS - len(questions)):
@@ -84,7 +88,7 @@ async def unanswered(database: Database, *, last: int) -> tuple[int, list[Unansw
         lacking = {key for key, (ticket, _) in stored.items() if _lacks_article(ticket, gone)}
         questions += (
             UnansweredTicket(key, mask(stored[key].state.opening[:QUESTION_LENGTH]))
-            for key in sorted(lacking - await _given_articles(database, lacking))
+            for key in sorted(lacking - await _with_reviewer_articles(database, lacking))
         )
         read, before = read + len(ids), ids[-1]
     return read, questions
@@ -98,8 +102,8 @@ async def _deleted_articles(database: Database, tickets: Sequence[TicketState]) 
     return {key for key, article in stored.items() if article is None}
 
 
-async def _given_articles(database: Database, ids: set[str]) -> set[str]:
-    """The tickets for which a reviewer named an article."""
+async def _with_reviewer_articles(database: Database, ids: set[str]) -> set[str]:
+    """Return the tickets for which a reviewer named an article."""
     query = select(trail.c.envelope).where(
         database.among(trail.c.conversation_id, ids),
         database.as_json(trail.c.envelope)["payload"]["kind"].as_string() == "reviewer_decided",
@@ -114,7 +118,10 @@ async def _given_articles(database: Database, ids: set[str]) -> set[str]:
 
 
 def _lacks_article(ticket: TicketState, deleted: set[str]) -> bool:
-    """A reply settles it, by what it cites. Until there is one, the search's best guess does."""
+    """Return whether no article answers the ticket.
+
+    A reply's citations decide it, and until there is a reply, the search's best hit does.
+    """
     context = ticket.context
     if context.claim or context.question:  # a matter of the customer's orders
         return False
@@ -129,7 +136,7 @@ def _lacks_article(ticket: TicketState, deleted: set[str]) -> bool:
 def group(
     questions: Sequence[UnansweredTicket], embedder: Embedder, *, top: int
 ) -> tuple[Gap, ...]:
-    """The `top` largest groups. Blocks while it computes."""
+    """Return the `top` largest groups. Blocks while it computes."""
     if len(questions) < 2:
         return ()
     from deskhand.features.search.grouping import largest_groups

@@ -1,4 +1,4 @@
-"""Groups like questions, and names each group by its terms."""
+"""Groups similar questions, and names each group by its terms."""
 
 import re
 from collections import Counter
@@ -14,11 +14,11 @@ from deskhand.infra.embeddings.embedder import Embedder
 from deskhand.infra.embeddings.vectors import Vectors, readable
 from deskhand.language.terms import HAN, search_terms, words
 
-ALIKE = 0.3
+MIN_SIMILARITY = 0.3
 """Groups are joined while their texts have this similarity, on average."""
 LEXICAL_WEIGHT = 0.4
 TERMS = 5
-MOSTLY = 0.75
+OVERLAP_SHARE = 0.75
 
 _PAIR = re.compile(f"[{HAN}]{{2}}")
 _WORD = re.compile(f"[{HAN}]+|[^\\W_{HAN}]+")
@@ -31,10 +31,13 @@ class Group(NamedTuple):
 
 
 def largest_groups(texts: Sequence[str], embedder: Embedder, *, top: int) -> list[Group]:
-    """Of two texts or more, by average linkage. Blocks while it computes."""
+    """Return the largest groups of two texts or more, by average linkage.
+
+    Blocks while it computes.
+    """
     similarity = _similarity(texts, embedder.embed(texts))
     tree = linkage(squareform(1 - similarity, checks=False), "average")
-    labels = fcluster(tree, 1 - ALIKE, "distance")
+    labels = fcluster(tree, 1 - MIN_SIMILARITY, "distance")
     everywhere = Counter(term for text in texts for term in set(words(text)))
     groups = []
     for label, size in Counter(labels).most_common(top):
@@ -47,7 +50,7 @@ def largest_groups(texts: Sequence[str], embedder: Embedder, *, top: int) -> lis
 
 
 def _similarity(texts: Sequence[str], vectors: Vectors) -> Vectors:
-    """By words and meaning, or by words alone where the model cannot read a text.
+    """Return the similarity of each pair, by words alone where the model cannot read a text.
 
     The square root brings the words' cosine to about the range of the two together. With a higher
     root, one shared Chinese character would make two short questions alike.
@@ -65,7 +68,7 @@ def _similarity(texts: Sequence[str], vectors: Vectors) -> Vectors:
 
 
 def _key_terms(texts: Sequence[str], everywhere: Counter[str]) -> tuple[str, ...]:
-    """Those that are common in these texts and rare in the others, as customers spell them."""
+    """Return the terms that are common here and rare elsewhere, as customers spell them."""
     here = Counter(term for text in texts for term in dict.fromkeys(words(text)))
     shared = [term for term, count in here.items() if count > 1]
     shared.sort(key=lambda term: -(here[term] ** 2) / everywhere[term] ** 0.5)
@@ -83,13 +86,16 @@ def _key_terms(texts: Sequence[str], everywhere: Counter[str]) -> tuple[str, ...
 
 
 def _with_pair(terms: list[str], pair: str, texts: Sequence[str]) -> list[str]:
-    """Two Chinese characters that mostly overlap a term either complete it or are no word.
+    """Add two Chinese characters to the terms.
 
+    If they mostly overlap a term, they either complete it or are no word.
     优惠 and 惠券 make 优惠券, but 机连 adds nothing to 耳机.
     """
 
     def mostly(part: str, whole: str) -> bool:
-        return sum(whole in text for text in texts) >= MOSTLY * sum(part in text for text in texts)
+        return sum(whole in text for text in texts) >= OVERLAP_SHARE * sum(
+            part in text for text in texts
+        )
 
     for term in terms:
         for whole in (term, term + pair[1], pair[0] + term):

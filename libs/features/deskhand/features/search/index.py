@@ -28,6 +28,8 @@ RECENT_SHARE = 0.05
 
 
 class Match[D: Document](NamedTuple):
+    """A document that a search found."""
+
     document: D
     similarity: float
     closeness: float
@@ -35,8 +37,9 @@ class Match[D: Document](NamedTuple):
 
 
 class Index[D: Document]:
-    """Immutable. New documents join a small segment, under the term weights of the settled ones.
+    """An immutable search index.
 
+    New documents join a small segment, under the term weights of the settled ones.
     All are merged, and the terms weighed anew, when the small one has outgrown RECENT_SHARE or a
     settled document leaves.
     """
@@ -59,8 +62,9 @@ class Index[D: Document]:
         entries: Sequence[IndexEntry[D]],
         group_of: Callable[[D], str] = lambda _: "",
     ) -> Index[D]:
-        """`gone` has the ids of the deleted documents and of those that `entries` replace.
+        """Return a new index.
 
+        `gone` has the ids of the deleted documents and of those that `entries` replace.
         A group is shortlisted and sampled by itself, so a large one never crowds out a small one.
         """
         settled_stay = all(segment.ids.isdisjoint(gone) for segment in self._settled)
@@ -77,8 +81,10 @@ class Index[D: Document]:
         return Queries(self._weights.of(COUNTER.transform(texts)), vectors)
 
     def scored(self, queries: Queries, wanted: Wanted) -> list[Scored]:
-        """For each query, all the documents. Among very many: the most similar, those `wanted`,
-        and stand-ins for the rest."""
+        """Score all the documents for each query.
+
+        Among very many, score the most similar, those `wanted`, and a weighted sample of the rest.
+        """
         if len(self._segments) == 1:
             return [*self._segments[0].scored(queries, wanted)]
         parts = []
@@ -91,7 +97,7 @@ class Index[D: Document]:
         ]
 
     def nearest(self, texts: Sequence[str], vectors: Vectors, count: int) -> list[list[Match[D]]]:
-        """For each text, the most similar documents, the best first.
+        """Return the most similar documents for each text, the best first.
 
         Among very many, one may be missed: see `Shortlist`. The similarities are always exact.
         """
@@ -114,7 +120,7 @@ class Index[D: Document]:
         ]
 
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
-        """Of one query with each passage of one document."""
+        """Return the similarity of one query with each passage of one document."""
         part = bisect_right(self._starts, document) - 1
         within = document - self._starts[part]
         return self._segments[part].passage_similarities(queries, query, within)
@@ -126,7 +132,7 @@ def _between(start: int, end: int, wanted: Wanted, row: int) -> Positions:
 
 
 def _segments[D: Document](rows: Rows[D], group_of: Callable[[D], str]) -> list[Segment[D]]:
-    """One for each large group, and one for all the other documents."""
+    """Return a segment for each large group, and one for all the other documents."""
     weights = TermWeights.learn(rows.counts)
     groups = np.array([group_of(document) for document in rows.documents], str)
     large = [group for group in np.unique(groups) if is_large(rows.sizes[groups == group])]

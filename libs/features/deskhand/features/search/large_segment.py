@@ -1,4 +1,4 @@
-"""Among very many documents, a shortlist is scored, and a sample stands in for the rest."""
+"""Scores a shortlist of very many documents, and estimates the rest from a sample."""
 
 from collections.abc import Iterator
 from typing import override
@@ -6,7 +6,7 @@ from typing import override
 import numpy as np
 
 from deskhand.contracts.documents import Document
-from deskhand.features.search.ranking import Positions, Scores, best, ranges
+from deskhand.features.search.ranking import Positions, Scores, best
 from deskhand.features.search.segment import (
     LEXICAL_WEIGHT,
     Nearest,
@@ -15,11 +15,14 @@ from deskhand.features.search.segment import (
     Scored,
     Segment,
     Wanted,
-    blend,
 )
 from deskhand.features.search.shortlist import Shortlist
-from deskhand.features.search.weights import TermCounts, TermWeights, only_columns, row_of
-from deskhand.infra.embeddings.vectors import Vectors
+from deskhand.features.search.weights import (
+    TermWeights,
+    only_columns,
+    row_of,
+    row_products,
+)
 
 MANY = 20_000
 """From this many passages on, a shortlist is quicker than scoring them all."""
@@ -29,11 +32,13 @@ EXCEPTIONAL = 5
 
 
 def is_large(sizes: Positions) -> bool:
-    """`sizes` has the number of passages in each document."""
+    """Return whether documents with these numbers of passages need a LargeSegment."""
     return bool(sizes.sum() >= MANY) and len(sizes) >= 4 * SAMPLE
 
 
 class LargeSegment[D: Document](Segment[D]):
+    """A segment that scores only a shortlist and a sample."""
+
     def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
         super().__init__(rows, weights)
         self._terms = self._postings.T.tocsr()
@@ -75,7 +80,10 @@ class LargeSegment[D: Document](Segment[D]):
             )
 
     def _totals(self, queries: Queries, sampled: Scores) -> Scores:
-        """Most of a similarity is linear in the document, and there the sample's error is known."""
+        """Estimate the sum of each query's similarities with all the documents.
+
+        Most of a similarity is linear in the document, and there the sample's error is known.
+        """
         lexical = only_columns(queries.terms, self._known) @ self._term_error
         dense = queries.vectors @ self._vector_error
         error = LEXICAL_WEIGHT * lexical + (1 - LEXICAL_WEIGHT) * dense
@@ -85,35 +93,10 @@ class LargeSegment[D: Document](Segment[D]):
     def _listed(
         self, queries: Queries, wanted: Wanted | None = None
     ) -> Iterator[tuple[Positions, Scores]]:
-        """For each query, its shortlist and those `wanted`, in order, with their similarities."""
+        """Yield each query's shortlist and those `wanted`, in order, with their similarities."""
         known = only_columns(queries.terms, self._known)
         terms = [row_of(known, row) for row in range(len(queries.vectors))]
         for row, found in enumerate(self._shortlist.of(terms, queries.vectors)):
             listed = np.union1d(found, wanted(row)) if wanted else np.sort(found)
-            vector = queries.vectors[row]
-            lexical, dense = self._lexical(terms[row], listed), self._dense(vector, listed)
-            yield listed, blend(lexical, dense, vector.any() & self._readable[listed])
-
-    def _lexical(self, terms: TermCounts, documents: Positions) -> Scores:
-        """SciPy takes longer to pick out so few rows than this takes in all."""
-        query, ours = np.zeros(len(self._known), np.float32), self._terms
-        query[terms.columns] = terms.weights
-        starts = ours.indptr[documents]
-        sizes = ours.indptr[documents + 1] - starts
-        cells = ranges(starts, sizes)
-        # The zero at the end is for documents with no terms, where `reduceat` takes the next cell.
-        products = np.append(
-            query.take(ours.indices.take(cells)) * ours.data.take(cells), np.float32(0)
-        )
-        cosines: Scores = np.add.reduceat(products, sizes.cumsum() - sizes)
-        cosines[sizes == 0] = 0
-        return cosines
-
-    def _dense(self, vector: Vectors, documents: Positions) -> Scores:
-        dense: Scores = self._wholes.take(documents, axis=0) @ vector
-        if self._wholes is self.rows.vectors:
-            return dense
-        sizes = self.rows.sizes[documents]
-        passages = self.rows.vectors.take(ranges(self._bounds[documents], sizes), axis=0) @ vector
-        closest: Scores = np.maximum.reduceat(passages, sizes.cumsum() - sizes)
-        return (dense + closest) / 2
+            lexical = row_products(self._terms, listed, terms[row])
+            yield listed, self._blended(lexical[None], queries.vectors[row : row + 1], listed)[0]

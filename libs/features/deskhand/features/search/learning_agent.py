@@ -27,7 +27,10 @@ log = structlog.get_logger()
 
 
 class LearningAgent[T: Task](Agent[T]):
-    """Each replica follows the collections' changes by itself."""
+    """An agent that answers from in-memory views.
+
+    Each replica follows the collections' changes by itself.
+    """
 
     fit = 0.8  # so that a user's own agent with the same skill is preferred
     embedder: Embedder
@@ -44,7 +47,7 @@ class LearningAgent[T: Task](Agent[T]):
 
     @abstractmethod
     async def answer(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
-        """As `execute`."""
+        """Answer the jobs as `execute` does, from the current views."""
 
     def follow[D: Document, View](
         self,
@@ -53,7 +56,10 @@ class LearningAgent[T: Task](Agent[T]):
         learn: Callable[[View, Update[D]], View],
         needs: Callable[[D], bool] = lambda _: True,
     ) -> ChangeFeed[D, View]:
-        """`learn` runs in a thread while the old view serves, so it must build a new one."""
+        """Return a feed that keeps a view of the collection up to date.
+
+        `learn` runs in a thread while the old view serves, so it must build a new one.
+        """
         feed = ChangeFeed(
             Collection(self.runtime.database, kind), self.embedder, blank, learn, needs
         )
@@ -63,17 +69,17 @@ class LearningAgent[T: Task](Agent[T]):
         return feed
 
     async def catch_up(self) -> None:
-        """Returns once the agent answers from all that was stored before the call."""
+        """Wait until the agent answers from all that was stored before the call."""
         for feed in self._feeds:
             await feed.catch_up()
 
     @override
     async def load(self) -> None:
-        self.embedder = await _outlasting(EndpointDown, self.runtime.embedder)
+        self.embedder = await _retry_through(EndpointDown, self.runtime.embedder)
         self._feeds: list[ChangeFeed[Any, Any]] = []
         self._quoted: list[tuple[type[Evidence], ChangeFeed[Any, Any]]] = []
         self.subscribe()
-        await _outlasting(EndpointDown, self.catch_up)
+        await _retry_through(EndpointDown, self.catch_up)
 
     @override
     def loops(self) -> Sequence[Loop]:
@@ -82,7 +88,10 @@ class LearningAgent[T: Task](Agent[T]):
 
     @override
     async def execute(self, jobs: Sequence[Job[T]]) -> Sequence[Outcome]:
-        """An outage fails the whole batch, so that it is not waited out once for each job."""
+        """Answer the jobs, leaving out documents that have changed meanwhile.
+
+        An outage fails the whole batch, so that it is not waited out once for each job.
+        """
         before = self._outdated()
         try:
             outcomes = await self.answer(jobs)
@@ -107,10 +116,10 @@ def _without[E: Evidence](ids: Container[str], found: E) -> E:
 
 def poll(work: Callable[[], Awaitable[None]]) -> Loop:
     """Do `work` again and again, through any failure of the embeddings server."""
-    return repeat(partial(_outlasting, EndpointFailed, work), every=POLL_SECONDS)
+    return repeat(partial(_retry_through, EndpointFailed, work), every=POLL_SECONDS)
 
 
-async def _outlasting[Result](
+async def _retry_through[Result](
     failure: type[Exception], work: Callable[[], Awaitable[Result]]
 ) -> Result:
     while True:

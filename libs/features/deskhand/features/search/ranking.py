@@ -8,24 +8,24 @@ type Positions = NDArray[np.intp]
 
 
 def best(scores: NDArray[np.floating], count: int) -> Positions:
-    """`best_of` each row."""
+    """Return `best_of` each row."""
     return np.array([best_of(row, count) for row in scores], np.intp)
 
 
 def best_of(scores: NDArray[np.floating], count: int) -> Positions:
-    """The positions of the highest in one row: the highest first, then the earliest."""
-    top = some_best(scores, count)
+    """Return the positions of the highest scores in one row: highest first, then earliest."""
+    top = best_unordered(scores, count)
     return top[np.lexsort((top, -scores[top]))]
 
 
 def ranges(starts: Positions, lengths: Positions) -> Positions:
-    """The positions in each range, one range after another."""
+    """Return the positions in each range, one range after another."""
     shifts: Positions = (starts - lengths.cumsum() + lengths).repeat(lengths)
     return shifts + np.arange(len(shifts))
 
 
-def some_best(scores: NDArray[np.floating], count: int) -> Positions:
-    """The positions of the highest in one row, in any order."""
+def best_unordered(scores: NDArray[np.floating], count: int) -> Positions:
+    """Return the positions of the highest scores in one row, in any order."""
     if len(scores) <= count:
         return np.arange(len(scores))
     return scores.argpartition(-count)[-count:]

@@ -1,4 +1,4 @@
-"""Documents laid out for scoring. Each is the sum of its passages, in words as in meaning."""
+"""Lays documents out for scoring. Each is the sum of its passages, in words as in meaning."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import compress
@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from deskhand.contracts.documents import Document
 from deskhand.features.search.entries import IndexEntry
-from deskhand.features.search.ranking import Positions, Scores, best
+from deskhand.features.search.ranking import Positions, Scores, best, ranges
 from deskhand.features.search.weights import TermWeights, only_columns, row_of, unit_rows
 from deskhand.infra.embeddings.vectors import Vectors, readable, unit
 from deskhand.language.terms import search_terms
@@ -30,12 +30,14 @@ type Wanted = Callable[[int], Positions]
 
 
 class Queries(NamedTuple):
+    """A batch of queries, with a row of term weights and a vector for each."""
+
     terms: sparse.csr_matrix
     vectors: Vectors
 
 
 class Nearest(NamedTuple):
-    """Each has a row per query."""
+    """The nearest documents, in a row for each query."""
 
     positions: Positions
     scores: Scores
@@ -97,7 +99,7 @@ class Rows[D: Document](NamedTuple):
 
 
 class Segment[D: Document]:
-    """Immutable."""
+    """An immutable set of documents that are scored together."""
 
     def __init__(self, rows: Rows[D], weights: TermWeights) -> None:
         self.rows, self.weights = rows, weights
@@ -118,13 +120,25 @@ class Segment[D: Document]:
         return len(self.rows.documents)
 
     def similarities(self, queries: Queries) -> Scores:
-        dense = queries.vectors @ self._wholes.T
-        if self._wholes is not self.rows.vectors:
-            passages = queries.vectors @ self.rows.vectors.T
-            dense = (dense + np.maximum.reduceat(passages, self._bounds[:-1], axis=1)) / 2
-        both_read = np.outer(readable(queries.vectors), self._readable)
         lexical = only_columns(queries.terms, self._known) @ self._postings
-        return blend(lexical.toarray(), dense, both_read)
+        return self._blended(lexical.toarray(), queries.vectors)
+
+    def _blended(
+        self, lexical: Scores, vectors: Vectors, documents: Positions | None = None
+    ) -> Scores:
+        """Combine the lexical cosines with those of the vectors, for all documents or for some.
+
+        `lexical` and `vectors` have a row for each query.
+        """
+        chosen = slice(None) if documents is None else documents
+        dense = vectors @ self._wholes[chosen].T
+        if self._wholes is not self.rows.vectors:
+            sizes, passages = self.rows.sizes[chosen], self.rows.vectors
+            if documents is not None:
+                passages = passages.take(ranges(self._bounds[documents], sizes), axis=0)
+            dense += np.maximum.reduceat(vectors @ passages.T, sizes.cumsum() - sizes, axis=1)
+            dense /= 2
+        return _blend(lexical, dense, readable(vectors)[:, None] & self._readable[chosen])
 
     def nearest(self, queries: Queries, count: int) -> Nearest:
         scores = self.similarities(queries)
@@ -142,11 +156,11 @@ class Segment[D: Document]:
             only_columns(self.weights.of(self.rows.counts[ours]), terms.columns) @ terms.weights
         )
         dense = self.rows.vectors[ours] @ vector
-        return blend(lexical, dense, vector.any() & self._readable[document])
+        return _blend(lexical, dense, vector.any() & self._readable[document])
 
 
-def blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
-    """Overwrites `dense`, because a new matrix of that size costs more than the sums."""
+def _blend(lexical: Scores, dense: Scores, both_read: NDArray[np.bool_] | np.bool_) -> Scores:
+    """Return the weighted sum in `dense`, because a new matrix costs more than the sums."""
     dense *= (1 - LEXICAL_WEIGHT) / LEXICAL_WEIGHT
     dense += lexical
     dense *= LEXICAL_WEIGHT

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.vq import kmeans2, vq
 
-from deskhand.features.search.ranking import Positions, Scores, ranges, some_best
+from deskhand.features.search.ranking import Positions, Scores, best_unordered, ranges
 from deskhand.features.search.weights import TermCounts
 from deskhand.infra.embeddings.vectors import Vectors, readable
 
@@ -32,7 +32,7 @@ warnings.filterwarnings("ignore", "One of the clusters is empty")  # where many 
 
 
 class Shortlist:
-    """Immutable. It knows the vectors by their main directions only."""
+    """An immutable approximate index, which knows the vectors by their main directions only."""
 
     def __init__(self, vectors: Vectors, terms: sparse.csr_matrix) -> None:
         """Each has a row per document."""
@@ -51,26 +51,26 @@ class Shortlist:
         self._postings = _heaviest_first(terms[self._positions].T.tocsr())
 
     def spread(self, count: int) -> Positions:
-        """A sample of the documents, in order, in which each cluster has its share."""
+        """Return a sample of the documents, in order, in which each cluster has its share."""
         places = np.linspace(0, len(self._points) - 1, count, dtype=np.int64)
         return np.sort(self._positions[places])
 
     def of(self, terms: Sequence[TermCounts], vectors: Vectors) -> Iterator[Positions]:
-        """As many documents for each query, even for one that matches none."""
+        """Yield the same number of documents for each query, even for one that matches none."""
         points = vectors @ self._axes
         closest = np.argsort(-points @ self._centres.T, axis=1)
         for point, clusters, ours in zip(points, closest, terms, strict=True):
             lexical = self._lexical(ours)
             pooled = np.zeros(len(lexical), bool)
-            pooled[: self._length] = pooled[_about_the_best(lexical, POOL * self._root)] = True
+            pooled[: self._length] = pooled[_approximate_best(lexical, POOL * self._root)] = True
             if point.any():
                 pooled[self._probe(point, clusters, lexical)] = True
             (pool,) = pooled.nonzero()
             rough = lexical[pool] + self._points.take(pool, axis=0) @ point
-            yield self._positions[pool[some_best(rough, self._length)]]
+            yield self._positions[pool[best_unordered(rough, self._length)]]
 
     def _lexical(self, query: TermCounts) -> Scores:
-        """For every document, the part of its cosine that comes from the heaviest postings."""
+        """Return the part of each document's cosine that comes from the heaviest postings."""
         cosines, postings = np.zeros(len(self._points), np.float32), self._postings
         starts = postings.indptr[query.columns]
         wanted = FEW_POSTINGS + (POSTINGS * self._root * query.weights).astype(int)
@@ -87,18 +87,18 @@ class Shortlist:
         spans = map(slice, starts.tolist(), (starts + sizes).tolist(), strict=False)
         dense = np.concatenate([self._points[span].dot(point) for span in spans])
         probed = ranges(starts, sizes)
-        return probed[some_best(dense + lexical[probed], self._length)]
+        return probed[best_unordered(dense + lexical[probed], self._length)]
 
 
-def _about_the_best(cosines: Scores, count: float) -> Positions:
-    """A sample tells how high they are, which is quicker than ranking all."""
+def _approximate_best(cosines: Scores, count: float) -> Positions:
+    """Return roughly the `count` highest. A sample sets the bar, which is quicker than ranking."""
     lowest = np.sort(cosines[::STRIDE])[int(-count // STRIDE)]
     (found,) = (cosines >= max(lowest, 1e-6)).nonzero()
-    return found[some_best(cosines[found], int(2 * count))]
+    return found[best_unordered(cosines[found], int(2 * count))]
 
 
 def _heaviest_first(postings: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Sorts each term's documents in place. Short lists are always read whole, and are left."""
+    """Sort each term's documents in place. Short lists are always read whole, and are left."""
     for term in np.flatnonzero(np.diff(postings.indptr) > FEW_POSTINGS):
         span = slice(*postings.indptr[term : term + 2])
         order = np.argsort(-postings.data[span])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from deskhand.language.articles.instructions import ERROR_CODE, PLATFORM, WARNING_HEADING
-from deskhand.language.articles.lookup_tables import Question
+from deskhand.language.articles.lookup_tables import LookupQuery
 from deskhand.language.articles.outline import FEWEST_ENTRIES, PART_WORDS, WHOLE_WORDS, Part
 from deskhand.language.terms import words
 
@@ -31,7 +31,7 @@ class EntryGroup:
             for entry, name in names.items()
         }
 
-    def needed(self, match: Part, question: Question) -> Sequence[Part]:
+    def needed(self, match: Part, question: LookupQuery) -> Sequence[Part]:
         """Return the entries that the question names, or else all of them if they are few."""
         matched = [it for it in (match.section[0], *match.ancestors()) if it in self._names]
         scores = {
@@ -74,7 +74,10 @@ def entry_groups(parts: Sequence[Part]) -> Iterator[EntryGroup]:
 
 
 def _are_alternatives(kind: str | None, run: Sequence[Part]) -> bool:
-    """Short platforms stay together: "On your iPhone" and "On your Mac" may be one task."""
+    """Return whether a reader needs only one of these sections.
+
+    Short platforms stay together: "On your iPhone" and "On your Mac" may be one task.
+    """
     if kind == "platform":
         return len(run) > 1 and _size(run) > PART_WORDS
     return kind == "code" and len(run) >= FEWEST_ENTRIES
@@ -112,7 +115,7 @@ class SecondSubject:
             if not any(name & first for name in later):
                 self.parts, self._words = parts[start.number :], second
 
-    def omitted(self, match: Part, question: Question) -> Sequence[Part]:
+    def omitted(self, match: Part, question: LookupQuery) -> Sequence[Part]:
         is_wanted = (
             not match.level
             or match in self.parts

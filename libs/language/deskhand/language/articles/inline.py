@@ -22,6 +22,8 @@ _FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|svg|webp)", re.IGNORECASE)
 
 
 class InlineText(NamedTuple):
+    """Renders inline Markdown for one article."""
+
     url: str | None
     phrases: Phrases
     env: EnvType

@@ -36,7 +36,7 @@ def unwrapped(text: str) -> str:
 
 
 def _joint(line: str, following: str) -> str | None:
-    """What stands between the two if they are one sentence."""
+    """Return what stands between the two lines if they are one sentence."""
     if len(line.encode()) < FULL_LINE or _NO_PROSE.match(line) or _ITEM.match(following):
         return None
     seam = f"{line.rstrip()[-6:]}\n{following[:1]}"

@@ -29,7 +29,7 @@ _CODE = re.compile(r"(?<![a-z\d])([a-z]{1,8})-?(\d[a-z\d]{0,12})")
 _CHINESE = re.compile(f"[{HAN}]")
 
 
-class Question:
+class LookupQuery:
     """A customer's question, in the forms that rows and headings are compared with."""
 
     def __init__(self, text: str, topic: frozenset[str]) -> None:
@@ -57,7 +57,7 @@ class LookupTable:
         self._common = {it for it, count in (in_keys | in_rows).items() if 2 * count > len(rows)}
         self._warnings = {i for i, row in enumerate(rows) if WARNING_LABEL.match(row.text)}
 
-    def omitted(self, question: Question) -> set[int]:
+    def omitted(self, question: LookupQuery) -> set[int]:
         """Return the positions of the rows that the answer does not need."""
         everything = range(len(self._rows))
         if question.is_empty:
@@ -77,8 +77,11 @@ class LookupTable:
             named = set(ranked[:FEWEST_ROWS])
         return {self.start + i for i in set(everything) - named - self._warnings}
 
-    def _is_named(self, key: Sequence[str], question: Question) -> bool:
-        """Require all that sets the key apart. The 7 of "Store 7" counts only after "store"."""
+    def _is_named(self, key: Sequence[str], question: LookupQuery) -> bool:
+        """Return whether the question has all that sets the key apart.
+
+        The 7 of "Store 7" counts only after "store".
+        """
         own = [word for word in key if word not in self._common]
         if own and _CHINESE.match(own[0]) and all(map(_CHINESE.match, own)):
             return own[0] in question.words  # 新疆 for 新疆维吾尔自治区

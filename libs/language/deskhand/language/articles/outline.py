@@ -87,7 +87,9 @@ class Part:
     @cached_property
     def labelled_warnings(self) -> list[Block]:
         """The warnings that their writer set apart, which may apply beyond their section."""
-        return _with_continuations(self.blocks, lambda it: is_labelled(it) and _is_grave(it))
+        return _with_continuations(
+            self.blocks, lambda it: is_labelled(it) and _is_warning_callout(it)
+        )
 
     @cached_property
     def tables(self) -> list[LookupTable]:
@@ -248,8 +250,8 @@ def _warns(block: Block) -> bool:
     return is_labelled(block) or (is_prose and bool(WARNING.search(block.text)))
 
 
-def _is_grave(block: Block) -> bool:
-    """Tell a callout that warns from a tip or a quotation."""
+def _is_warning_callout(block: Block) -> bool:
+    """Return whether a callout warns, and is no mere tip or quotation."""
     return bool(WARNING_LABEL.match(block.text) or WARNING.search(block.text))
 
 

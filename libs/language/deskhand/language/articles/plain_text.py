@@ -42,6 +42,8 @@ class BlockKind(Enum):
 
 
 class Block(NamedTuple):
+    """A top-level piece of an article, as plain text."""
+
     kind: BlockKind
     text: str
     separator: str = "\n\n"
@@ -199,7 +201,10 @@ class _Renderer:
             yield Block(BlockKind.CALLOUT, joined(blocks))
 
     def _callout(self, info: str, blocks: list[Block]) -> Iterator[Block]:
-        """`info` is a type and a title, such as `note "Windows"` or `tip[Faster]`."""
+        """Render a callout.
+
+        `info` is its type and title, such as `note "Windows"` or `tip[Faster]`.
+        """
         name, title = _CALLOUT_INFO.findall(info)[0]
         kind = callout_kind(name)
         if not kind and name not in _LAYOUT and '"' not in title:

@@ -33,7 +33,7 @@ class Excerpt(NamedTuple):
 
 
 class PlainArticle:
-    """An article's body, parsed once. Each excerpt is worked out when it is first needed."""
+    """An article as plain text, parsed once, from which replies take their excerpts."""
 
     def __init__(self, body: str, url: str | None, title: str = "") -> None:
         self.phrases, self._title = phrases_for(body, url), title

@@ -21,7 +21,7 @@ from deskhand.language.articles.instructions import (
     WARNING_HEADING,
     is_lead_in,
 )
-from deskhand.language.articles.lookup_tables import Question
+from deskhand.language.articles.lookup_tables import LookupQuery
 from deskhand.language.articles.outline import (
     PART_WORDS,
     SHORT_WORDS,
@@ -63,7 +63,7 @@ class Selector:
     def omitted(self, match: Part, asked: str) -> Omitted:
         if not (self._groups or self._tables or self._second_subject.parts):
             return Omitted()
-        question = Question(asked, self._topic)
+        question = LookupQuery(asked, self._topic)
         entries = set(self._second_subject.omitted(match, question))
         for group in self._groups:
             others = set(group.entries).difference(group.needed(match, question))

@@ -6,7 +6,7 @@ from deskhand.contracts.facts import Passage
 from deskhand.contracts.payloads import DraftReply
 from deskhand.language.articles.quotation import PlainArticle
 from deskhand_reply.drafts import from_template
-from deskhand_reply.omissions import omission
+from deskhand_reply.omissions import find_omission
 from tests.builders import candidate, inquiry
 
 
@@ -59,5 +59,5 @@ def test_markdown_from_another_agent_is_rendered_and_its_cut_list_is_joined():
 )
 def test_a_models_reply_may_reword_steps_and_warnings_but_not_leave_one_out(body, problem):
     article = "1. Open the lid.\n2. Pull out the old cartridge.\n\nNever touch the fuser."
-    found = omission(body, PlainArticle(article, None).excerpt(0))
+    found = find_omission(body, PlainArticle(article, None).excerpt(0))
     assert problem in found if problem else found is None
