@@ -51,6 +51,8 @@ class Client(httpx.AsyncClient):
         runtime = self.host.runtime
         service = service_class(runtime)
         runtime.observer.register(service.address)
+        await service.prepare()
+        await service.load()
         await service.join()
         async with AsyncExitStack() as loops:
             for loop in service.loops():

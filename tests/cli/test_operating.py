@@ -19,6 +19,8 @@ from tests.features.data_care.searching import files_with
 from tests.harness import KEY, Deployment
 from tests.llm.provider import Provider
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "[bold]Zorblat[/bold] \x1b[2J\x9b31m\x07 [link=x]"
 PASSWORD = "correct horse battery\n"
 

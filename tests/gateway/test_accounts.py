@@ -1,6 +1,10 @@
 import uuid
 
+import pytest
+
 from tests.gateway.test_bad_input import assert_problem
+
+pytestmark = pytest.mark.slow
 
 PASSWORD = "a long enough password"
 

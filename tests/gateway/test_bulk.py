@@ -1,9 +1,13 @@
 import uuid
 
+import pytest
+
 from deskhand.features.tickets.intake import Intake
 from deskhand.infra.store import StoreUnavailable
 from tests.gateway.test_tickets import with_key
 from tests.harness import Deployment
+
+pytestmark = pytest.mark.slow
 
 
 def send(api, tickets, **headers):

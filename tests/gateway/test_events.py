@@ -1,8 +1,12 @@
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
 
+import pytest
+
 from deskhand_gateway import events
 from tests.harness import Client, Deployment, eventually
+
+pytestmark = pytest.mark.slow
 
 
 @asynccontextmanager

@@ -14,6 +14,8 @@ from deskhand.infra.store.migrations import migrate
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tickets import TicketFilter, find_tickets
 
+pytestmark = pytest.mark.slow
+
 SIZE, REACH, LIMIT = 6_000, 40, 11
 VALUES = {
     "status": "closed",

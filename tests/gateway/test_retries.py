@@ -2,12 +2,15 @@
 
 import uuid
 
+import pytest
 from sqlalchemy import update
 
 from deskhand.contracts.ids import derive_id
 from deskhand.features.tickets import service
 from deskhand.infra.store.tables.intake import receipts
 from tests.gateway.test_tickets import with_key
+
+pytestmark = pytest.mark.slow
 
 THANKS = "Thanks!\n\n> A line that nobody has written before"
 

@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.gateway.test_tickets import with_key
+
+pytestmark = pytest.mark.slow
 
 TICKET = {"id", "status", "stage", "subject", "body", "customer_id", "created_at", "updated_at"}
 TICKET |= {"turn", "feedback", "messages", "reply"}

@@ -273,6 +273,7 @@ def test_a_half_configured_model_is_refused(settings, cause):
         load_settings(llm=settings)
 
 
+@pytest.mark.slow
 def test_without_a_model_the_client_library_is_not_imported():
     code = "import sys, deskhand.llm; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

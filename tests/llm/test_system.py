@@ -2,12 +2,16 @@
 
 import asyncio
 
+import pytest
+
 from deskhand.cli.service_loader import PLANNER
 from deskhand.llm import circuit_breaker
 from tests.harness import Deployment, eventually, kinds
 from tests.llm.provider import FATAL, HARMLESS, Provider, data_of
 from tests.llm.shop import ARTICLES, said_by, shop
 from tests.system.test_after_sales import CHINESE, ENGLISH
+
+pytestmark = pytest.mark.slow
 
 QUOTED = "This is from our help article"
 

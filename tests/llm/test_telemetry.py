@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from deskhand.contracts.cost import ModelCall
@@ -61,6 +62,7 @@ def test_each_reported_call_is_a_span_and_is_counted(monkeypatch):
     assert (counted("tokens", direction="output"), counted("money")) == (40, 0.5)
 
 
+@pytest.mark.slow
 def test_personal_details_in_an_exception_stay_out_of_the_log():
     log = subprocess.run([sys.executable, "-c", LOGGING], capture_output=True, text=True).stderr
     ours, theirs = map(json.loads, log.splitlines())

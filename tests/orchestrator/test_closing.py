@@ -1,3 +1,5 @@
+import pytest
+
 from deskhand_orchestrator import service
 from tests.builders import NOON
 from tests.harness import eventually
@@ -28,6 +30,7 @@ def test_an_unanswered_question_closes_the_ticket_and_a_late_answer_still_has_it
     assert life.task("intent").payload.inquiry.text == "Where is my parcel?\nThe blue one"
 
 
+@pytest.mark.slow
 async def test_a_ticket_that_waits_for_its_customer_is_closed_by_itself(deployment, monkeypatch):
     monkeypatch.setattr(service, "CLOSE_SECONDS", 0.1)
     async with deployment.running(*EVERYONE, close_after_days=1e-6) as client:
@@ -41,6 +44,7 @@ async def test_a_ticket_that_waits_for_its_customer_is_closed_by_itself(deployme
         assert (await client.ticket(ticket))["handoff_reason"] == "no_response"
 
 
+@pytest.mark.slow
 async def test_it_happens_by_itself_and_the_reply_stays(deployment, monkeypatch):
     monkeypatch.setattr(service, "CLOSE_SECONDS", 0.1)
     async with deployment.running(*EVERYONE, autonomy="threshold", close_after_days=1e-6) as client:

@@ -62,6 +62,7 @@ async def test_knowing_an_order_number_reveals_nothing(demo, customer):
     assert "Quill" not in str(await demo.trail(ticket))
 
 
+@pytest.mark.slow
 async def test_within_the_limit_the_users_own_shop_refunds_on_the_customers_yes(deployment):
     now = datetime.now(UTC)
     async with Shop().running() as shop:

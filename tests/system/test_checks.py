@@ -1,5 +1,9 @@
+import pytest
+
 from tests import scripted
 from tests.harness import eventually
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_finding_on_a_sent_reply_reaches_review(deployment):

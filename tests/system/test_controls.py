@@ -9,6 +9,8 @@ from tests import scripted
 from tests.builders import candidate, found
 from tests.harness import eventually
 
+pytestmark = pytest.mark.slow
+
 ROLLOUT = "/v1/rollouts/knowledge-v2"
 
 

@@ -15,6 +15,8 @@ from tests import scripted
 from tests.builders import order
 from tests.harness import PATIENCE, background, kinds
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 async def api(new_deployment):

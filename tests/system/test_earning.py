@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from deskhand.cli.autonomy import headline
 from deskhand.contracts import payloads
 from deskhand.contracts.documents import Article, Case, PastTicket
@@ -10,6 +12,8 @@ from deskhand.infra.store.documents import Collection
 from tests import builders, scripted
 from tests.features.autonomy.traffic import question
 from tests.harness import eventually
+
+pytestmark = pytest.mark.slow
 
 TRACKING = Article(id="tracking", title="Tracking", body="Follow the link.")
 

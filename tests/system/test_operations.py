@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import func, insert, select
 
@@ -17,6 +18,8 @@ from tests import scripted
 from tests.builders import NOON, candidate, classified, found
 from tests.harness import PATIENCE, Client, eventually, kinds
 from tests.scripted import EVERYONE
+
+pytestmark = pytest.mark.slow
 
 
 def instead_of(old, new):

@@ -6,6 +6,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from tests.scripted import EVERYONE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def received(monkeypatch):

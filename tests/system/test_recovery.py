@@ -1,9 +1,13 @@
 """An accepted ticket outlives the processes and the bus that were handling it."""
 
+import pytest
+
 from deskhand.infra.bus import BusUnavailable
 from tests import scripted
 from tests.harness import eventually, kinds
 from tests.scripted import EVERYONE
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_ticket_accepted_while_the_bus_is_down_is_visible_and_later_answered(

@@ -14,6 +14,8 @@ from deskhand.shell import Agent
 from tests import builders, scripted
 from tests.harness import eventually
 
+pytestmark = pytest.mark.slow
+
 BODY = "Parcels can be tracked with the link in your confirmation mail."
 OTHER_SECTIONS = {
     "Lockers": "Bring the code.",

@@ -18,6 +18,8 @@ from tests.harness import Client, eventually
 from tests.shop import Shop
 from tests.upgrade.recorded import Recorded
 
+pytestmark = pytest.mark.slow
+
 # A minute is past leases and the time to publish intake again, and within a ticket's budget.
 A_MINUTE, A_DAY = timedelta(minutes=1), timedelta(days=1)
 SOURCES = pytest.mark.parametrize("load", [Recorded.load_database, Recorded.restore_backup])

@@ -12,6 +12,8 @@ from tests import scripted
 from tests.effects.webhooks.receiver import OLD_SECRET, Receiver
 from tests.harness import Deployment, eventually
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "How do I track a parcel?"
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import update
 
 from deskhand.contracts import payloads
@@ -14,6 +15,8 @@ from tests.features.data_care.searching import files_with, tables_with
 from tests.features.data_care.stored import change
 from tests.harness import Deployment, eventually
 from tests.shop import Shop
+
+pytestmark = pytest.mark.slow
 
 ANN = "ann-quokka"
 HER_WORDS = ("quokka", "zorblat")

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.ids import lesson_id, trial_id
 from deskhand.features.data_care.retention import expire_batch
@@ -57,6 +59,7 @@ async def test_no_ticket_expires_before_its_messages_have_left_kafka(sqlite):
     assert await expire_batch(sqlite, patient) == 0
 
 
+@pytest.mark.slow
 async def test_the_gateway_applies_the_period_and_may_keep_the_lessons(sqlite, tmp_path):
     await store_with_lesson(sqlite, "Zorblat", at=ago(31))
 

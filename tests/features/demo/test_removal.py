@@ -24,6 +24,8 @@ from deskhand.infra.store.fitted_models import StoredFit, load_fit, store_fit
 from deskhand.infra.store.tables.content import documents
 from tests import scripted
 
+pytestmark = pytest.mark.slow
+
 ARTICLES = demo_documents(Article)
 PRINTER = ARTICLES["printer-connection"]
 OWN = [Article(id=f"own-{n}", title="Gnomes", body=f"Paint gnome {n}.") for n in range(FEW + 1)]

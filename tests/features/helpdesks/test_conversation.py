@@ -2,8 +2,12 @@
 
 import asyncio
 
+import pytest
+
 from tests.features.helpdesks.office import office
 from tests.harness import eventually
+
+pytestmark = pytest.mark.slow
 
 
 async def converse(place, helpdesk, customer):

@@ -3,8 +3,12 @@
 from datetime import timedelta
 from unittest.mock import patch
 
+import pytest
+
 from deskhand_effects import helpdesk_sender
 from tests.harness import eventually
+
+pytestmark = pytest.mark.slow
 
 QUESTION = "How do I track a parcel?"
 

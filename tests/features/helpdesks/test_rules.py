@@ -11,6 +11,8 @@ from sqlalchemy import update
 from deskhand.infra.store.tables.deliveries import deliveries
 from tests.harness import eventually
 
+pytestmark = pytest.mark.slow
+
 QUESTION, HARD = "How do I track a parcel?", "I am unsure how to track a parcel."
 ABANDONED = {"state": "sending", "due_at": deliveries.c.created_at}
 

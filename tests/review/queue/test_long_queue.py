@@ -3,6 +3,7 @@
 from datetime import timedelta
 from itertools import count
 
+import pytest
 from sqlalchemy import event, insert, text
 
 from deskhand.infra.store.tables.orchestrator import tickets
@@ -13,6 +14,8 @@ from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import QueueListing
 from deskhand_review.queue.search_terms import terms_of
 from tests.builders import NOON
+
+pytestmark = pytest.mark.slow
 
 FILTERS = [
     {},

@@ -51,6 +51,7 @@ async def http(embedded):
         yield http
 
 
+@pytest.mark.slow
 async def test_guessing_is_throttled_and_says_so_in_the_readers_language(http):
     form, chinese = {"name": MARKUP, "password": "guess"}, {"Accept-Language": "zh-CN"}
     answers = [await http.post("/console/login", data=form, headers=chinese) for _ in range(6)]
