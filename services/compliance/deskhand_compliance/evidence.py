@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 from deskhand.contracts.enums import Source
-from deskhand.contracts.facts import Candidate, Passage
+from deskhand.contracts.facts import Candidate, CustomerFact, Passage
 from deskhand.contracts.ids import derive_id
 from deskhand.language.articles.quotation import excerpt_of
 from deskhand.language.sentences import sentences
@@ -30,6 +30,8 @@ class Fact(NamedTuple):
     """The terms of the sentence before it."""
     elsewhere: frozenset[str] = frozenset()
     """The terms that head other sections, and are nowhere in its own."""
+    value: str | None = None
+    """Set if it was looked up for the customer: the words that a reply must repeat exactly."""
 
 
 class EvidenceIndex:
@@ -84,6 +86,20 @@ class EvidenceIndex:
             for wording in wordings:
                 yield Fact(wording, setting, previous, elsewhere)
                 previous = frozenset(wording.terms)
+
+
+class CustomerFactIndex(EvidenceIndex):
+    """The facts that lookup skills found. None is context for another."""
+
+    def __init__(self, facts: Sequence[CustomerFact]) -> None:
+        super().__init__("", None, tuple(Passage(heading=None, text=str(fact)) for fact in facts))
+        self._customer_facts = facts
+
+    @override
+    def _facts(self) -> Iterator[Fact]:
+        for fact in self._customer_facts:
+            for value in sentences(fact.value):
+                yield Fact(read(f"{fact.label}: {value}"), value=value.rstrip(".。!！"))
 
 
 def evidence_of(candidate: Candidate) -> EvidenceIndex:

@@ -3,6 +3,7 @@
 Each statement in it must be backed by one fact: nothing added, and nothing contradicted.
 """
 
+import re
 from collections.abc import Sequence
 
 from deskhand.infra.settings.compliance import ComplianceSettings
@@ -64,6 +65,7 @@ class Grounding:
     def _problem(self, statement: Clauses, sentence: Clauses) -> str | None:
         problems = [
             self._addition(statement, fact)
+            or _changed_value(statement, sentence, fact)
             or contradiction(statement, sentence, fact.wording, self._knows)
             for fact in self._closest(statement)
         ]
@@ -103,3 +105,16 @@ class Grounding:
 
     def _knows(self, meaning: str) -> bool:
         return self._uses(meaning) > 0
+
+
+def _changed_value(statement: Clauses, sentence: Clauses, fact: Fact) -> str | None:
+    """Return how a statement departs from a customer's fact, in which every word matters."""
+    if fact.value is None:
+        return None
+    exact = rf"(?<![a-z\d]){re.escape(fact.value)}(?![a-z\d])"
+    if not re.search(exact, sentence.text, re.IGNORECASE):
+        return f"does not give “{fact.value}” word for word, as the customer's facts do"
+    known = fact.wording.terms.keys() | TIMES
+    if added := [term for key, term in statement.terms.items() if key not in known]:
+        return f"adds {listed(added)} to a fact about the customer"
+    return None

@@ -16,7 +16,13 @@ from deskhand.language.sentences import sentences
 from deskhand_compliance import business_rules, format_checks, privacy
 from deskhand_compliance.clauses import statements
 from deskhand_compliance.courtesy import is_courtesy
-from deskhand_compliance.evidence import EvidenceIndex, evidence_of, fingerprint, unmarked
+from deskhand_compliance.evidence import (
+    CustomerFactIndex,
+    EvidenceIndex,
+    evidence_of,
+    fingerprint,
+    unmarked,
+)
 from deskhand_compliance.grounding import LONGEST_SENTENCE, Grounding
 
 MAX_REASONS = 20
@@ -61,8 +67,7 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
         text = text.replace(claim.statement, "\n", 1)
         sources.append(EvidenceIndex("", None, (Passage(heading=None, text=claim.statement),)))
     if task.customer_facts:
-        facts = tuple(Passage(heading=None, text=str(fact)) for fact in task.customer_facts)
-        sources.append(EvidenceIndex("", None, facts))
+        sources.append(CustomerFactIndex(task.customer_facts))
     required = (phrase for phrases in settings.required_phrases.values() for phrase in phrases)
     for phrase in (*settings.allowed_phrases, *required):
         text = text.replace(phrase, "\n")

@@ -10,6 +10,7 @@ from pydantic import JsonValue, ValidationError
 
 from deskhand.contracts.facts import CustomerFact
 from deskhand.contracts.payloads import FactsFound, FindFacts, Statement, Task
+from deskhand.contracts.text import clean
 
 TASK_FIELDS = ("customer_id", "text", "language", "intent", "attempt")
 """The fields of a `LookupTask` that are filled from the ticket."""
@@ -79,4 +80,4 @@ def _as_text(value: JsonValue) -> str:
         case dict():
             parts = ((key, _as_text(inner)) for key, inner in value.items())
             return "; ".join(f"{_as_text(key)}: {text}" for key, text in parts if text)
-    return " ".join(str(value).split())
+    return " ".join(str(clean(str(value))).split())
