@@ -6,7 +6,7 @@ import json
 import pytest
 
 from deskhand.contracts.ids import new_id
-from tests.harness import kinds
+from tests.harness import eventually, kinds
 
 PASSWORD = {"en": "How do I reset my password?", "zh": "忘记密码了怎么重置？"}
 
@@ -42,6 +42,23 @@ async def test_a_subject_a_forward_and_a_footer_get_the_answer_to_the_question(d
     )
     assert sent(bare)
     assert [sent(ticket) for ticket in others] == [sent(bare)] * 3
+
+
+async def test_thanks_for_an_article_that_has_questions_close_the_ticket(demo):
+    body = "Members may use the sauna daily. Can I bring a guest? Yes, **one** guest a visit."
+    await demo.json(
+        "PUT", "/v1/articles/sauna", json={"title": "Can I use the sauna?", "body": body}
+    )
+
+    async def drafted():
+        ticket = await demo.ask("May members use the sauna daily?")
+        return ticket["draft"] and "guest" in ticket["draft"]["text"] and ticket
+
+    ticket = await eventually(drafted)
+    await demo.review(ticket, "approve")
+    ticket = await demo.write(ticket, "Thanks!\n\nBob Hall\nIT Manager, Acme")
+    await demo.delete("/v1/articles/sauna")
+    assert (ticket["status"], ticket["verdict_of_customer"]) == ("resolved", True)
 
 
 async def test_a_message_that_is_only_an_attachment_goes_to_a_person(demo):

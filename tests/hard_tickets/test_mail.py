@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from deskhand.features.tickets.message_reading import understand
 from deskhand.features.tickets.requests import NewMessage, NewTicket
-from deskhand.language.mail.body import own_words
 from tests.hard_tickets.test_reading import read, wording
-from tests.hard_tickets.test_silence import ANSWER, HISTORY
+from tests.hard_tickets.test_silence import ANSWER, HISTORY, ticket_with
+from tests.orchestrator.life import Life
 
 EN, ZH = "The printer is offline.", "打印机连不上。"
 FIELDS = (
@@ -45,8 +45,8 @@ NOTES = {
 def test_forwarded_text_is_the_question_and_never_the_customers_own_request(mail):
     question = EN if EN in mail else ZH
     for note in NOTES[question]:
-        for earlier in ([], [ANSWER]):
-            wrote = understand(NewMessage(body=f"{note}\n\n{mail}"), None, None, earlier=earlier)
+        for ticket in (None, ticket_with(ANSWER)):
+            wrote = understand(NewMessage(body=f"{note}\n\n{mail}"), None, None, ticket=ticket)
             assert wrote.cleaned == question, note
             assert {"forwarded", "abridged"} <= set(wrote.cues)
 
@@ -98,12 +98,17 @@ def test_a_forward_with_no_header_is_not_the_customers_own_request_either(subjec
     ],
 )
 def test_history_is_not_taken_for_a_forward(note, history):
-    wrote = understand(NewMessage(body=f"{note}\n{history}"), None, None, earlier=[ANSWER])
+    wrote = understand(
+        NewMessage(body=f"{note}\n{history}"), None, None, ticket=ticket_with(ANSWER)
+    )
     assert (wrote.cleaned, "forwarded" in wrote.cues) == (note, False)
 
 
 def test_a_reply_that_only_quotes_us_has_no_text():
-    assert "no_text" in understand(NewMessage(body=HISTORY), None, None, earlier=[ANSWER]).cues
+    assert (
+        "no_text"
+        in understand(NewMessage(body=HISTORY), None, None, ticket=ticket_with(ANSWER)).cues
+    )
 
 
 @pytest.mark.parametrize(
@@ -162,14 +167,19 @@ REQUESTS = [
 @pytest.mark.parametrize("question", ["Any news?", "Hello,\nthe printer is offline", "有进展吗"])
 def test_a_legal_footer_decides_nothing_and_is_marked_as_left_out(question, footer):
     wrote = read(f"{question}\n\n{footer}")
-    assert (wrote.cleaned, wrote.cues) == (question, ("abridged",))
+    on_payments = "Invoices" in footer or "Refunds" in footer  # which a customer could have written
+    cues = ("abridged", "unclear_footer") if on_payments else ("abridged",)
+    assert (wrote.cleaned, wrote.cues) == (question, cues)
 
 
 @given(st.sampled_from(FOOTERS), st.sampled_from(REQUESTS), st.integers(0, 5))
-def test_a_request_is_read_wherever_it_stands_in_a_footer(footer, request, place):
+def test_a_request_within_a_footer_is_read_by_agents_or_by_a_person(footer, request, place):
     lines = re.split(r"(?<=[.。])\n", footer)
     lines.insert(place, request)
-    assert request in wording("\n".join(["Any news?", "", *lines]))
+    wrote = read("\n".join(["Any news?", "", *lines]))
+    if request not in (wrote.cleaned or wrote.body):
+        assert 0 < place < len(lines) - 1
+        assert "unclear_footer" in wrote.cues
 
 
 @pytest.mark.parametrize("footer", FOOTERS)
@@ -185,6 +195,15 @@ def test_a_paragraph_on_a_legal_topic_is_not_cut_with_the_footer_below_it(footer
         "The scanner shows:\nThis message is confidential and may contain a virus.",
         "Where is it?\nI got this email in error, and it has confidential bank details.",
         "Where is it?\nThe antivirus licence violates the contract.",
+        "About plan 77.\n\nThis message serves as notice that the agreement ends in May. "
+        "Any personal information must be destroyed as the law requires.",
+        "Voucher trouble.\n\nThe intended recipient cannot open the voucher.",
+        "Please correct our record.\n\nRegistered office: 9 Mill Lane\nVAT number: GB1234",
+        "The vase is chipped.\n\nWe accept no liability for any damage in transit.",
+        "The export is wrong.\n\nIt may contain confidential data. Please notify the sender.",
+        "Login trouble.\nThis email account is private and unauthorised use is prohibited.",
+        "包装破损。\n\n本公司概不承担运输损失，请卖家处理。",
+        "关于合同。\n\n此邮件即为解约通知。相关资料须依法销毁。",
         "你好\n我误收了你们的保密邮件，请删除我的个人信息。",
     ],
 )
@@ -195,12 +214,68 @@ def test_a_request_in_legal_words_is_no_footer(body):
 def test_a_request_on_the_same_line_as_the_footer_is_kept():
     request = "The new printer in the front office is offline for most of the day."
     body = f"{request} {FOOTERS[0]}"
-    assert wording(body, subject="Printer") == request
+    wrote = read(body, subject="Printer")
+    assert (wrote.cleaned, wrote.cues) == (None, ("unclear_footer",))
 
 
-def test_every_own_line_that_is_left_out_is_listed():
-    words = own_words(f"Yes\nBest regards,\nAnn\n{FOOTERS[2]}\n> Shall we?")
-    assert (words.text, words.left_out) == (
-        "Yes",
-        ("Best regards,", "Ann", *FOOTERS[2].split("\n")),
-    )
+MIXED = (
+    "This message is confidential. Check the billing address on every invoice.{}"
+    "Payment is due within thirty days of delivery.{}We accept no liability for viruses."
+)
+
+
+@pytest.mark.parametrize("between", [" ", "\n"])
+@pytest.mark.parametrize("signature", ["Bob", "Regards,\nOlu", "--", "Bob Hall\nIT Manager, Acme"])
+def test_a_footer_below_a_signature_goes_whole_and_is_unclear_if_it_says_more(signature, between):
+    wrote = read(f"Any news?\n\n{signature}\n\n{MIXED.format(between, between)}")
+    assert "invoice" not in wrote.cleaned
+    assert "Payment" not in wrote.cleaned
+    assert "unclear_footer" in wrote.cues
+
+
+def test_an_unclear_footer_with_no_signature_is_read_and_not_answered_alone():
+    body = f"Where is my parcel?\n\n{MIXED.format(' ', ' ')}"
+    life = Life(body).run()
+    assert (life.ticket.inquiry, life.reason) == (body, "unclear_footer")
+    assert Life(f"Where is my parcel?\n\n{FOOTERS[0]}").run().sent
+
+
+NEWSLETTER = "Begin forwarded message:\nFrom: Shop <news@example.com>\n\nWant cheap toner? Buy now!"
+
+
+@pytest.mark.parametrize(
+    "note", ["Do you ship to Iceland?", "My parcel is late.", "What is the VAT?", "礼品包装多少钱"]
+)
+def test_a_note_with_its_own_question_is_read_without_the_forward_and_its_subject(note):
+    life = Life(f"{note}\n\n{NEWSLETTER}", subject="Fwd: Toner sale")
+    assert life.ticket.inquiry == note
+
+
+@pytest.mark.parametrize("note", ["Is this offer genuine?", "Why did I get it?", "这是真的吗"])
+def test_a_question_about_the_forward_is_read_with_it(note):
+    assert wording(f"{note}\n\n{NEWSLETTER}") == f"{note}\nWant cheap toner? Buy now!"
+
+
+@pytest.mark.parametrize("note", ["Receipt enclosed.", "Use the number below.\n12345", "地址如下"])
+@pytest.mark.parametrize(
+    ("subject", "header"),
+    [
+        (None, "On 4 Jan 2027, Shop <help@example.com> wrote:"),
+        ("Re: hello", "From: Shop <help@example.com>\nSent: 4 January 2027"),
+    ],
+)
+def test_a_reply_is_no_forward_whatever_it_points_to(note, subject, header):
+    wrote = read(f"{note}\n\n{header}\n> Can I have your receipt?", subject)
+    assert (wrote.cleaned, wrote.cues) == (note, ("abridged",))
+
+
+def test_a_forward_whose_header_is_one_line_is_read_alike():
+    header = "----- Forwarded Message ----- From: Ann <a@example.com>To: BobSubject: Printer"
+    wrote = read(f"{header}\n{EN}")
+    assert (wrote.cleaned, "forwarded" in wrote.cues) == (f"Printer\n{EN}", True)
+
+
+@pytest.mark.parametrize("body", ["It says:\n> No toner\nWhy?", "> No toner\n\nWhat now?"])
+def test_a_pasted_quotation_is_read_but_is_not_the_customers_own_request(body):
+    assert "No toner" in wording(body)
+    assert "forwarded" in read(body).cues

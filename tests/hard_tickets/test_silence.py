@@ -8,6 +8,7 @@ import pytest
 from deskhand.contracts.conversation import Message
 from deskhand.features.tickets.message_reading import read
 from deskhand.features.tickets.requests import NewMessage
+from tests.orchestrator.life import Life
 
 ANSWER = Message(author="deskhand", text="Turn it off, then on again.", at=datetime.now(UTC))
 NOTICE = "This e-mail is confidential and meant only for its addressee."
@@ -16,6 +17,12 @@ QUESTION = Message(
 )
 HISTORY = "From: Shop <help@example.com>\nSent: 4 January 2027\n\nTurn it off,\nthen on again."
 QUOTED = "On 4 Jan 2027, Shop <help@example.com> wrote:\n> Turn it off,\n>\n> then on again."
+
+
+def ticket_with(*messages):
+    ticket = Life().ticket
+    ticket.messages = messages
+    return ticket
 
 
 @pytest.mark.parametrize(
@@ -59,6 +66,14 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
         (f"Thanks!\n\n{NOTICE} Goods of this kind are a danger to all who use them daily.", False),
         ("Thanks\nKind regards\nAnn Lee\n+44 20 7946 0000 | ann@example.com", True),
         ("Thanks\nKind regards\nAnn Lee\nScreen Cracked", False),
+        ("Thanks!\n\nOlu Adeyemi\nIT Manager, Acme", True),
+        ("Thanks!\n\nSarah", True),
+        ("Thanks!\n\nGet Outlook for Android", True),
+        ("谢谢\n\n王小明\n13800000000", True),
+        ("Thanks!\n\nThis email is private. If you got it by mistake, delete it.", True),
+        ("Thanks!\n\nUseless", False),
+        ("Thanks!\n\nSarah\nNeed Engineer", False),
+        ("谢谢\n\n王小明\n找经理", False),
         ("Thanks\n--\nSMOKE EVERYWHERE", False),
         ("谢谢\n祝好\n王小明\n示例科技有限公司", True),
         ("谢谢\n祝好\n王小明\n屏幕碎裂", False),
@@ -71,10 +86,10 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
     ],
 )
 async def test_thanks_hide_no_words_below_them(body, is_only_thanks):
-    wrote = await read(NewMessage(body=body), None, None, earlier=[QUESTION, ANSWER])
+    wrote = await read(NewMessage(body=body), None, None, ticket=ticket_with(QUESTION, ANSWER))
     assert ("thanks" in wrote.cues) == is_only_thanks
 
 
 async def test_thanks_do_not_hide_an_attachment():
     request = NewMessage(body="Thanks", has_attachments=True)
-    assert (await read(request, None, None, earlier=[ANSWER])).cues == ("abridged",)
+    assert (await read(request, None, None, ticket=ticket_with(ANSWER))).cues == ("abridged",)

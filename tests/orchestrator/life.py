@@ -61,7 +61,7 @@ class Life:
 
     def message(self, body, **fields):
         request = NewMessage(body=body, **fields)
-        return self.from_a_person(understand(request, None, None, earlier=self.ticket.messages))
+        return self.from_a_person(understand(request, None, None, ticket=self.ticket))
 
     def rate(self, helpful):
         return self.from_a_person(payloads.CustomerRated(feedback={"helpful": helpful}))

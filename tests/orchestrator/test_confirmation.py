@@ -1,10 +1,14 @@
 """An action that no reviewer sees waits for the customer's yes. The texts are model-written."""
 
+from datetime import timedelta
+
 import pytest
 
 from deskhand.contracts import payloads
 from tests.builders import claimed, drafted, order, refund, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
+
+NOTICE = "This email is confidential. If you are not the intended recipient, delete it."
 
 
 def offered(found=None, after_sales=AUTOMATIC_REFUNDS, **policy):
@@ -51,6 +55,23 @@ def test_a_plain_yes_makes_that_action_and_the_reply_says_so(text):
     assert life.ticket.context.reply.automatic
 
 
+@pytest.mark.parametrize(
+    "below", ["Ann", "Olu Adeyemi\nIT Manager, Acme", f"Ann\n\n{NOTICE}", NOTICE]
+)
+def test_a_yes_counts_with_a_plain_signature_or_footer(below):
+    life = offered()
+    life.write(f"Yes please\n\n{below}")
+    assert life.waiting_for == {"effects"}
+
+
+def test_a_yes_to_other_terms_confirms_nothing():
+    life = offered()
+    yes = life.message("Yes")
+    earlier = yes.payload.model_copy(update={"responds_to": life.now - timedelta(minutes=1)})
+    life.apply(yes.model_copy(update={"payload": earlier}))
+    assert (life.run(order=claimed()).reason, life.ticket.effects) == ("not_confirmed", ())
+
+
 def test_a_yes_by_mail_may_have_a_signature_and_quote_the_terms():
     life = offered()
     quoted = "\n".join(f"> {line}" for line in life.sent[0].splitlines())
@@ -74,6 +95,13 @@ def test_a_yes_by_mail_may_have_a_signature_and_quote_the_terms():
         "I want my money back",
         "Yes\n\n> You send back: Aria earbuds.\n> no, those stay with me",
         "Yes\n--\nhalf only",
+        "Yes\n\nStore Credit",
+        "Yes\n\nPaypal",
+        "Yes\n\nRegards,\nHalf Only",
+        "Yes\n\nAnn Lee\nNext Week",
+        f"Yes\n\nAnn Lee\n\n{NOTICE} The money must go to the other card.",
+        f"Yes\n\n{NOTICE}\nKeeping the earbuds",
+        "确认\n\n王小明\n退全部",
         "Yes\n\nThanks\nAnn\nkeeping them though",
         "确认\n祝好\n耳机不退",
         "不确认",

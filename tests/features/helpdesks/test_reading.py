@@ -97,6 +97,8 @@ def test_a_mail_does_not_inherit_the_identity_of_a_signed_in_chat(attributes, cu
     ("fields", "customer"),
     [
         ({"reply_to": "other@example.com"}, "ann"),
+        ({"reply_to": "team100@example.com"}, "ann"),
+        ({"reply_to": "other@example.com, 100@example.com"}, "zammad:100"),
         ({"type": "web", "from": None}, "ann"),
         ({"from": "100@example.com", "reply_to": "Ann <100@EXAMPLE.com>"}, "zammad:100"),
         ({"from": "other@example.com", "reply_to": "100@example.com"}, "zammad:100"),

@@ -14,6 +14,7 @@ from deskhand.features.tickets.service import (
     ALREADY_DECIDED,
     NOW_INTERNAL,
     TAKEN_OVER,
+    WITHDRAWN,
     WRITTEN_AGAIN,
 )
 from deskhand_review.web.labels import MESSAGES, NAMES, REASONS
@@ -23,7 +24,7 @@ SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 FROM_LIBRARIES = {
     *(refusal.message for refusal in AccountRefusal.__subclasses__()),
     *(str(UnknownTicket()), CHANGED, ALREADY_DECIDED, NOW_INTERNAL, TAKEN_OVER, WRITTEN_AGAIN),
-    *(NOT_AS_MADE, NOT_MADE, UNFILLED),
+    *(NOT_AS_MADE, NOT_MADE, UNFILLED, WITHDRAWN),
 }
 
 

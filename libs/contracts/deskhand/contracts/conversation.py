@@ -1,6 +1,5 @@
 """What the customer and we have said to each other."""
 
-import re
 from typing import Literal
 
 from pydantic import AwareDatetime
@@ -14,16 +13,6 @@ Format = Literal["text", "html"]
 
 STANDS_ALONE = 80
 """A follow-up with fewer characters, unless it is a new question, leans on what went before."""
-
-_OFFERS = re.compile(
-    r"\b(?:shall|should|may|can) (?:i|we)\b[^?\n]*\?(?!”)|\b(?:i|we) (?:can|could)\b(?!'|’| not)"
-    r"|\b(?:would|do) you (?:like|want|prefer|rather)|\bif you(?:'d| would)? (?:like|wish|prefer)"
-    "|是否需要|要不要|需要.{0,12}吗|可以[给为帮][您你]",
-    re.I,
-)
-_ASKS = re.compile("[?？](?![”》])|吗(?![?？》])")
-"""A question mark in an article's quoted title does not count."""
-_MAY_INVITE = re.compile(r"\bif you|\b(?:can|could|shall|confirm)\b|如果|如需|可以|确认", re.I)
 
 
 class Message(Contract):
@@ -63,20 +52,6 @@ class Message(Contract):
         if self.author is not Author.CUSTOMER or self.aside or Cue.COMPLAINT in self.cues:
             return False
         return Cue.NEW_QUESTION in self.cues or len(self.wording) >= STANDS_ALONE
-
-    @property
-    def invites_a_yes(self) -> bool:
-        """Of an answer. Articles are full of "if you" and "can", so one from them needs more."""
-        own_words = not self.citations and _MAY_INVITE.search(self.text)
-        asks = self.author is Author.REVIEWER and _ASKS.search(self.text)
-        return bool(own_words or asks or _OFFERS.search(self.text))
-
-    def is_settled_by(self, cues: tuple[Cue, ...]) -> bool:
-        """Whether a response to this answer ends the matter. To an offer, "thanks" is a yes,
-        and so is "that works"."""
-        if Cue.SOLVED in cues:
-            return not _OFFERS.search(self.text)
-        return (Cue.THANKS in cues or Cue.ACKNOWLEDGES in cues) and not self.invites_a_yes
 
 
 class CompactedHistory(Contract):

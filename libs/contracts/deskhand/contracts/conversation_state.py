@@ -98,7 +98,8 @@ class ConversationState:
 
     def _with_subject(self, texts: list[str]) -> list[str]:
         """A first message with no text has its subject as its wording."""
-        return [self.subject, *texts] if self.subject and self.subject != texts[0] else texts
+        subject = None if Cue.FOREIGN_SUBJECT in self.messages[0].cues else self.subject
+        return [subject, *texts] if subject and subject != texts[0] else texts
 
     def _question_before(self, follow_up: Message) -> str | None:
         before = self.messages[1 : self.messages.index(follow_up)]

@@ -126,6 +126,12 @@ class Cue(StrEnum):
     """It has no words to read, as when it is only an attachment."""
     FORWARDED = auto()
     """What agents read may be somebody else's words."""
+    FOREIGN_SUBJECT = auto()
+    """Its subject is that of a forwarded mail which is not the question, so agents skip it."""
+    UNCLEAR_FOOTER = auto()
+    """A part of it may be a legal footer or a request."""
+    FOLLOWS_OFFER = auto()
+    """It responds to an answer that offers or asks something, so a polite word may be a yes."""
     SOLVED = auto()
     """It says that all is well, and nothing else."""
     THANKS = auto()
@@ -147,6 +153,10 @@ class Cue(StrEnum):
     """More is unanswered, up to this message, than agents can be shown."""
 
 
+PLEASANTRIES = frozenset({Cue.SOLVED, Cue.THANKS, Cue.ACKNOWLEDGES})
+"""The cues of a message that needs no answer, once the customer has had one."""
+
+
 class HandoffReason(StrEnum):
     """Why a ticket waits for a person. The last three say why it was closed without one of ours."""
 
@@ -165,6 +175,7 @@ class HandoffReason(StrEnum):
     NOT_CONFIRMED = auto()
     LOW_CONFIDENCE = auto()
     UNKNOWN_INTENT = auto()
+    UNCLEAR_FOOTER = auto()
     PAST_TICKET_TEXT = auto()
     ALREADY_IN_REVIEW = auto()
     AUTONOMY_OFF = auto()

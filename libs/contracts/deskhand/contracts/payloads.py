@@ -105,6 +105,9 @@ class CustomerWrote(Statement):
     cleaned: Text | None = None
     """What agents read, if that is not `body`."""
     cues: tuple[Cue, ...] = ()
+    responds_to: AwareDatetime | None = Field(default=None, exclude_if=lambda at: at is None)
+    """When the reply was sent that `cues` were read against. If another has gone out since, the
+    message is neither thanks for that one nor a yes to it."""
     settle: Annotated[float, Field(ge=0)] = 0
     """Seconds to wait for more of the message, before work on it begins."""
 

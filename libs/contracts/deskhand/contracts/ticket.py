@@ -18,6 +18,7 @@ from deskhand.contracts.conversation_state import ConversationState
 from deskhand.contracts.cost import Cost
 from deskhand.contracts.documents import Expectation
 from deskhand.contracts.enums import (
+    PLEASANTRIES,
     Author,
     Cue,
     EffectState,
@@ -238,7 +239,7 @@ class TicketState(ConversationState):
 
         If it does, a turn begins, and the work that was done without it is dropped.
         """
-        aside = self.needs_no_answer(wrote.cues)
+        aside = self.needs_no_answer(wrote)
         message = Message(
             author=Author.CUSTOMER,
             text=wrote.body,
@@ -261,13 +262,15 @@ class TicketState(ConversationState):
         self.pending = self.pending if self.action_wait else ()
         return True
 
-    def needs_no_answer(self, cues: tuple[Cue, ...]) -> bool:
-        if self.taken_over_by or Cue.AUTOMATIC in cues:
+    def needs_no_answer(self, wrote: CustomerWrote) -> bool:
+        """Return whether it is a machine's, a person's to answer, or thanks for the last answer."""
+        if self.taken_over_by or Cue.AUTOMATIC in wrote.cues:
             return True
         answers = (
             self.answers if self.stage is Stage.COMPLETED and not self.awaits_response else None
         )
-        return bool(answers and answers[-1].is_settled_by(cues))
+        is_pleasantry = not PLEASANTRIES.isdisjoint(wrote.cues)
+        return bool(answers and is_pleasantry and answers[-1].at == wrote.responds_to)
 
     def waiting_for(self, answer: Envelope) -> Wait | None:
         """The task that `answer` replies to, unless it comes too late."""

@@ -17,6 +17,7 @@ _YES = (
     r"|proceed|do it|(?:that is|that's) (?:right|correct|fine)"
     "|我?(?:确认|确定|同意)|是的?|对的?|好的?|可以|没问题"
 )
+_OUTRIGHT_YES = re.compile(r"\b(?:yes|yep|yeah|please)\b|是的|需要|要的", re.ASCII)
 _COURTESY = (
     r"hi|hello|please|(?:many )?thanks|thank you(?: very much)?"
     r"|(?:to|with) (?:the|these|those) terms"
@@ -33,6 +34,11 @@ _WORDS = {
     )
     for kind, action in _THE_ACTION.items()
 }
+
+
+def says_yes(text: str) -> bool:
+    """Return whether `text` has an outright yes, beside whatever else."""
+    return bool(_OUTRIGHT_YES.search(fold(text)))
 
 
 def is_plain_yes(text: str, action: Action) -> bool:

@@ -52,7 +52,7 @@ def _hold_message(update: TicketUpdate, event: Envelope, restored_at: datetime) 
     if not isinstance(wrote, CustomerWrote) or event.msg_id in update.ticket.heard:
         return
     ticket = update.ticket
-    if not ticket.needs_no_answer(wrote.cues):
+    if not ticket.needs_no_answer(wrote):
         ticket.hear(event, wrote)
         compact(update, about=event.msg_id)
         ticket.in_review_since = min(ticket.in_review_since or restored_at, restored_at)

@@ -24,7 +24,7 @@ def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) 
     """Begin a new turn, unless the message needs no answer."""
     ticket, before = update.ticket, update.ticket.messages
     offered, done = ticket.context, ticket.done
-    confirms = Cue.CONSENTS in wrote.cues and _awaits_confirmation(ticket)
+    confirms = _confirms_offer(ticket, wrote)
     if not ticket.hear(event, wrote):
         if ticket.stage is Stage.COMPLETED or ticket.taken_over_by:
             compact(update, about=event.msg_id)
@@ -50,9 +50,10 @@ def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) 
         Steps(update).proceed()
 
 
-def _awaits_confirmation(ticket: TicketState) -> bool:
+def _confirms_offer(ticket: TicketState, wrote: CustomerWrote) -> bool:
     question = ticket.question if ticket.stage is Stage.WAITING_CUSTOMER else None
-    return bool(question and question.offer)
+    is_current = question and question.offer and question.at == wrote.responds_to
+    return bool(is_current) and Cue.CONSENTS in wrote.cues
 
 
 def handle_feedback(update: TicketUpdate, event: Envelope, rated: CustomerRated) -> None:

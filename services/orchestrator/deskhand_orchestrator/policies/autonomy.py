@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deskhand.contracts.after_sales import SURE
 from deskhand.contracts.conversation import AnswerBasis
-from deskhand.contracts.enums import HandoffReason, Source
+from deskhand.contracts.enums import Cue, HandoffReason, Source
 from deskhand.contracts.facts import Handoff
 from deskhand.contracts.ids import chance
 from deskhand.contracts.ticket import Context, Sample, TicketState
@@ -176,6 +176,11 @@ def _objection(ticket: TicketState) -> Handoff | None:
             or (intent is not None and intent.label in ticket.answered_intents),
             HandoffReason.ALREADY_ANSWERED,
             "The customer has had this answer, and wrote again.",
+        ),
+        (
+            any(Cue.UNCLEAR_FOOTER in message.cues for message in ticket.exchange),
+            HandoffReason.UNCLEAR_FOOTER,
+            "A part of the message may be a legal footer or a request. Read all of it.",
         ),
         (source is Source.HISTORY, HandoffReason.PAST_TICKET_TEXT, OTHER_CUSTOMERS_TEXT),
         (arbitration.close_conflict, HandoffReason.CLOSE_CONFLICT, arbitration.reason),

@@ -60,4 +60,4 @@ def is_with_a_person(ticket: TicketState) -> bool:
     is_new = any(Cue.NEW_QUESTION in message.cues for message in exchange)
     if is_new or not answers:
         return False
-    return not answers[-1].citations or answers[-1].invites_a_yes
+    return not answers[-1].citations or any(Cue.FOLLOWS_OFFER in m.cues for m in exchange)

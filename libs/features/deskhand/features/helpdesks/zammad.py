@@ -4,6 +4,7 @@ import html
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from email.utils import getaddresses
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, RootModel, field_validator
@@ -69,8 +70,8 @@ class _Article(BaseModel):
 
     def is_from(self, address: str | None) -> bool:
         """Zammad may overwrite From with Reply-To, so an address that is in both proves nothing."""
-        copied = address and address.lower() in (self.reply_to or "").lower()
-        return names_only(self.from_, address) and not copied
+        reply_to = {found.lower() for _, found in getaddresses([self.reply_to or ""], strict=False)}
+        return names_only(self.from_, address) and (address or "").lower() not in reply_to
 
     def is_letter(self, ticket: _Ticket) -> bool:
         """The ticket's own customer wrote it, in a channel where an e-mail is the right answer."""

@@ -40,6 +40,9 @@ TIDY_SECONDS = 3_600
 ALREADY_DECIDED = "Someone has already decided on this ticket."
 TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
 WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
+WITHDRAWN = (
+    "The draft was withdrawn, because its source was deleted or changed. Write another reply."
+)
 NOW_INTERNAL = "The draft quotes an article that is now internal. Write another reply."
 
 
@@ -103,7 +106,7 @@ class TicketService:
         if not earlier:
             _check_takes_messages(ticket)
             await self._check_room(key)
-            wrote = await read(request, ticket.subject, ticket.customer_id, earlier=ticket.messages)
+            wrote = await read(request, ticket.subject, ticket.customer_id, ticket=ticket)
             _, earlier = await self._submit(wrote, ticket, key=key, request=request)
         if earlier:
             await check_is_retry(request, ticket.id, earlier, self.lookup)
@@ -150,10 +153,10 @@ class TicketService:
         sent, earlier = await self._submit(decided, ticket, key=key)
         if earlier:
             raise Conflict(ALREADY_DECIDED)
-        ticket = await self.lookup.ticket(ticket_id, wait=wait)
+        reviewed, ticket = ticket, await self.lookup.ticket(ticket_id, wait=wait)
         in_effect = sent.envelope.msg_id in ticket.decided
         if sent.envelope.msg_id in ticket.heard and not in_effect:
-            raise Conflict(TAKEN_OVER if ticket.taken_over_by else WRITTEN_AGAIN)
+            raise Conflict(_why_too_late(reviewed, ticket))
         return ticket, in_effect
 
     async def _quotes_internal_article(self, ticket: TicketState) -> bool:
@@ -206,6 +209,15 @@ class TicketService:
         return delivery, earlier
 
 
+def _why_too_late(reviewed: TicketState, current: TicketState) -> str:
+    """Return what overtook a decision on the `reviewed` ticket."""
+    if current.taken_over_by:
+        return TAKEN_OVER
+    if current.turn > reviewed.turn:
+        return WRITTEN_AGAIN
+    return WITHDRAWN if current.retractions > reviewed.retractions else ALREADY_DECIDED
+
+
 def _of_request(key: str) -> str:
     """So that a caller's key cannot pass for that of a review or a trial."""
     return f"request:{key}"
@@ -226,4 +238,4 @@ def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
     if ticket is None:
         return wrote.customer_id
     has_the_floor = ticket.stage in (Stage.COMPLETED, Stage.WAITING_CUSTOMER)
-    return wrote.customer_id if has_the_floor and not ticket.needs_no_answer(wrote.cues) else None
+    return wrote.customer_id if has_the_floor and not ticket.needs_no_answer(wrote) else None

@@ -1,7 +1,7 @@
 """Finds what a mail asks, among quoted history, forwarded mail, signatures and legal footers."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from deskhand.language.mail import forwarding, quoted_history
@@ -19,13 +19,15 @@ class MailText(NamedTuple):
     """Empty if the mail has no words of its own."""
     whole: bool
     """Nothing but markup was left out."""
-    left_out: tuple[str, ...] = ()
-    """Every line of the writer's own part that is not in `text`: the signature and the footer."""
     unread: tuple[str, ...] = ()
     """What was left out, quoted or not, and could be a message: it is no header and no plain
     signature, and nobody has said it before."""
     forwarded: bool = False
     """`text` may be somebody else's."""
+    unclear_footer: bool = False
+    """Something new may be a footer or a part of the request, whether it was left out or not."""
+    foreign_subject: bool = False
+    """The subject is that of a forwarded mail which is not the question."""
 
 
 def own_words(text: str, subject: str | None = None, said: EarlierText | None = None) -> MailText:
@@ -39,10 +41,9 @@ def own_words(text: str, subject: str | None = None, said: EarlierText | None = 
     unmarked = (line.lstrip("> ") for line in spaced)
     block_starts = {line for before, line in pairwise(unmarked) if not before}
     lines = list(filter(None, spaced))
-    words = _read(
-        lines[:MAX_LINES], block_starts, subject or "", said or EarlierText(), MAX_FORWARDS
-    )
-    if forwarding.is_labelled_forward(subject):
+    read = _unquote_pasted(lines[:MAX_LINES], subject or "", said)
+    words = _read(read, block_starts, subject or "", said or EarlierText(), MAX_FORWARDS)
+    if forwarding.is_labelled_forward(subject) or read != lines[:MAX_LINES]:
         words = words._replace(forwarded=True)
     if words.whole:
         return words._replace(text=text)
@@ -54,26 +55,26 @@ def _read(
 ) -> MailText:
     above, below, earlier = quoted_history.split(lines)
     may_be_all = bool(subject or earlier)
-    signed, footer = cut_footer(above + below, block_starts, may_be_all=may_be_all)
+    signed, footer, doubtful = cut_footer(above + below, block_starts, may_be_all=may_be_all)
     own, signature = cut_signature(signed, may_be_all=may_be_all)
-    note, left_out = "\n".join(own), (*signature, *footer)
-    unread = said.new_among(unexplained(signature)) + said.new_among(footer)
+    note, doubtful = "\n".join(own), said.new_among(doubtful)
+    unread = (*said.new_among(unexplained(signature)), *doubtful)
     if not earlier:
-        return MailText(note, not left_out, left_out, tuple(unread))
+        return MailText(note, not (signature or footer), unread, unclear_footer=bool(doubtful))
 
     mails = [mail for mail in quoted_history.messages(earlier) if mail]
-    history = [line for mail in mails for line in _news(mail, said)]
-    reply = MailText(note, False, left_out, (*unread, *history))
+    history = [line for mail in mails for line in _new_lines(mail, said)]
+    reply = MailText(note, False, (*unread, *history), unclear_footer=bool(doubtful))
     header = quoted_history.header_at(earlier, 0)
     latest = mails[0] if mails else []
     declared = (header and header.forwards) or forwarding.is_labelled_forward(subject)
     answers_inline = not set(own).isdisjoint(below) and bool(above or not header or header.replies)
     if not forwards or _is_known(latest, said) or (answers_inline and not declared):
-        return reply if note or not history else _as_it_is(lines)
+        return reply if note or not history else _whole_quotation(lines)
     if not forwarding.is_the_question(note, header, latest, subject):
-        return reply
+        return reply._replace(foreign_subject=forwarding.is_labelled_forward(subject))
     if not (note or header):
-        return _as_it_is(lines)
+        return _whole_quotation(lines)
 
     title = forwarding.without_label(header.subject) if header else ""
     body = earlier[header.length if header else 0 :]
@@ -81,22 +82,48 @@ def _read(
     question = "\n".join(filter(None, ("" if title in subject else title, inner.text)))
     same_script = note.isascii() == question.isascii()  # or the note sets the reply's language
     if question and same_script and forwarding.only_hands_over(note):
-        note, left_out = "", (*own, *left_out)
+        note = ""
     text = "\n".join(filter(None, (note, question)))
-    return MailText(text, False, left_out, (*unread, *inner.unread), forwarded=True)
+    unclear = bool(doubtful) or inner.unclear_footer
+    return MailText(text, False, (*unread, *inner.unread), forwarded=True, unclear_footer=unclear)
 
 
-def _as_it_is(lines: Sequence[str]) -> MailText:
-    """A mail that is nothing but a quotation is read whole."""
+def _unquote_pasted(lines: Sequence[str], subject: str, said: EarlierText | None) -> list[str]:
+    """Take ">" off the lines that the writer has pasted, such as an error message.
+
+    They have no mail header above them and nobody has said them. A colon introduces them, or they
+    ask nothing and stand in a first message that is no reply.
+    """
+    result: list[str] = []
+    first_mail = said is None and not forwarding.is_labelled_reply(subject)
+    runs = [list(run) for _, run in groupby(lines, lambda line: line.startswith(">"))]
+    if len(runs) < 2 or not any(line.startswith(">") for line in lines):
+        return list(lines)
+    unmarked = [text for line in lines if (text := line.lstrip("> "))]
+    if any(quoted_history.header_at(unmarked, place) for place in range(len(unmarked))):
+        return list(lines)
+    for run in runs:
+        bare = [text for line in run if (text := line.lstrip("> "))]
+        introduced = bool(result) and result[-1].endswith((":", "："))
+        asks = any(line.endswith(("?", "？", "吗")) for line in bare)
+        is_new = not (said and _is_known(bare, said))
+        result += bare if is_new and (introduced or (first_mail and not asks)) else run
+    return result
+
+
+def _whole_quotation(lines: Sequence[str]) -> MailText:
+    """Return a mail that is nothing but a quotation, to be read whole."""
     return MailText("\n".join(lines), whole=True, forwarded=True)
 
 
 def _is_known(mail: Sequence[str], said: EarlierText) -> bool:
-    """Whether most of this mail is from the conversation, which makes it history."""
+    """Return whether most of this mail is from the conversation, which makes it history."""
     return 2 * sum(map(len, said.new_among(mail))) < sum(map(len, mail))
 
 
-def _news(mail: Sequence[str], said: EarlierText) -> list[str]:
-    text, signature = cut_signature(mail)
+def _new_lines(mail: Sequence[str], said: EarlierText) -> list[str]:
+    """Return the lines of a quoted mail that nobody has said, but for its signature and footer."""
+    signed, _, doubtful = cut_footer(mail, (), may_be_all=True)
+    text, signature = cut_signature(mail if doubtful else signed)
     plain = set(signature).difference(unexplained(signature))
     return [line for line in said.new_among([*text, *signature]) if line not in plain]

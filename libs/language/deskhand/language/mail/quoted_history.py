@@ -19,6 +19,12 @@ _FORWARDS = re.compile(
     r"|weitergeleitete nachricht|message transféré|mensaje reenviado)[-=_*:： ]*",
     re.I,
 )
+_FORWARDS_IN_ONE_LINE = re.compile(
+    r"-{2,20} ?(?:forwarded message|转发的?邮件) ?-{2,20} ?(?:from|发件人) ?[:：]"
+    r".{0,1000}?(?:(?:subject|主题) ?[:：](?P<subject>.*))?",
+    re.I,
+)
+"""Yahoo's plain text has the banner and all fields with no break between them."""
 _ORIGINAL = re.compile(
     r"-{2,} ?(?:original(?: message| e-?mail)?|replied message|原始?(?:邮件|消息"
     r"|信息)|回复的原邮件)"
@@ -87,6 +93,8 @@ def split(lines: Sequence[str]) -> MailParts:
 def header_at(lines: Sequence[str], start: int) -> MailHeader | None:
     """Return the header that begins at this line, if one does."""
     first = lines[start]
+    if run_on := _FORWARDS_IN_ONE_LINE.fullmatch(first):
+        return MailHeader(1, forwards=True, subject=(run_on["subject"] or "").strip())
     if len(first) > LONGEST_HEADER:
         return None
     forwards = bool(_FORWARDS.fullmatch(first))
