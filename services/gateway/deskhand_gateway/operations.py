@@ -74,7 +74,7 @@ def operation_routes(database: Database) -> APIRouter:
     @router.post("/dead-letters/{id}/redrive", status_code=202)
     async def redrive_dead_letter(id: Identifier, by: By) -> None:
         """Deliver it again. It leaves the list, and comes back if it fails again."""
-        if not await redrive_dead_letters(database, id, by=by):
+        if not await redrive_dead_letters(database, [id], by=by):
             raise HTTPException(404, NO_SUCH_LETTER)
 
     @router.delete("/dead-letters/{id}", status_code=204)

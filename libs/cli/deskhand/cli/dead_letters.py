@@ -24,10 +24,9 @@ async def show(*, data_dir: Path | None) -> None:
 
 async def redrive(ids: Sequence[str] | None, *, data_dir: Path | None) -> None:
     """Mark these dead letters, or with None all, to be delivered again."""
+    wanted = None if ids is None else sorted(set(ids))
     async with migrated_database(load_settings(data_dir=data_dir)) as database:
-        count, wanted = 0, [None] if ids is None else set(ids)
-        for letter_id in wanted:
-            count += await redrive_dead_letters(database, letter_id, by=operator_name())
+        count = await redrive_dead_letters(database, wanted, by=operator_name())
     print(f"{count} marked. The gateway delivers them again within a second, or when it starts.")
-    if ids and count < len(wanted):
+    if wanted and count < len(wanted):
         raise SetupError("Not every id was found. See: deskhand dead-letters list")

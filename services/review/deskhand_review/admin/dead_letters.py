@@ -44,7 +44,9 @@ def dead_letter_routes(database: Database) -> APIRouter:
 
         A repeat leaves those that have failed again.
         """
-        count = await redrive_dead_letters(database, id, by=page.name, failed_by=failed_by)
+        count = await redrive_dead_letters(
+            database, [id] if id else None, by=page.name, failed_by=failed_by
+        )
         if not count:
             return page.redirect(
                 DEAD_LETTERS, notice=page.gettext("That was redriven or deleted already.")

@@ -64,8 +64,8 @@ class DeadLetters:
 
     async def mark_for_redrive(
         self, ids: Sequence[str] | None, *, failed_by: datetime | None = None
-    ) -> int:
-        """Mark these, or all, for the gateway to publish again. Returns how many there are.
+    ) -> Sequence[str]:
+        """Mark these, or all, for the gateway to publish again, and return their ids.
 
         With `failed_by`, those that have failed since then or are marked already do not count.
         """
@@ -73,10 +73,8 @@ class DeadLetters:
         if failed_by:
             chosen &= (dead_letters.c.buried_at <= failed_by) & ~dead_letters.c.redriving
         async with self._database.transaction() as connection:
-            result = await connection.execute(
-                update(dead_letters).where(chosen).values(redriving=True)
-            )
-        return result.rowcount
+            marking = update(dead_letters).where(chosen).values(redriving=True)
+            return (await connection.scalars(marking.returning(dead_letters.c.id))).all()
 
     async def remove(self, ids: Sequence[str], *, only_redriving: bool = False) -> int:
         """Delete these, and return how many there were.

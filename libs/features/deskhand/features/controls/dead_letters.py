@@ -1,5 +1,6 @@
 """Redrives and discards dead letters, and records who did it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from deskhand.features.accounts import AuditLog
@@ -8,14 +9,15 @@ from deskhand.infra.store import Database
 
 
 async def redrive_dead_letters(
-    database: Database, letter_id: str | None, *, by: str, failed_by: datetime | None = None
+    database: Database, ids: Sequence[str] | None, *, by: str, failed_by: datetime | None = None
 ) -> int:
-    """Have the gateway deliver this one again, or with None all, and return how many."""
-    if count := await DeadLetters(database).mark_for_redrive(
-        None if letter_id is None else [letter_id], failed_by=failed_by
-    ):
-        await AuditLog(database).record(by, "dead_letter.redrive", letter_id or "all")
-    return count
+    """Mark these dead letters, or with None all, to be delivered again, and return how many."""
+    if marked := await DeadLetters(database).mark_for_redrive(ids, failed_by=failed_by):
+        audit = AuditLog(database)
+        async with database.transaction() as connection:
+            for subject in ["all"] if ids is None else marked:
+                await audit.record(by, "dead_letter.redrive", subject, connection=connection)
+    return len(marked)
 
 
 async def discard_dead_letter(database: Database, letter_id: str, *, by: str) -> bool:
