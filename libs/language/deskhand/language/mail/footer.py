@@ -26,6 +26,7 @@ _HEADING = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<![Nn]o\.)(?<!P\.S\.)\s+")
 _UNFINISHED = re.compile(r"(?:[,，、]|\b(?:the|an?|of|by|to|in|at|for|and|or|with|from))$")
+_THANKS = re.compile(r"(?:Thank you|Thanks|谢谢)\W?")
 _ENDED = re.compile(r"[.!?。！？:：]\W{0,2}$")
 
 
@@ -106,9 +107,15 @@ def _is_footer(
     if above and above[-1].endswith((":", "：")) and not _is_heading(above[-1]):
         return False  # the writer introduces it, as in "The scanner shows:"
     if all(sentence.boilerplate for sentence in sentences):
-        return _is_notice(sentences) or (signed and any(s.statements for s in sentences))
+        return _is_notice(sentences) or (signed and (in_notice or all(map(_is_stock, sentences))))
     opens_as_one = signed and in_notice and sentences[0].boilerplate
     return opens_as_one and not any(sentence.personal for sentence in sentences)
+
+
+def _is_stock(sentence: Sentence) -> bool:
+    """Return whether a sentence is a footer even by itself, if it stands below a signature."""
+    is_one_clause = not re.search("[,，;；]", sentence.text)
+    return "registration" in sentence.statements or (sentence.is_about_any_mail and is_one_clause)
 
 
 def _is_notice(sentences: Sequence[Sentence]) -> bool:
@@ -138,12 +145,14 @@ def _continues(before: str, line: str) -> bool:
         return False
     if line[0].islower() or _UNFINISHED.search(before):
         return True
-    return classify(_SENTENCE_END.split(before)[-1]).boilerplate and not line[0].isascii()
+    return not line[0].isascii() and may_have_notice(before) and not classify(before).personal
 
 
 def _paragraph(lines: list[str]) -> _Block:
     joined = "".join(f"{line} " if line[-1].isascii() else line for line in lines)
-    texts = filter(None, map(str.strip, _SENTENCE_END.split(joined)))
+    texts = [text for raw in _SENTENCE_END.split(joined) if (text := raw.strip())]
+    if len(texts) > 1 and _THANKS.fullmatch(texts[-1]):  # a notice may close with it too
+        texts.pop()
     return _Block(lines, [classify(text) for text in texts])
 
 

@@ -21,7 +21,8 @@ _SECRET = r"(?:confidential|privileged|proprietary|private)\b"
 
 _ABOUT_ANY_MAIL = {
     "confidential": any_of(
-        rf"{_THIS_MAIL}.{{0,120}}\b(?:is|are|be|contains?|includes?)\b.{{0,50}}{_SECRET}",
+        rf"(?!all |e-?mails ){_THIS_MAIL}.{{0,120}}\b(?:is|are|be|contains?|includes?)\b"
+        rf".{{0,50}}{_SECRET}",
         rf"^{_SECRET}(?: and \w+| material| information| {_MAIL})*\W*$",
         f"{_THIS_MAIL_ZH}.{{0,40}}(?:保密|机密|秘密|专有)",
     ),
@@ -52,6 +53,7 @@ _ABOUT_ANY_MAIL = {
         rf"(?:{_THIS_MAIL}|^attachments).{{0,80}}\b(?:scanned|swept|checked|free (?:of|from)"
         r"|(?:may|can|could) (?:contain|carry|transmit))\b.{0,60}(?:virus|malware)",
         rf"{_THIS_MAIL}.{{0,40}}\b(?:cannot be|not) guaranteed\b",
+        r"\bviruses (?:can|may) be (?:transmitted|carried)|\brecipients? should (?:check|scan)",
         f"打开附件前.{{0,10}}病毒|{_THIS_MAIL_ZH}.{{0,20}}(?:病毒扫描|查毒)",
     ),
     "printing": any_of(
@@ -67,9 +69,10 @@ _ABOUT_ANY_MAIL = {
 
 _SUPPORTING = {
     "prohibition": any_of(
-        r"\b(?:use|disclos|copy|distribut|disseminat|review).{0,160}\b(?:prohibited|forbidden"
+        r"\b(?:use|disclos|copy|distribut|disseminat|review).{0,240}\b(?:prohibited|forbidden"
         r"|unlawful|unauthori[sz]ed)|\b(?:must|may|should|do) not (?:copy|disclose|disseminate"
         r"|distribute|use|read)(?:,| or)",
+        r"^it is (?:strictly )?(?:forbidden|prohibited) to\b.{0,60}\bthis (?:message|e-?mail)",
         "(?:禁止|严禁|不得|请勿).{0,40}(?:披露|泄露|复制|传播|散发|转载|转发)",
     ),
     "notify": any_of(
@@ -89,7 +92,7 @@ _SUPPORTING = {
         "[付汇转][款账]前.{0,12}(?:核实|确认)|谨防.{0,6}诈骗|请勿点击",
     ),
     "registration": any_of(
-        r"\bregistered in [a-z ,&]{3,30}\b(?:no|number|under|with|england|scotland|ireland)\b",
+        r"\bregistered in [a-z ,&]{0,30}\b(?:no|number|under|with|england|scotland|ireland)\b",
         r"^(?:registered (?:office|address)|(?:company|vat) (?:reg\w* )?(?:no|number))[.:]",
         r"\b(?:authori[sz]ed and regulated|regulated) by the\b",
     ),
@@ -106,6 +109,9 @@ _LEGAL = any_of(
 )
 _OF_MAIL = any_of(rf"\b(?:{_MAIL}|attachments?|recipients?|sender)\b|邮件|附件|[收发]件[人方]")
 _PARTICULAR = any_of(r"\d|\b(?:was|were|did|got|came|went|had|says|shows|keeps)\b|n't\b|[了没]")
+_CLOSING = any_of(
+    r"thank you for your (?:co-?operation|understanding)\.?|[感谢]谢您?的?[合配][作合]\W?"
+)
 _FIRST_PERSON = any_of(r"\?|\b(?:i|me|my|mine)\b(?!\.e)|我(?![们司方公行])|[吗呢]")
 _OWN_MATTER = any_of(
     r"^\W*p\.? ?s\b|\b[a-z]{1,3}-\d{3}|(?:order|invoice|account) (?:no\.? |#)?\d|[$€£¥] ?\d",
@@ -146,7 +152,8 @@ def classify(text: str) -> Sentence:
     if first_person or _OWN_MATTER.search(plain):
         return Sentence(text, frozenset(), personal=True, boilerplate=False)
     remark = _LEGAL.search(plain) and _OF_MAIL.search(plain) and not _PARTICULAR.search(plain)
-    return Sentence(text, statements, personal=False, boilerplate=bool(statements or remark))
+    boilerplate = bool(statements or remark or _CLOSING.fullmatch(plain))
+    return Sentence(text, statements, personal=False, boilerplate=boilerplate)
 
 
 def may_have_notice(text: str) -> bool:

@@ -74,7 +74,9 @@ def cut_bare_signature(lines: Sequence[str]) -> list[str]:
     thanks or a yes. Agents read those lines.
     """
     for place in range(max(1, len(lines) - MAX_LINES), len(lines)):
-        if _is_name(_pieces(lines[place])[0]) and not unexplained(lines[place:], signed_off=False):
+        first = _pieces(lines[place])[0]
+        named = _is_name(first) and not _is_position(first)
+        if named and not unexplained(lines[place:], signed_off=False):
             return list(lines[:place])
     return list(lines)
 
@@ -83,7 +85,7 @@ def ends_with_signature(lines: Sequence[str], block_starts: Container[str]) -> b
     """Return whether the last lines are a signature, a rule, or a name below a blank line."""
     if cut_signature(lines)[1] or len(cut_bare_signature(lines)) < len(lines):
         return True
-    return lines[-1] in block_starts and _is_name(lines[-1])
+    return lines[-1] in block_starts and _is_name(lines[-1]) and not _is_position(lines[-1])
 
 
 def _signs_off(line: str) -> bool:
