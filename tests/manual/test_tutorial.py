@@ -90,6 +90,7 @@ def review(url, chromium):
             page.get_by_role("button", name=approve).click()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("embedder")
 async def test_the_tutorial_leads_to_a_reviewed_and_an_automatic_reply(tmp_path, chromium):
     await asyncio.to_thread(follow, Terminal(tmp_path), chromium)
