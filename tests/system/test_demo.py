@@ -95,7 +95,7 @@ async def test_changes_reach_every_replica_without_a_restart(deployment, embedde
                 and ticket["intent"]["label"] == ("gnomes" if history else None)
                 and text in str(ticket["draft"])
                 and len(knowledge.articles.view)
-                == len(history_agent.archive.view.index.documents)
+                == len(history_agent.past_tickets.view.index.documents)
                 == len(intent.learnt.view.examples)
                 == len(history)
             )

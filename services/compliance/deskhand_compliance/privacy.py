@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from deskhand.contracts.payloads import CheckDraft
 from deskhand.language.privacy.issued_secrets import stated_secrets
-from deskhand.language.privacy.masking import narrowed, personal_details
+from deskhand.language.privacy.masking import personal_details, to_half_width
 from deskhand.language.privacy.technical_terms import without_technical_terms
 
 _NAME = r"([A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?)"
@@ -41,7 +41,7 @@ def leaks(task: CheckDraft) -> Iterator[str]:
     details = {found[1] for text in past for p in _DETAILS for found in p.finditer(text)}
     # A code in capitals may be a public one, which only the history agent can tell.
     details |= {
-        value for text in past for value in stated_secrets(narrowed(text)) if _is_secret(value)
+        value for text in past for value in stated_secrets(to_half_width(text)) if _is_secret(value)
     }
     asked = task.inquiry.text.casefold()
     theirs = {part for detail in details for part in _parts(detail) if part.casefold() not in asked}

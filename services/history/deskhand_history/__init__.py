@@ -1,1 +1,1 @@
-"""Knows past tickets: which are like this one, how they ended, and who wrote them."""
+"""The history agent, which finds similar past tickets and a customer's earlier ones."""

@@ -21,24 +21,26 @@ from deskhand.shell import Job
 from deskhand_history.article_terms import ArticleTerms
 from deskhand_history.ticket_index import TicketIndex
 
-RECALLED = 3
-RECALLED_LENGTH = 1_000
+MAX_EARLIER_TICKETS = 3
+MAX_TEXT_LENGTH = 1_000
 
 
 class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
+    """Answers from an index of the past tickets, which it keeps up to date."""
+
     name = "history"
     tasks = (FindSimilar, RecallCustomer)
 
     @property
     @override
     def method(self) -> str:
-        """Articles change no confidence here, so a new set of them is no new method."""
-        return f"{self.version} {self.embedder.identity} {self.archive.generation}"
+        """Return what its confidences depend on. Articles change none, so they are left out."""
+        return f"{self.version} {self.embedder.identity} {self.past_tickets.generation}"
 
     @override
     def subscribe(self) -> None:
-        blank = TicketIndex(Index.empty(self.embedder.dimensions))
-        self.archive = self.follow(PastTicket, blank, TicketIndex.updated)
+        empty = TicketIndex(Index.empty(self.embedder.dimensions))
+        self.past_tickets = self.follow(PastTicket, empty, TicketIndex.updated)
         self.articles = self.follow(Article, ArticleTerms(), ArticleTerms.updated, lambda _: False)
 
     @override
@@ -50,7 +52,7 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
         return [
             next(found)
             if isinstance(job.task, FindSimilar)
-            else await self._recall(job.task.customer_id, before=job.conversation_id)
+            else await self._earlier_tickets(job.task.customer_id, before=job.conversation_id)
             for job in jobs
         ]
 
@@ -58,12 +60,12 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
         texts = [task.inquiry.text for task in tasks]
         vectors = self.embedder.reuse(texts, [task.embedding for task in tasks])
         languages = [task.language for task in tasks]
-        return self.archive.view.search(texts, vectors, languages, self.articles.view)
+        return self.past_tickets.view.search(texts, vectors, languages, self.articles.view)
 
-    async def _recall(self, customer_id: str, *, before: str) -> CustomerRecalled:
-        """The customer's tickets in Deskhand come first: imported ones are older."""
+    async def _earlier_tickets(self, customer_id: str, *, before: str) -> CustomerRecalled:
+        """Return the customer's latest tickets. Those in Deskhand come before imported ones."""
         database, theirs = self.runtime.database, TicketFilter(customer_id=customer_id)
-        ids = await find_tickets(database, theirs, before=before, limit=RECALLED)
+        ids = await find_tickets(database, theirs, before=before, limit=MAX_EARLIER_TICKETS)
         live = await load_tickets(database, ids)
         texts = [(key, live[key].state.opening) for key in ids]
         seen = {text for _, text in texts}  # a reviewed ticket is in both places
@@ -72,6 +74,7 @@ class HistoryAgent(LearningAgent[FindSimilar | RecallCustomer]):
         texts += [(ticket.id, ticket.text) for ticket in past if ticket.text not in seen]
         return CustomerRecalled(
             tickets=tuple(
-                EarlierTicket(id=key, text=text[:RECALLED_LENGTH]) for key, text in texts[:RECALLED]
+                EarlierTicket(id=key, text=text[:MAX_TEXT_LENGTH])
+                for key, text in texts[:MAX_EARLIER_TICKETS]
             )
         )

@@ -15,7 +15,7 @@ class _Terms(NamedTuple):
 
 
 class ArticleTerms:
-    """Immutable."""
+    """The terms of the public and of the internal articles. Immutable."""
 
     def __init__(self, by_article: Mapping[str, _Terms] | None = None) -> None:
         self._by_article = by_article or {}

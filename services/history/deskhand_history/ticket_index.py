@@ -11,31 +11,30 @@ from deskhand.features.search.change_feed import Update
 from deskhand.features.search.index import Index, Match
 from deskhand.infra.embeddings.vectors import Vectors
 from deskhand.language.detect import language_of
-from deskhand.language.privacy.names import greeted
+from deskhand.language.privacy.names import greeted_names
 from deskhand.language.privacy.public_terms import PublicTerms, TermUsage, term_keys
-from deskhand.language.privacy.resolutions import reusable
+from deskhand.language.privacy.resolutions import redact_resolution
 from deskhand.language.reply_templates import impersonal
 from deskhand_history.article_terms import ArticleTerms
 
 NEIGHBOURS = 20
-CLOSE_ENOUGH = 0.3
-REMEMBERED = 10_000
+MIN_CLOSENESS = 0.3
+CACHE_SIZE = 10_000
 
 
 class TicketIndex:
-    """Immutable."""
+    """The searchable past tickets, and the terms that their resolutions share. Immutable."""
 
     def __init__(self, index: Index[PastTicket], usage: TermUsage | None = None) -> None:
         self.index = index
         self._usage = usage or _extended(TermUsage(), index.documents)
-        self._offers: _Offers | None = None
+        self._resolutions: _RedactedResolutions | None = None
 
     def updated(self, update: Update[PastTicket]) -> TicketIndex:
         index, added = self.index.updated(*update), [entry.document for entry in update.entries]
         if len(index.documents) != len(self.index.documents) + len(added):
-            return TicketIndex(
-                index
-            )  # what was deleted or replaced must no longer vouch for a term
+            # What was deleted or replaced must no longer vouch for a term.
+            return TicketIndex(index)
         return TicketIndex(index, _extended(self._usage, added))
 
     def search(
@@ -45,29 +44,35 @@ class TicketIndex:
         languages: Sequence[str | None],
         articles: ArticleTerms,
     ) -> list[SimilarFound]:
-        offers = self._offers
-        if offers is None or offers.articles is not articles or len(offers) > REMEMBERED:
-            offers = self._offers = _Offers(articles, self._usage)
+        resolutions = self._resolutions
+        if (
+            resolutions is None
+            or resolutions.articles is not articles
+            or len(resolutions) > CACHE_SIZE
+        ):
+            resolutions = self._resolutions = _RedactedResolutions(articles, self._usage)
         nearest = self.index.nearest(texts, vectors, NEIGHBOURS)
         return [
-            _found(near, text, language or language_of(text), offers)
-            for near, text, language in zip(nearest, texts, languages, strict=True)
+            _search_result(matches, text, language or language_of(text), resolutions)
+            for matches, text, language in zip(nearest, texts, languages, strict=True)
         ]
 
 
-class _Offers:
-    """Resolutions without their customers' details. Each is worked out once for an archive."""
+class _RedactedResolutions:
+    """A cache of resolutions without their customers' details, for one index and its articles."""
 
     def __init__(self, articles: ArticleTerms, usage: TermUsage) -> None:
         self.articles = articles
-        self._vocabulary = PublicTerms(articles.public, articles.internal, usage)
+        self._public_terms = PublicTerms(articles.public, articles.internal, usage)
         self._texts: dict[tuple[str, frozenset[str]], str | None] = {}
         self._removed_terms: dict[str, frozenset[str]] = {}
 
     def __len__(self) -> int:
         return len(self._texts)
 
-    def of(self, ticket: PastTicket, resolution: str, language: str, question: str) -> str | None:
+    def for_question(
+        self, ticket: PastTicket, resolution: str, language: str, question: str
+    ) -> str | None:
         """Return the resolution as the customer who asks `question` may read it."""
         resolution = resolution[:INQUIRY_LIMIT]
         if (removed := self._removed_terms.get(ticket.id)) is None:
@@ -81,47 +86,52 @@ class _Offers:
         self, ticket: PastTicket, resolution: str, language: str, asked: frozenset[str]
     ) -> str | None:
         if (ticket.id, asked) not in self._texts:
-            self._texts[ticket.id, asked] = reusable(
-                resolution, ticket.text[:INQUIRY_LIMIT], language, self._vocabulary, asked
+            self._texts[ticket.id, asked] = redact_resolution(
+                resolution, ticket.text[:INQUIRY_LIMIT], language, self._public_terms, asked
             )
         return self._texts[ticket.id, asked]
 
 
 def _extended(usage: TermUsage, tickets: Iterable[PastTicket]) -> TermUsage:
-    """A ticket with no customer is taken to have one of its own."""
-    told = [(t.customer_id or t.id, t.resolution[:INQUIRY_LIMIT]) for t in tickets if t.resolution]
-    names = (name for _, text in told for name in greeted(text))
-    return usage.extended(((customer, impersonal(text)) for customer, text in told), names)
+    """Add the tickets' resolutions to `usage`. One with no customer counts as a new customer's."""
+    resolutions = [
+        (t.customer_id or t.id, t.resolution[:INQUIRY_LIMIT]) for t in tickets if t.resolution
+    ]
+    names = (name for _, text in resolutions for name in greeted_names(text))
+    return usage.extended(((customer, impersonal(text)) for customer, text in resolutions), names)
 
 
-def _found(
-    near: Sequence[Match[PastTicket]], question: str, language: str, offers: _Offers
+def _search_result(
+    matches: Sequence[Match[PastTicket]],
+    question: str,
+    language: str,
+    resolutions: _RedactedResolutions,
 ) -> SimilarFound:
     hits = tuple(
         Hit(id=ticket.id, title=summarise(ticket.subject, ticket.body), score=round(similarity, 4))
-        for ticket, similarity, _ in near[:5]
+        for ticket, similarity, _ in matches[:5]
         if similarity > 0
     )
-    for ticket, _, closeness in near:
-        if closeness < CLOSE_ENOUGH:
+    for ticket, _, closeness in matches:
+        if closeness < MIN_CLOSENESS:
             break
-        resolution = _own_answer(ticket)
+        resolution = _offerable_resolution(ticket)
         if not resolution or language_of(resolution) != language:
             continue
-        if text := offers.of(ticket, resolution, language, question):
-            outcomes = [other.held for other, _, _ in near if other.resolution == resolution]
-            candidate = _candidate(ticket, text, language, closeness * _holds(outcomes))
+        if text := resolutions.for_question(ticket, resolution, language, question):
+            outcomes = [other.held for other, _, _ in matches if other.resolution == resolution]
+            candidate = _candidate(ticket, text, language, closeness * _success_rate(outcomes))
             return SimilarFound(hits=hits, candidate=candidate)
     return SimilarFound(hits=hits, candidate=None)
 
 
-def _own_answer(ticket: PastTicket) -> str | None:
-    """A reply that an article settled would only compete with that article."""
+def _offerable_resolution(ticket: PastTicket) -> str | None:
+    """Return the resolution, unless it failed or would compete with the article that settled it."""
     return None if ticket.articles or ticket.held is False else ticket.resolution
 
 
-def _holds(outcomes: Sequence[bool | None]) -> float:
-    """How often a resolution held, starting from two times in three."""
+def _success_rate(outcomes: Sequence[bool | None]) -> float:
+    """Return how often a resolution held, starting from two times in three."""
     held, failed = outcomes.count(True), outcomes.count(False)
     return (held + 2) / (held + failed + 3)
 

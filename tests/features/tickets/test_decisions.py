@@ -7,7 +7,7 @@ from deskhand.contracts.facts import Handoff
 from deskhand.contracts.refusal import Conflict
 from deskhand.features.tickets.decisions import interpret
 from deskhand.features.tickets.requests import Approve, Ask, Edit
-from deskhand.language.privacy.placeholders import Blank
+from deskhand.language.privacy.placeholders import PlaceholderKind
 from tests.builders import candidate, claimed, order, refund, settled
 from tests.orchestrator.life import Life
 
@@ -150,7 +150,7 @@ def test_nor_can_one_that_an_earlier_version_left_in_the_ticket():
 
 
 def test_a_text_with_a_placeholder_is_not_sent():
-    life, text = Life(autonomy="off").run(), f"Use {Blank.LINK.placeholder('en')}."
+    life, text = Life(autonomy="off").run(), f"Use {PlaceholderKind.LINK.placeholder('en')}."
     life.ticket.context.draft = life.ticket.context.draft.model_copy(update={"text": text})
     for request in Approve(decision="approve"), Edit(decision="edit", reply=f"Hi! {text}"):
         with pytest.raises(Conflict, match="placeholder"):

@@ -34,7 +34,7 @@ from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tickets import TicketFilter, find_tickets, load_trails
 from deskhand.language.privacy.masking import mask
 from deskhand.shell import Runtime, Service
-from deskhand_history.agent import RECALLED
+from deskhand_history.agent import MAX_EARLIER_TICKETS
 
 WAVE = 25
 
@@ -153,7 +153,7 @@ async def _earlier_tickets(source: Database, recordings: Sequence[Recording]) ->
         for customer, before in first.items()
         if customer
         for key in await find_tickets(
-            source, TicketFilter(customer_id=customer), before=before, limit=RECALLED
+            source, TicketFilter(customer_id=customer), before=before, limit=MAX_EARLIER_TICKETS
         )
     ]
 

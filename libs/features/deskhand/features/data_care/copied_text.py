@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from deskhand.infra.store.erased_tickets import ERASED
 from deskhand.language.privacy.issued_secrets import has_address, stated_secrets
-from deskhand.language.privacy.masking import narrowed
+from deskhand.language.privacy.masking import to_half_width
 from deskhand.language.privacy.names import name_spans
 from deskhand.language.privacy.placeholders import PLACEHOLDER
-from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, key
+from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, term_key
 from deskhand.language.reply_templates import impersonal
 from deskhand.language.terms import tokens
 
@@ -66,7 +66,7 @@ class ErasedText:
 
 
 def _terms(text: str) -> set[str]:
-    return {key(found[0]) for found in TERM.finditer(narrowed(text))}
+    return {term_key(found[0]) for found in TERM.finditer(to_half_width(text))}
 
 
 def _is_identifying(sentence: str) -> bool:
@@ -75,14 +75,14 @@ def _is_identifying(sentence: str) -> bool:
     Advice in everyday English words does not. Chinese has no list of such words.
     """
     rare = (term for term in _terms(sentence) - common_terms() if len(term) > 2)
-    plain = narrowed(sentence)
+    plain = to_half_width(sentence)
     is_english = all(map(str.isascii, tokens(sentence)))
     return any(rare) or not is_english or has_address(plain) or any(stated_secrets(plain))
 
 
 def _identifiers(resolution: str) -> set[str]:
     """Return the codes, contacts and names, which give a copy away in any sentence."""
-    plain = narrowed(PLACEHOLDER.sub(" ", resolution))
+    plain = to_half_width(PLACEHOLDER.sub(" ", resolution))
     names = (plain[start:end] for start, end in name_spans(plain, PublicTerms()))
     named = _terms(" ".join([*names, *stated_secrets(plain)])) - common_terms()
     codes = (term for term in _terms(plain) if len(term) > 4 and re.search(r"\d.*\d|.@", term))

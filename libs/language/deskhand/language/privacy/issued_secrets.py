@@ -15,7 +15,7 @@ _SECRET = (
     r"|secret|combination|voucher|coupon|(?:memorable|magic|safe|security) (?:word|phrase|answer)"
     r"|(?:temporary|temp|new) one)s?"
 )
-_GRAMMAR = (
+_FUNCTION_WORDS = (
     "a|an|the|your|our|my|their|its|his|her|this|that|these|those|it|them|us|you|we|i|they|one|any"
     "|some|each|every|all|both|either|another|other|no|not|never|only|also|still|always|usually"
     "|at|in|on|of|to|for|from|with|without|by|into|under|over|via|within|before|after|until|as"
@@ -45,7 +45,7 @@ _VALUE = rf"""(?P<value>[^\s{HAN}.,;:!?)\]][^\s,;{HAN}]{{0,100}})"""
 
 
 def _value(*unless: str) -> str:
-    return rf"(?!(?:{'|'.join((_GRAMMAR, *unless))})s?(?![\w@#-]))(?!\[\[){_VALUE}"
+    return rf"(?!(?:{'|'.join((_FUNCTION_WORDS, *unless))})s?(?![\w@#-]))(?!\[\[){_VALUE}"
 
 
 _SECRET_ZH = (
@@ -94,7 +94,7 @@ _STREET = (
     "|plaza|highway|parkway|alley|court|close|drive|way|place|row|hill|park"
 )
 _ADDRESS = re.compile(
-    rf"\b\d{{1,5}}[a-z]?,? (?:(?!(?:{_GRAMMAR}|gb|tb|days?|hours?|minutes?|seconds?)\b)"
+    rf"\b\d{{1,5}}[a-z]?,? (?:(?!(?:{_FUNCTION_WORDS}|gb|tb|days?|hours?|minutes?|seconds?)\b)"
     rf"[^\W\d][\w'’.-]{{0,30}} ){{1,3}}(?:{_STREET})\b"
     r"|\b(?:at|to) (?:number|no\.) \d{1,4}\b"
     r"|\b(?:flat|apt|apartment|suite|p\.? ?o\.? box)\.? #?\d"
@@ -130,7 +130,7 @@ _ANNOUNCES = re.compile(
     r"(?:[^.。]{0,30}:|(?: is| below| follows|是|为|如下)[.。]?)[\s*]*\Z",
     re.IGNORECASE,
 )
-_AT_STAKE = re.compile(
+_SENSITIVE_TOPIC = re.compile(
     rf"\b(?:(?!keys?\b){_SECRET}\b|(?:licen[cs]e|product|activation|api|recovery|my|your) key"
     rf"|(?:log|sign)\w{{0,4}}[ -]?(?:\w+ )?[io]n|(?:un)?lock|access"
     r"|get (?:back )?in|let (?:me|you) in|account|verif|authent|2fa|gift|discount|promo|checkout"
@@ -141,7 +141,7 @@ _AT_STAKE = re.compile(
     "|地址|快递|包裹|取件|门禁|临时|解压|[加解]密",
     re.IGNORECASE,
 )
-_MENTION = re.compile(rf"\b{_SECRET}\b|{_SECRET_ZH}", re.IGNORECASE)
+_SECRET_MENTION = re.compile(rf"\b{_SECRET}\b|{_SECRET_ZH}", re.IGNORECASE)
 _EXPLICIT_PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _EXPLICIT]
 _IMPLIED_PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _IMPLIED]
 
@@ -176,12 +176,12 @@ def announces_a_value(sentence: str) -> bool:
 
 
 def mentions_a_secret(sentence: str) -> bool:
-    return _MENTION.search(sentence) is not None
+    return _SECRET_MENTION.search(sentence) is not None
 
 
 def is_sensitive(text: str) -> bool:
     """Return whether the text is about access, credit or delivery."""
-    return _AT_STAKE.search(text) is not None
+    return _SENSITIVE_TOPIC.search(text) is not None
 
 
 def _values(patterns: list[re.Pattern[str]], sentence: str) -> Iterator[str]:

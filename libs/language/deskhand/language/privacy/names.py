@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from deskhand.language.privacy.public_terms import PublicTerms, common_terms, key
+from deskhand.language.privacy.public_terms import PublicTerms, common_terms, term_key
 from deskhand.language.terms import HAN
 
 _WORD = rf"[^\W\d_{HAN}][^\W\d_{HAN}]{{0,30}}"
@@ -37,22 +37,24 @@ _LIKELY_ZH = re.compile(
 )
 
 
-def greeted(text: str) -> Iterator[str]:
+def greeted_names(text: str) -> Iterator[str]:
     """Yield the key of each word by which the text greets or thanks somebody."""
-    return (key(word) for name in _GREETED.findall(text) for word in name.split() if word.istitle())
+    return (
+        term_key(word) for name in _GREETED.findall(text) for word in name.split() if word.istitle()
+    )
 
 
-def name_spans(sentence: str, vocabulary: PublicTerms) -> Iterator[tuple[int, int]]:
+def name_spans(sentence: str, public_terms: PublicTerms) -> Iterator[tuple[int, int]]:
     """Yield where names are. It is no excuse that an article has the same name."""
     for pattern in (_TITLED, _TITLED_ZH):
         yield from (found.span(found.lastindex or 0) for found in pattern.finditer(sentence))
     for found in _ADDRESSED.finditer(sentence):
         group = found.lastindex or 0
         word = found[group].split()[0]
-        if word in _ALSO_WORDS or key(word) not in common_terms():
+        if word in _ALSO_WORDS or term_key(word) not in common_terms():
             yield found.span(group)
     for found in _LIKELY_ZH.finditer(sentence):
         start = found.start()
         pairs = sentence[max(0, start - 1) : start + 1], sentence[start : start + 2]
-        if not any(map(vocabulary.is_published, pairs)):
+        if not any(map(public_terms.is_published, pairs)):
             yield found.span(1)

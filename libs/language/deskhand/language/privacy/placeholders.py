@@ -4,10 +4,10 @@ import re
 from enum import Enum
 
 PLACEHOLDER = re.compile(r"\[\[ ?(?:fill in|请填写)(?:[^\[\]\n]{0,60}\]\]?)?", re.IGNORECASE)
-"""It also matches one that is half deleted."""
+"""Matches a placeholder, also one that is half deleted."""
 
 
-class Blank(Enum):
+class PlaceholderKind(Enum):
     """What was taken out, in English and in Chinese."""
 
     NAME = "name", "名称"

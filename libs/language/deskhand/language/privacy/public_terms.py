@@ -1,6 +1,6 @@
-"""Which words, links and codes are known to be nobody's own, and on whose evidence.
+"""Tells which words, links and codes are public, and so no customer's own.
 
-A term is vouched for by the built-in list, by a public article, or by the resolutions of several
+A term is vouched for by the built-in lists, by a public article, or by the resolutions of several
 customers. An internal article vouches for nothing, and overrules those resolutions.
 """
 
@@ -11,11 +11,11 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from deskhand.language.privacy.masking import narrowed, personal_details
+from deskhand.language.privacy.masking import personal_details, to_half_width
 from deskhand.language.terms import HAN, stem
 
-CUSTOMERS = 3
-"""So many must have been told a term, each in other words, before it counts as general."""
+MIN_CUSTOMERS = 3
+"""How many customers must have been told a term, each in other words, to make it general."""
 
 _LETTER = rf"[^\W_{HAN}]"
 _IN_LINK = r"[!#-'*-;=?-Z\\^-~]"
@@ -32,8 +32,8 @@ type _Mention = tuple[int, int]
 """Hashes of the customer, and of the terms on either side."""
 
 
-def key(term: str) -> str:
-    """Return what is the same in each way of writing a word or link. A link keeps its case."""
+def term_key(term: str) -> str:
+    """Return the normalised form of a word or link, for comparing. A link keeps its case."""
     if "/" in term and "." in term:
         return re.sub(r"^(?:https?://)?(?:www\.)?", "", term).rstrip("/")
     folded = term.casefold().replace("’", "'").removesuffix("'s")
@@ -42,7 +42,7 @@ def key(term: str) -> str:
 
 def term_keys(text: str) -> list[str]:
     """Return the key of each word, number and link, in order."""
-    return [key(found[0]) for found in TERM.finditer(narrowed(text))]
+    return [term_key(found[0]) for found in TERM.finditer(to_half_width(text))]
 
 
 def _han_pairs(text: str) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _word_list(name: str) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class TermUsage:
-    """Which terms the resolutions of several customers have.
+    """The set of terms that the resolutions of several customers have.
 
     Copies count once, so approving the same text again and again makes nothing in it general.
     """
@@ -96,19 +96,19 @@ class TermUsage:
             keys = ["", *term_keys(text), ""]
             for before, term, after in zip(keys, keys[1:], keys[2:], strict=False):
                 known = mentions.get(term, ())
-                if len(known) < CUSTOMERS:
+                if len(known) < MIN_CUSTOMERS:
                     who, where = hash(customer), hash((before, after))
                     if all(who != other and where != place for other, place in known):
                         mentions[term] = (*known, (who, where))
         return TermUsage(mentions, self._names.union(names))
 
     def __contains__(self, term: str) -> bool:
-        return len(self._mentions.get(term, ())) >= CUSTOMERS and term not in self._names
+        return len(self._mentions.get(term, ())) >= MIN_CUSTOMERS and term not in self._names
 
 
 @dataclass(frozen=True)
 class PublicTerms:
-    """Answers for a term's `key`. By default only the built-in list is known."""
+    """Looks up a `term_key` as published, internal or general. By default it knows no article."""
 
     public: Set[str] = frozenset()
     internal: Set[str] = frozenset()

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address
 
-from deskhand.language.privacy.masking import Detail, DetailKind, narrowed, personal_details
-from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, key
+from deskhand.language.privacy.masking import Detail, DetailKind, personal_details, to_half_width
+from deskhand.language.privacy.public_terms import TERM, PublicTerms, common_terms, term_key
 
 PAIRING_PINS = frozenset({"0000", "1234"})
 """Most Bluetooth devices have one of these."""
@@ -81,7 +81,7 @@ _CONTACT_US = re.compile(
 
 
 def technical_spans(
-    sentence: str, vocabulary: PublicTerms, question: str = "", *, sensitive: bool = False
+    sentence: str, public_terms: PublicTerms, question: str = "", *, sensitive: bool = False
 ) -> Iterator[tuple[int, int]]:
     """Yield where the sentence has a technical term or a business's public contact.
 
@@ -91,16 +91,16 @@ def technical_spans(
     yield from (found.span(1) for found in _PAIRING_PIN.finditer(sentence))
     if _CONTACT_US.search(sentence):
         for detail in filter(_is_service_contact, personal_details(sentence)):
-            if not vocabulary.is_internal(detail.value) and detail.text not in question:
+            if not public_terms.is_internal(detail.value) and detail.text not in question:
                 yield detail.start, detail.end
     may_name_models = not sensitive and not _IDENTIFIES_SOMEBODY.search(sentence)
     for term in TERM.finditer(sentence):
-        if term[0].isalpha() or vocabulary.is_internal(key(term[0])):
+        if term[0].isalpha() or public_terms.is_internal(term_key(term[0])):
             continue
         if (
             _is_code(term)
             or (may_name_models and _is_model(term))
-            or _is_public_location(term, vocabulary, question)
+            or _is_public_location(term, public_terms, question)
         ):
             yield term.span()
 
@@ -108,7 +108,7 @@ def technical_spans(
 def without_technical_terms(text: str) -> str:
     """Return the text with spaces in place of its technical terms and public contacts."""
     characters = list(text)
-    for sentence in re.finditer(r"\S(?:[^\n。.]|\.(?=\S))*", narrowed(text)):
+    for sentence in re.finditer(r"\S(?:[^\n。.]|\.(?=\S))*", to_half_width(text)):
         for start, end in technical_spans(sentence[0], PublicTerms()):
             characters[sentence.start() + start : sentence.start() + end] = " " * (end - start)
     return "".join(characters)
@@ -132,7 +132,7 @@ def _is_code(term: re.Match[str]) -> bool:
     if file := _FILE.fullmatch(text):
         return file[1].islower()
     first, *variants = re.split("[-/]", text)  # a known standard, as in WPA2-PSK
-    is_standard = not first.isalpha() and key(first) in common_terms()
+    is_standard = not first.isalpha() and term_key(first) in common_terms()
     return is_standard and all(re.fullmatch(r"[A-Z]{2,4}\d?|[A-Z][a-z]+", it) for it in variants)
 
 
@@ -141,13 +141,13 @@ def _is_model(term: re.Match[str]) -> bool:
     return bool(is_named and _MODEL.fullmatch(term[0]))
 
 
-def _is_public_location(term: re.Match[str], vocabulary: PublicTerms, question: str) -> bool:
+def _is_public_location(term: re.Match[str], public_terms: PublicTerms, question: str) -> bool:
     """Return whether the term is a host, or a link with no place for a token or an id."""
     host, _, path = re.sub(r"^(?:https?://)?(?:www\.)?", "", term[0]).partition("/")
     words = [word for word in re.split("[/#_-]", path) if word]
     is_plain = all(word.islower() and word.isalpha() for word in words)
-    is_known = is_plain and all(vocabulary.is_published(key(word)) for word in words)
-    if not (is_known or _HELP_PAGE.fullmatch(path)) or vocabulary.is_internal(key(host)):
+    is_known = is_plain and all(public_terms.is_published(term_key(word)) for word in words)
+    if not (is_known or _HELP_PAGE.fullmatch(path)) or public_terms.is_internal(term_key(host)):
         return False
     with suppress(ValueError):  # a router, a netmask or a resolver such as 8.8.4.4
         address = IPv4Address(host)
@@ -157,6 +157,6 @@ def _is_public_location(term: re.Match[str], vocabulary: PublicTerms, question: 
         return False
     subdomains = re.findall(r"[^.-]+", parts["subdomains"])
     is_theirs = host.removeprefix(parts["subdomains"]) in question or _follows(_THEIR_SITE, term)
-    return all(vocabulary.is_general(key(it)) for it in subdomains) and (
-        not is_theirs or vocabulary.is_general(key(parts["name"]))
+    return all(public_terms.is_general(term_key(it)) for it in subdomains) and (
+        not is_theirs or public_terms.is_general(term_key(parts["name"]))
     )

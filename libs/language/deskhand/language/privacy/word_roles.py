@@ -6,7 +6,7 @@ label of a button do not.
 
 import re
 
-from deskhand.language.privacy.public_terms import common_terms, key
+from deskhand.language.privacy.public_terms import common_terms, term_key
 
 _REACH = 50
 _DETERMINER = "the|an?|any|your|its|their|each|every|our|my|both|some|no|another|these|those"
@@ -67,7 +67,7 @@ def is_label(word: re.Match[str]) -> bool:
     if re.search("['’]", word[0]):
         return False
     if run := _BEFORE_LABEL.search(_before(word)):
-        return all(key(earlier) in common_terms() for earlier in run[1].split())
+        return all(term_key(earlier) in common_terms() for earlier in run[1].split())
     is_introduced = re.search(r"(?:\b[Tt]he|[>→]) \Z", _before(word))
     return bool(is_introduced and _AFTER_PRODUCT.match(word.string, word.end()))
 

@@ -18,8 +18,8 @@ def search(embedder):
         entries = [
             IndexEntry(ticket, [ticket.text], embedder.embed([ticket.text])) for ticket in tickets
         ]
-        archive = TicketIndex(Index.empty(embedder.dimensions).updated(set(), entries))
-        return archive.search([text], embedder.embed([text]), ["en"], ArticleTerms())[0]
+        index = TicketIndex(Index.empty(embedder.dimensions).updated(set(), entries))
+        return index.search([text], embedder.embed([text]), ["en"], ArticleTerms())[0]
 
     return search
 
@@ -64,7 +64,7 @@ def test_a_code_is_offered_only_while_a_public_article_has_it(embedder):
     ticket = PastTicket(id="1", body=text, resolution=f"Buy a spare one with {code} at any shop.")
     vectors = embedder.embed([text])
     update = Update({"1": ticket}, [IndexEntry(ticket, [text], vectors)])
-    archive, articles = (
+    index, articles = (
         TicketIndex(Index.empty(embedder.dimensions)).updated(update),
         ArticleTerms(),
     )
@@ -72,7 +72,7 @@ def test_a_code_is_offered_only_while_a_public_article_has_it(embedder):
     internal = public.model_copy(update={"audience": "internal"})
     for article in (public, internal, public, None):
         articles = articles.updated(Update({"a": article}, []))
-        [found] = archive.search([text], vectors, ["en"], articles)
+        [found] = index.search([text], vectors, ["en"], articles)
         assert (code in found.candidate.passages[0].text) == (article is public)
 
 

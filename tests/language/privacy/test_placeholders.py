@@ -1,11 +1,11 @@
 import pytest
 
-from deskhand.language.privacy.placeholders import Blank, has_placeholder
+from deskhand.language.privacy.placeholders import PlaceholderKind, has_placeholder
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "de"])
 def test_every_placeholder_is_found_even_if_half_deleted(language):
-    for blank in Blank:
+    for blank in PlaceholderKind:
         assert has_placeholder(f"Use {blank.placeholder(language)}.")
         assert has_placeholder(f"Use {blank.placeholder(language)[:-4]} 1234.")
 

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from deskhand.language.privacy.placeholders import has_placeholder
 from deskhand.language.privacy.public_terms import PublicTerms, TermUsage, terms_of
-from deskhand.language.privacy.resolutions import reusable
+from deskhand.language.privacy.resolutions import redact_resolution
 
 ADVICE = {"en": "Clear the cache and try again.", "zh": "请清除缓存后再试一次。"}
 QUESTION = {"en": "I cannot get into my account", "zh": "我登录不了"}
 
 
 def offered(text, question="It does not work", language="en", **vocabulary):
-    return reusable(text, question, language, PublicTerms(**vocabulary))
+    return redact_resolution(text, question, language, PublicTerms(**vocabulary))
 
 
 ENGLISH = [
@@ -179,7 +179,9 @@ def test_a_detail_that_looks_like_advice_still_goes(question, sentence, detail):
 def test_the_new_customers_own_term_stays_unless_it_could_be_a_guess(sentence, term, stays):
     text = f"{sentence} {ADVICE['en']}"
     assert offered(text) != text
-    assert (reusable(text, "It is dead", "en", PublicTerms(), terms_of(term)) == text) is stays
+    assert (
+        redact_resolution(text, "It is dead", "en", PublicTerms(), terms_of(term)) == text
+    ) is stays
 
 
 def test_an_internal_articles_host_and_error_code_go():
