@@ -30,12 +30,13 @@ _LABELLED = re.compile(
 )
 _SELF_EVIDENT = re.compile(
     r"0x[\dA-Fa-f]{8}|KB\d{6,7}|(?:ERR|SEC|SSL|NS|DNS|MOZILLA)(?:_[A-Z]{2,15}){1,6}"
-    r"|v?\d{1,3}(?:\.\d{1,5}){2}|\d\.\d[A-Z]|\d{3,4}[px](?:\d{3,4})?|802\.1[1xX][a-z/]{0,12}"
+    r"|\d\d?V[/-]?\d(?:\.\d)?A"
+    r"|[vV]?\d{1,3}(?:\.\d{1,5}){2}|\d\.\d[A-Z]|\d{3,4}[px](?:\d{3,4})?|802\.1[1xX][a-z/]{0,12}"
     r"|(?:(?:Ctrl|Alt|Shift|Cmd|Command|Option|Win|Fn)\+){1,3}(?:\w|F\d\d?|Del(?:ete)?|Esc|Tab)"
 )
-_MODEL = re.compile(r"[A-Z]{1,3}-?\d{1,4}(?:[A-Za-z]{1,3}\d?)?|\d{2,3}[A-Z]{1,2}")
+_MODEL = re.compile(r"[A-Z]{1,3}(?:-[A-Z]?)?\d{1,4}(?:[A-Za-z]{1,3}\d?)?|\d{2,3}[A-Z]{1,2}")
 _BEFORE_MODEL = re.compile(
-    r"(?:\b(?:the|any|every|shows?|displays?|flashes|supports?|fits)"
+    r"(?:\b(?:the|any|every|shows?|displays?|flashes|supports?|fits|toner|cartridge|filter)"
     r"|更?换[成为]?|显示|提示|出现|支持|兼容|适用于) ?\Z",
     _FLAGS,
 )

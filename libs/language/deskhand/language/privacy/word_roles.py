@@ -25,8 +25,10 @@ _IN_NOUN_PHRASE = re.compile(
     r"|answer|name|one|usual|same|old|new|temporary|default|following)\b)[\w-]+ ){0,2}\Z",
     re.IGNORECASE,
 )
+_IN_PLACE_NAME = re.compile(r"\b(?:at|to|by|outside|behind) the (?:[\w-]+ ){1,2}\Z", re.IGNORECASE)
 _BEFORE_VERB = re.compile(
     r"(?:\b(?:can|cannot|will|may|might|must|should|could|not|never|please|we|they"
+    r"|often|usually|sometimes|rarely"
     r"|(?:if|when|once) you)|n['’]t) \Z",
     re.IGNORECASE,
 )
@@ -76,7 +78,7 @@ def is_prose(word: re.Match[str]) -> bool:
     """Return whether a lower-case word is a verb, is derived, or is part of a noun phrase."""
     before = _before(word)
     return bool(
-        _IN_NOUN_PHRASE.search(before)
+        (_IN_NOUN_PHRASE.search(before) and not _IN_PLACE_NAME.search(before))
         or _BEFORE_VERB.search(before)
         or (_DERIVED.fullmatch(word[0]) and not _BEFORE_VALUE.search(before))
         or (before.endswith((" and ", " then ", " or ", ", ")) and _has_object(word))
