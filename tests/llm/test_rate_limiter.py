@@ -38,7 +38,7 @@ async def test_a_crowd_of_minor_calls_leaves_the_reserved_share(database, monkey
     monkeypatch.setattr(rate_limiter, "asyncio", type("Hurried", (), {"sleep": never_mind}))
     settings = ModelSettings(base_url="http://127.0.0.1", model="m", requests_per_minute=10)
     minor, critical = (
-        rate_limiter.Pace(settings, RateLimits(database), leaves=s) for s in (0.4, 0)
+        rate_limiter.RateLimiter(settings, RateLimits(database), leaves=s) for s in (0.4, 0)
     )
     assert sum([await minor.acquire(max_wait=59) for _ in range(12)]) == 6
     assert sum([await critical.acquire(max_wait=59) for _ in range(12)]) == 4

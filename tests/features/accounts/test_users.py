@@ -161,7 +161,7 @@ async def test_wrong_passwords_are_throttled_across_replicas_for_any_name(databa
 async def test_varying_the_name_or_the_address_is_throttled_too(
     database, monkeypatch, limit, varied
 ):
-    monkeypatch.setattr(throttle, limit, throttle.Allowance(2, 600))
+    monkeypatch.setattr(throttle, limit, throttle.AttemptLimit(2, 600))
     attempts = (sign_in(database, password="wrong", **{varied: f"v{n}"}) for n in range(3))
     assert await outcomes(*attempts) == ["Throttled", "WrongPassword", "WrongPassword"]
 

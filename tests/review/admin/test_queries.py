@@ -9,8 +9,9 @@ from sqlalchemy import insert
 from deskhand.contracts.documents import Article
 from deskhand.features.accounts import AuditLog
 from deskhand.features.controls.document_editor import DocumentEditor
+from deskhand.features.dashboard import totals
 from deskhand.features.dashboard.totals import Interval, Totals
-from deskhand.infra.store import Database, totals
+from deskhand.infra.store import Database
 from deskhand.infra.store.articles import Articles, EditedMeanwhile, version
 from deskhand.infra.store.migrations import migrate
 from deskhand.infra.store.tables.orchestrator import tickets
