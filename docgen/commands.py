@@ -8,6 +8,9 @@ from typer.core import TyperGroup
 
 from deskhand.cli.main import app
 
+COMMON = ("--data-dir", "--json")
+"""Options that many commands have. They are shown in the usage, and explained once."""
+
 
 class Command(NamedTuple):
     name: str
@@ -28,11 +31,16 @@ def _commands(name: str, command: Any) -> Iterator[Command]:
             yield from _commands(f"{name} {word}", inner)
         return
     context = typer.Context(command)
-    records = [parameter.get_help_record(context) for parameter in command.params]
+    records = list(filter(None, (each.get_help_record(context) for each in command.params)))
+    common = [f"[{written}]" for written, _ in records if written.startswith(COMMON)]
     yield Command(
         name,
-        " ".join([name, *command.collect_usage_pieces(context)]),
+        " ".join([name, *common, *command.collect_usage_pieces(context)]),
         command.help,
-        # In a Markdown table, a bar cannot be escaped inside code.
-        [(written.replace("|", " / "), meaning) for written, meaning in filter(None, records)],
+        [
+            # In a Markdown table, a bar cannot be escaped inside code.
+            (written.replace("|", " / "), meaning)
+            for written, meaning in records
+            if not written.startswith(COMMON)
+        ],
     )
