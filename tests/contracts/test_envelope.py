@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from deskhand.contracts import payloads
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.envelope import BROADCAST, Envelope
 from deskhand.contracts.facts import Embedding
 from deskhand.features.tickets.requests import NewTicket
@@ -19,7 +19,7 @@ def complaint(change):
     change(document)
     with pytest.raises(ValidationError) as refusal:
         Envelope.model_validate_json(json.dumps(document))
-    return describe(refusal.value.errors())
+    return describe_errors(refusal.value.errors())
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ class Life:
         self,
         body="Where is my parcel?",
         subject=None,
-        roster=None,
+        routes=None,
         customer=None,
         id=None,
         settle=0,
@@ -35,12 +35,12 @@ class Life:
     ):
         self.policy = Policy(**DEFAULTS | policy)
         self.earned = AutonomyState(self.policy.max_error)
-        self.roster = {name: Route(name, (name,)) for name in self.policy.playbook.steps}
-        self.roster |= roster or {}
+        self.routes = {name: Route(name, (name,)) for name in self.policy.plan_catalog.steps}
+        self.routes |= routes or {}
         self.now, self.said = NOON, []
         first = understand(NewMessage(body=body, settle=settle), subject, customer)
         self.first = envelope(first, conversation_id=id or new_id())
-        self.ticket = TicketState.blank(self.first, self.first.payload, TRACEPARENT)
+        self.ticket = TicketState.initial(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
 
     def apply(self, event, **conditions):
@@ -49,7 +49,7 @@ class Life:
         return messages
 
     def advanced(self, event, **conditions):
-        usual = (self.now, self.policy, self.roster, self.earned)
+        usual = (self.now, self.policy, self.routes, self.earned)
         return advance(self.ticket, event, Conditions(*usual, **conditions))
 
     def from_a_person(self, payload, **fields):

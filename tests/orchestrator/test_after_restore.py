@@ -51,7 +51,7 @@ def test_an_open_ticket_goes_to_a_person_once_with_a_warning(backed_up):
 
 def test_an_action_that_was_under_way_is_in_doubt():
     restored(life := acting())
-    assert life.ticket.doubts(life.ticket.context.draft.action)
+    assert life.ticket.has_unknown_outcome(life.ticket.context.draft.action)
 
 
 def test_an_approval_in_the_backup_sends_nothing_and_a_new_one_does():
@@ -75,7 +75,7 @@ def test_a_yes_to_an_offer_in_the_backup_makes_no_action(seconds):
 
 def test_a_message_that_waited_in_the_backup_is_not_answered_alone():
     new, resolved = Life(), Life().run()
-    new.ticket = TicketState.blank(new.first, new.first.payload, TRACEPARENT)
+    new.ticket = TicketState.initial(new.first, new.first.payload, TRACEPARENT)
     for life, message in ((new, new.first), (resolved, resolved.message("And my invoice?"))):
         restored(life, message)
         assert (life.reason, life.waiting_for) == ("restored", {"review"})

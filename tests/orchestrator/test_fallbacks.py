@@ -31,7 +31,7 @@ def test_an_error_is_retried_after_one_two_and_four_seconds_with_jitter():
 
 
 def test_the_chain_is_retries_then_another_agent_then_rules_and_then_a_person_sees_it():
-    life = Life(roster=TWO, plan=plan(retries=1, timeout=5), intent_rules={"delivery": ["PARCEL"]})
+    life = Life(routes=TWO, plan=plan(retries=1, timeout=5), intent_rules={"delivery": ["PARCEL"]})
     for _ in range(6):
         life.next_deadline()
     assert life.remedies == [
@@ -49,7 +49,7 @@ def test_the_chain_is_retries_then_another_agent_then_rules_and_then_a_person_se
     [(("another_agent", "rules"), "another_agent"), (("rules",), "rules"), ((), "person")],
 )
 def test_a_declined_task_is_not_retried_but_follows_the_configured_chain(fallback, remedy):
-    life = Life(roster=TWO, plan=plan(fallback=fallback))
+    life = Life(routes=TWO, plan=plan(fallback=fallback))
     life.answer("intent", DECLINED)
     assert life.remedies == [f"declined {remedy}"]
 
@@ -62,30 +62,30 @@ def test_a_late_answer_is_ignored_once_the_task_has_been_given_up():
 
 
 def test_with_no_writer_the_evidence_itself_is_the_draft():
-    life = Life(roster={"reply": Route()}).gather()
+    life = Life(routes={"reply": Route()}).gather()
     life.answer("compliance", payloads.DraftAccepted())
     assert (life.reason, life.ticket.context.draft.text) == ("fallback_used", "Follow the link.")
 
 
 def test_no_rule_stands_in_for_a_search():
-    life = Life(roster={"knowledge": Route()})
+    life = Life(routes={"knowledge": Route()})
     life.answer("intent", classified())
     assert (life.reason, life.waiting_for) == ("step_failed", {"review"})
     assert "no live agent can search articles" in life.ticket.context.handoff.detail
 
 
 def test_an_agent_that_may_be_restarting_is_waited_for():
-    life = Life(roster={"intent": Route(awaited=True)})
+    life = Life(routes={"intent": Route(restarting=True)})
     life.next_deadline()
     assert life.said == []
-    life.roster |= TWO
+    life.routes |= TWO
     life.next_deadline()
     assert (life.waiting_for, life.remedies) == ({"intent"}, [])
 
 
 @pytest.mark.parametrize("history", [Route(), Route("history", ("history",), dropped=True)])
 def test_an_optional_step_is_skipped_when_it_has_nobody_or_is_dropped(history):
-    life = Life(roster={"history": history})
+    life = Life(routes={"history": history})
     life.answer("intent", classified())
     life.answer("knowledge", found(payloads.ArticlesFound, ARTICLE))
     life.draft().answer("compliance", payloads.DraftAccepted())
@@ -177,6 +177,6 @@ def test_a_hanging_optional_step_leaves_half_the_budget_and_the_ticket_is_answer
 
 def test_a_timeout_is_retried_while_the_agent_may_be_restarting():
     life = Life()
-    life.roster["intent"] = Route(awaited=True)
+    life.routes["intent"] = Route(restarting=True)
     life.next_deadline()
     assert life.remedies == ["timeout retry"]

@@ -76,7 +76,9 @@ def test_a_proof_without_facts_does_not_hold_for_a_draft_with_them():
 def test_a_model_that_plans_cannot_drop_a_lookup():
     search = SuggestedStep(skill="search_articles", needs=())
     draft = SuggestedStep(skill="draft_reply", needs=("search_articles",))
-    steps = Policy(**settings("account", model_planning=True)).playbook.suggested([search, draft])
+    steps = Policy(**settings("account", model_planning=True)).plan_catalog.suggested(
+        [search, draft]
+    )
     assert "lookup0" in next(step for step in steps if step.skill == "draft_reply").needs
 
 

@@ -172,8 +172,13 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(data=st.data(), step=st.sampled_from(["intent", "knowledge", "history", "reply"]))
     def agents_come_and_go(self, data, step):
         spare = f"{step}-spare"
-        staffs = [Route(), Route(awaited=True), Route(step, (step, spare)), Route(spare, (spare,))]
-        self.life.roster[step] = data.draw(st.sampled_from(staffs))
+        staffs = [
+            Route(),
+            Route(restarting=True),
+            Route(step, (step, spare)),
+            Route(spare, (spare,)),
+        ]
+        self.life.routes[step] = data.draw(st.sampled_from(staffs))
 
     @rule()
     def the_process_restarts(self):
@@ -221,7 +226,7 @@ class AnyOrder(RuleBasedStateMachine):
     @invariant()
     def a_refund_is_announced_once_at_most_and_only_if_it_was_made(self):
         told = sum("We have refunded" in message.text for message in self.conversation())
-        assert told <= len(self.life.ticket.made)
+        assert told <= len(self.life.ticket.done_actions)
 
     @invariant()
     def an_action_under_way_is_never_forgotten(self):

@@ -28,8 +28,8 @@ def suggestion(*steps):
 
 def test_an_intents_plan_takes_over_and_runs_its_sub_plan_in_order():
     life = Life(plans=PLANS)
-    life.roster = {name: Route("agent", ("agent",)) for name in life.roster} | {
-        "intent": life.roster["intent"]
+    life.routes = {name: Route("agent", ("agent",)) for name in life.routes} | {
+        "intent": life.routes["intent"]
     }
     life.answer("intent", classified("invoice"))
     steps = []
@@ -73,8 +73,8 @@ def planned(label="other"):
     life = Life(plans=PLANS, model_planning=True)
     agents = {"suggested:search_articles": "knowledge", "suggested:draft_reply": "reply"}
     agents |= {PLANNER: "planner", "billing/look.articles": "knowledge"}
-    life.roster |= {step: Route() for step in life.roster if step.startswith("suggested:")}
-    life.roster |= {step: Route(agent, (agent,)) for step, agent in agents.items()}
+    life.routes |= {step: Route() for step in life.routes if step.startswith("suggested:")}
+    life.routes |= {step: Route(agent, (agent,)) for step, agent in agents.items()}
     life.answer("intent", classified(label))
     return life
 

@@ -67,11 +67,11 @@ def test_nothing_that_a_shadow_says_or_causes_reaches_the_orchestrator():
 
 def test_a_rollback_drops_what_the_candidate_told_a_ticket_in_flight():
     def roll_back(life):
-        life.roster["intent"] = Route("intent", ("intent",))
+        life.routes["intent"] = Route("intent", ("intent",))
         return life.apply(Overdue(), withdrawn={"v2"})
 
     for has_answered in (False, True):
-        life = Life(roster={"intent": Route("v2", ("v2",))})
+        life = Life(routes={"intent": Route("v2", ("v2",))})
         if has_answered:
             life.answer("v2", classified("wrong"))
         roll_back(life)

@@ -11,7 +11,7 @@ from deskhand.contracts.payloads import CheckDraft, FindFacts, Task
 from deskhand.infra.settings import Settings, SetupError
 from deskhand.shell import Agent, Job, Later, LookupAnswer, LookupTask
 from deskhand.shell.declared_tasks import skills_of
-from deskhand.shell.execution import execute, finish, replies
+from deskhand.shell.execution import execute, finish, messages_for
 from tests.builders import drafted, envelope, inquiry
 from tests.system.test_own_skill import SETTINGS
 
@@ -51,7 +51,7 @@ async def answered(answer, customer_id="7", skill="seat"):
     [outcome] = await execute(agent, [job])
     if isinstance(outcome, Later):
         outcome = await finish(agent, job, outcome)
-    [reply] = replies(agent, request, request, outcome)
+    [reply] = messages_for(agent, request, request, outcome)
     return reply.payload
 
 

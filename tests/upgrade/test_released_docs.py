@@ -63,4 +63,4 @@ async def test_the_documented_call_to_a_language_model_works(tmp_path):
 def test_the_documented_plans_are_accepted():
     main, named = map(tomllib.loads, snippets("configuration", "toml"))
     assert Policy(**main).plan == Policy().plan
-    assert "billing/look.orders" in Policy(**main | named).playbook.steps
+    assert "billing/look.orders" in Policy(**main | named).plan_catalog.steps

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from deskhand.contracts.base import Contract, describe
+from deskhand.contracts.base import Contract, describe_errors
 from deskhand.contracts.refusal import Refusal
 from deskhand.contracts.text import OptionalLabel
 from deskhand.features.accounts import Caller, Scope
@@ -61,7 +61,9 @@ def bulk_routes(desk: TicketService) -> APIRouter:
         item: BulkTicket | ValidationError, caller: Caller, default_key: str | None, wait: float
     ) -> BulkResult:
         if isinstance(item, ValidationError):
-            return BulkResult(status=HTTPStatus.UNPROCESSABLE_ENTITY, error=describe(item.errors()))
+            return BulkResult(
+                status=HTTPStatus.UNPROCESSABLE_ENTITY, error=describe_errors(item.errors())
+            )
         key = own_key(caller, item.idempotency_key or default_key)
         request = NewTicket(**item.model_dump(exclude={"idempotency_key"}, exclude_unset=True))
         try:

@@ -110,7 +110,7 @@ class CaseRunner:
             and (not agent.replaces or agent.name in serving)
         ]
         skills = {skill for beat in alive for skill in beat.announcement.skills}
-        if any(not (step.optional or step.skill in skills) for step in settings.playbook.main):
+        if any(not (step.optional or step.skill in skills) for step in settings.plan_catalog.main):
             return None
         methods = sorted({(beat.announcement.name, beat.method) for beat in alive})
         models = [(name, [m.model for m in settings.llm.models_for(name)]) for name, _ in methods]

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import ValidationError
 
-from deskhand.contracts.base import Identifier, describe
+from deskhand.contracts.base import Identifier, describe_errors
 from deskhand.features.accounts import AuditLog
 from deskhand.features.deliveries.log import DeliveryFilter, DeliveryLog, LoggedDelivery
 from deskhand.features.helpdesks import connectors
@@ -42,7 +42,7 @@ def hook_routes(runtime: Runtime, desk: TicketService) -> APIRouter:
         try:
             heard = inbox.connector.read(body)
         except ValidationError as error:
-            raise HTTPException(422, describe(error.errors())) from None
+            raise HTTPException(422, describe_errors(error.errors())) from None
         except ValueError as error:
             raise HTTPException(422, str(error)) from None
         try:

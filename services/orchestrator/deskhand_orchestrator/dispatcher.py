@@ -20,9 +20,9 @@ from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand_orchestrator.policies.routing import (
     DROP_SHARE,
     AgentLoad,
-    Roster,
+    Routes,
     TrackRecord,
-    draw_up,
+    build_routes,
 )
 
 VACANCY_SECONDS = 0.1
@@ -40,7 +40,7 @@ class DispatchState(NamedTuple):
     """The policy, routes and rollouts that are in force."""
 
     policy: Policy
-    roster: Roster
+    routes: Routes
     shadows: tuple[Rollout, ...] = ()
     withdrawn: frozenset[str] = frozenset()
     """The candidates that may have served before, and must not now."""
@@ -76,15 +76,15 @@ class Dispatcher:
         situation = AgentLoad(
             heartbeats, now, self._watching_since, backlogged, self._records, rollouts
         )
-        roster = draw_up(list(self._settings.playbook.steps.values()), load, situation)
+        routes = build_routes(list(self._settings.plan_catalog.steps.values()), load, situation)
         alive = {beat.announcement.name for beat in heartbeats if beat.is_alive(now)}
         self._state = DispatchState(
             apply_switches(self._settings, switches),
-            roster,
+            routes,
             tuple(r for r in rollouts if r.phase is Phase.SHADOW and r.agent in alive),
             frozenset(rollout.agent for rollout in rollouts if not rollout.phase.serves),
         )
-        staffed = all(staff.first for staff in roster.values())
+        staffed = all(staff.first for staff in routes.values())
         self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
         return self._state
 
@@ -97,8 +97,8 @@ class Dispatcher:
         """Wait for room, and return how many of `wanted` tickets may begin: at least one."""
         load = self._settings.load
         while True:
-            roster = (await self.state()).roster
-            limit = int(min(load.max_in_flight, *(staff.room for staff in roster.values())))
+            routes = (await self.state()).routes
+            limit = int(min(load.max_in_flight, *(staff.room for staff in routes.values())))
             self._room = min(self._room, limit)
             if self._room < wanted:  # until then, count down from the last look
                 async with self._database.read() as connection:

@@ -229,7 +229,7 @@ class Orchestrator(Service):
         conditions = Conditions(
             now=datetime.now(UTC),
             policy=dispatch.policy,
-            roster=dispatch.roster,
+            routes=dispatch.routes,
             autonomy=self._verdicts.earned,
             withdrawn=dispatch.withdrawn,
             restored_at=self._restored_at,
@@ -262,7 +262,7 @@ def _new_ticket(incoming: _TicketEvent) -> Versioned | None:
     """Return a blank ticket if the event is a customer's message: nothing else begins one."""
     _, event, traceparent = incoming
     if isinstance(event, Envelope) and isinstance(event.payload, CustomerWrote):
-        return Versioned(TicketState.blank(event, event.payload, traceparent), version=0)
+        return Versioned(TicketState.initial(event, event.payload, traceparent), version=0)
     return None
 
 

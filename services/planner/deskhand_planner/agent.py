@@ -19,7 +19,7 @@ PURPOSES = {Skill(skill.name): skill.purpose for skill in BUILT_IN_SKILLS if ski
 """The skills that are a planner's to choose. Classifying comes before it, and checking after."""
 
 
-class Plan(Contract):
+class SuggestedPlan(Contract):
     steps: Annotated[tuple[SuggestedStep, ...], Field(min_length=1, max_length=len(PURPOSES))]
 
 
@@ -48,7 +48,7 @@ async def _suggest(llm: Llm, job: Job[SuggestPlan]) -> PlanSuggested | Failed:
         "skills": {skill: PURPOSES[skill] for skill in offered},
     }
     try:
-        plan = await llm.ask(PROMPT, data, Plan, job.meter, check=partial(_check, offered))
+        plan = await llm.ask(PROMPT, data, SuggestedPlan, job.meter, check=partial(_check, offered))
     except OverBudget as spent:
         return spent.failure
     except NoAnswer as cause:
@@ -56,7 +56,7 @@ async def _suggest(llm: Llm, job: Job[SuggestPlan]) -> PlanSuggested | Failed:
     return PlanSuggested(steps=plan.steps)
 
 
-def _check(offered: Sequence[Skill], plan: Plan) -> None:
+def _check(offered: Sequence[Skill], plan: SuggestedPlan) -> None:
     earlier: set[Skill] = set()
     for step in plan.steps:
         if step.skill not in offered or step.skill in earlier:

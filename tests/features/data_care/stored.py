@@ -13,8 +13,8 @@ from tests import builders
 async def store_ticket(database, body="Hello", customer_id="ann", *, at=builders.NOON, **state):
     wrote = builders.wrote(body, customer_id=customer_id)
     first = builders.envelope(wrote, timestamp=at, **state.pop("first", {}))
-    ticket = TicketState.blank(first, wrote, builders.TRACEPARENT)
-    ticket.hear(first, wrote)
+    ticket = TicketState.initial(first, wrote, builders.TRACEPARENT)
+    ticket.add_customer_message(first, wrote)
     fields = vars(ticket) | {"status": "closed", "stage": "completed"} | state
     ticket = TicketState.from_json(to_json(fields))
     row = {"id": ticket.id, "version": 1, "updated_at": at, "state": ticket.to_json()}

@@ -21,7 +21,7 @@ from tests.orchestrator.life import Life
 )
 async def test_a_decision_that_came_too_late_is_refused_with_the_cause(changes, message):
     life = Life(autonomy="off").run()
-    decision, later = life.decision(None), life.ticket.fork()
+    decision, later = life.decision(None), life.ticket.copy()
     vars(later).update(changes, heard=(*later.heard, decision.msg_id))
     service = object.__new__(TicketService)
     service.lookup = SimpleNamespace(ticket=AsyncMock(side_effect=[life.ticket, later]))

@@ -40,8 +40,8 @@ def request(number, round=1, reason=None):
 def row(number):
     payload = wrote(TEXTS[number % 4], customer_id=f"c{number}")
     message = envelope(payload, conversation_id=key(number))
-    ticket = TicketState.blank(message, payload, TRACEPARENT)
-    ticket.hear(message, payload)
+    ticket = TicketState.initial(message, payload, TRACEPARENT)
+    ticket.add_customer_message(message, payload)
     fixed = {"version": 1, "status": "processing", "stage": "needs_human"}
     state = {"updated_at": ticket.updated_at, "state": ticket.to_json()}
     return {"id": ticket.id, "intent": f"i{number % 2}", **fixed, **state}

@@ -12,7 +12,7 @@ from tests import builders
 
 def waiting(text="See tracking.\r\nBye", action=None):
     wrote = builders.wrote()
-    ticket = TicketState.blank(builders.envelope(wrote), wrote, builders.TRACEPARENT)
+    ticket = TicketState.initial(builders.envelope(wrote), wrote, builders.TRACEPARENT)
     ticket.stage = Stage.NEEDS_HUMAN
     ticket.context.draft = builders.drafted(action=action).draft.model_copy(update={"text": text})
     return ticket

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.infra.settings import SetupError
 
 
@@ -14,4 +14,4 @@ def validate_arguments[Request: BaseModel](kind: type[Request], **fields: object
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
-        raise SetupError(describe(error.errors())) from None
+        raise SetupError(describe_errors(error.errors())) from None

@@ -33,7 +33,7 @@ def load_services(
     """
     services = [service_class(name) for name in with_planner([*BUILT_IN, *agents], settings)]
     if alone:
-        _check_agents_fit_plan(list(settings.playbook.steps.values()), services)
+        _check_agents_fit_plan(list(settings.plan_catalog.steps.values()), services)
     return services
 
 

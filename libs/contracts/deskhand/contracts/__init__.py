@@ -1,5 +1,5 @@
-"""What the services agree on. Depends on pydantic alone.
+"""The types that all services share. They depend on pydantic alone.
 
-Read in this order: `vocabulary`, `facts`, `after_sales`, `conversation`, `payloads`, `envelope`,
-`dialogue`, `ticket`.
+Read in this order: `enums`, `facts`, `after_sales`, `conversation`, `payloads`, `envelope`,
+`transitions`, `waits`, `conversation_state`, `ticket`.
 """

@@ -28,16 +28,16 @@ class Action(Contract):
 
     @property
     def key(self) -> str:
-        """The same for actions that exclude each other: an order is refunded or replaced, once."""
+        """An id shared by actions that exclude each other: an order's refund and replacement."""
         return derive_id(self.order_id, self.kind is ActionKind.COUPON)
 
     @property
-    def worth(self) -> str:
+    def amount_text(self) -> str:
         return " ".join(filter(None, (str(self.amount), self.currency)))
 
     @override
     def __str__(self) -> str:
-        return f"{self.kind} of {self.worth} for order {self.order_id}"
+        return f"{self.kind} of {self.amount_text} for order {self.order_id}"
 
 
 class Effect(Contract):

@@ -1,4 +1,4 @@
-"""The base of every contract, and the wording of a broken one."""
+"""The base class of every contract, and the formatting of validation errors."""
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ Identifier = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 
 
 class Contract(BaseModel):
-    """Immutable, and closed: a field that the reader does not know is an error."""
+    """An immutable model that refuses fields that it does not know."""
 
     model_config = ConfigDict(
         frozen=True,
@@ -24,7 +24,7 @@ class Contract(BaseModel):
     )
 
 
-def describe(errors: Iterable[Mapping[str, Any]]) -> str:
+def describe_errors(errors: Iterable[Mapping[str, Any]]) -> str:
     """Name each field that pydantic refused, and why, without repeating its value."""
     return "; ".join(
         ": ".join(filter(None, (".".join(map(str, error["loc"])), error["msg"])))

@@ -9,7 +9,7 @@ from deskhand.contracts.base import Contract, Name
 
 
 class Switches(Contract):
-    """Each only ever sends more tickets to people."""
+    """The operator's switches. Each can only send more tickets to people."""
 
     autonomy_off: bool = False
     """The kill switch."""
@@ -18,7 +18,7 @@ class Switches(Contract):
 
 
 class Phase(StrEnum):
-    """What a candidate gets."""
+    """A rollout's phase, which says what tasks the candidate gets."""
 
     IDLE = auto()
     """Nothing. It begins here, and a rollback returns it here."""
@@ -34,6 +34,8 @@ class Phase(StrEnum):
 
 
 class Rollout(Contract):
+    """How far a new version of an agent has replaced the old one."""
+
     agent: Name
     """The candidate."""
     replaces: Name

@@ -14,26 +14,28 @@ GRACE = timedelta(days=7)
 
 @dataclass(kw_only=True)
 class ConversationState:
+    """A ticket's subject and messages."""
+
     subject: str | None
     messages: tuple[Message, ...] = ()
-    """As stored, a long conversation lacks its middle. The desk's `Lookup` gives it whole."""
+    """As stored, a long conversation lacks its middle. The trail has it whole."""
     earlier: CompactedHistory | None = None
     """Stands for what is missing between the first message and the second."""
     sent: int = 0
     """How many messages have gone to the customer. It numbers the latest of them."""
 
     def add(self, message: Message) -> None:
-        """A customer's. Those that overtook one another are put back in order."""
+        """Add a customer's message. Those that overtook one another are put back in order."""
         theirs = self._last(lambda other: other.author is Author.CUSTOMER)
         self._replace_last(theirs, sorted((*theirs, message), key=lambda other: other.at))
 
     def set_aside(self) -> None:
-        """What is unanswered stays so."""
+        """Mark the messages since the last answer as needing none."""
         since = self._last(lambda message: not message.is_answer)
         self._replace_last(since, [message.model_copy(update={"aside": True}) for message in since])
 
     def sent_since(self, before: Self) -> Message | None:
-        """What went to the customer in the one event that made this state out of `before`."""
+        """Return what the one event between `before` and this state sent to the customer."""
         return self.messages[-1] if self.sent > before.sent else None
 
     @property
@@ -60,7 +62,7 @@ class ConversationState:
 
     @property
     def answers(self) -> list[Message]:
-        """Of those that have left the state, only the last."""
+        """The answers that were sent. Of those compacted out of the state, only the last."""
         answers = [message for message in self.messages if message.is_answer]
         return [self.earlier.answer, *answers] if self.earlier and self.earlier.answer else answers
 
@@ -83,7 +85,7 @@ class ConversationState:
         return min(at for at in written if at >= written[-1] - GRACE)
 
     def unanswered(self, *, in_context: bool) -> list[str]:
-        """The texts that a reply must answer.
+        """Return the texts that a reply must answer.
 
         `in_context` adds the question before them, if they are as short as "no luck".
         """
@@ -97,7 +99,7 @@ class ConversationState:
         return texts
 
     def _with_subject(self, texts: list[str]) -> list[str]:
-        """A first message with no text has its subject as its wording."""
+        """Return the texts after the subject, unless that already stands for an empty message."""
         subject = None if Cue.FOREIGN_SUBJECT in self.messages[0].cues else self.subject
         return [subject, *texts] if subject and subject != texts[0] else texts
 

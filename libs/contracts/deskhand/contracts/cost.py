@@ -83,7 +83,7 @@ class Meter:
     calls: list[ModelCall] = field(default_factory=list)
 
     def affords(self, tokens: int) -> bool:
-        """Whether one more call of up to that many tokens stays within the allowance."""
+        """Return whether one more call of up to that many tokens is within the allowance."""
         if self.allowance is None:
             return True
         spent = sum(call.tokens for call in self.calls)

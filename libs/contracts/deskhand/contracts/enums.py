@@ -1,4 +1,4 @@
-"""The words that every service uses in the same sense."""
+"""The enums and the service names that all services share."""
 
 from enum import StrEnum, auto
 from functools import cached_property
@@ -20,7 +20,7 @@ class Performative(StrEnum):
 
 
 class Role(StrEnum):
-    """What a service is allowed to do. The orchestrator is both planner and coordinator."""
+    """What a service may do. The orchestrator is both planner and coordinator."""
 
     PLANNER = auto()
     COORDINATOR = auto()

@@ -10,7 +10,7 @@ from deskhand.contracts.cost import Allowance, ModelCall
 from deskhand.contracts.enums import ORCHESTRATOR, ErrorCode, Performative
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import CustomerWrote, Payload, Task
-from deskhand.contracts.permissions import may_send
+from deskhand.contracts.senders import may_send
 
 BROADCAST = "broadcast"
 INTAKE = "intake"
@@ -22,8 +22,8 @@ MAX_HOPS = 10
 MAX_ROUNDS = 5
 
 
-def after(earlier: datetime, now: datetime) -> datetime:
-    """`now`, moved on if need be, so that an effect follows its cause whatever the clocks say."""
+def strictly_after(earlier: datetime, now: datetime) -> datetime:
+    """Return `now`, or just after `earlier` if that is later: an effect must follow its cause."""
     return now if now > earlier else earlier + timedelta.resolution
 
 
@@ -91,8 +91,8 @@ class Envelope(Contract):
         """The orchestrator's task that this message's chain began with."""
         return self.on_behalf_of.origin if self.on_behalf_of else self
 
-    def limit_passed(self, receiver: str) -> ErrorCode | None:
-        """The storm guard that forbids `receiver` to act on this message, if any."""
+    def exceeded_limit(self, receiver: str) -> ErrorCode | None:
+        """Return the limit on hops or rounds that forbids `receiver` to act on this, if any."""
         if self.hops > MAX_HOPS:
             return ErrorCode.HOP_LIMIT
         return ErrorCode.ROUND_LIMIT if self.rounds.get(receiver, 0) >= MAX_ROUNDS else None
@@ -100,21 +100,21 @@ class Envelope(Contract):
     def answer(
         self, payload: Payload, *, sender: str, now: datetime, last: Envelope | None = None
     ) -> Envelope:
-        """The answer to this task. `last` is the latest message of its chain, if there is one."""
+        """Return the answer to this task. `last` is its chain's latest message, if any."""
         chain = {"in_reply_to": self.msg_id, "on_behalf_of": self.on_behalf_of}
         return (last or self)._next(payload, sender, self.sender, now, chain)
 
     def consult(
         self, agent: str, question: Payload, *, sender: str, now: datetime, last: Envelope
     ) -> Envelope:
-        """A question to another agent, for this task and under its deadline."""
+        """Return a question to another agent, for this task and under its deadline."""
         chain = {"reply_by": self.reply_by, "on_behalf_of": self}
         return last._next(question, sender, agent, now, chain)
 
     def _next(
         self, payload: Payload, sender: str, receiver: str, now: datetime, chain: dict[str, Any]
     ) -> Envelope:
-        """The id depends on the cause, so acting on a message twice says the same thing twice."""
+        """Return the chain's next message. Its id is derived, so a repeat is a duplicate."""
         return Envelope(
             msg_id=derive_id(self.msg_id, sender, receiver, payload.kind),
             conversation_id=self.conversation_id,
@@ -122,7 +122,7 @@ class Envelope(Contract):
             receivers=(receiver,),
             performative=payload.performative,
             payload=payload,
-            timestamp=after(self.timestamp, now),
+            timestamp=strictly_after(self.timestamp, now),
             hops=self.hops + 1,
             rounds=self.rounds | {sender: self.rounds.get(sender, 0) + 1},
             shadow=self.shadow,
@@ -130,5 +130,5 @@ class Envelope(Contract):
         )
 
     def for_storage(self) -> str:
-        """JSON without the parts that only save work in transit."""
+        """Return JSON without the parts that only save work in transit."""
         return self.model_dump_json(exclude={"on_behalf_of": True, "payload": {"embedding"}})

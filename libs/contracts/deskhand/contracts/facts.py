@@ -164,6 +164,8 @@ class Rejection(Contract):
 
 
 class SuggestedStep(Contract):
+    """A step of a plan that a language model suggests."""
+
     skill: Skill
     needs: Annotated[tuple[Skill, ...], Field(max_length=20)]
 

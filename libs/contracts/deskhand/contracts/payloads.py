@@ -1,4 +1,4 @@
-"""Everything that one service can say to another.
+"""The payloads of all the messages between services.
 
 Each payload has one performative. A task (`ask`) names the payloads that answer it; `Failed` can
 answer any task.
@@ -47,7 +47,7 @@ from deskhand.contracts.facts import (
 )
 
 
-class Statement(Contract):
+class BasePayload(Contract):
     """The base of all payloads. One is validated again when it is put in an envelope."""
 
     model_config = ConfigDict(revalidate_instances="always")
@@ -59,18 +59,18 @@ class Statement(Contract):
         return None
 
 
-class Task(Statement):
+class Task(BasePayload):
     """Work for an agent."""
 
     performative = Performative.ASK
-    answers: ClassVar[tuple[type[Statement], ...]]
+    answers: ClassVar[tuple[type[BasePayload], ...]]
     perishable: ClassVar[bool] = True
     """Whether it is pointless once it has waited too long."""
 
     attempt: Annotated[int, Field(ge=1)] = 1
 
 
-class Evidence(Statement):
+class Evidence(BasePayload):
     """What a search found. Only the orchestrator decides whether it is used."""
 
     performative = Performative.PROPOSE
@@ -88,7 +88,7 @@ class Evidence(Statement):
 # From people, through the gateway or the console
 
 
-class CustomerWrote(Statement):
+class CustomerWrote(BasePayload):
     """A ticket's first message, or a later one."""
 
     performative = Performative.ASK
@@ -112,13 +112,15 @@ class CustomerWrote(Statement):
     """Seconds to wait for more of the message, before work on it begins."""
 
 
-class CustomerRated(Statement):
+class CustomerRated(BasePayload):
+    """A customer's feedback on the latest answer."""
+
     kind: Literal["customer_rated"] = "customer_rated"
 
     feedback: Feedback
 
 
-class PersonTookOver(Statement):
+class PersonTookOver(BasePayload):
     """Somebody answers this ticket in the helpdesk. Nothing more is sent from here."""
 
     kind: Literal["person_took_over"] = "person_took_over"
@@ -126,7 +128,7 @@ class PersonTookOver(Statement):
     by: Title
 
 
-class ReviewerDecided(Statement):
+class ReviewerDecided(BasePayload):
     """A person's decision on a ticket that was handed to them."""
 
     kind: Literal["reviewer_decided"] = "reviewer_decided"
@@ -152,7 +154,9 @@ class ReviewerDecided(Statement):
 # Intent
 
 
-class IntentClassified(Statement):
+class IntentClassified(BasePayload):
+    """What the ticket is about, and its language."""
+
     kind: Literal["intent_classified"] = "intent_classified"
 
     intent: Intent
@@ -166,13 +170,15 @@ class IntentClassified(Statement):
 
 
 class ClassifyIntent(Task):
+    """Asks what a ticket is about."""
+
     answers = (IntentClassified,)
     kind: Literal["classify_intent"] = "classify_intent"
 
     inquiry: Inquiry
 
 
-class IntentProposed(Statement):
+class IntentProposed(BasePayload):
     """An agent that does not write the intent suggests another. The orchestrator decides."""
 
     performative = Performative.PROPOSE
@@ -184,7 +190,7 @@ class IntentProposed(Statement):
 # Planning
 
 
-class PlanSuggested(Statement):
+class PlanSuggested(BasePayload):
     performative = Performative.PROPOSE
     kind: Literal["plan_suggested"] = "plan_suggested"
 
@@ -192,7 +198,7 @@ class PlanSuggested(Statement):
 
 
 class SuggestPlan(Task):
-    """For a ticket that no configured plan covers. The checks are added to whatever comes back."""
+    """Asks for a plan where none is configured. The main plan's lookups and checks are added."""
 
     answers = (PlanSuggested,)
     kind: Literal["suggest_plan"] = "suggest_plan"
@@ -220,6 +226,8 @@ class ArticlesFound(Evidence):
 
 
 class SearchArticles(Search):
+    """Asks for the article that answers the inquiry."""
+
     answers = (ArticlesFound,)
     kind: Literal["search_articles"] = "search_articles"
 
@@ -229,6 +237,8 @@ class SimilarFound(Evidence):
 
 
 class FindSimilar(Search):
+    """Asks for a past ticket whose resolution fits the inquiry."""
+
     answers = (SimilarFound,)
     kind: Literal["find_similar"] = "find_similar"
 
@@ -238,7 +248,7 @@ class EarlierTicket(Contract):
     text: Text
 
 
-class CustomerRecalled(Statement):
+class CustomerRecalled(BasePayload):
     kind: Literal["customer_recalled"] = "customer_recalled"
 
     tickets: Annotated[tuple[EarlierTicket, ...], Field(max_length=20)]
@@ -257,8 +267,11 @@ class RecallCustomer(Task):
 # Orders
 
 
-class OrderFound(Statement):
-    """Both are null if the customer has no orders, or asks nothing about one."""
+class OrderFound(BasePayload):
+    """A claim about an order, or a question about which is meant.
+
+    Both are null if the customer has no orders, or asks nothing about one.
+    """
 
     performative = Performative.PROPOSE
     kind: Literal["order_found"] = "order_found"
@@ -273,6 +286,8 @@ class OrderFound(Statement):
 
 
 class FindOrder(Task):
+    """Asks which of their orders the customer means, and what the policy grants."""
+
     answers = (OrderFound,)
     kind: Literal["find_order"] = "find_order"
 
@@ -291,7 +306,7 @@ class FindOrder(Task):
 # Lookup skills, which users add
 
 
-class FactsFound(Statement):
+class FactsFound(BasePayload):
     """What a lookup skill knows about the customer, which may be nothing."""
 
     kind: Literal["facts_found"] = "facts_found"
@@ -319,7 +334,7 @@ _CustomerFacts = Annotated[
 # Reply
 
 
-class ReplyDrafted(Statement):
+class ReplyDrafted(BasePayload):
     performative = Performative.PROPOSE
     kind: Literal["reply_drafted"] = "reply_drafted"
 
@@ -329,7 +344,7 @@ class ReplyDrafted(Statement):
 
 
 class DraftReply(Task):
-    """Carries the winning evidence only, so the writer never sees a contradiction."""
+    """Asks for a draft. It has only the winning evidence, so the writer sees no contradiction."""
 
     answers = (ReplyDrafted,)
     kind: Literal["draft_reply"] = "draft_reply"
@@ -349,12 +364,12 @@ class DraftReply(Task):
 # Checks
 
 
-class DraftAccepted(Statement):
+class DraftAccepted(BasePayload):
     performative = Performative.ACCEPT
     kind: Literal["draft_accepted"] = "draft_accepted"
 
 
-class DraftRejected(Statement):
+class DraftRejected(BasePayload):
     performative = Performative.REJECT
     kind: Literal["draft_rejected"] = "draft_rejected"
 
@@ -362,7 +377,7 @@ class DraftRejected(Statement):
 
 
 class CheckDraft(Task):
-    """Neither answer can carry text for the customer: a reviewer rejects, and never rewrites."""
+    """Asks whether a draft may be sent. A check can reject it, and can never rewrite it."""
 
     answers = (DraftAccepted, DraftRejected)
     kind: Literal["check_draft"] = "check_draft"
@@ -378,14 +393,19 @@ class CheckDraft(Task):
 # Effects
 
 
-class ActionSettled(Statement):
+class ActionSettled(BasePayload):
+    """The outcome of an action."""
+
     kind: Literal["action_settled"] = "action_settled"
 
     effect: Effect
 
 
 class PerformAction(Task):
-    """It is never begun after its deadline. Asking again finds out what came of it."""
+    """Asks the effects service for an action.
+
+    It is never begun after its deadline. Asking again finds out what came of it.
+    """
 
     answers = (ActionSettled,)
     kind: Literal["perform_action"] = "perform_action"
@@ -402,7 +422,7 @@ class PerformAction(Task):
 # Review
 
 
-class ReviewQueued(Statement):
+class ReviewQueued(BasePayload):
     """The ticket is in front of people. Their decision follows as `ReviewerDecided`."""
 
     performative = Performative.ACCEPT
@@ -410,6 +430,8 @@ class ReviewQueued(Statement):
 
 
 class ReviewTicket(Task):
+    """Asks the review service to put a ticket before people."""
+
     answers = (ReviewQueued,)
     perishable = False
     kind: Literal["review_ticket"] = "review_ticket"
@@ -432,7 +454,7 @@ class ReviewFinding(Task):
     reasons: Reasons
 
 
-class ReviewEnded(Statement):
+class ReviewEnded(BasePayload):
     """A person has decided, or has taken the ticket over."""
 
     kind: Literal["review_ended"] = "review_ended"
@@ -443,7 +465,7 @@ class ReviewEnded(Statement):
 # From the orchestrator
 
 
-class Arbitrated(Statement):
+class Arbitrated(BasePayload):
     """The choice between candidates. It is addressed to the orchestrator, for the trail."""
 
     performative = Performative.ACCEPT
@@ -457,19 +479,19 @@ class Arbitrated(Statement):
         return self.arbitration.scores[0].confidence
 
 
-class ProposalAccepted(Statement):
+class ProposalAccepted(BasePayload):
     performative = Performative.ACCEPT
     kind: Literal["proposal_accepted"] = "proposal_accepted"
 
 
-class ProposalRejected(Statement):
+class ProposalRejected(BasePayload):
     performative = Performative.REJECT
     kind: Literal["proposal_rejected"] = "proposal_rejected"
 
     reason: Text
 
 
-class StepRemedied(Statement):
+class StepRemedied(BasePayload):
     """A step had no answer, and what was done about it. For the trail, like `Arbitrated`."""
 
     kind: Literal["step_remedied"] = "step_remedied"
@@ -480,8 +502,8 @@ class StepRemedied(Statement):
     remedy: Recovery
 
 
-class DraftScored(Statement):
-    """For the trail, and for the record on which autonomy and trust are earned."""
+class DraftScored(BasePayload):
+    """A verdict on a draft, for the trail and for the record that earns autonomy and trust."""
 
     kind: Literal["draft_scored"] = "draft_scored"
 
@@ -490,7 +512,7 @@ class DraftScored(Statement):
     verdict: Verdict
 
 
-class ConversationCompacted(Statement):
+class ConversationCompacted(BasePayload):
     """Messages that have left the ticket's state. For the trail, which keeps them whole."""
 
     kind: Literal["conversation_compacted"] = "conversation_compacted"
@@ -498,7 +520,7 @@ class ConversationCompacted(Statement):
     messages: tuple[Message, ...]
 
 
-class TicketRested(Statement):
+class TicketRested(BasePayload):
     """Broadcast when a ticket comes to rest."""
 
     kind: Literal["ticket_rested"] = "ticket_rested"
@@ -508,7 +530,7 @@ class TicketRested(Statement):
     handoff: Handoff | None
 
 
-class TicketNoted(Statement):
+class TicketNoted(BasePayload):
     """Broadcast when a ticket takes note of something that needs no work: feedback, or thanks."""
 
     kind: Literal["ticket_noted"] = "ticket_noted"
@@ -517,7 +539,7 @@ class TicketNoted(Statement):
 # From anyone
 
 
-class Failed(Statement):
+class Failed(BasePayload):
     """A task was declined, or could not be done."""
 
     performative = Performative.REJECT

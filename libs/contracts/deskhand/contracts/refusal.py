@@ -5,7 +5,7 @@ from typing import ClassVar, override
 
 
 class Refusal(Exception):
-    """Nothing has changed when one of these is raised."""
+    """A refused request. Nothing has changed when one is raised."""
 
     status: ClassVar[int]
     message: ClassVar[str]
@@ -23,6 +23,6 @@ class Refusal(Exception):
 
 
 class Conflict(Refusal):
-    """What it is about is not in a state that allows this."""
+    """The resource is not in a state that allows the request."""
 
     status = 409

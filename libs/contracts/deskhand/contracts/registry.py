@@ -9,6 +9,8 @@ from deskhand.contracts.base import Confidence, Contract, Name
 
 
 class Announcement(Contract):
+    """An agent's name, version, skills and speed."""
+
     name: Name
     version: str
     replaces: Name | None = None

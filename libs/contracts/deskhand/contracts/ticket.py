@@ -52,6 +52,8 @@ _NO_COST = Cost()
 
 
 class Proposal(Contract):
+    """A candidate, with the agent and the method that found it."""
+
     agent: str
     candidate: Candidate
     method: str | None = None
@@ -110,7 +112,7 @@ class Context:
 
     @property
     def article(self) -> str | None:
-        """The id of that evidence if it is an article, or `ANY_ORDER` if it is an order."""
+        """The chosen evidence's id if it is an article, or `ANY_ORDER` if it is an order."""
         evidence = self.winner.candidate
         return {Source.ARTICLE: evidence.id, Source.ORDER: ANY_ORDER}.get(evidence.source)
 
@@ -142,9 +144,9 @@ class Context:
 
     @property
     def confidence(self) -> float:
-        """That a draft from that evidence is right.
+        """The chance that a draft from the chosen evidence is right.
 
-        It owes nothing to allies, which come and go with the load and have earned no proof.
+        Candidates that agree do not raise it: they come and go with the load, and have no proof.
         """
         return min(self.winner.candidate.confidence, self.claim.confidence if self.claim else 1)
 
@@ -197,8 +199,8 @@ class TicketState(ConversationState):
     case_versions: tuple[str, ...] = ()
 
     @classmethod
-    def blank(cls, envelope: Envelope, wrote: CustomerWrote, traceparent: str) -> Self:
-        """The ticket before it has heard its first message."""
+    def initial(cls, envelope: Envelope, wrote: CustomerWrote, traceparent: str) -> Self:
+        """Return the ticket as it is before its first message is added."""
         return cls(
             id=envelope.conversation_id,
             subject=wrote.subject,
@@ -221,11 +223,11 @@ class TicketState(ConversationState):
     def to_json(self) -> str:
         return _STORED.dump_json(self).decode()
 
-    def fork(self) -> Self:
-        """A copy that can be changed without changing this one."""
-        fork = type(self)(**vars(self))
-        fork.context = Context(**vars(self.context))
-        return fork
+    def copy(self) -> Self:
+        """Return a copy that can be changed without changing this one."""
+        copy = type(self)(**vars(self))
+        copy.context = Context(**vars(self.context))
+        return copy
 
     def move(self, trigger: Trigger) -> None:
         """Apply a transition, or raise IllegalTransition. Nothing else sets stage or status."""
@@ -234,8 +236,8 @@ class TicketState(ConversationState):
             raise IllegalTransition(f"{trigger} in the stage {self.stage}")
         self.stage, self.status = stage, status
 
-    def hear(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
-        """Add a customer's message, and say whether it needs an answer.
+    def add_customer_message(self, envelope: Envelope, wrote: CustomerWrote) -> bool:
+        """Add a customer's message, and return whether it needs an answer.
 
         If it does, a turn begins, and the work that was done without it is dropped.
         """
@@ -273,7 +275,7 @@ class TicketState(ConversationState):
         return bool(answers and is_pleasantry and answers[-1].at == wrote.responds_to)
 
     def waiting_for(self, answer: Envelope) -> Wait | None:
-        """The task that `answer` replies to, unless it comes too late."""
+        """Return the wait that `answer` ends, or None if it comes too late."""
         return next((t for t in self.pending if t.id and t.id == answer.in_reply_to), None)
 
     @property
@@ -284,7 +286,7 @@ class TicketState(ConversationState):
 
     @property
     def round(self) -> int:
-        """Numbers the reviews. It rises with each customer message, decision and retraction."""
+        """The review's number. It rises with each customer message, decision and retraction."""
         return self.turn + len(self.decided) + self.retractions
 
     @property
@@ -299,10 +301,10 @@ class TicketState(ConversationState):
         draft, claim = self.context.approvable, self.action_claim
         if draft and draft.action:
             return draft.action
-        return claim.action if claim and claim.action not in self.made else None
+        return claim.action if claim and claim.action not in self.done_actions else None
 
     @property
-    def made(self) -> list[Action]:
+    def done_actions(self) -> list[Action]:
         return [effect.action for effect in self.effects if effect.state is EffectState.DONE]
 
     @property
@@ -311,8 +313,8 @@ class TicketState(ConversationState):
         claim = self.action_claim
         return claim.language if claim else self.context.language
 
-    def doubts(self, action: Action | None) -> bool:
-        """Whether this, or one that excludes it, was tried here with an unknown outcome."""
+    def has_unknown_outcome(self, action: Action | None) -> bool:
+        """Return whether this action, or one that excludes it, was tried and may have been made."""
         unknown = (effect for effect in self.effects if effect.state is EffectState.UNKNOWN)
         return action is not None and any(effect.action.key == action.key for effect in unknown)
 
@@ -322,7 +324,7 @@ class TicketState(ConversationState):
 
         A question that an action has settled never comes along as context.
         """
-        texts = self.unanswered(in_context=not self.made)
+        texts = self.unanswered(in_context=not self.done_actions)
         share = INQUIRY_LIMIT // len(texts) - 1
         return "\n".join(text[:share] for text in texts)
 
@@ -340,6 +342,6 @@ _STORED = TypeAdapter(TicketState)
 
 
 def summarise(subject: str | None, body: str) -> str:
-    """One line that stands for a ticket in a list."""
+    """Return one line that stands for a ticket in a list."""
     line = " ".join((subject or body)[: 4 * SUMMARY_LENGTH].split())
     return line if len(line) <= SUMMARY_LENGTH else line[: SUMMARY_LENGTH - 1] + "…"

@@ -46,6 +46,6 @@ def is_plain_yes(text: str, action: Action) -> bool:
     if len(text) > LONGEST_YES:
         return False
     folded = fold(text).replace("’", "'")
-    folded = re.sub(rf"(?:of |for )?(?<![\d.,]){re.escape(fold(action.worth))}", "", folded)
+    folded = re.sub(rf"(?:of |for )?(?<![\d.,]){re.escape(fold(action.amount_text))}", "", folded)
     found = list(_WORDS[action.kind].finditer(folded))
     return sum(len(piece[0]) for piece in found) == len(folded) and any(p["yes"] for p in found)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.language.privacy.masking import Masks, map_texts
 
 type Message = dict[str, str]
@@ -78,7 +78,7 @@ class ModelRequest[A: BaseModel]:
             restored = map_texts(found, self._masks.restore)
             answer = self._answer.model_validate_json(json.dumps(restored))
         except ValidationError as error:
-            raise ValueError(describe(error.errors())) from None
+            raise ValueError(describe_errors(error.errors())) from None
         except json.JSONDecodeError as error:
             raise ValueError(f"it is not valid JSON: {error}") from None
         except RecursionError:

@@ -1,4 +1,4 @@
-"""What every service stands on. To write an agent, subclass `Agent`."""
+"""The base classes and the runtime of every service. To write an agent, subclass `Agent`."""
 
 from deskhand.shell.agent import Agent
 from deskhand.shell.jobs import Consult, Job, Later, Propose

@@ -1,4 +1,4 @@
-"""What an agent is. `Worker` and `HeartbeatSender` do everything for it but think."""
+"""The base class of agents. `Worker` feeds one its tasks, and `HeartbeatSender` announces it."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -14,9 +14,13 @@ from deskhand.shell.worker import Worker
 
 
 class Agent[T: Task](Service):
-    """Subclass with a `name`, the `tasks` it takes and `execute`. Hold no ticket state."""
+    """A service that answers tasks.
+
+    Subclass it with a `name`, the `tasks` that it takes and `execute`. Hold no ticket state.
+    """
 
     tasks: ClassVar[tuple[type[Task], ...]]
+    """Built-in tasks, or subclasses of `LookupTask`, each of which declares a new skill."""
     version: ClassVar[str] = __version__
     candidate: ClassVar[str | None] = None
     """A label that makes this a new version of the agent `name`, to be rolled out beside it."""
@@ -37,11 +41,11 @@ class Agent[T: Task](Service):
 
     @property
     def method(self) -> str:
-        """Names all that its answers depend on. When this changes, autonomy is earned anew."""
+        """A name for all that its answers depend on. When it changes, autonomy is earned anew."""
         return self.version
 
     def can_handle(self, task: Task) -> float:
-        """How well this agent fits one task. Zero declines it, and another agent is asked."""
+        """Return how well this agent fits a task. Zero declines it, and another is asked."""
         return self.fit if isinstance(task, self.tasks) else 0.0
 
     @abstractmethod
@@ -54,14 +58,14 @@ class Agent[T: Task](Service):
         """
 
     async def notify(self, messages: Sequence[Envelope]) -> None:
-        """Hear messages that need no answer."""
+        """Receive the messages that need no answer."""
 
     @override
     async def join(self) -> None:
         self._worker = Worker(self)
-        self._pulse = HeartbeatSender(self, self._worker)
-        await self._pulse.announce()
+        self._heartbeat = HeartbeatSender(self, self._worker)
+        await self._heartbeat.announce()
 
     @override
     def loops(self) -> Sequence[Loop]:
-        return [self._worker.run(), self._pulse.run()]
+        return [self._worker.run(), self._heartbeat.run()]

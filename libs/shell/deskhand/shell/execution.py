@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import structlog
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.cost import ModelCall
 from deskhand.contracts.enums import ErrorCode
 from deskhand.contracts.envelope import Envelope
@@ -44,7 +44,7 @@ async def execute(agent: Agent[Any], jobs: Sequence[Job[Task]]) -> list[Outcome]
 
 
 async def finish(agent: Agent[Any], job: Job[Task], later: Later) -> Outcome:
-    """Raises nothing but a cancellation."""
+    """Return a deferred job's outcome. Only a cancellation is raised."""
     try:
         return await later.finish()
     except (Exception, asyncio.CancelledError) as error:
@@ -53,13 +53,13 @@ async def finish(agent: Agent[Any], job: Job[Task], later: Later) -> Outcome:
         return _failure(agent, job, error)
 
 
-def signed(message: Envelope, method: str, calls: Sequence[ModelCall]) -> Envelope:
-    """With what it cost, and how it was made."""
+def with_cost_and_method(message: Envelope, method: str, calls: Sequence[ModelCall]) -> Envelope:
+    """Return the message with its model calls, and the method that includes their models."""
     models = sorted({f"{call.model}/{call.prompt}" for call in calls if not call.error})
     return message.model_copy(update={"calls": tuple(calls), "method": " ".join([method, *models])})
 
 
-def replies(
+def messages_for(
     agent: Agent[Any], request: Envelope, last: Envelope, outcome: Outcome
 ) -> list[Envelope]:
     """Return what to send for an outcome, the answer last. An invalid one becomes `Failed`."""
@@ -68,11 +68,13 @@ def replies(
         if isinstance(outcome, Consult):
             return [request.consult(*outcome, sender=sender, now=now, last=last)]
         answer, *changes = outcome if isinstance(outcome, Propose) else [outcome]
-        said = [] if request.on_behalf_of else cast(list[Payload], changes)  # advice comes alone
-        said.append(_as_payload(agent, cast(Task, request.payload), answer))
-        return [request.answer(payload, sender=sender, now=now, last=last) for payload in said]
+        payloads = (
+            [] if request.on_behalf_of else cast(list[Payload], changes)
+        )  # advice comes alone
+        payloads.append(_as_payload(agent, cast(Task, request.payload), answer))
+        return [request.answer(payload, sender=sender, now=now, last=last) for payload in payloads]
     except ValidationError as error:
-        failure = _invalid(describe(error.errors()))
+        failure = _invalid(describe_errors(error.errors()))
     except ValueError as error:
         failure = _invalid(str(error))
     return [request.answer(failure, sender=sender, now=now, last=last)]
@@ -109,7 +111,7 @@ def _lookup_for(agent: Agent[Any], task: FindFacts) -> type[LookupTask] | None:
 
 def _failure(agent: Agent[Any], job: Job[Task], error: BaseException) -> Failed:
     if isinstance(error, ValidationError):
-        return _invalid(describe(error.errors()))
+        return _invalid(describe_errors(error.errors()))
     log.exception("agent raised", service=agent.name, conversation_id=job.conversation_id)
     return Failed(code=ErrorCode.AGENT_ERROR, detail=type(error).__name__)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydantic import TypeAdapter, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.registry import Announcement, Heartbeat, TaskSchemas
 from deskhand.infra.settings import SetupError
@@ -26,8 +26,10 @@ MISSED_BEATS = 5
 
 
 class HeartbeatSender:
+    """Keeps one replica's row in the registry fresh."""
+
     def __init__(self, agent: Agent[Any], worker: Worker) -> None:
-        """Raises SetupError if the agent describes itself wrongly."""
+        """Prepare the announcement. Raises SetupError if the agent describes itself wrongly."""
         self._agent = agent
         self._worker = worker
         self._registry = Registry(agent.runtime.database)
@@ -47,7 +49,7 @@ class HeartbeatSender:
         await self._beat()
 
     async def run(self) -> NoReturn:
-        """On a shutdown, the last heartbeat has already expired, so no more work is sent."""
+        """Send heartbeats. On shutdown, send an expired one, so that no more work comes."""
         try:
             await repeat(self._beat, every=self._seconds)
         finally:
@@ -81,4 +83,6 @@ def _announcement(agent: Agent[Any], lanes: int) -> Announcement:
             lanes=lanes,
         )
     except ValidationError as error:
-        raise SetupError(f"The agent {agent.name} is invalid. {describe(error.errors())}") from None
+        raise SetupError(
+            f"The agent {agent.name} is invalid. {describe_errors(error.errors())}"
+        ) from None

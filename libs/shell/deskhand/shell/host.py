@@ -17,7 +17,7 @@ from deskhand.infra.bus.cancellation import being_cancelled
 from deskhand.infra.settings import SetupError
 from deskhand.infra.store import Database, StoreUnavailable
 from deskhand.infra.store.migrations import migrate
-from deskhand.shell.http_errors import problem, report_problems
+from deskhand.shell.http_errors import add_error_handlers, problem
 from deskhand.shell.runtime import Runtime
 from deskhand.shell.service import Loop, Service
 
@@ -25,6 +25,8 @@ SHUTDOWN_SECONDS = 5
 
 
 class Host:
+    """One process's services and their HTTP server."""
+
     def __init__(
         self,
         runtime: Runtime,
@@ -59,7 +61,7 @@ class Host:
             await self._prepare()
             async with asyncio.TaskGroup() as tasks:
                 http = asyncio.create_task(server.serve([listener]))  # stopped, never cancelled
-                work = tasks.create_task(self._work())
+                work = tasks.create_task(self._run_services())
                 try:
                     yield
                 finally:
@@ -83,8 +85,8 @@ class Host:
             self.runtime.observer.register(service.address)
             await service.prepare()
 
-    async def _work(self) -> None:
-        """No loop starts before all have loaded, so no deadline runs out on a model's download."""
+    async def _run_services(self) -> None:
+        """Load all services, then start their loops: no deadline runs out during a download."""
         async with asyncio.TaskGroup() as tasks:
             for service in self.services:
                 tasks.create_task(service.load())
@@ -93,7 +95,7 @@ class Host:
         async with asyncio.TaskGroup() as tasks:
             for service in self.services:
                 for loop in service.loops():
-                    tasks.create_task(_never_ending(loop, service.name))
+                    tasks.create_task(_run_loop(loop, service.name))
             for service in self.services:
                 await service.warm_up()
             self.ready.set()
@@ -106,7 +108,7 @@ class Host:
             telemetry={"tracing": False, "metrics": False, "logs": False},
             generate_unique_id_function=lambda route: route.name,
         )
-        report_problems(app)
+        add_error_handlers(app)
         for service in self.services:
             service.mount(app)
 
@@ -138,8 +140,8 @@ class Host:
         return app
 
 
-async def _never_ending(loop: Loop, service: str) -> None:
-    """A task group ignores a task that ends as cancelled, which would leave a service deaf."""
+async def _run_loop(loop: Loop, service: str) -> None:
+    """Run a loop, and raise an error if it cancels itself. A task group would ignore that."""
     try:
         await loop
     except asyncio.CancelledError as error:
@@ -152,11 +154,12 @@ class _Server(uvicorn.Server):
     @contextmanager
     @override
     def capture_signals(self) -> Iterator[None]:
-        """Whoever runs the host decides when it stops."""
+        """Install no signal handlers: whoever runs the host decides when it stops."""
         yield
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Return a listening socket. Raises SetupError."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=2048)

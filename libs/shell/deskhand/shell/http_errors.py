@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.refusal import Refusal
 from deskhand.infra.store import StoreUnavailable
 
@@ -40,11 +40,11 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 
 def describe_request(error: RequestValidationError) -> str:
-    """Names each field as its sender did, without the part of the request that it was in."""
-    return describe({**item, "loc": item["loc"][1:]} for item in error.errors())
+    """Return the errors, with each field named as its sender did: no `body` or `query` prefix."""
+    return describe_errors({**item, "loc": item["loc"][1:]} for item in error.errors())
 
 
-def report_problems(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI) -> None:
     app.add_middleware(_SizeLimit)
 
     @app.exception_handler(Refusal)
@@ -78,7 +78,7 @@ def report_problems(app: FastAPI) -> None:
 
 
 class _SizeLimit:
-    """Starlette's own limit answers in plain text, and does not say what the limit is."""
+    """Refuses large requests. Starlette's own limit answers in plain text, and names no size."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -14,6 +14,8 @@ type Answer = Payload | LookupAnswer | None
 
 @dataclass(frozen=True, slots=True)
 class Job[T: Task]:
+    """A task for one ticket, with the meter that counts its model calls."""
+
     conversation_id: str
     task: T
     advice: Payload | None = None

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class Runtime:
-    """The transport and the database URL are all that tell embedded from distributed."""
+    """The settings, database, bus and telemetry of one process.
+
+    Embedded and distributed differ only in the transport and the database URL.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -25,7 +28,7 @@ class Runtime:
         self._loading = asyncio.Lock()
 
     async def embedder(self) -> Embedder:
-        """Loaded on first use, so that a service with no model imports no model library."""
+        """Return the embedder. It loads on first use, so other services import no model code."""
         async with self._loading:
             if self._embedder is None:
                 from deskhand.infra.embeddings.embedder import Embedder

@@ -1,4 +1,4 @@
-"""The life of a service: load, then run until it is cancelled."""
+"""The base class of services, which load and then run until they are cancelled."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -19,6 +19,8 @@ log = structlog.get_logger()
 
 
 class Service(ABC):
+    """A part of Deskhand that a `Host` runs. It has routes, loops, or both."""
+
     name: ClassVar[str]
 
     def __init__(self, runtime: Runtime) -> None:
@@ -45,11 +47,11 @@ class Service(ABC):
         """Do what needs the loops running. The process is ready once this has returned."""
 
     def closing(self) -> None:  # noqa: B027
-        """The process is about to stop: let go of requests that are only waiting."""
+        """Release the requests that are only waiting, as the process is about to stop."""
 
     @abstractmethod
     def loops(self) -> Sequence[Loop]:
-        """The work that goes on until shutdown. If one raises, the process stops."""
+        """Return the work that goes on until shutdown. If one raises, the process stops."""
 
 
 async def repeat(work: Callable[[], Awaitable[object]], *, every: float) -> NoReturn:

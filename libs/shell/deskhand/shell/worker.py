@@ -1,4 +1,4 @@
-"""Takes an agent's messages off the bus, and keeps its limits of time, load and chatter."""
+"""Takes an agent's messages off the bus, and enforces its deadlines, concurrency and hop limit."""
 
 import asyncio
 import time
@@ -17,20 +17,21 @@ from deskhand.infra.bus.transport import FINISH_SECONDS
 from deskhand.infra.store.registry import Registry
 from deskhand.infra.telemetry import Work
 from deskhand.shell.batcher import Batcher
-from deskhand.shell.execution import execute, finish, replies, signed
+from deskhand.shell.execution import execute, finish, messages_for, with_cost_and_method
 from deskhand.shell.jobs import Consult, Job, Later, Outcome
 
 if TYPE_CHECKING:
     from deskhand.shell.agent import Agent
 
-ABREAST = 4
-"""Slow tasks that begin together advance in step, and each waits for all the others' CPU time."""
-MEMORY = 0.8
-"""How much of its weight the measured pace keeps with each batch."""
+YIELD_EVERY = 4
+"""How many deferred jobs start before the event loop gets a turn. Jobs that start together advance
+in step, and each waits for all the others' CPU time."""
+RATE_DECAY = 0.8
+"""How much of its weight the measured rate keeps with each batch."""
 
 
-class _Round(NamedTuple):
-    """One go at a task: because it has just arrived, or because advice on it has."""
+class _Invocation(NamedTuple):
+    """One run of a task: because it has just arrived, or because advice on it has."""
 
     request: Envelope
     last: Envelope
@@ -45,6 +46,8 @@ class _Round(NamedTuple):
 
 
 class Worker:
+    """Runs one agent's tasks in batches, and publishes the answers."""
+
     def __init__(self, agent: Agent[Any]) -> None:
         load = agent.runtime.settings.load
         concurrency = load.concurrency.get(agent.name, agent.concurrency)
@@ -58,13 +61,13 @@ class Worker:
         self.lanes = concurrency // self._batch_size
         self._running: dict[asyncio.Task[None], int] = {}
         self._freed = asyncio.Event()
-        self._send_late: Batcher[list[Delivery], None] = Batcher(self._send_together)
-        self._in_hand = 0
+        self._send_deferred: Batcher[list[Delivery], None] = Batcher(self._send_together)
+        self._buffered = 0
         self._tasks_done = self._seconds_spent = 0.0
 
     @property
     def queued(self) -> int:
-        return self._in_hand + self._bus.transport.lag(self._address)
+        return self._buffered + self._bus.transport.lag(self._address)
 
     @property
     def rate(self) -> float | None:
@@ -79,18 +82,20 @@ class Worker:
                 await asyncio.wait(self._running, timeout=FINISH_SECONDS)
             for task in self._running:
                 task.cancel()
-            self._send_late.stop()
+            self._send_deferred.stop()
 
     async def _receive(self, deliveries: Sequence[Delivery]) -> None:
-        """Overlapping batches are left running, so that a slow task holds up no other. What a
-        crash then loses, the orchestrator's deadlines bring back.
+        """Split the deliveries into batches, and run them within the agent's concurrency.
+
+        Overlapping batches are left running, so that a slow task holds up no other. What a crash
+        then loses, the orchestrator's deadlines bring back.
 
         A task that is asked again always runs alone and overlapping: it may be the one that hung
         its whole batch the first time.
         """
         waiting = deque(sorted(deliveries, key=_is_retry))
         while waiting:
-            self._in_hand = len(waiting)
+            self._buffered = len(waiting)
             while (free := self._concurrency - sum(self._running.values())) <= 0:
                 self._freed.clear()
                 await self._freed.wait()
@@ -101,13 +106,13 @@ class Worker:
             if self.lanes == 1 and not _is_retry(batch[0]):
                 await work
             else:
-                self._leave_running(work, size=len(batch))
-        self._in_hand = 0
+                self._run_in_background(work, size=len(batch))
+        self._buffered = 0
 
     async def _handle(self, deliveries: Sequence[Delivery]) -> None:
         name, now = self._address, datetime.now(UTC)
         with self._agent.runtime.observer.batch(name) as batch:
-            notices, rounds, works, outgoing = [], [], [], []
+            notices, invocations, works, outgoing = [], [], [], []
             for delivery in deliveries:
                 message, work = delivery.envelope, batch.process(delivery)
                 request = message if isinstance(message.payload, Task) else message.on_behalf_of
@@ -118,17 +123,17 @@ class Worker:
                 elif refusal := self._refusal(request, message, now):
                     outgoing.append(work.send(refusal))
                 else:
-                    rounds.append(_Round.of(request, message))
+                    invocations.append(_Invocation.of(request, message))
                     works.append(work)
             if notices:
                 await self._agent.notify(notices)
-            if rounds:
-                outgoing += await self._work_on(rounds, works)
+            if invocations:
+                outgoing += await self._execute(invocations, works)
             await self._bus.send(outgoing)
 
     def _refusal(self, request: Envelope, message: Envelope, now: datetime) -> Envelope | None:
         name = self._address
-        if limit := message.limit_passed(name):
+        if limit := message.exceeded_limit(name):
             detail = f"{name} dropped a message from {message.sender} at hop {message.hops}"
             alert = Failed(code=limit, detail=detail)
             return request.origin.answer(alert, sender=name, now=now, last=message)
@@ -137,75 +142,90 @@ class Worker:
             return request.answer(waited, sender=name, now=now, last=message)
         return None
 
-    async def _work_on(self, rounds: Sequence[_Round], works: Sequence[Work]) -> list[Delivery]:
-        deadlines = [round.request.expires_at for round in rounds if round.request.expires_at]
+    async def _execute(
+        self, invocations: Sequence[_Invocation], works: Sequence[Work]
+    ) -> list[Delivery]:
+        deadlines = [
+            invocation.request.expires_at
+            for invocation in invocations
+            if invocation.request.expires_at
+        ]
         started = time.perf_counter()
         try:
-            async with _until(max(deadlines, default=None)):
-                outcomes = await execute(self._agent, [round.job for round in rounds])
+            async with _timeout_at(max(deadlines, default=None)):
+                outcomes = await execute(
+                    self._agent, [invocation.job for invocation in invocations]
+                )
         except TimeoutError:
             for work in works:
                 work.error_code = ErrorCode.TIMEOUT
             return []
         finally:
-            self._tasks_done = MEMORY * self._tasks_done + len(rounds)
-            self._seconds_spent = MEMORY * self._seconds_spent + time.perf_counter() - started
-        alive = await self._alive() if any(isinstance(o, Consult) for o in outcomes) else set()
+            self._tasks_done = RATE_DECAY * self._tasks_done + len(invocations)
+            self._seconds_spent = RATE_DECAY * self._seconds_spent + time.perf_counter() - started
+        alive = (
+            await self._live_agents() if any(isinstance(o, Consult) for o in outcomes) else set()
+        )
         outgoing = []
-        for round, work, outcome in zip(rounds, works, outcomes, strict=True):
+        for invocation, work, outcome in zip(invocations, works, outcomes, strict=True):
             if isinstance(outcome, Later):
-                self._leave_running(self._finish(round, outcome, work.traceparent), size=1)
-                if len(self._running) % ABREAST == 0:
+                self._run_in_background(self._finish(invocation, outcome, work.traceparent), size=1)
+                if len(self._running) % YIELD_EVERY == 0:
                     await asyncio.sleep(0)
             else:
-                said = self._replies(round, outcome)
-                outgoing += [work.send(self._unless_dead(message, alive)) for message in said]
+                payloads = self._messages_for(invocation, outcome)
+                outgoing += [
+                    work.send(self._fail_if_receiver_is_dead(message, alive))
+                    for message in payloads
+                ]
         return outgoing
 
-    async def _finish(self, round: _Round, later: Later, traceparent: str) -> None:
+    async def _finish(self, invocation: _Invocation, later: Later, traceparent: str) -> None:
         started, name = time.perf_counter(), self._address
         with self._agent.runtime.observer.batch(name) as batch:
-            kind = round.request.payload.kind
-            work = batch.originate(f"finish {kind}", round.job.conversation_id, traceparent)
+            kind = invocation.request.payload.kind
+            work = batch.originate(f"finish {kind}", invocation.job.conversation_id, traceparent)
             try:
-                async with _until(round.request.expires_at):
-                    outcome = await finish(self._agent, round.job, later)
+                async with _timeout_at(invocation.request.expires_at):
+                    outcome = await finish(self._agent, invocation.job, later)
             except TimeoutError:  # too late to be used, but it tells what was spent
                 outcome = Failed(code=ErrorCode.TIMEOUT, detail="no answer in time")
             self._seconds_spent += (time.perf_counter() - started) * self.lanes / self._concurrency
-            self._free_this_place()
-            await self._send_late([work.send(message) for message in self._replies(round, outcome)])
+            self._release_slot()
+            await self._send_deferred(
+                [work.send(message) for message in self._messages_for(invocation, outcome)]
+            )
 
     async def _send_together(self, answers: Sequence[list[Delivery]]) -> None:
         await self._bus.deliver(self._address, list(chain(*answers)), self._bus.send)
 
-    def _replies(self, round: _Round, outcome: Outcome) -> list[Envelope]:
-        *others, last = replies(self._agent, round.request, round.last, outcome)
-        return [*others, signed(last, self._agent.method, round.job.meter.calls)]
+    def _messages_for(self, invocation: _Invocation, outcome: Outcome) -> list[Envelope]:
+        *others, last = messages_for(self._agent, invocation.request, invocation.last, outcome)
+        return [*others, with_cost_and_method(last, self._agent.method, invocation.job.meter.calls)]
 
-    def _leave_running(self, work: Coroutine[None, None, None], *, size: int) -> None:
+    def _run_in_background(self, work: Coroutine[None, None, None], *, size: int) -> None:
         self._running[task := asyncio.create_task(work)] = size
         task.add_done_callback(self._running.pop)
         task.add_done_callback(lambda _: self._freed.set())
 
-    def _free_this_place(self) -> None:
-        """The next task can begin while the current one's answer is published."""
+    def _release_slot(self) -> None:
+        """Let the next task begin while the current one's answer is published."""
         self._running[cast(asyncio.Task[None], asyncio.current_task())] = 0
         self._freed.set()
 
-    async def _alive(self) -> set[str]:
+    async def _live_agents(self) -> set[str]:
         beats, now = await self._registry.heartbeats(), datetime.now(UTC)
         return {beat.announcement.name for beat in beats if beat.is_alive(now)}
 
-    def _unless_dead(self, message: Envelope, alive: set[str]) -> Envelope:
-        """A question to a dead agent is answered here, instead of waiting out the deadline."""
+    def _fail_if_receiver_is_dead(self, message: Envelope, alive: set[str]) -> Envelope:
+        """Return the message, or at once the failure of a question to a dead agent."""
         if not isinstance(message.payload, Task) or message.receivers[0] in alive:
             return message
         failure = Failed(code=ErrorCode.NO_AGENT, detail=f"{message.receivers[0]} is not alive")
         return message.answer(failure, sender=self._address, now=datetime.now(UTC))
 
 
-def _until(deadline: datetime | None) -> asyncio.Timeout:
+def _timeout_at(deadline: datetime | None) -> asyncio.Timeout:
     return asyncio.timeout((deadline - datetime.now(UTC)).total_seconds() if deadline else None)
 
 

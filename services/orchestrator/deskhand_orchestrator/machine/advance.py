@@ -8,7 +8,7 @@ is what makes at-least-once delivery take effect exactly once. The stages are in
 from typing import NamedTuple
 
 from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason
-from deskhand.contracts.envelope import Envelope, after
+from deskhand.contracts.envelope import Envelope, strictly_after
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import (
     ActionSettled,
@@ -27,9 +27,9 @@ from deskhand_orchestrator.machine.after_restore import hand_off_after_restore
 from deskhand_orchestrator.machine.conclusion import conclude
 from deskhand_orchestrator.machine.conditions import Conditions
 from deskhand_orchestrator.machine.deadlines import Overdue, handle_deadlines
-from deskhand_orchestrator.machine.evidence import weigh_intent
+from deskhand_orchestrator.machine.evidence import handle_intent_proposal
 from deskhand_orchestrator.machine.review_events import handle_decision
-from deskhand_orchestrator.machine.steps import Steps
+from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
 type Event = Envelope | Overdue
@@ -43,8 +43,8 @@ class Advanced(NamedTuple):
 def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanced:
     """Apply one event. `ticket` itself is left as it was."""
     message = event if isinstance(event, Envelope) else None
-    now = after(message.timestamp, conditions.now) if message else conditions.now
-    update = TicketUpdate(ticket.fork(), conditions, now)
+    now = strictly_after(message.timestamp, conditions.now) if message else conditions.now
+    update = TicketUpdate(ticket.copy(), conditions, now)
     ticket = update.ticket
 
     hand_off_after_restore(update, message)
@@ -67,7 +67,7 @@ def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanc
 
 def abandon(ticket: TicketState, conditions: Conditions, cause: str) -> Advanced:
     """Give a ticket to a person because `advance` raised an error on it."""
-    update = TicketUpdate(ticket.fork(), conditions, conditions.now)
+    update = TicketUpdate(ticket.copy(), conditions, conditions.now)
     update.hand_off(HandoffReason.STEP_FAILED, f"The orchestrator failed with {cause}.")
     return Advanced(update.ticket, update.messages)
 
@@ -91,13 +91,13 @@ def _handle_message(update: TicketUpdate, event: Envelope) -> None:
 def _handle_answer(update: TicketUpdate, wait: Wait, event: Envelope) -> None:
     match wait, event.payload:
         case StepWait() as step, Failed() as failure if failure.code.is_storm:
-            Steps(update).stop_storm(step, failure)  # any agent in the chain may raise it
+            PlanRunner(update).stop_storm(step, failure)  # any agent in the chain may raise it
         case _ if event.sender != wait.agent:
             pass
         case StepWait(), IntentProposed() as proposal:
-            weigh_intent(update, event, proposal)
+            handle_intent_proposal(update, event, proposal)
         case StepWait() as step, answer:
-            Steps(update).take_answer(step, answer, event.method)
+            PlanRunner(update).take_answer(step, answer, event.method)
         case ActionWait(), answer:
             delivery.handle_outcome(update, answer, late=False)
         case InspectionWait(), answer:

@@ -53,7 +53,7 @@ def _hold_message(update: TicketUpdate, event: Envelope, restored_at: datetime) 
         return
     ticket = update.ticket
     if not ticket.needs_no_answer(wrote):
-        ticket.hear(event, wrote)
+        ticket.add_customer_message(event, wrote)
         compact(update, about=event.msg_id)
         ticket.in_review_since = min(ticket.in_review_since or restored_at, restored_at)
         update.hand_off(HandoffReason.RESTORED, MAY_BE_ANSWERED)

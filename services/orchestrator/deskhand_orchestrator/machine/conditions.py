@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from deskhand.features.autonomy.state import AutonomyState
 from deskhand.infra.settings import Policy
-from deskhand_orchestrator.policies.routing import Roster
+from deskhand_orchestrator.policies.routing import Routes
 
 
 class Conditions(NamedTuple):
     now: datetime
     policy: Policy
-    roster: Roster
+    routes: Routes
     autonomy: AutonomyState
     withdrawn: Set[str] = frozenset()
     """The agents that have been rolled back."""

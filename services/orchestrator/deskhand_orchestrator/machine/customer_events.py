@@ -16,7 +16,7 @@ from deskhand.contracts.transitions import Trigger
 from deskhand_orchestrator.machine.compaction import compact, is_long
 from deskhand_orchestrator.machine.delivery import request_action
 from deskhand_orchestrator.machine.scoring import score_complaint
-from deskhand_orchestrator.machine.steps import Steps
+from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
 
@@ -25,7 +25,7 @@ def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) 
     ticket, before = update.ticket, update.ticket.messages
     offered, done = ticket.context, ticket.done
     confirms = _confirms_offer(ticket, wrote)
-    if not ticket.hear(event, wrote):
+    if not ticket.add_customer_message(event, wrote):
         if ticket.stage is Stage.COMPLETED or ticket.taken_over_by:
             compact(update, about=event.msg_id)
         elif is_long(ticket.messages):  # a machine's words push out no open question
@@ -47,7 +47,7 @@ def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) 
     if pause:
         update.pause(pause)
     else:
-        Steps(update).proceed()
+        PlanRunner(update).proceed()
 
 
 def _confirms_offer(ticket: TicketState, wrote: CustomerWrote) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from deskhand.contracts.enums import HandoffReason
 from deskhand.contracts.waits import ActionWait, InspectionWait, Pause, ReviewWait, StepWait
 from deskhand_orchestrator.machine.delivery import request_action
-from deskhand_orchestrator.machine.steps import Steps
+from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
 NOTICED_LATE = timedelta(seconds=2)
@@ -35,9 +35,9 @@ def handle_deadlines(update: TicketUpdate, event: Overdue) -> None:
             continue
         match wait:
             case StepWait() if lost or wait.id is None:
-                Steps(update).resume(wait)
+                PlanRunner(update).resume(wait)
             case StepWait():
-                Steps(update).time_out(wait)
+                PlanRunner(update).time_out(wait)
             case ActionWait():
                 request_action(update, wait)
             case ReviewWait():
@@ -56,4 +56,4 @@ def _end_pause(update: TicketUpdate, pause: Pause) -> None:
         update.wait(pause, until=update.now + (pause.due_at - pause.since), retries=1)
         return
     update.stop_waiting(pause)
-    Steps(update).proceed()
+    PlanRunner(update).proceed()

@@ -128,7 +128,7 @@ def _finish_after_takeover(update: TicketUpdate, effect: Effect) -> None:
 
 def _record(ticket: TicketState, effect: Effect) -> None:
     """Record what is known of an action. That it is done is final, and is told once."""
-    if effect.action in ticket.made:
+    if effect.action in ticket.done_actions:
         return
     others = (known for known in ticket.effects if known.action != effect.action)
     ticket.effects = (*others, effect)

@@ -28,16 +28,16 @@ def choose_evidence(update: TicketUpdate) -> bool:
     if question := question_for_customer(update.ticket):
         _ask_customer(update, question)
         return False
-    context.arbitration, worthy = _arbitrate(context, update.policy, update.conditions.autonomy)
+    context.arbitration, usable = _arbitrate(context, update.policy, update.conditions.autonomy)
     if context.arbitration:
         update.say(Arbitrated(arbitration=context.arbitration), to=ORCHESTRATOR)
-    if not worthy:
+    if not usable:
         detail = "No article or past ticket matches well enough to draft from."
         update.hand_off(HandoffReason.NO_EVIDENCE, detail)
-    return worthy
+    return usable
 
 
-def weigh_intent(update: TicketUpdate, event: Envelope, proposal: IntentProposed) -> None:
+def handle_intent_proposal(update: TicketUpdate, event: Envelope, proposal: IntentProposed) -> None:
     """Accept another agent's intent if it is clearly surer, and the evidence is not yet chosen."""
     context, margin = update.ticket.context, update.policy.arbitration.margin
     update.ticket.heard += (event.msg_id,)
@@ -55,23 +55,27 @@ def weigh_intent(update: TicketUpdate, event: Envelope, proposal: IntentProposed
 def _arbitrate(
     context: Context, policy: Policy, earned: AutonomyState
 ) -> tuple[Arbitration | None, bool]:
-    """A granted claim stands alone: general advice could only contradict it. Any other claim is
+    """Return the arbitration, and whether its winner is worth a draft.
+
+    A granted claim stands alone: general advice could only contradict it. Any other claim is
     joined by an article, if there is a clear one.
 
     Earned trust decides between candidates. It never stops a draft, which could win it back.
     """
     rules, claim = policy.arbitration, context.claim
-    trusting = rules.model_copy(update={"trust": earned.trust | rules.trust})
-    advice = [p for p in context.proposals if p.candidate.source is not Source.ORDER]
-    general = arbitrate(advice, trusting) if advice else None
+    with_earned_trust = rules.model_copy(update={"trust": earned.trust | rules.trust})
+    general_proposals = [p for p in context.proposals if p.candidate.source is not Source.ORDER]
+    general = arbitrate(general_proposals, with_earned_trust) if general_proposals else None
     best = general.scores[0] if general else None
     if claim is None:
-        doubt = 1 if not best or best.agent in rules.trust else best.trust
-        return general, bool(best and best.score >= rules.min_score * doubt)
+        discount = 1 if not best or best.agent in rules.trust else best.trust
+        return general, bool(best and best.score >= rules.min_score * discount)
     sure = best and best.source is Source.ARTICLE and best.confidence >= policy.min_confidence
     if general and sure and not (general.close_conflict or claim.granted):
         return general, True
-    return arbitrate([p for p in context.proposals if p not in advice], trusting), True
+    return arbitrate(
+        [p for p in context.proposals if p not in general_proposals], with_earned_trust
+    ), True
 
 
 def _ask_customer(update: TicketUpdate, question: CustomerQuestion) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from deskhand.contracts.enums import Skill
 from deskhand.contracts.facts import Reply
-from deskhand.contracts.ids import chance
+from deskhand.contracts.ids import stable_random
 from deskhand.contracts.payloads import DraftRejected, Payload
 from deskhand.contracts.waits import InspectionWait, ReviewWait, Wait
 from deskhand.features.skills.reply import check_task
@@ -15,13 +15,13 @@ from deskhand_orchestrator.machine.update import TicketUpdate
 def inspect_sample(update: TicketUpdate, reply: Reply) -> None:
     """Ask for a check of the reply just sent, if it is drawn and still rests on the evidence."""
     ticket, context = update.ticket, update.ticket.context
-    if chance(ticket.id, ticket.turn, ":inspection") >= update.policy.inspection_share:
+    if stable_random(ticket.id, ticket.turn, ":inspection") >= update.policy.inspection_share:
         return
-    checks = (step for step in update.policy.playbook.main if step.skill is Skill.CHECK_DRAFT)
+    checks = (step for step in update.policy.plan_catalog.main if step.skill is Skill.CHECK_DRAFT)
     step, draft = next(checks, None), context.draft
     if not (step and draft and context.arbitration and reply.citations == draft.citations):
         return
-    if agent := update.conditions.roster[step.name].first:
+    if agent := update.conditions.routes[step.name].first:
         asked = replace(ticket, messages=ticket.messages[:-1])
         request = check_task(asked, draft.model_copy(update={"text": reply.text}), attempt=1)
         wait = InspectionWait(since=update.now, due_at=update.now)

@@ -10,35 +10,38 @@ from deskhand.infra.settings import Policy
 from deskhand.infra.settings.plan import Steps
 from deskhand.infra.settings.plan_catalog import PLANNING
 from deskhand_orchestrator.machine.update import TicketUpdate
-from deskhand_orchestrator.policies.routing import Roster
+from deskhand_orchestrator.policies.routing import Routes
 
 
-def plan_of(ticket: TicketState, policy: Policy) -> Steps:
-    """Empty if the configuration no longer has it."""
-    playbook, plan = policy.playbook, ticket.context.plan
+def current_plan(ticket: TicketState, policy: Policy) -> Steps:
+    """Return the ticket's plan, which is empty if the configuration no longer has it."""
+    catalog, plan = policy.plan_catalog, ticket.context.plan
     if isinstance(plan, str):
-        return playbook.named.get(plan, ())
+        return catalog.named.get(plan, ())
     if plan:
-        return playbook.suggested(plan) if policy.model_planning else ()
+        return catalog.suggested(plan) if policy.model_planning else ()
     if policy.model_planning and ticket.done and PLANNING.name not in ticket.done:
         return (PLANNING,)
-    return playbook.main
+    return catalog.main
 
 
-def staffed_skills(policy: Policy, roster: Roster) -> Iterator[Skill]:
-    return (skill for skill, step in policy.playbook.suggestible.items() if roster[step.name].first)
+def live_skills(policy: Policy, routes: Routes) -> Iterator[Skill]:
+    """Return the skills that a model may suggest, and that a live agent has."""
+    return (
+        skill for skill, step in policy.plan_catalog.suggestible.items() if routes[step.name].first
+    )
 
 
-def weigh_suggestion(
-    update: TicketUpdate, task: StepWait, answer: PlanSuggested, roster: Roster
+def handle_suggestion(
+    update: TicketUpdate, wait: StepWait, answer: PlanSuggested, routes: Routes
 ) -> None:
-    """A plan that is rejected leaves the ticket in the main one."""
+    """Accept or reject a model's plan. A rejection leaves the ticket in the main one."""
     verdict: ProposalAccepted | ProposalRejected = ProposalAccepted()
     try:
-        update.policy.playbook.suggested(answer.steps)
-        if idle := {step.skill for step in answer.steps} - {*staffed_skills(update.policy, roster)}:
+        update.policy.plan_catalog.suggested(answer.steps)
+        if idle := {step.skill for step in answer.steps} - {*live_skills(update.policy, routes)}:
             raise ValueError(f"no live agent can {min(idle)}")
         update.ticket.context.plan = answer.steps
     except ValueError as error:
         verdict = ProposalRejected(reason=f"The plan is invalid: {error}.")
-    update.say(verdict, to=task.agent, about=task.step)
+    update.say(verdict, to=wait.agent, about=wait.step)

@@ -9,7 +9,7 @@ from deskhand.contracts.payloads import TicketRested
 from deskhand.contracts.ticket import Context, TicketState
 from deskhand.contracts.transitions import Trigger
 from deskhand.infra.settings import Policy
-from deskhand_orchestrator.machine.steps import Steps
+from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
 
@@ -27,7 +27,7 @@ def restart_after_rollback(update: TicketUpdate) -> None:
     ticket.context = Context(restarts=ticket.context.restarts + 1)
     ticket.pending = ticket.done = ()
     ticket.deadline = update.now + timedelta(seconds=update.policy.budget)
-    Steps(update).proceed()
+    PlanRunner(update).proceed()
 
 
 def unsent_evidence(ticket: TicketState) -> Candidate | None:

@@ -8,7 +8,7 @@ from deskhand.contracts.after_sales import Action
 from deskhand.contracts.conversation import Message
 from deskhand.contracts.cost import Allowance
 from deskhand.contracts.enums import ORCHESTRATOR, REVIEW, Author, HandoffReason
-from deskhand.contracts.envelope import Envelope, after
+from deskhand.contracts.envelope import Envelope, strictly_after
 from deskhand.contracts.facts import Handoff, Reply
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import (
@@ -71,7 +71,7 @@ class TicketUpdate:
         """Publish a message. Its id is derived, so saying it again is recognised as a duplicate."""
         ticket, context = self.ticket, self.ticket.context
         moment = ticket.round, context.restarts, len(context.rejections)
-        ticket.updated_at = after(ticket.updated_at, self.now)
+        ticket.updated_at = strictly_after(ticket.updated_at, self.now)
         envelope = Envelope(
             msg_id=derive_id(ticket.id, *moment, payload.kind, about),
             conversation_id=ticket.id,

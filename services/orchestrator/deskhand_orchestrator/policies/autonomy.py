@@ -7,7 +7,7 @@ from deskhand.contracts.after_sales import SURE
 from deskhand.contracts.conversation import AnswerBasis
 from deskhand.contracts.enums import Cue, HandoffReason, Source
 from deskhand.contracts.facts import Handoff
-from deskhand.contracts.ids import chance
+from deskhand.contracts.ids import stable_random
 from deskhand.contracts.ticket import Context, Sample, TicketState
 from deskhand.features.autonomy.complaints import Stop
 from deskhand.features.autonomy.state import AutonomyState
@@ -89,7 +89,7 @@ def _by_proof(
         handoff = Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
         return AutonomyDecision(handoff, Sample(method=method, drawn=True))
     stop = earned.complaints.stop_for(context.article)
-    audited = chance(ticket.id, ticket.turn, "audit") < proof.audit_share(policy.audit_share)
+    audited = stable_random(ticket.id, ticket.turn, "audit") < proof.audit_share(policy.audit_share)
     drawn = audited or ticket.expect is not None or (stop is not None and stop.article is None)
     if not proof.covers(context.confidence):
         handoff = _too_unsure(context, proof.cut) or _UNSEEN_CONFIDENCE
@@ -157,7 +157,7 @@ def _objection(ticket: TicketState) -> Handoff | None:
     intent = None if source is Source.ORDER else context.intent
     return _first(
         (
-            ticket.doubts(draft.action),
+            ticket.has_unknown_outcome(draft.action),
             HandoffReason.ACTION_UNKNOWN,
             f"The {draft.action} may have been made already. Look in the shop first.",
         ),

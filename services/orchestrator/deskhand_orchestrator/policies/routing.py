@@ -1,4 +1,4 @@
-"""Who can do each step just now, the best first, and how many tickets they can take. No I/O."""
+"""Ranks the live agents for each step, and works out how many tickets they can take. No I/O."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from deskhand.contracts.controls import Rollout
-from deskhand.contracts.ids import chance
+from deskhand.contracts.ids import stable_random
 from deskhand.contracts.registry import Heartbeat
 from deskhand.infra.settings import LoadSettings, Step
 
@@ -21,27 +21,30 @@ DROP_SHARE = 0.5
 
 
 class Route(NamedTuple):
+    """The agents that can do one step just now."""
+
     first: str | None = None
     agents: tuple[str, ...] = ()
     """All that are alive, `first` too."""
-    awaited: bool = False
+    restarting: bool = False
     """`first` is missing, but so briefly that it may be restarting."""
     dropped: bool = False
+    """The step is optional, and is skipped to shed load."""
     room: float = float("inf")
     """How many tickets can be in flight before this step's queue grows too long."""
     canary: tuple[Rollout, Route] | None = None
-    """A rollout, and the staff for the conversations that are in it."""
+    """A rollout, and the route for the conversations that are in it."""
 
     def for_ticket(self, ticket_id: str) -> Route:
-        """A conversation stays on its side, and a wider canary keeps those that it had."""
+        """Return the canary's route or this one. A wider canary keeps the tickets it had."""
         if self.canary:
-            rollout, staff = self.canary
-            if 100 * chance(ticket_id, rollout.agent) < rollout.percent:
-                return staff
+            rollout, route = self.canary
+            if 100 * stable_random(ticket_id, rollout.agent) < rollout.percent:
+                return route
         return self
 
 
-type Roster = Mapping[str, Route]
+type Routes = Mapping[str, Route]
 """By step."""
 
 
@@ -55,7 +58,7 @@ class TrackRecord:
     seconds: float = 0
 
     def add(self, now: datetime, seconds: float | None) -> None:
-        """An answer after that long, or a failure."""
+        """Count an answer that took that long, or with None a failure."""
         weight = self.weight(now)
         self.at = now
         self.answered = self.answered * weight + (seconds is not None)
@@ -68,6 +71,8 @@ class TrackRecord:
 
 @dataclass
 class AgentLoad:
+    """What routing knows about the agents at one moment."""
+
     heartbeats: Sequence[Heartbeat]
     now: datetime
     watching_since: datetime
@@ -77,56 +82,57 @@ class AgentLoad:
     rollouts: Sequence[Rollout] = ()
 
 
-def draw_up(plan: Sequence[Step], load: LoadSettings, situation: AgentLoad) -> Roster:
+def build_routes(plan: Sequence[Step], load: LoadSettings, situation: AgentLoad) -> Routes:
+    """Return the route of each step."""
     reserved = {step.agent for step in plan}
-    return {step.name: _staff(step, reserved, load, situation) for step in plan}
+    return {step.name: _route_for(step, reserved, load, situation) for step in plan}
 
 
-def _staff(step: Step, reserved: set[str | None], load: LoadSettings, at: AgentLoad) -> Route:
-    def post(beat: Heartbeat) -> str:
+def _route_for(step: Step, reserved: set[str | None], load: LoadSettings, at: AgentLoad) -> Route:
+    def position(beat: Heartbeat) -> str:
         return beat.announcement.replaces or beat.announcement.name
 
-    able = [
+    capable = [
         beat
         for beat in at.heartbeats
         if step.skill in beat.announcement.skills
-        and (post(beat) == step.agent or post(beat) not in reserved)
+        and (position(beat) == step.agent or position(beat) not in reserved)
     ]
-    usual = _rank(step, [beat for beat in able if not beat.announcement.replaces], load, at)
+    usual = _rank(step, [beat for beat in capable if not beat.announcement.replaces], load, at)
     for rollout in at.rollouts:
-        beats = [b for b in able if b.announcement.name == rollout.agent and b.is_alive(at.now)]
+        beats = [b for b in capable if b.announcement.name == rollout.agent and b.is_alive(at.now)]
         its_turn = (usual.first or step.agent) in (None, rollout.replaces)
         if rollout.phase.serves and beats and its_turn:
-            staff = _rank(step.model_copy(update={"agent": rollout.agent}), beats, load, at)
-            staff = staff._replace(agents=(rollout.agent, *usual.agents))
-            return staff if rollout.percent == 100 else usual._replace(canary=(rollout, staff))
+            route = _rank(step.model_copy(update={"agent": rollout.agent}), beats, load, at)
+            route = route._replace(agents=(rollout.agent, *usual.agents))
+            return route if rollout.percent == 100 else usual._replace(canary=(rollout, route))
     return usual
 
 
-def _rank(step: Step, able: Sequence[Heartbeat], load: LoadSettings, at: AgentLoad) -> Route:
+def _rank(step: Step, capable: Sequence[Heartbeat], load: LoadSettings, at: AgentLoad) -> Route:
     alive: defaultdict[str, list[Heartbeat]] = defaultdict(list)
     last_seen = at.watching_since
-    for beat in able:
+    for beat in capable:
         name = beat.announcement.name
         if beat.is_alive(at.now):
             alive[name].append(beat)
         elif step.agent in (None, name):
             last_seen = max(last_seen, beat.expires_at)
-    ranked = sorted(alive, key=lambda name: (name != step.agent, -_merit(alive[name], at), name))
+    ranked = sorted(alive, key=lambda name: (name != step.agent, -_score(alive[name], at), name))
     first = next((name for name in ranked if step.agent in (None, name)), None)
-    awaited = not first and at.now < last_seen + timedelta(seconds=load.queue_wait)
+    restarting = not first and at.now < last_seen + timedelta(seconds=load.queue_wait)
     if step.optional:
         slow = first and _queue_seconds(alive[first]) > DROP_SHARE * load.queue_wait
-        return Route(first, tuple(ranked), awaited, dropped=at.backlogged or bool(slow))
+        return Route(first, tuple(ranked), restarting, dropped=at.backlogged or bool(slow))
     if not first:
         return Route(
-            None, tuple(ranked), awaited, room=UNMEASURED_ROOM if awaited else float("inf")
+            None, tuple(ranked), restarting, room=UNMEASURED_ROOM if restarting else float("inf")
         )
     return Route(first, tuple(ranked), room=sum(_room(beat, load) for beat in alive[first]))
 
 
-def _merit(replicas: Sequence[Heartbeat], at: AgentLoad) -> float:
-    """Fit times success rate, less for each second that a task would take."""
+def _score(replicas: Sequence[Heartbeat], at: AgentLoad) -> float:
+    """Return fit times success rate, less for each second that a task would take."""
     agent = replicas[-1].announcement
     record = at.records.get(agent.name) or TrackRecord(at.now)
     weight = record.weight(at.now)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.documents import Article
 from deskhand.contracts.text import Label, OptionalLine
 from deskhand.features.controls.document_editor import DocumentEditor
@@ -81,7 +81,7 @@ class _ArticlePages:
         try:
             await self._editor.replace(form.article(), seen=form.seen, by=page.name)
         except ValidationError as error:
-            text = describe(error.errors())
+            text = describe_errors(error.errors())
             return page.render("admin/article", status=422, error=text, form=form)
         except EditedMeanwhile as conflict:
             return _conflict(page, form, conflict)

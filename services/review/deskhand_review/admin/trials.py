@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.documents import Article, Case, Expectation, PastTicket
 from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.ids import new_id, trial_id
@@ -74,7 +74,7 @@ def trial_routes(database: Database, ticket_service: TicketService) -> APIRouter
             case = form.case()
             await ticket_service.try_out(case.id, case)
         except ValidationError as error:
-            return await render(page, form, error=describe(error.errors()))
+            return await render(page, form, error=describe_errors(error.errors()))
         except Refusal as refusal:
             return await render(page, form, error=str(refusal))
         await ticket_service.lookup.ticket(case.id, wait=WAIT_SECONDS, busy=True)

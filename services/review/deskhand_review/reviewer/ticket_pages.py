@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.enums import Stage
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
@@ -72,7 +72,9 @@ class TicketPages:
             error, may_insist = _(str(refusal)), isinstance(refusal, Disagreement)
             return await self._render(page, ticket_id, wanted, form, error, may_insist=may_insist)
         except ValidationError as invalid:
-            return await self._render(page, ticket_id, wanted, form, describe(invalid.errors()))
+            return await self._render(
+                page, ticket_id, wanted, form, describe_errors(invalid.errors())
+            )
         if not in_effect:
             pending = _("Your decision is stored, but not yet in effect.")
             return await self._render(page, ticket_id, wanted, form, pending)

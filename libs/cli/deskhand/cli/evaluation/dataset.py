@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket, TicketDocument
 from deskhand.features.importer import BadFile, read_documents
 from deskhand.features.tickets.requests import NewTicket
@@ -69,7 +69,7 @@ def read_dataset(folder: Path) -> Dataset:
             as_request(case)
         except ValidationError as error:
             where = f"{folder / 'cases.jsonl'}, case {case.id!r}"
-            raise BadFile(f"{where}: {describe(error.errors())}") from None
+            raise BadFile(f"{where}: {describe_errors(error.errors())}") from None
     return Dataset(
         name=folder.resolve().name,
         cases=cases,

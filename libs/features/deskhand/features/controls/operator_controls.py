@@ -54,8 +54,8 @@ class Controls:
 
         `name` is that of a step or an intent. The kill switch has none.
         """
-        if on and kind == "steps" and name not in self._policy.playbook.steps:
-            steps = ", ".join(self._policy.playbook.steps)
+        if on and kind == "steps" and name not in self._policy.plan_catalog.steps:
+            steps = ", ".join(self._policy.plan_catalog.steps)
             raise UnknownControl(f"No plan has a step with this name. The steps are {steps}.")
         statement = (
             self._database.insert(switches).values(kind=kind, name=name).on_conflict_do_nothing()

@@ -5,7 +5,7 @@ from typing import Any
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.infra.http_client import HttpClient, NoResponse, NotSent
 
 # A wrong token is mended in time, and the reply should then go out.
@@ -37,7 +37,7 @@ class HelpdeskClient:
         try:
             return shape.model_validate_json(await self.call("GET", path))
         except ValidationError as error:
-            problem = describe(error.errors()[:3])
+            problem = describe_errors(error.errors()[:3])
             raise TemporaryFailure(f"GET {path} gave an unexpected answer. {problem}") from None
 
     async def call(self, method: str, path: str, json: dict[str, Any] | None = None) -> bytes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.documents import Article, Document, Order
 from deskhand.contracts.ids import derive_id
 from deskhand.features.importer import article_files
@@ -151,7 +151,9 @@ def _validate[D: Document](records: Sequence[Record], kind: type[D]) -> tuple[li
                 if known is not document and known != document:
                     record.refuse(f"id: {document.id!r} is also at {first}, with other content")
             except ValidationError as error:
-                record.refuse(describe(error.errors()).replace("Field required", "it is empty"))
+                record.refuse(
+                    describe_errors(error.errors()).replace("Field required", "it is empty")
+                )
         if record.fault:
             problems.append(": ".join(filter(None, (record.place, record.fault))))
     return [document for _, document in found.values()], problems

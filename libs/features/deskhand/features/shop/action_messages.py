@@ -84,7 +84,7 @@ def with_terms(text: str, claim: Claim, policy: AfterSales) -> str:
     assert action
     items = wording.comma.join(claim.order.items)
     offered = wording.offered[action.kind].format(
-        amount=action.worth, order=action.order_id, items=items
+        amount=action.amount_text, order=action.order_id, items=items
     )
     owed = wording.sends_back if policy.terms(action.kind).send_back else wording.keeps
     terms = f"{wording.ask}\n- {offered}\n- {owed.format(items=items)}"
@@ -121,7 +121,7 @@ def _wording(language: str | None) -> _Wording:
 def _done(action: Action, language: str | None, *, by_hand: bool) -> str:
     wording = _wording(language)
     done = wording.done_by_hand if by_hand else wording.done
-    return done[action.kind].format(amount=action.worth)
+    return done[action.kind].format(amount=action.amount_text)
 
 
 def _with_paragraph(text: str, paragraph: str) -> str:

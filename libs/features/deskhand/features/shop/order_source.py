@@ -3,7 +3,7 @@
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.documents import Order
 from deskhand.features.shop.http_client import shop_http_client
 from deskhand.infra.http_client import HttpClient, HttpError
@@ -48,5 +48,5 @@ async def _fetch(http: HttpClient, url: httpx.URL, customer_id: str) -> list[Ord
     except HttpError as error:
         cause = str(error)
     except ValidationError as error:
-        cause = f"its answer is not a list of orders. {describe(error.errors()[:3])}"
+        cause = f"its answer is not a list of orders. {describe_errors(error.errors()[:3])}"
     raise OrdersUnavailable(f"shop.orders_url: {cause}")

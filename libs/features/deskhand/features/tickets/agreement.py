@@ -57,7 +57,7 @@ def refuse_doubt(ticket: TicketState, text: str, mode: ActionMode | None) -> Non
 
 
 def _kinds_made(ticket: TicketState, now: Action | None) -> set[ActionKind]:
-    return {action.kind for action in (*ticket.made, now) if action}
+    return {action.kind for action in (*ticket.done_actions, now) if action}
 
 
 def _without_items(ticket: TicketState, text: str) -> str:

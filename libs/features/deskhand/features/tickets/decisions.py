@@ -91,8 +91,8 @@ def _mandate(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
             )
     if not wanted:
         return None
-    if ticket.doubts(action) and request.round is None:
+    if ticket.has_unknown_outcome(action) and request.round is None:
         raise Conflict(
             f'The {action} may have been made. To repeat it, send the ticket\'s "round".'
         )
-    return ActionMode.REPEAT if ticket.doubts(action) else ActionMode.PERFORM
+    return ActionMode.REPEAT if ticket.has_unknown_outcome(action) else ActionMode.PERFORM

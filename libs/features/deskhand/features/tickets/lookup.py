@@ -178,8 +178,10 @@ class TicketLookup:
                 continue
             moving.add(key)
             if isinstance(payload, CustomerWrote):
-                ticket = tickets.setdefault(key, TicketState.blank(envelope, payload, traceparent))
-                ticket.hear(envelope, payload)
+                ticket = tickets.setdefault(
+                    key, TicketState.initial(envelope, payload, traceparent)
+                )
+                ticket.add_customer_message(envelope, payload)
             elif isinstance(payload, PersonTookOver) and key in tickets:
                 tickets[key].taken_over_by = tickets[key].taken_over_by or payload.by
         return [

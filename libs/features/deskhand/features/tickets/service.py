@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from deskhand.contracts.documents import Case
 from deskhand.contracts.enums import ORCHESTRATOR, Author, Cue, Source, Stage, Status
-from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope, after
+from deskhand.contracts.envelope import BROADCAST, INTAKE, Envelope, strictly_after
 from deskhand.contracts.facts import INQUIRY_LIMIT
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import (
@@ -81,8 +81,8 @@ class TicketService:
             with suppress(StoreUnavailable):  # it is accepted, so the caller must get its id
                 ticket_id = delivery.envelope.conversation_id
                 return await self.lookup.ticket(ticket_id, wait=wait, busy=True)
-        ticket = TicketState.blank(delivery.envelope, wrote, delivery.traceparent)
-        ticket.hear(delivery.envelope, wrote)
+        ticket = TicketState.initial(delivery.envelope, wrote, delivery.traceparent)
+        ticket.add_customer_message(delivery.envelope, wrote)
         return ticket
 
     async def try_out(self, ticket_id: str, case: Case) -> None:
@@ -194,7 +194,7 @@ class TicketService:
             receivers=(ORCHESTRATOR, INTAKE) if early else (ORCHESTRATOR,),
             performative=payload.performative,
             payload=payload,
-            timestamp=after(ticket.updated_at, now) if ticket else now,
+            timestamp=strictly_after(ticket.updated_at, now) if ticket else now,
         )
         asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
         receipt = None

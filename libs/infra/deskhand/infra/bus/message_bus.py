@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 import structlog
 from pydantic import ValidationError
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.contracts.envelope import Envelope
 from deskhand.infra.bus.cancellation import raise_if_cancelled
 from deskhand.infra.bus.transport import (
@@ -72,7 +72,7 @@ class Bus:
                 try:
                     envelope = Envelope.model_validate_json(record.value)
                 except ValidationError as error:
-                    await self._dead_letter(record, describe(error.errors()))
+                    await self._dead_letter(record, describe_errors(error.errors()))
                 else:
                     valid.append(Delivery(envelope, record.headers.get("traceparent", "")))
             if valid:

@@ -13,7 +13,7 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
-from deskhand.contracts.base import describe
+from deskhand.contracts.base import describe_errors
 from deskhand.infra.settings.compliance import ComplianceSettings
 from deskhand.infra.settings.console import ConsoleSettings
 from deskhand.infra.settings.embedding import EmbeddingSettings
@@ -104,7 +104,7 @@ def load_settings(**arguments: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in arguments.items() if value is not None})
     except ValidationError as error:
-        raise SetupError(f"Invalid setting. {describe(error.errors())}") from None
+        raise SetupError(f"Invalid setting. {describe_errors(error.errors())}") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise SetupError(f"deskhand.toml is not valid TOML in UTF-8: {error}") from None
     except SettingsError as error:

@@ -85,12 +85,12 @@ DEFAULT_PLAN = (
 )
 
 
-def written_out(
+def expand_plan(
     plan: Plan, named: Mapping[str, NamedPlan], *, prefix: str = "", depth: int = 0
 ) -> Steps:
-    """Each step's name begins with `prefix`, and with those of the sub-plans that it is in.
+    """Return the steps with the sub-plans written out. Raises ValueError.
 
-    Raises ValueError.
+    Each step's name begins with `prefix`, and with those of the sub-plans that it is in.
     """
     if len({entry.name for entry in plan}) < len(plan):
         raise ValueError("each step needs a name of its own")
@@ -105,7 +105,7 @@ def written_out(
             raise ValueError(f"sub-plans go more than {MAX_DEPTH} deep at {name!r}")
         else:
             inner = named[entry.plan].steps
-            parts[entry.name] = written_out(inner, named, prefix=f"{name}.", depth=depth + 1)
+            parts[entry.name] = expand_plan(inner, named, prefix=f"{name}.", depth=depth + 1)
     if unknown := {need for entry in plan for need in entry.needs} - parts.keys():
         raise ValueError(f"a step needs {min(unknown)!r}, which is not in the plan")
     steps = []
@@ -118,7 +118,7 @@ def written_out(
 
 
 def earlier_steps(steps: Sequence[Step]) -> dict[str, set[str]]:
-    """All that each step waits for, directly or not. Raises ValueError."""
+    """Return all that each step waits for, directly or not. Raises ValueError on a cycle."""
     needs = {step.name: step.needs for step in steps}
     earlier: dict[str, set[str]] = {}
     try:
@@ -129,8 +129,8 @@ def earlier_steps(steps: Sequence[Step]) -> dict[str, set[str]]:
     return earlier
 
 
-def check(steps: Steps) -> Steps:
-    """Raises ValueError unless these steps lead to one draft, and one or more checks."""
+def check_plan(steps: Steps) -> Steps:
+    """Return the steps. Raises ValueError unless they lead to one draft, and a check of it."""
     earlier = earlier_steps(steps)
     drafts = [step for step in steps if step.skill is Skill.DRAFT_REPLY]
     checks = [step for step in steps if step.skill is Skill.CHECK_DRAFT]

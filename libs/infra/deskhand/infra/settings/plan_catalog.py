@@ -10,9 +10,9 @@ from deskhand.infra.settings.plan import (
     Plan,
     Step,
     Steps,
-    check,
+    check_plan,
     earlier_steps,
-    written_out,
+    expand_plan,
 )
 
 _SUGGESTED = "suggested:"
@@ -22,6 +22,8 @@ PLANNING = Step.model_construct(
 
 
 class PlanCatalog:
+    """The main plan, the plans by intent, and the steps that a model may suggest."""
+
     def __init__(
         self,
         main: Plan,
@@ -34,12 +36,14 @@ class PlanCatalog:
         _check_skills("plan", main, lookups)
         for name, plan in named.items():
             _check_skills(f"plans.{name}", plan.steps, lookups)
-        self.main = _checked("plan", main, named, prefix="")
+        self.main = _expand_and_check("plan", main, named, prefix="")
         self.named: dict[str, Steps] = {}
         self.plan_for: dict[str | None, str] = {}
         for name, plan in named.items():
             if plan.intents:
-                self.named[name] = _checked(f"plans.{name}", plan.steps, named, prefix=f"{name}/")
+                self.named[name] = _expand_and_check(
+                    f"plans.{name}", plan.steps, named, prefix=f"{name}/"
+                )
             for intent in plan.intents:
                 if self.plan_for.setdefault(intent, name) != name:
                     raise ValueError(f"plans.{name}: the intent {intent!r} has a plan already")
@@ -73,7 +77,7 @@ class PlanCatalog:
             steps.append(self.suggestible[entry.skill].model_copy(update={"needs": needs}))
         after_all = {"needs": tuple(step.name for step in steps)}
         checks = (step for step in self.main if step.skill is Skill.CHECK_DRAFT)
-        return check((*steps, *(step.model_copy(update=after_all) for step in checks)))
+        return check_plan((*steps, *(step.model_copy(update=after_all) for step in checks)))
 
     def _check_that_the_intent_comes_first(self) -> None:
         every = [*self.main, *(step for steps in self.named.values() for step in steps)]
@@ -97,8 +101,10 @@ def _check_skills(title: str, plan: Plan, lookups: Collection[str]) -> None:
             )
 
 
-def _checked(title: str, plan: Plan, named: Mapping[str, NamedPlan], *, prefix: str) -> Steps:
+def _expand_and_check(
+    title: str, plan: Plan, named: Mapping[str, NamedPlan], *, prefix: str
+) -> Steps:
     try:
-        return check(written_out(plan, named, prefix=prefix))
+        return check_plan(expand_plan(plan, named, prefix=prefix))
     except ValueError as error:
         raise ValueError(f"{title}: {error}") from None

@@ -84,12 +84,12 @@ class Policy(BaseModel):
     }`."""
 
     @cached_property
-    def playbook(self) -> PlanCatalog:
+    def plan_catalog(self) -> PlanCatalog:
         return PlanCatalog(self.plan, self.plans, self.lookup_skills, planning=self.model_planning)
 
     @model_validator(mode="after")
     def _steps_fit_the_budget(self) -> Self:
-        for step in self.playbook.steps.values():
+        for step in self.plan_catalog.steps.values():
             if step.timeout > self.budget and step is not PLANNING:
                 raise ValueError(
                     f"plan: the timeout of {step.name!r}, {step.timeout:g} s, is longer than the "

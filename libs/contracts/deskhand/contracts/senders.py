@@ -21,7 +21,7 @@ _NEEDS_ROLE = {
     payloads.TicketRested: Role.COORDINATOR,
     payloads.TicketNoted: Role.COORDINATOR,
 }
-_SPEAKS_FOR_THE_OUTSIDE = {
+_ALLOWED_SENDERS = {
     payloads.ActionSettled: {EFFECTS},
     payloads.CustomerWrote: {GATEWAY, REVIEW},
     payloads.CustomerRated: {GATEWAY},
@@ -30,9 +30,12 @@ _SPEAKS_FOR_THE_OUTSIDE = {
 }
 
 
-def may_send(sender: str, payload: payloads.Statement) -> bool:
-    """Senders name themselves, so this guards against mistakes. Kafka's ACLs keep strangers out."""
+def may_send(sender: str, payload: payloads.BasePayload) -> bool:
+    """Return whether that service may send this payload.
+
+    Senders name themselves, so this guards against mistakes. Kafka's ACLs keep strangers out.
+    """
     kind = type(payload)
-    if kind in _SPEAKS_FOR_THE_OUTSIDE:
-        return sender in _SPEAKS_FOR_THE_OUTSIDE[kind]
+    if kind in _ALLOWED_SENDERS:
+        return sender in _ALLOWED_SENDERS[kind]
     return kind not in _NEEDS_ROLE or _NEEDS_ROLE[kind] in _ROLES.get(sender, ())
