@@ -4,8 +4,15 @@ import pytest
 from deploy.native import installation, programs
 from deploy.native.network import Network
 from deploy.native.process import Launch, Process
+from deskhand.llm import server as model_server
 from tests.conftest import require
-from tests.harness import eventually
+from tests.harness import PATIENCE, eventually
+
+
+@pytest.fixture(autouse=True)
+def _long_connect_timeout(monkeypatch):
+    """A loaded machine can stall for longer than the usual one."""
+    monkeypatch.setattr(model_server, "CONNECT_SECONDS", PATIENCE)
 
 
 @pytest.fixture(scope="session")
