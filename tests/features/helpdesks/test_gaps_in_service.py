@@ -16,7 +16,7 @@ QUESTION = "How do I track a parcel?"
 async def test_a_reply_that_is_never_stored_goes_to_a_person_in_the_end(place, helpdesk):
     talk = helpdesk.conversation()
     talk.faults.append(502)
-    with patch.object(helpdesk_sender, "PERSISTENCE", timedelta(0)):
+    with patch.object(helpdesk_sender, "MAX_POSTING_TIME", timedelta(0)):
         await helpdesk.customer_writes(talk, QUESTION)
         assert (await place.settled(helpdesk, talk))["log"][0] == "replied failed"
     assert (talk.replies, helpdesk.with_people(talk)) == ([], True)
@@ -48,7 +48,9 @@ async def test_a_person_is_not_talked_over_while_their_takeover_waits_to_be_deli
         return any(entry["detail"] or not entry["due_at"] for entry in log["items"])
 
     with patch.object(
-        helpdesk_sender.Messenger, "_step_aside", side_effect=helpdesk_sender.NotNow("Down.")
+        helpdesk_sender.HelpdeskSender,
+        "_hand_over",
+        side_effect=helpdesk_sender.TemporaryFailure("Down."),
     ):
         await chatwoot.agent_writes(talk, "I will look into it myself.")
         await place.tickets(chatwoot, talk)
