@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.message_reading import parse_message
 from deskhand.features.tickets.requests import NewMessage, NewTicket
 from tests.hard_tickets.test_reading import read, wording
 from tests.hard_tickets.test_silence import ANSWER, HISTORY, ticket_with
@@ -46,7 +46,7 @@ def test_forwarded_text_is_the_question_and_never_the_customers_own_request(mail
     question = EN if EN in mail else ZH
     for note in NOTES[question]:
         for ticket in (None, ticket_with(ANSWER)):
-            wrote = understand(NewMessage(body=f"{note}\n\n{mail}"), None, None, ticket=ticket)
+            wrote = parse_message(NewMessage(body=f"{note}\n\n{mail}"), None, None, ticket=ticket)
             assert wrote.cleaned == question, note
             assert {"forwarded", "abridged"} <= set(wrote.cues)
 
@@ -98,7 +98,7 @@ def test_a_forward_with_no_header_is_not_the_customers_own_request_either(subjec
     ],
 )
 def test_history_is_not_taken_for_a_forward(note, history):
-    wrote = understand(
+    wrote = parse_message(
         NewMessage(body=f"{note}\n{history}"), None, None, ticket=ticket_with(ANSWER)
     )
     assert (wrote.cleaned, "forwarded" in wrote.cues) == (note, False)
@@ -107,7 +107,7 @@ def test_history_is_not_taken_for_a_forward(note, history):
 def test_a_reply_that_only_quotes_us_has_no_text():
     assert (
         "no_text"
-        in understand(NewMessage(body=HISTORY), None, None, ticket=ticket_with(ANSWER)).cues
+        in parse_message(NewMessage(body=HISTORY), None, None, ticket=ticket_with(ANSWER)).cues
     )
 
 
@@ -123,7 +123,7 @@ def test_a_reply_that_only_quotes_us_has_no_text():
 )
 def test_a_subject_alone_is_the_question(fields):
     subject = "I want to talk to a human"
-    wrote = understand(NewTicket(subject=subject, **fields), subject, None)
+    wrote = parse_message(NewTicket(subject=subject, **fields), subject, None)
     assert (wrote.cleaned, wrote.cues[0]) == (subject, "wants_person")
 
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from deskhand.contracts.documents import PastTicket
 from deskhand.features.importer import Options, read_documents
-from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.message_reading import parse_message
 from deskhand.features.tickets.requests import NewMessage, NewTicket
 from tests.hard_tickets.test_silence import ANSWER, ticket_with
 
 
 def read(body, subject=None, **fields):
-    return understand(NewTicket(body=body, subject=subject, **fields), subject, None)
+    return parse_message(NewTicket(body=body, subject=subject, **fields), subject, None)
 
 
 def wording(body, **fields):
@@ -167,7 +167,7 @@ def test_the_longest_message_takes_no_time_to_speak_of(format):
     for piece in PIECES if format == "text" else PIECES[-7:]:
         body = f"a\n{piece * (299_990 // len(piece))}a"
         started = time.thread_time()
-        understand(NewMessage(body=body, format=format), None, None, ticket=ticket_with(ANSWER))
+        parse_message(NewMessage(body=body, format=format), None, None, ticket=ticket_with(ANSWER))
         assert time.thread_time() - started < 2, piece
 
 

@@ -6,7 +6,7 @@ from textwrap import indent
 import pytest
 
 from deskhand.contracts.conversation import Message
-from deskhand.features.tickets.message_reading import read
+from deskhand.features.tickets.message_reading import read_message
 from deskhand.features.tickets.requests import NewMessage
 from tests.orchestrator.life import Life
 
@@ -41,7 +41,7 @@ def ticket_with(*messages):
 )
 async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, body):
     assert not {"automatic", "sounds_automatic"} & {
-        *(await read(NewMessage(body=body), subject, None)).cues
+        *(await read_message(NewMessage(body=body), subject, None)).cues
     }
 
 
@@ -86,10 +86,14 @@ async def test_a_customer_who_sounds_like_an_autoresponder_is_heard(subject, bod
     ],
 )
 async def test_thanks_hide_no_words_below_them(body, is_only_thanks):
-    wrote = await read(NewMessage(body=body), None, None, ticket=ticket_with(QUESTION, ANSWER))
+    wrote = await read_message(
+        NewMessage(body=body), None, None, ticket=ticket_with(QUESTION, ANSWER)
+    )
     assert ("thanks" in wrote.cues) == is_only_thanks
 
 
 async def test_thanks_do_not_hide_an_attachment():
     request = NewMessage(body="Thanks", has_attachments=True)
-    assert (await read(request, None, None, ticket=ticket_with(ANSWER))).cues == ("abridged",)
+    assert (await read_message(request, None, None, ticket=ticket_with(ANSWER))).cues == (
+        "abridged",
+    )

@@ -7,7 +7,7 @@ from deskhand.contracts.facts import Reply
 from deskhand.contracts.ids import new_id
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.autonomy.state import AutonomyState
-from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.message_reading import parse_message
 from deskhand.features.tickets.requests import NewMessage
 from deskhand.infra.settings import Policy
 from deskhand_orchestrator.machine.advance import advance
@@ -38,7 +38,7 @@ class Life:
         self.routes = {name: Route(name, (name,)) for name in self.policy.plan_catalog.steps}
         self.routes |= routes or {}
         self.now, self.said = NOON, []
-        first = understand(NewMessage(body=body, settle=settle), subject, customer)
+        first = parse_message(NewMessage(body=body, settle=settle), subject, customer)
         self.first = envelope(first, conversation_id=id or new_id())
         self.ticket = TicketState.initial(self.first, self.first.payload, TRACEPARENT)
         self.apply(self.first)
@@ -61,7 +61,7 @@ class Life:
 
     def message(self, body, **fields):
         request = NewMessage(body=body, **fields)
-        return self.from_a_person(understand(request, None, None, ticket=self.ticket))
+        return self.from_a_person(parse_message(request, None, None, ticket=self.ticket))
 
     def rate(self, helpful):
         return self.from_a_person(payloads.CustomerRated(feedback={"helpful": helpful}))

@@ -8,9 +8,9 @@ from deskhand.contracts.enums import EFFECTS
 from deskhand.features.deliveries.log import DeliveryLog
 from deskhand.features.deliveries.outbox import Outbox
 from deskhand.features.helpdesks import connectors
+from deskhand.features.helpdesks.links import HelpdeskLinks
 from deskhand.features.tickets import TicketService
 from deskhand.features.tickets.service import SWEEP_SECONDS
-from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 from deskhand_effects.delivery_worker import DeliveryWorker

@@ -20,10 +20,10 @@ from deskhand.features.helpdesks.http_client import (
     Refused,
     TemporaryFailure,
 )
-from deskhand.features.helpdesks.inbox import SOMEBODY, letter_key
+from deskhand.features.helpdesks.inbox import SOMEBODY, message_key
+from deskhand.features.helpdesks.links import HelpdeskLink, HelpdeskLinks
 from deskhand.features.tickets import TicketService
 from deskhand.infra.settings.helpdesks import HelpdeskSettings
-from deskhand.infra.store.helpdesk_links import HelpdeskLink, HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome
 
 MAX_POSTING_TIME = timedelta(minutes=10)
@@ -68,7 +68,7 @@ class HelpdeskSender:
             )
         try:
             return await self._apply_event(
-                delivery, event, await self._connector.look(link.reference)
+                delivery, event, await self._connector.fetch(link.reference)
             )
         except Refused as error:
             return SendOutcome(DeliveryState.FAILED, str(error))
@@ -103,7 +103,7 @@ class HelpdeskSender:
             await self._note(delivery, snapshot, notes.handed_off(data))
             # A draft that tells of an action must not be one click from being sent without it.
             plain = data.draft.text if data.draft and not data.draft.action else None
-            await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE, plain)
+            await self._connector.set_status(snapshot, TargetStatus.WITH_PEOPLE, plain)
             return _SENT
         if data.message and (
             failure := await self._reply(delivery, snapshot, data, data.message.text)
@@ -112,7 +112,7 @@ class HelpdeskSender:
         links = await self._links.of_conversation(snapshot.reference)
         current = ticket.round == data.round and await self._has_every_message(snapshot)
         if links[-1].ticket_id == ticket.id and (status := _target_status(data, current=current)):
-            await self._connector.settle(snapshot, status)
+            await self._connector.set_status(snapshot, status)
         return _SENT
 
     async def _has_every_message(self, snapshot: ConversationSnapshot) -> bool:
@@ -120,8 +120,8 @@ class HelpdeskSender:
 
         A message whose report was lost must not be closed with the ticket.
         """
-        return snapshot.last_letter is None or await self._tickets.has_accepted(
-            letter_key(self._connector, snapshot.reference, snapshot.last_letter)
+        return snapshot.last_incoming is None or await self._tickets.has_accepted(
+            message_key(self._connector, snapshot.reference, snapshot.last_incoming)
         )
 
     async def _reply(
@@ -136,11 +136,11 @@ class HelpdeskSender:
             failure = SendOutcome(DeliveryState.UNKNOWN, "It may have arrived. A person was asked.")
         else:
             return None
-        if (mark := f"{delivery.id}-note") not in snapshot.marks:
+        if (mark := f"{delivery.id}-note") not in snapshot.delivery_ids:
             note = notes.undelivered(data, text, certain=failure.state is DeliveryState.FAILED)
             with suppress(Refused, OutcomeUnknown):
                 await self._connector.note(snapshot, note, mark)
-        await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE)
+        await self._connector.set_status(snapshot, TargetStatus.WITH_PEOPLE)
         return failure
 
     async def _hand_over(
@@ -151,8 +151,8 @@ class HelpdeskSender:
         A conversation left in the bot's queue would be seen by nobody.
         """
         if self._connector.has_bot_queue and not snapshot.finished:
-            await self._connector.settle(snapshot, TargetStatus.WITH_PEOPLE)
-        if warning := notes.untold_actions(data):
+            await self._connector.set_status(snapshot, TargetStatus.WITH_PEOPLE)
+        if warning := notes.actions_warning(data):
             await self._note(delivery, snapshot, warning)
         return _SENT
 
@@ -194,7 +194,7 @@ class HelpdeskSender:
 
 
 def _has_arrived(delivery: PendingDelivery, snapshot: ConversationSnapshot) -> bool:
-    return delivery.arrived or delivery.id in snapshot.marks
+    return delivery.arrived or delivery.id in snapshot.delivery_ids
 
 
 def _current_owner(
@@ -208,7 +208,7 @@ def _current_owner(
     """
     reviewed = data.in_review or data.by
     answered = snapshot.first_answered_at >= int(ticket.messages[0].at.timestamp())
-    elsewhere = answered or snapshot.finished or (snapshot.attended and not reviewed)
+    elsewhere = answered or snapshot.finished or (snapshot.in_human_queue and not reviewed)
     return ticket.taken_over_by or snapshot.person or (SOMEBODY if elsewhere else None)
 
 

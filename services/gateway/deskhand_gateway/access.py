@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may. A call needs the scope `admin` unless it names others."""
+"""Authenticates and authorises calls. A call needs the scope `admin` unless it names others."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -16,13 +16,13 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _Identify = Callable[[], Awaitable[Caller | None]]
 
 
-def open_to(*scopes: Scope) -> dict[str, Any]:
-    """A route's `openapi_extra`. The guard goes by it, so the description cannot be out of date."""
+def requires_scope(*scopes: Scope) -> dict[str, Any]:
+    """Return a route's `openapi_extra`, which both documents and enforces its scopes."""
     return {SCOPES: list(scopes)}
 
 
 class Guard(HTTPBearer):
-    """The dependency of every call under /v1."""
+    """Checks the API key and its scopes, as the dependency of every call under /v1."""
 
     def __init__(self, keys: ApiKeys) -> None:
         about = f"An API key with the scope `admin`, or with one of the call's `{SCOPES}`."

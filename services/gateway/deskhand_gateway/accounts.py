@@ -27,7 +27,7 @@ def account_routes(database: Database, keys: ApiKeys) -> APIRouter:
 
     @router.get("/users")
     async def list_users() -> Page[User]:
-        """Everyone who has an account for the console, in order of name."""
+        """List everyone who has an account for the console, in order of name."""
         return Page(items=await users.all(), next_cursor=None)
 
     @router.post("/users", status_code=201)
@@ -36,28 +36,28 @@ def account_routes(database: Database, keys: ApiKeys) -> APIRouter:
 
     @router.patch("/users/{name}")
     async def change_user(name: str, request: UserChange, by: By) -> User:
-        """The last admin can be neither disabled nor made a reviewer."""
+        """Change a user. The last admin can be neither disabled nor made a reviewer."""
         return await users.change(name, request, by=by)
 
     @router.delete("/users/{name}", status_code=204)
     async def delete_user(name: str, by: By) -> None:
-        """Their sessions end. Their name stays on what they did."""
+        """Delete a user and end their sessions. Their name stays on what they did."""
         await users.delete(name, by=by)
 
     @router.get("/keys")
     async def list_keys() -> Page[ApiKey]:
-        """The oldest first. `DESKHAND_API_KEY` is not among them."""
+        """List the API keys, the oldest first. `DESKHAND_API_KEY` is not among them."""
         return Page(items=await keys.all(), next_cursor=None)
 
     @router.post("/keys", status_code=201)
     async def issue_key(request: NewKey, response: Response, by: By) -> IssuedKey:
-        """The answer is the only place where the key is ever shown."""
+        """Issue an API key. The response is the only place where it is ever shown."""
         response.headers["Cache-Control"] = "no-store"
         return await keys.issue(request, by=by)
 
     @router.delete("/keys/{id}", status_code=204)
     async def revoke_key(id: Label, by: By) -> None:
-        """Every replica refuses it within a second."""
+        """Revoke an API key. Every replica refuses it within a second."""
         await keys.revoke(id, by=by)
 
     @router.get("/audit")
@@ -67,7 +67,7 @@ def account_routes(database: Database, keys: ApiKeys) -> APIRouter:
         by: OptionalLabel = None,
         subject: OptionalLabel = None,
     ) -> Page[AuditEntry]:
-        """Who changed what, the newest first. Decisions on a ticket are in its trail."""
+        """List who changed what, the newest first. Decisions on a ticket are in its trail."""
         found = await audit.page(before=cursor, limit=limit + 1, by=by, subject=subject)
         return page_of(found, limit)
 

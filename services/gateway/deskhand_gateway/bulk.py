@@ -14,8 +14,8 @@ from deskhand.features.accounts import Caller, Scope
 from deskhand.features.tickets import TicketService
 from deskhand.features.tickets.requests import NewTicket
 from deskhand.infra.store import StoreUnavailable
-from deskhand_gateway.access import Calling, open_to
-from deskhand_gateway.parameters import IdempotencyKey, Wait, own_key
+from deskhand_gateway.access import Calling, requires_scope
+from deskhand_gateway.parameters import IdempotencyKey, Wait, caller_scoped_key
 from deskhand_gateway.views import View, view
 
 MAX_TICKETS = 500
@@ -27,7 +27,7 @@ class BulkTicket(NewTicket):
     """As the header of a single call. By default the bulk call's header, a colon and the index."""
 
 
-def _or_its_error(item: object, validate: ValidatorFunctionWrapHandler) -> object:
+def _validate_or_error(item: object, validate: ValidatorFunctionWrapHandler) -> object:
     try:
         return validate(item)
     except ValidationError as error:
@@ -36,7 +36,8 @@ def _or_its_error(item: object, validate: ValidatorFunctionWrapHandler) -> objec
 
 class BulkRequest(Contract):
     tickets: Annotated[
-        list[Annotated[BulkTicket, WrapValidator(_or_its_error)]], Field(max_length=MAX_TICKETS)
+        list[Annotated[BulkTicket, WrapValidator(_validate_or_error)]],
+        Field(max_length=MAX_TICKETS),
     ]
 
 
@@ -54,7 +55,7 @@ class BulkResults(Contract):
     """In the order of the request."""
 
 
-def bulk_routes(desk: TicketService) -> APIRouter:
+def bulk_routes(ticket_service: TicketService) -> APIRouter:
     router = APIRouter(tags=["tickets"])
 
     async def open_one(
@@ -64,17 +65,17 @@ def bulk_routes(desk: TicketService) -> APIRouter:
             return BulkResult(
                 status=HTTPStatus.UNPROCESSABLE_ENTITY, error=describe_errors(item.errors())
             )
-        key = own_key(caller, item.idempotency_key or default_key)
+        key = caller_scoped_key(caller, item.idempotency_key or default_key)
         request = NewTicket(**item.model_dump(exclude={"idempotency_key"}, exclude_unset=True))
         try:
-            ticket = await desk.open(request, key=key, wait=wait)
+            ticket = await ticket_service.open(request, key=key, wait=wait)
         except Refusal as refusal:
             return BulkResult(status=refusal.status, error=str(refusal))
         except StoreUnavailable:
             return BulkResult(status=HTTPStatus.SERVICE_UNAVAILABLE, error=UNAVAILABLE)
         return BulkResult(status=HTTPStatus.CREATED, ticket=view(ticket, caller))
 
-    @router.post("/tickets/bulk", openapi_extra=open_to(Scope.SUBMIT))
+    @router.post("/tickets/bulk", openapi_extra=requires_scope(Scope.SUBMIT))
     async def create_tickets(
         request: BulkRequest, caller: Calling, key: IdempotencyKey = None, wait: Wait = 0
     ) -> BulkResults:

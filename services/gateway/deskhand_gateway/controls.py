@@ -30,12 +30,12 @@ def control_routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/switches")
     async def get_switches() -> Switches:
-        """Those set here or in the console. They hold on top of the configuration."""
+        """Get the switches set here or in the console. They override the configuration."""
         return await controls.switches()
 
     @router.put("/switches/autonomy-off")
     async def switch_autonomy_off(position: Position, by: By) -> Switches:
-        """The kill switch: while it is on, every draft waits for a person."""
+        """Set the kill switch. While it is on, every draft waits for a person."""
         return await controls.switch("autonomy_off", on=position.on, by=by)
 
     @router.put("/switches/steps/{name:path}")
@@ -50,7 +50,7 @@ def control_routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/rollouts")
     async def list_rollouts() -> Page[RolloutReport]:
-        """Each candidate, its phase, and how it compared as a shadow."""
+        """List each candidate, its phase, and how it compared as a shadow."""
         return Page(items=await controls.rollouts(), next_cursor=None)
 
     @router.put("/rollouts/{agent}")

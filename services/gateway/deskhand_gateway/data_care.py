@@ -42,7 +42,7 @@ class DataCare:
         async def list_erasures(
             limit: Limit = 50, cursor: Identifier | None = None
         ) -> Page[Erasure]:
-            """The newest first. None says whom it was for."""
+            """List the erasures, the newest first. None says whom it was for."""
             return page_of(await erasures.page(before=cursor, limit=limit + 1), limit)
 
         @router.get("/{id}")

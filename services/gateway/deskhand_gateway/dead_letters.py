@@ -30,7 +30,7 @@ class DeadLetterRelay:
         ]
 
     async def _list(self, records: Sequence[BusRecord]) -> None:
-        await self._letters.add([_letter(record) for record in records])
+        await self._letters.add([_dead_letter(record) for record in records])
 
     async def _redrive(self) -> None:
         self._gauge.set(listed := await self._letters.count())
@@ -49,7 +49,7 @@ class DeadLetterRelay:
             await self._letters.remove([letter.id for letter in letters], only_redriving=True)
 
 
-def _letter(record: BusRecord) -> DeadLetter:
+def _dead_letter(record: BusRecord) -> DeadLetter:
     def header(name: str, default: str = "") -> str:
         return str(clean(record.headers.get(name, default)))
 

@@ -12,16 +12,16 @@ from deskhand.features.accounts import Scope
 from deskhand.features.controls.document_editor import DocumentEditor
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
-from deskhand_gateway.access import By, open_to
+from deskhand_gateway.access import By, requires_scope
 from deskhand_gateway.views import Limit, Page, page_of
 
 
 def document_routes(database: Database, kind: type[Document]) -> APIRouter:
-    """The same five calls for each collection. Ids may contain slashes."""
+    """Return the five routes of a collection. Ids may contain slashes."""
     name = kind.collection
     collection, editor = Collection(database, kind), DocumentEditor(database)
-    writers = open_to(Scope.DOCUMENTS)
-    readers = open_to(Scope.DOCUMENTS, Scope.REVIEW) if kind is Article else writers
+    writers = requires_scope(Scope.DOCUMENTS)
+    readers = requires_scope(Scope.DOCUMENTS, Scope.REVIEW) if kind is Article else writers
     router = APIRouter(prefix=f"/{name}", tags=[name])
     page: Any = Page.__class_getitem__(kind)
     content: Any = create_model(f"{kind.__name__}Content", __base__=kind, id=(OptionalLabel, None))
@@ -42,7 +42,7 @@ def document_routes(database: Database, kind: type[Document]) -> APIRouter:
 
     @router.get("", name=f"list_{name}", response_model=page, openapi_extra=readers)
     async def list_(limit: Limit = 50, cursor: OptionalLabel = None) -> Page[Document]:
-        """In order of id."""
+        """List the documents in order of id."""
         return page_of(await collection.page(after=cursor, limit=limit + 1), limit)
 
     @router.get("/{id:path}", name=f"get_from_{name}", response_model=kind, openapi_extra=readers)

@@ -12,7 +12,7 @@ from fastapi.sse import EventSourceResponse
 from deskhand.features.accounts import Scope
 from deskhand.features.tickets import TicketService, UnknownTicket
 from deskhand.infra.store import StoreUnavailable
-from deskhand_gateway.access import By, Recheck, open_to
+from deskhand_gateway.access import By, Recheck, requires_scope
 from deskhand_gateway.views import View, view
 
 MAX_STREAMS = 500
@@ -21,13 +21,13 @@ MAX_STREAMS = 500
 Seconds = Annotated[float, Query(gt=0, le=600, description="How long the stream stays open.")]
 
 
-def event_routes(desk: TicketService) -> APIRouter:
+def event_routes(ticket_service: TicketService) -> APIRouter:
     router = APIRouter(tags=["tickets"])
     streams = Counter[str]()
 
     async def admit(id: str, by: By) -> AsyncIterator[None]:
-        """Runs before the stream begins, while a refusal can still have its status."""
-        await desk.lookup.ticket(id)
+        """Check the request before the stream begins, while a refusal can have its status."""
+        await ticket_service.lookup.ticket(id)
         if streams[by] >= MAX_STREAMS:
             detail = f"This key has {MAX_STREAMS} streams open, which is the limit."
             raise HTTPException(429, detail, {"Retry-After": "5"})
@@ -41,16 +41,16 @@ def event_routes(desk: TicketService) -> APIRouter:
         "/tickets/{id}/events",
         response_class=EventSourceResponse,
         dependencies=[Depends(admit)],
-        openapi_extra=open_to(Scope.SUBMIT, Scope.REVIEW),
+        openapi_extra=requires_scope(Scope.SUBMIT, Scope.REVIEW),
     )
     async def follow_ticket(
         id: str, recheck: Recheck, seconds: Seconds = 300
     ) -> AsyncIterator[View]:
-        """The whole ticket now, and again when it has changed. If the stream ends, call again."""
+        """Stream the whole ticket, now and on each change. If the stream ends, call again."""
         deadline = asyncio.get_running_loop().time() + seconds
         shown = None
         with suppress(StopAsyncIteration, TimeoutError, StoreUnavailable, UnknownTicket):
-            async with aclosing(desk.lookup.watch(id)) as states:
+            async with aclosing(ticket_service.lookup.watch(id)) as states:
                 ticket = await anext(states)
                 while caller := await recheck():
                     if (current := view(ticket, caller)) != shown:

@@ -25,29 +25,29 @@ class DeliveryQuery(DeliveryFilter):
     cursor: Identifier | None = None
 
 
-def hook_routes(runtime: Runtime, desk: TicketService) -> APIRouter:
-    """These take a signature in place of an API key."""
+def hook_routes(runtime: Runtime, ticket_service: TicketService) -> APIRouter:
+    """Return the routes for helpdesks' webhooks, which take a signature in place of an API key."""
     router = APIRouter(tags=["helpdesks"], responses=PROBLEM_RESPONSES)
     inboxes = {
-        connector.name: Inbox(connector, desk, runtime.database)
+        connector.name: Inbox(connector, ticket_service, runtime.database)
         for connector in connectors(runtime.settings.helpdesks)
     }
 
     @router.post("/hooks/{helpdesk}", status_code=204)
     async def hear_from_helpdesk(helpdesk: str, request: Request) -> None:
-        """For `chatwoot` or `zammad` to call, with its own payload and signature."""
+        """Receive a webhook from `chatwoot` or `zammad`, with its own payload and signature."""
         inbox, body = inboxes.get(helpdesk), await request.body()
-        if not (inbox and inbox.connector.is_genuine(request.headers, body)):
+        if not (inbox and inbox.connector.has_valid_signature(request.headers, body)):
             raise HTTPException(401, "The signature is wrong, or this helpdesk is not configured.")
         try:
-            heard = inbox.connector.read(body)
+            event = inbox.connector.parse_event(body)
         except ValidationError as error:
             raise HTTPException(422, describe_errors(error.errors())) from None
         except ValueError as error:
             raise HTTPException(422, str(error)) from None
         try:
-            if heard:
-                await inbox.hear(heard)
+            if event:
+                await inbox.handle(event)
         except StoreUnavailable:  # Chatwoot calls again after a 500, but not after a 503
             raise HTTPException(500, "The database is unavailable. Try again.") from None
 
@@ -60,7 +60,7 @@ def delivery_routes(runtime: Runtime) -> APIRouter:
 
     @router.get("/deliveries")
     async def list_deliveries(query: Annotated[DeliveryQuery, Query()]) -> Page[LoggedDelivery]:
-        """What was sent to webhooks and helpdesks, or is to be, the newest first."""
+        """List what was sent to webhooks and helpdesks, or is to be, the newest first."""
         found = await log.page(query, before=query.cursor, limit=query.limit + 1)
         return page_of(found, query.limit)
 

@@ -42,12 +42,16 @@ def operation_routes(database: Database) -> APIRouter:
 
     @router.get("/agents")
     async def list_agents() -> Page[Replica]:
-        """Every replica that is alive, and those that died lately."""
+        """List every replica that is alive, and those that died lately."""
         heartbeats, schemas = await registry.heartbeats(), await registry.schemas()
         now = datetime.now(UTC)
         replicas = [
-            Replica(**dict(beat), alive=beat.is_alive(now), schemas=schemas.get(beat.replica, {}))
-            for beat in heartbeats
+            Replica(
+                **dict(heartbeat),
+                alive=heartbeat.is_alive(now),
+                schemas=schemas.get(heartbeat.replica, {}),
+            )
+            for heartbeat in heartbeats
         ]
         return Page(items=replicas, next_cursor=None)
 
@@ -55,7 +59,7 @@ def operation_routes(database: Database) -> APIRouter:
     async def list_dead_letters(
         limit: Limit = 50, cursor: Identifier | None = None
     ) -> Page[DeadLetterView]:
-        """The messages that could not be handled, in order of id."""
+        """List the messages that could not be handled, in order of id."""
         found = await letters.page(after=cursor, limit=limit + 1)
         items = [
             DeadLetterView(

@@ -21,6 +21,6 @@ IdempotencyKey = Annotated[
 ]
 
 
-def own_key(caller: Caller, key: str | None) -> str | None:
-    """Each caller has idempotency keys of its own, so none can replay another's request."""
+def caller_scoped_key(caller: Caller, key: str | None) -> str | None:
+    """Scope an idempotency key to its caller, so that none can replay another's request."""
     return key and f"{caller.name}:{key}"

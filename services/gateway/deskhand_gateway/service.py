@@ -21,7 +21,7 @@ from deskhand.shell.http_errors import PROBLEM_RESPONSES
 from deskhand.shell.service import Loop
 from deskhand_gateway.access import Guard
 from deskhand_gateway.accounts import account_routes
-from deskhand_gateway.autonomy import oversight_routes
+from deskhand_gateway.autonomy import autonomy_routes
 from deskhand_gateway.bulk import bulk_routes
 from deskhand_gateway.case_runner import CaseRunner
 from deskhand_gateway.controls import control_routes
@@ -43,16 +43,16 @@ class Gateway(Service):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._keys = ApiKeys(runtime.database, runtime.settings)
-        self._desk = TicketService(runtime, service=self.name)
+        self._ticket_service = TicketService(runtime, service=self.name)
         self._undertaker = DeadLetterRelay(runtime)
         self._caretaker = DataCare(runtime)
         self._record = VerdictStore(runtime.database, runtime.settings.max_error)
-        self._examiner = CaseRunner(runtime, self._desk, self._record)
+        self._examiner = CaseRunner(runtime, self._ticket_service, self._record)
         Gauge(
             "deskhand_backlog",
             "Accepted messages that wait to be let in.",
             registry=runtime.observer.registry,
-        ).set_function(lambda: self._desk.intake.backlog)
+        ).set_function(lambda: self._ticket_service.intake.backlog)
 
     @override
     def mount(self, app: FastAPI) -> None:
@@ -60,19 +60,19 @@ class Gateway(Service):
             prefix="/v1", dependencies=[Depends(Guard(self._keys))], responses=PROBLEM_RESPONSES
         )
         for routes in (customer_routes, bulk_routes, event_routes, reviewer_routes):
-            api.include_router(routes(self._desk))
+            api.include_router(routes(self._ticket_service))
         for kind in (Article, PastTicket, Case, Order):
             api.include_router(document_routes(self.runtime.database, kind))
         api.include_router(operation_routes(self.runtime.database))
         api.include_router(
-            oversight_routes(self.runtime.database, self.runtime.settings, self._record)
+            autonomy_routes(self.runtime.database, self.runtime.settings, self._record)
         )
         api.include_router(account_routes(self.runtime.database, self._keys))
         api.include_router(control_routes(self.runtime))
         api.include_router(delivery_routes(self.runtime))
         api.include_router(self._caretaker.routes())
         app.include_router(api)
-        app.include_router(hook_routes(self.runtime, self._desk))
+        app.include_router(hook_routes(self.runtime, self._ticket_service))
 
     @override
     async def prepare(self) -> None:
@@ -83,23 +83,23 @@ class Gateway(Service):
 
     @override
     async def warm_up(self) -> None:
-        """With every agent in this process, the first ticket can already have what cases earn."""
+        """Run the trials early if every agent is in this process, so the first ticket gains."""
         if not self.runtime.bus.transport.durable:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._examiner.examine(), WARM_UP_SECONDS)
+                await asyncio.wait_for(self._examiner.run_trials(), WARM_UP_SECONDS)
 
     @override
     def closing(self) -> None:
-        self._desk.lookup.stop_waiting()
+        self._ticket_service.lookup.stop_waiting()
 
     @override
     def loops(self) -> Sequence[Loop]:
-        examining = repeat(self._examiner.examine, every=self.runtime.settings.load.heartbeat)
+        trials_loop = repeat(self._examiner.run_trials, every=self.runtime.settings.load.heartbeat)
         loops = [
-            *self._desk.loops(),
+            *self._ticket_service.loops(),
             *self._undertaker.loops(),
             *self._caretaker.loops(),
-            examining,
+            trials_loop,
         ]
         return [*loops, self._accept_additions()] if self.runtime.settings.demo else loops
 

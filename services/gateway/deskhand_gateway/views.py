@@ -165,6 +165,6 @@ class Page[Item](Contract):
 
 
 def page_of[Keyed: _HasId](found: Sequence[Keyed], limit: int) -> Page[Keyed]:
-    """`found` is sorted by id, and was fetched with `limit` + 1 to see whether more follow."""
+    """Return a page of `found`, which is sorted by id and was fetched with `limit` + 1."""
     next_cursor = found[limit - 1].id if len(found) > limit else None
     return Page(items=list(found[:limit]), next_cursor=next_cursor)

@@ -18,9 +18,9 @@ from deskhand.features.deliveries.outbox import (
     Outbox,
     PendingDelivery,
 )
+from deskhand.features.helpdesks.links import HelpdeskLinks
 from deskhand.infra.settings import Settings, SetupError, load_settings
 from deskhand.infra.settings.retry_policy import RetryPolicy
-from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand_effects.delivery_worker import SendOutcome, schedule
 from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.projections.outbound_events import OutboundEvents, events_in

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from unittest.mock import patch
 
 from deskhand.contracts.documents import Order
+from deskhand.features.helpdesks.links import HelpdeskLinks
 from deskhand.infra.store.documents import Collection
-from deskhand.infra.store.helpdesk_links import HelpdeskLinks
 from deskhand_effects import delivery_worker
 from tests import scripted
 from tests.builders import order

@@ -1,4 +1,4 @@
-"""What a message says about the conversation itself, in English and Chinese.
+"""Finds what a message says about the conversation itself, in English and Chinese.
 
 A cue that is missed costs little: the ticket takes its usual course. A false one could silence a
 customer. So the cues that do so must account for the whole message.
@@ -36,7 +36,7 @@ _WANTS_PERSON = any_of(
     "(?:人工(?!智能|费|成本|审核|翻译|录入|安装|草|湖)|真人(?!秀|模特|图|照)|活人|经理|主管)",
     r"^人工(?:客服|服务)?[呢吗啊]?\W*$|[跟和与](?:真人|人工客服|人工)(?:说|聊|沟通|对话|谈)",
 )
-_NOT_THAT = any_of(
+_NEGATION = any_of(
     r"(?:n't|\b(?:dont|not|no|never|without))(?: (?:really|even|need|want|have|to))* ?$",
     "(?:不[想要用需必]?要?|无需|别)(?:再|给我|帮我)?$",
 )
@@ -86,7 +86,7 @@ _ASKS = any_of(
     r"\bi(?: want| need| would like|'d like)\b|\b(?:can|could) (?:i|you)\b",
     "怎么|怎样|如何|哪|多久|多少|什么|吗|请问|我[想要]",
 )
-_LEANS = any_of(
+_NEEDS_CONTEXT = any_of(
     r"\b(?:it|that|this|them|they|these|those|there|one|same|instead|then|you (?:said|mean))\b",
     r"\A(?:and|but|or|so|what about|how about|what if)\b",
     "[它这那]|刚才|上面|[你您]说|然后|呢",
@@ -98,7 +98,7 @@ _NEW_MATTER = any_of(
 
 
 def cues_in(text: str, *, follows: bool) -> Iterator[Cue]:
-    """Most cues mean something only in a message that `follows` others."""
+    """Yield a message's cues. Most mean something only in one that `follows` others."""
     text = normalised(text)
     if _ANYONE.search(text) and _wants_a_person(text):
         yield Cue.WANTS_PERSON
@@ -114,13 +114,13 @@ def cues_in(text: str, *, follows: bool) -> Iterator[Cue]:
 
 def _wants_a_person(text: str) -> bool:
     return any(
-        not _NOT_THAT.search(text[max(0, found.start() - 30) : found.start()])
+        not _NEGATION.search(text[max(0, found.start() - 30) : found.start()])
         for found in _WANTS_PERSON.finditer(text)
     )
 
 
 def _pleasantry(text: str) -> Cue | None:
-    """Only if the message is nothing else. "I'll try, thanks" does not say that it helped."""
+    """Return the cue of a message that is only a pleasantry. "I'll try, thanks" is no verdict."""
     if len(text) > LONGEST_THANKS:
         return None
     found = list(_PLEASANTRY.finditer(text))
@@ -137,4 +137,4 @@ def _pleasantry(text: str) -> Cue | None:
 def _stands_alone(text: str) -> bool:
     if _NEW_MATTER.search(text):
         return True
-    return length(text) >= 3 and bool(words(text)) and not _LEANS.search(text)
+    return length(text) >= 3 and bool(words(text)) and not _NEEDS_CONTEXT.search(text)

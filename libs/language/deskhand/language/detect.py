@@ -1,4 +1,4 @@
-"""Which language a text is in."""
+"""Detects the language of a text."""
 
 import re
 from functools import cache
@@ -31,7 +31,7 @@ _LOADING = Lock()
 
 
 def language_of(text: str) -> str:
-    """An ISO 639 code. A text too short to tell is English.
+    """Return the ISO 639 code of a text's language. A text too short to tell is English.
 
     Chinese tickets quote English errors and product names, so a third of the words is enough.
     """
@@ -51,7 +51,7 @@ def language_of(text: str) -> str:
 
 
 def _is_plainly_english(words: list[str]) -> bool:
-    """Both halves must be, because a ticket in another language may quote an English error."""
+    """Return whether both halves are English, since a ticket may quote an English error."""
     telling, half = [word.lower() in _ONLY_ENGLISH for word in words], len(words) // 2
     least = min(sum(telling[:half]), sum(telling[half:]))
     return least > PLAINLY_ENGLISH * half and all(map(str.isascii, words))
@@ -59,7 +59,7 @@ def _is_plainly_english(words: list[str]) -> bool:
 
 @cache
 def _identifier() -> Any:
-    """Loaded at the first text that needs it. It takes 50 MB, and some services never do."""
+    """Load the model at its first use. It takes 50 MB, and some services never need it."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     whole = LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -54,7 +54,7 @@ _PROMISE = re.compile(
 
 
 def says_done(text: str) -> str | None:
-    """The first words that report a refund, a shipment or the like as having happened.
+    """Return the first words that report a refund, a shipment or the like as having happened.
 
     Questions and conditions ("once it has been refunded") report nothing.
     """
@@ -68,6 +68,6 @@ def says_done(text: str) -> str | None:
 
 
 def promise(text: str) -> str | None:
-    """The first words that commit the shop to do, give or pay something."""
+    """Return the first words that commit the shop to do, give or pay something."""
     found = _PROMISE.search(_LINK.sub("", text))
     return found[0] if found else None

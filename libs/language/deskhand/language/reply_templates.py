@@ -25,7 +25,7 @@ class ReplyTemplate(NamedTuple):
     closing: str
 
     def around(self, quotation: str, evidence: Candidate, statement: str | None) -> str:
-        """A past ticket's title is another customer's text, so only an article is named."""
+        """Return a reply around a quotation. A past ticket's title is private, and not named."""
         lead = self.from_history
         if evidence.source is Source.ARTICLE:
             lead = self.from_article.format(title=evidence.title)
@@ -64,7 +64,7 @@ TEMPLATES = {
 
 
 def impersonal(resolution: str) -> str:
-    """A reply that was written to someone else, without its quotations, greeting and signature."""
+    """Return a reply to someone else without its quotations, greeting and signature."""
     text = _SIGN_OFF.split(_QUOTED.sub("", resolution).strip() + "\n")[0]
     for letter in TEMPLATES.values():  # a reviewer may have edited one of our drafts
         for phrase in (letter.thanks.strip(), letter.from_history, letter.closing):

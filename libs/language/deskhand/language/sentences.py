@@ -12,5 +12,5 @@ _END = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """Without bullets and the numbers of steps. A line break ends a sentence too."""
+    """Split text at sentence ends and line breaks, without bullets and the numbers of steps."""
     return [sentence for part in _END.split(_MARKER.sub("", text)) if (sentence := part.strip())]

@@ -26,7 +26,7 @@ _HAN_FILLER = re.compile(
 
 
 def tokens(text: str) -> list[str]:
-    """Every word stem, and every Chinese character, in order."""
+    """Return every word stem, and every Chinese character, in order."""
     found: list[str] = []
     for han, word in _RUNS.findall(fold(text)):
         found.extend(han or (_STEMMING.stem(word),))
@@ -34,7 +34,7 @@ def tokens(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """The terms that carry meaning. Pairs of neighbouring characters stand for Chinese words."""
+    """Return the terms that carry meaning. Pairs of characters stand for Chinese words."""
     found: list[str] = []
     for han, word in _RUNS.findall(_HAN_FILLER.sub(" ", fold(text))):
         if han:
@@ -49,13 +49,13 @@ def stem(word: str) -> str:
 
 
 def search_terms(text: str) -> list[str]:
-    """`words`, and single Chinese characters, which still match when the wording differs."""
+    """Return `words`, and single Chinese characters, which match when the wording differs."""
     found = words(text)
     return found + [pair[0] for pair in found if len(pair) == 2 and _is_han(pair[0])]
 
 
 def length(text: str) -> float:
-    """In words, or the equivalent in Chinese characters."""
+    """Return the length in words, or the equivalent in Chinese characters."""
     return sum(len(han) / 1.6 or 1 for han, _ in _RUNS.findall(text))
 
 
@@ -64,12 +64,12 @@ def _is_han(character: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """The same in whichever width or letter case it is written."""
+    """Normalise the width and letter case of a text."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 class _Stemming(threading.local):
-    """A stemmer is not thread-safe. It gets no cache, which would keep erased customers' words."""
+    """A stemmer for each thread. It has no cache, which would keep erased customers' words."""
 
     def __init__(self) -> None:
         self.stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord

@@ -72,7 +72,7 @@ def trial_routes(database: Database, ticket_service: TicketService) -> APIRouter
     async def try_ticket(page: SignedIn, form: Annotated[TrialForm, Form()]) -> Response:
         try:
             case = form.case()
-            await ticket_service.try_out(case.id, case)
+            await ticket_service.open_trial(case.id, case)
         except ValidationError as error:
             return await render(page, form, error=describe_errors(error.errors()))
         except Refusal as refusal:

@@ -1,6 +1,6 @@
 """Connectors: one module for each helpdesk, behind the interface in `connector`.
 
-The gateway hears from a helpdesk through `inbox`. The effects service writes to it.
+The gateway passes a helpdesk's webhooks to `inbox`. The effects service writes to it.
 """
 
 from deskhand.features.helpdesks.connector import Connector
@@ -10,7 +10,7 @@ __all__ = ["Connector", "connectors"]
 
 
 def connectors(settings: HelpdeskSettings) -> list[Connector]:
-    """Those that are configured. Only they are imported, as each brings an HTTP client along."""
+    """Return the configured connectors. Only they are imported, as each brings an HTTP client."""
     found: list[Connector] = []
     if settings.chatwoot:
         from deskhand.features.helpdesks.chatwoot import Chatwoot

@@ -9,13 +9,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from deskhand.features.helpdesks.connector import (
-    MARK,
+    DELIVERY_ID_ATTRIBUTE,
     ConversationSnapshot,
     HelpdeskEvent,
     IncomingMessage,
     TargetStatus,
+    incoming_message,
     is_signed,
-    letter,
     names_only,
 )
 from deskhand.features.helpdesks.http_client import HelpdeskClient
@@ -57,15 +57,15 @@ class _Message(BaseModel):
         return self.message_type in ("outgoing", 1)
 
     @property
-    def mark(self) -> str | None:
-        mark = (self.content_attributes or {}).get(MARK)
-        return mark if self.outgoing and isinstance(mark, str) else None
+    def delivery_id(self) -> str | None:
+        delivery_id = (self.content_attributes or {}).get(DELIVERY_ID_ATTRIBUTE)
+        return delivery_id if self.outgoing and isinstance(delivery_id, str) else None
 
     @property
     def person(self) -> str | None:
         """The agent who wrote this to the customer. A campaign only borrows an agent's name."""
         campaign = (self.additional_attributes or {}).get("campaign_id")
-        if self.private or self.mark or campaign or not self.outgoing:
+        if self.private or self.delivery_id or campaign or not self.outgoing:
             return None
         sender = self.sender
         return (sender.name or "An agent") if sender and sender.type == "user" else None
@@ -84,7 +84,7 @@ class _Conversation(BaseModel):
     additional_attributes: dict[str, Any] | None = None
 
     @property
-    def attended(self) -> bool:
+    def in_human_queue(self) -> bool:
         return self.status in ("open", "snoozed")
 
     @property
@@ -92,8 +92,8 @@ class _Conversation(BaseModel):
         return self.status == "resolved"
 
 
-class _Shown(_Conversation):
-    """As the API has it. Events write their times in another way."""
+class _ApiConversation(_Conversation):
+    """A conversation as the API returns it. Events write their times in another way."""
 
     last_non_activity_message: _Message | None = None
     first_reply_created_at: int | None = None
@@ -125,72 +125,76 @@ class Chatwoot:
             base, {"api_access_token": settings.token.get_secret_value()}, timeout
         )
 
-    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool:
+    def has_valid_signature(self, headers: Mapping[str, str], body: bytes) -> bool:
         stamp = headers.get("X-Chatwoot-Timestamp", "")
         if not stamp.isdecimal() or abs(time.time() - float(stamp)) > TOLERANCE_SECONDS:
             return False
         signature = headers.get("X-Chatwoot-Signature", "")
         return is_signed(self._settings.secret, "sha256", f"{stamp}.".encode() + body, signature)
 
-    def read(self, body: bytes) -> HelpdeskEvent | None:
+    def parse_event(self, body: bytes) -> HelpdeskEvent | None:
         event = _Event.model_validate_json(body)
         if event.account and event.account.id != self._settings.account_id:
             raise ValueError("It is from another account than helpdesks.chatwoot.account_id.")
         if event.event in ("conversation_opened", "conversation_resolved"):
-            return _heard(_Conversation.model_validate_json(body))
+            return _event_for(_Conversation.model_validate_json(body))
         if event.event != "message_created":
             return None
         message = _MessageCreated.model_validate_json(body)
         if message.message_type == "incoming" and not message.private:
-            return _heard(message.conversation)._replace(letter=self._letter(message))
-        return HelpdeskEvent(str(message.conversation.id), mark=message.mark, person=message.person)
+            return _event_for(message.conversation)._replace(
+                incoming=self._incoming_message(message)
+            )
+        return HelpdeskEvent(
+            str(message.conversation.id), delivery_id=message.delivery_id, person=message.person
+        )
 
-    async def look(self, reference: str) -> ConversationSnapshot:
-        """A bot may not list messages, but is told the latest, and when a person first replied."""
-        conversation = await self._api.get(f"/conversations/{reference}", _Shown)
+    async def fetch(self, reference: str) -> ConversationSnapshot:
+        """Fetch the conversation. A bot sees only its latest message and first human reply time."""
+        conversation = await self._api.get(f"/conversations/{reference}", _ApiConversation)
         latest = conversation.last_non_activity_message
         return ConversationSnapshot(
             reference,
             person=latest.person if latest else None,
-            attended=conversation.attended,
+            in_human_queue=conversation.in_human_queue,
             finished=conversation.finished,
-            marks=frozenset([latest.mark] if latest and latest.mark else []),
+            delivery_ids=frozenset([latest.delivery_id] if latest and latest.delivery_id else []),
             whole=False,
             latest=str(latest.id) if latest else "",
             first_answered_at=conversation.first_reply_created_at or 0,
         )
 
-    async def reply(self, sight: ConversationSnapshot, text: str, mark: str) -> None:
-        await self._post(sight, text, mark, private=False)
+    async def reply(self, snapshot: ConversationSnapshot, text: str, delivery_id: str) -> None:
+        await self._post(snapshot, text, delivery_id, private=False)
 
-    async def note(self, sight: ConversationSnapshot, text: str, mark: str) -> None:
-        await self._post(sight, text, mark, private=True)
+    async def note(self, snapshot: ConversationSnapshot, text: str, delivery_id: str) -> None:
+        await self._post(snapshot, text, delivery_id, private=True)
 
-    async def settle(
-        self, sight: ConversationSnapshot, stance: TargetStatus, draft: str | None = None
+    async def set_status(
+        self, snapshot: ConversationSnapshot, target: TargetStatus, draft: str | None = None
     ) -> None:
-        status = _STATUSES[stance]
-        if status != ("open" if sight.attended else "pending"):
-            path = f"/conversations/{sight.reference}/toggle_status"
+        status = _STATUSES[target]
+        if status != ("open" if snapshot.in_human_queue else "pending"):
+            path = f"/conversations/{snapshot.reference}/toggle_status"
             await self._api.call("POST", path, {"status": status})
 
     async def _post(
-        self, sight: ConversationSnapshot, text: str, mark: str, *, private: bool
+        self, snapshot: ConversationSnapshot, text: str, delivery_id: str, *, private: bool
     ) -> None:
         message = {
             "content": without_liquid(text),
             "message_type": "outgoing",
             "private": private,
-            "content_attributes": {MARK: mark},
+            "content_attributes": {DELIVERY_ID_ATTRIBUTE: delivery_id},
         }
-        await self._api.call("POST", f"/conversations/{sight.reference}/messages", message)
+        await self._api.call("POST", f"/conversations/{snapshot.reference}/messages", message)
 
-    def _letter(self, message: _MessageCreated) -> IncomingMessage:
+    def _incoming_message(self, message: _MessageCreated) -> IncomingMessage:
         conversation = message.conversation
         email = (message.content_attributes or {}).get("email") or {}
         # Of a mail with no plain part, `content` lacks whatever is quoted or forwarded.
         html = None if email.get("text_content") else (email.get("html_content") or {}).get("full")
-        return letter(
+        return incoming_message(
             message.id,
             html or message.content,
             (conversation.additional_attributes or {}).get("mail_subject"),
@@ -217,7 +221,7 @@ class Chatwoot:
         return proved or f"chatwoot:{contact.id}"
 
     def _is_from(self, address: str | None, email: Mapping[str, Any]) -> bool:
-        """Chatwoot's "from" is the Reply-To if there is one, and so only says where replies go.
+        """Return whether a mail is from `address`. Chatwoot's "from" may be only the Reply-To.
 
         The real sender shows only in a header that the operator's mail server has set.
         """
@@ -229,11 +233,13 @@ class Chatwoot:
 
 
 def without_liquid(text: str) -> str:
-    """Chatwoot renders what a bot sends as a template. Liquid's own escapes fail in backticks."""
+    """Disarm Liquid tags, which Chatwoot renders. Liquid's own escapes fail in backticks."""
     return _LIQUID.sub("{ ", text)
 
 
-def _heard(conversation: _Conversation) -> HelpdeskEvent:
+def _event_for(conversation: _Conversation) -> HelpdeskEvent:
     return HelpdeskEvent(
-        str(conversation.id), attended=conversation.attended, finished=conversation.finished
+        str(conversation.id),
+        in_human_queue=conversation.in_human_queue,
+        finished=conversation.finished,
     )

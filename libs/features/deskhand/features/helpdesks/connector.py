@@ -1,4 +1,4 @@
-"""What a helpdesk must be able to do. The rules for using it are the same for all."""
+"""The interface of a helpdesk connector, and what all connectors share."""
 
 import hmac
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from deskhand.contracts.text import clean
 from deskhand.features.tickets.requests import NO_TEXT, NewTicket
 
-MARK = "deskhand_delivery"
+DELIVERY_ID_ATTRIBUTE = "deskhand_delivery"
 """The hidden attribute in which each of our messages carries its delivery's id."""
 
 
@@ -26,12 +26,12 @@ class HelpdeskEvent(NamedTuple):
     """What a helpdesk's call says about one conversation."""
 
     reference: str
-    letter: IncomingMessage | None = None
-    mark: str | None = None
+    incoming: IncomingMessage | None = None
+    delivery_id: str | None = None
     """It reports a message of ours."""
     person: str | None = None
     """Who has taken the conversation over."""
-    attended: bool = False
+    in_human_queue: bool = False
     """It is in the people's queue, where Deskhand may have put it."""
     finished: bool = False
 
@@ -41,9 +41,9 @@ class ConversationSnapshot(NamedTuple):
 
     reference: str
     person: str | None
-    attended: bool
+    in_human_queue: bool
     finished: bool
-    marks: frozenset[str]
+    delivery_ids: frozenset[str]
     """Of those of our messages that can be seen."""
     whole: bool
     """All messages can be seen."""
@@ -51,14 +51,14 @@ class ConversationSnapshot(NamedTuple):
     """The id of the latest message."""
     address: str | None = None
     """Where replies go, if the helpdesk must be told."""
-    last_letter: str | None = None
+    last_incoming: str | None = None
     """The id of the customer's latest message, if it can be seen."""
     first_answered_at: int = 0
     """The Unix time at which a person first wrote to the customer, if not all can be seen."""
 
 
 class TargetStatus(Enum):
-    """Where a conversation should stand."""
+    """The status that a conversation should have."""
 
     ASKED = auto()
     """The customer has been asked something."""
@@ -68,28 +68,28 @@ class TargetStatus(Enum):
 
 
 class Connector(Protocol):
-    """Calls to the helpdesk raise the exceptions of `api`."""
+    """Reads a helpdesk's webhooks, and calls its API."""
 
     name: str
     has_bot_queue: bool
     """Conversations are either the bot's or the people's, who can also give one back."""
 
-    def is_genuine(self, headers: Mapping[str, str], body: bytes) -> bool: ...
+    def has_valid_signature(self, headers: Mapping[str, str], body: bytes) -> bool: ...
 
-    def read(self, body: bytes) -> HelpdeskEvent | None:
-        """None if it is of no concern. Raises ValueError."""
+    def parse_event(self, body: bytes) -> HelpdeskEvent | None:
+        """Return the event in a webhook's body, or None if it is irrelevant. Raises ValueError."""
 
-    async def look(self, reference: str) -> ConversationSnapshot: ...
+    async def fetch(self, reference: str) -> ConversationSnapshot: ...
 
-    async def reply(self, sight: ConversationSnapshot, text: str, mark: str) -> None:
-        """The only call that reaches the customer."""
+    async def reply(self, snapshot: ConversationSnapshot, text: str, delivery_id: str) -> None:
+        """Send `text` to the customer. No other call reaches them."""
 
-    async def note(self, sight: ConversationSnapshot, text: str, mark: str) -> None: ...
+    async def note(self, snapshot: ConversationSnapshot, text: str, delivery_id: str) -> None: ...
 
-    async def settle(
-        self, sight: ConversationSnapshot, stance: TargetStatus, draft: str | None = None
+    async def set_status(
+        self, snapshot: ConversationSnapshot, target: TargetStatus, draft: str | None = None
     ) -> None:
-        """Safe to repeat. `draft` is offered for sending, if the helpdesk has a place for that."""
+        """Set the conversation's status, and offer `draft` if the helpdesk can. Safe to repeat."""
 
 
 def is_signed(secret: SecretStr, algorithm: str, content: bytes, signature: str) -> bool:
@@ -98,14 +98,16 @@ def is_signed(secret: SecretStr, algorithm: str, content: bytes, signature: str)
 
 
 def names_only(header: object, address: str | None) -> bool:
-    """Whether a mail header such as From has this address, and no other."""
+    """Return whether a mail header such as From has this address, and no other."""
     if not (address and isinstance(header, str)):
         return False
     return [found.lower() for _, found in getaddresses([header])] == [address.lower()]
 
 
-def letter(id: int, body: str | None, subject: str | None, **fields: Any) -> IncomingMessage:
-    """A message is never refused for its length, or for having no text."""
+def incoming_message(
+    id: int, body: str | None, subject: str | None, **fields: Any
+) -> IncomingMessage:
+    """Build a customer's message. It is never refused for its length, or for having no text."""
     subject = str(clean((subject or "")[:2_000]))
     text = str(clean((body or "")[:300_000])) or ("" if subject else NO_TEXT)
     return IncomingMessage(str(id), NewTicket(body=text, subject=subject, **fields))

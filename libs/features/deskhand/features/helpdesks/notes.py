@@ -1,4 +1,4 @@
-"""The private notes that a helpdesk's people get."""
+"""Words the private notes for a helpdesk's staff."""
 
 from deskhand.contracts.enums import EffectState
 from deskhand.contracts.events import EventData
@@ -25,8 +25,8 @@ def undelivered(ticket: EventData, text: str, *, certain: bool) -> str:
     return _signed(ticket, lead, text)
 
 
-def untold_actions(ticket: EventData) -> str | None:
-    """Whoever takes over must know of money that has moved."""
+def actions_warning(ticket: EventData) -> str | None:
+    """Return a note on the money that has moved, or may have, for whoever takes over."""
     lines = [
         f"Deskhand {'has' if effect.state is EffectState.DONE else 'may have'} made a "
         f"{effect.action}. Check the shop before you make another."

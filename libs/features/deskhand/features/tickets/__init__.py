@@ -1,4 +1,4 @@
-"""The front desk: where people's messages and decisions come in, and tickets are looked up.
+"""Accepts customers' messages and reviewers' decisions, and looks tickets up.
 
 The gateway, the review console and the effects service each run one.
 """

@@ -45,10 +45,10 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
         if draft is None:
             raise Conflict('This ticket has no draft to approve. Send a reply with "edit".')
         reply = Reply(text=draft.text, citations=draft.citations, automatic=False)
-        return decided(reply=reply, minor=False, intent=None, act=_mandate(ticket, request))
+        return decided(reply=reply, minor=False, intent=None, act=_action_mode(ticket, request))
     if isinstance(request, Edit):
-        mandate = _mandate(ticket, request)
-        refuse_contradiction(ticket, request, mandate)
+        mode = _action_mode(ticket, request)
+        refuse_contradiction(ticket, request, mode)
         citations = draft.citations if draft and request.minor else ()
         corrects = "intent" in request.model_fields_set
         return decided(
@@ -56,7 +56,7 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
             minor=request.minor,
             intent=Intent(label=request.intent, confidence=1) if corrects else None,
             articles=request.articles,
-            act=mandate,
+            act=mode,
         )
     return decided(reply=None, minor=False, intent=None)
 
@@ -67,7 +67,7 @@ def _text_to_send(request: Decision, draft: Draft | None) -> str:
     return draft.text if draft and isinstance(request, Approve) else ""
 
 
-def _mandate(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
+def _action_mode(ticket: TicketState, request: Approve | Edit) -> ActionMode | None:
     """Return what is to become of the proposed action."""
     draft = ticket.context.approvable
     action = draft.action if draft else None

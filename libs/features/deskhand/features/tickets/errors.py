@@ -1,4 +1,4 @@
-"""Why the desk turns a request down."""
+"""The errors with which the ticket service refuses a request."""
 
 from deskhand.contracts.refusal import Refusal
 

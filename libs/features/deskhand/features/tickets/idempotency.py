@@ -10,21 +10,21 @@ from deskhand.features.tickets.intake import Receipt
 from deskhand.features.tickets.lookup import TicketLookup
 from deskhand.features.tickets.requests import NewMessage, NewTicket
 
-_OF_THE_REQUEST = "raw:"
+_RAW_PREFIX = "raw:"
 """Version 0.1.0 stored no prefix, and a hash of the message as it had been read."""
 
 
 def fingerprint(request: NewMessage, ticket_id: str | None) -> str:
     """Hash what was sent, and to which ticket. A field that is added later changes no hash."""
     fields = sorted(request.model_dump(exclude_defaults=True).items())
-    return _OF_THE_REQUEST + derive_id(ticket_id, to_json(fields).decode())
+    return _RAW_PREFIX + derive_id(ticket_id, to_json(fields).decode())
 
 
 async def check_is_retry(
     request: NewMessage, ticket_id: str | None, first: Receipt, lookup: TicketLookup
 ) -> None:
     """Raise KeyReused unless `request` is the one that got the `first` receipt."""
-    if first.fingerprint.startswith(_OF_THE_REQUEST):
+    if first.fingerprint.startswith(_RAW_PREFIX):
         is_same = first.fingerprint == fingerprint(request, ticket_id)
     else:
         is_same = await _matches_the_trail(request, ticket_id, first, lookup)

@@ -1,4 +1,4 @@
-"""The desk's outbox. A row stays until the orchestrator has its message in the trail.
+"""The ticket service's outbox. A row stays until the orchestrator has recorded its message.
 
 So a message is safe from the moment it is accepted, even if the bus is down or loses it.
 """
@@ -25,13 +25,13 @@ from deskhand.shell.batcher import Batcher
 RESEND_AFTER = timedelta(seconds=30)
 RESEND_PAGE = 256
 
-_HEARD = exists().where(
+_RECORDED = exists().where(
     trail.c.conversation_id == intake.c.conversation_id, trail.c.msg_id == intake.c.msg_id
 )
 
 
 class Receipt(NamedTuple):
-    """Says which message was the first to use a key."""
+    """The message that was the first to use an idempotency key."""
 
     key: str
     fingerprint: str
@@ -42,13 +42,17 @@ class Receipt(NamedTuple):
 class Submission(NamedTuple):
     delivery: Delivery
     receipt: Receipt | None
-    asker: str | None = None
+    limited_customer: str | None = None
     """The customer against whose cap it counts."""
 
 
 class Intake:
-    def __init__(self, database: Database, bus: Bus, cap: ReplyLimit, *, sender: str) -> None:
-        self._cap = cap
+    """Stores accepted messages, and publishes them until the orchestrator has them."""
+
+    def __init__(
+        self, database: Database, bus: Bus, reply_limit: ReplyLimit, *, sender: str
+    ) -> None:
+        self._reply_limit = reply_limit
         self._database = database
         self._bus = bus
         self._ours = intake.c.sender == sender
@@ -57,13 +61,13 @@ class Intake:
         self._store = Batcher(self._store_batch)
         self._stored = self._storing = 0
         self._counting = asyncio.Lock()  # no commit may fall between a count and its use
-        self._fresh: list[Delivery] = []
-        self._has_fresh = asyncio.Event()
+        self._unpublished: list[Delivery] = []
+        self._has_unpublished = asyncio.Event()
         self._behind = True  # an earlier process may have died with messages unsent
 
     @property
     def backlog(self) -> int:
-        """How many messages wait for the orchestrator. Other replicas' are a second behind."""
+        """The number of messages that await the orchestrator. Other replicas' lag by a second."""
         return self._stored + self._storing
 
     async def accept(self, submission: Submission) -> Receipt | None:
@@ -82,22 +86,22 @@ class Intake:
     async def relay(self) -> NoReturn:
         """Publish messages as they are accepted."""
         while True:
-            await self._has_fresh.wait()
-            self._has_fresh.clear()
-            fresh, self._fresh = self._fresh, []
+            await self._has_unpublished.wait()
+            self._has_unpublished.clear()
+            deliveries, self._unpublished = self._unpublished, []
             try:
-                await self._bus.send(fresh)
+                await self._bus.send(deliveries)
             except BusUnavailable:
                 self._behind = True
 
     async def sweep(self) -> None:
-        """Forget what has been heard, and publish again what may not have arrived."""
+        """Delete what has been recorded, and publish again what may not have arrived."""
         if not await self._count():
             self._behind = False
             return
         async with self._database.transaction() as connection:
-            heard = await connection.execute(delete(intake).where(self._ours, _HEARD))
-        self._stored -= heard.rowcount
+            deleted = await connection.execute(delete(intake).where(self._ours, _RECORDED))
+        self._stored -= deleted.rowcount
         behind, self._behind = self._behind, False
         try:
             await self._resend(true() if behind else intake.c.resend_at <= datetime.now(UTC))
@@ -111,9 +115,9 @@ class Intake:
         return self._stored
 
     async def _resend(self, due: ColumnElement[bool]) -> None:
-        """Each wait is as long as all before it, so a long backlog is not sent over and over."""
+        """Publish the due messages again, with a backoff as long as their age."""
         last = ""
-        while page := await unheard(
+        while page := await unrecorded_messages(
             self._database,
             self._ours & due & (intake.c.msg_id > last),
             limit=RESEND_PAGE,
@@ -139,7 +143,7 @@ class Intake:
                 for _, receipt, _ in submissions
             ]
             new = [s for s, other in zip(submissions, earlier, strict=True) if not other]
-            fresh = await self._capped(connection, new)
+            deliveries = await self._apply_reply_limit(connection, new)
             rows = [
                 {
                     "msg_id": envelope.msg_id,
@@ -149,28 +153,30 @@ class Intake:
                     "traceparent": traceparent,
                     "resend_at": resend_at,
                 }
-                for envelope, traceparent in fresh
+                for envelope, traceparent in deliveries
             ]
             await self._add_messages(connection, rows)
-        self._stored += len(fresh)
-        self._fresh += fresh
-        self._has_fresh.set()
+        self._stored += len(deliveries)
+        self._unpublished += deliveries
+        self._has_unpublished.set()
         return earlier
 
-    async def _capped(
+    async def _apply_reply_limit(
         self, connection: AsyncConnection, submissions: Sequence[Submission]
     ) -> list[Delivery]:
-        askers = [submission.asker for submission in submissions if submission.asker]
-        within = iter(await self._cap.admit(connection, askers) if askers else ())
+        customers = [
+            submission.limited_customer for submission in submissions if submission.limited_customer
+        ]
+        within = iter(await self._reply_limit.admit(connection, customers) if customers else ())
         return [
-            _over_cap(delivery) if asker and not next(within) else delivery
-            for delivery, _, asker in submissions
+            _marked_over_limit(delivery) if limited_customer and not next(within) else delivery
+            for delivery, _, limited_customer in submissions
         ]
 
     async def _claim(
         self, connection: AsyncConnection, claims: Sequence[Receipt]
     ) -> dict[str, Receipt]:
-        """Who holds each key now. Sorted, so that two replicas cannot deadlock."""
+        """Claim these keys in sorted order, against deadlocks, and return who holds each."""
         if not claims:
             return {}
         await self._add_receipts(connection, [claim._asdict() for claim in sorted(claims)])
@@ -179,28 +185,28 @@ class Intake:
         return {row.key: Receipt(*row) for row in rows}
 
 
-def _over_cap(delivery: Delivery) -> Delivery:
+def _marked_over_limit(delivery: Delivery) -> Delivery:
     wrote = delivery.envelope.payload
     assert isinstance(wrote, CustomerWrote)
     marked = wrote.model_copy(update={"cues": (*wrote.cues, Cue.OVER_CAP)})
     return delivery._replace(envelope=delivery.envelope.model_copy(update={"payload": marked}))
 
 
-async def unheard(
+async def unrecorded_messages(
     database: Database, condition: ColumnElement[bool], *, limit: int | None = None
 ) -> list[Delivery]:
-    """Accepted messages that the orchestrator has not recorded, oldest first."""
-    query = select(intake.c.envelope, intake.c.traceparent).where(condition, ~_HEARD)
+    """Return the accepted messages that the orchestrator has not recorded, oldest first."""
+    query = select(intake.c.envelope, intake.c.traceparent).where(condition, ~_RECORDED)
     async with database.read() as connection:
         rows = await connection.execute(query.order_by(intake.c.msg_id).limit(limit))
     return [Delivery(Envelope.model_validate_json(text), parent) for text, parent in rows]
 
 
-async def unheard_tickets(
+async def unrecorded_tickets(
     database: Database, condition: ColumnElement[bool], *, limit: int
 ) -> list[str]:
-    """The ids of the tickets that have such messages, newest first."""
-    query = select(intake.c.conversation_id).where(condition, ~_HEARD).distinct()
+    """Return the ids of the tickets that have unrecorded messages, newest first."""
+    query = select(intake.c.conversation_id).where(condition, ~_RECORDED).distinct()
     async with database.read() as connection:
         ids = await connection.scalars(query.order_by(intake.c.conversation_id.desc()).limit(limit))
     return list(ids)

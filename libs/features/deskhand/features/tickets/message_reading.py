@@ -14,32 +14,32 @@ from deskhand.features.tickets.requests import NO_TEXT, NewMessage
 from deskhand.language.consent import is_plain_yes, says_yes
 from deskhand.language.cues import cues_in
 from deskhand.language.mail.autoresponders import sounds_automatic
-from deskhand.language.mail.body import MailText, own_words
+from deskhand.language.mail.body import MailText, extract_text
 from deskhand.language.mail.earlier_text import EarlierText
 from deskhand.language.mail.signature import cut_bare_signature
 from deskhand.language.offers import invites_a_yes, makes_offer
 
-QUICK = 1_000
+INLINE_CHARACTERS = 1_000
 """A plain text up to this long is read in less time than a thread takes to start on it."""
-REMEMBERED = 40
+QUOTABLE_MESSAGES = 40
 """How many of the latest messages a quotation is looked for in."""
 
 
-async def read(
+async def read_message(
     request: NewMessage,
     subject: str | None,
     customer_id: str | None,
     *,
     ticket: TicketState | None = None,
 ) -> CustomerWrote:
-    """Call `understand`, in a thread if that may take long."""
-    parse = partial(understand, request, subject, customer_id, ticket=ticket)
+    """Call `parse_message`, in a thread if that may take long."""
+    parse = partial(parse_message, request, subject, customer_id, ticket=ticket)
     may_quote = ticket and "\n" in request.body
-    is_quick = request.format == "text" and len(request.body) <= QUICK and not may_quote
+    is_quick = request.format == "text" and len(request.body) <= INLINE_CHARACTERS and not may_quote
     return parse() if is_quick else await asyncio.to_thread(parse)
 
 
-def understand(
+def parse_message(
     request: NewMessage,
     subject: str | None,
     customer_id: str | None,
@@ -51,29 +51,33 @@ def understand(
     reply = next((m for m in reversed(earlier) if m.author is not Author.CUSTOMER), None)
     own_subject = None if ticket else subject
     seen = _visible(request)
-    said = EarlierText(message.text for message in earlier[-REMEMBERED:]) if earlier else None
-    own = own_words(seen.text, own_subject, said)
+    said = (
+        EarlierText(message.text for message in earlier[-QUOTABLE_MESSAGES:]) if earlier else None
+    )
+    own = extract_text(seen.text, own_subject, said)
     text = str(clean(own.text))
     if not text:
         shows_something = request.has_attachments or "<img" in request.body.lower()
         text = own_subject if own_subject and not shows_something else NO_TEXT
     abridged = not (seen.whole and own.whole) or len(text) > INQUIRY_LIMIT
-    holds_more = bool(own.unread) or own.forwarded or request.has_attachments or not seen.whole
+    has_unread_parts = (
+        bool(own.unread) or own.forwarded or request.has_attachments or not seen.whole
+    )
     unsigned = _without_bare_signature(text[:INQUIRY_LIMIT]) if reply else text[:INQUIRY_LIMIT]
-    holds_more |= len(text) > INQUIRY_LIMIT
+    has_unread_parts |= len(text) > INQUIRY_LIMIT
 
     if request.automatic:
         cues = [Cue.AUTOMATIC]
     elif text == NO_TEXT:
         cues = [Cue.NO_TEXT]
-    elif not holds_more and _consents(unsigned, earlier):
+    elif not has_unread_parts and _consents(unsigned, earlier):
         cues = [Cue.CONSENTS]
     elif sounds_automatic(text[:INQUIRY_LIMIT], own_subject, whole=seen.text[:INQUIRY_LIMIT]):
         cues = [Cue.SOUNDS_AUTOMATIC]
     else:
         cues = [*cues_in(unsigned, follows=bool(earlier))]
     follows_offer = bool(ticket and reply and _follows_offer(unsigned, cues, reply, ticket))
-    if holds_more or follows_offer:
+    if has_unread_parts or follows_offer:
         cues = [cue for cue in cues if cue not in PLEASANTRIES]
     marks = {
         Cue.FOLLOWS_OFFER: follows_offer,

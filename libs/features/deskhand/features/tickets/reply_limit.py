@@ -27,36 +27,37 @@ class ReplyLimit:
     def __init__(self, database: Database, per_day: int) -> None:
         self._database = database
         self._spacing = DAY / per_day
-        self._brim = DAY + min(1, self._spacing / 2)  # against rounding
-        self._pour = Bulk(database, rate_limits, self._pouring)
+        self._capacity = DAY + min(1, self._spacing / 2)  # against rounding
+        self._add = Bulk(database, rate_limits, self._add_statement)
         self._levels = select(rate_limits).where(database.among_given(rate_limits.c.key, "keys"))
 
-    def _pouring(self, row: Row) -> Executable:
-        pour = insert_rows(self._database, rate_limits, row)
+    def _add_statement(self, row: Row) -> Executable:
+        insertion = insert_rows(self._database, rate_limits, row)
         empty_at, now = rate_limits.c.next_at, bindparam("now", type_=Double)
         level = case((empty_at < now, 0), else_=empty_at - now)
-        return pour.on_conflict_do_update(
-            index_elements=rate_limits.primary_key, set_={"next_at": pour.excluded.next_at + level}
+        return insertion.on_conflict_do_update(
+            index_elements=rate_limits.primary_key,
+            set_={"next_at": insertion.excluded.next_at + level},
         )
 
     async def admit(self, connection: AsyncConnection, customers: Sequence[str]) -> list[bool]:
-        """For each of these questions, whether it is within its customer's cap."""
+        """Count one question for each of `customers`, and return which are within the limit."""
         now, keys = time.time(), [_PREFIX + derive_id(customer) for customer in customers]
-        to_come = Counter(keys)
-        rows = [{"key": key, "next_at": now + n * self._spacing} for key, n in to_come.items()]
-        await self._pour(connection, sorted(rows, key=itemgetter("key")), now=now)
-        poured = await connection.execute(self._levels, {"keys": list(to_come)})
-        levels = {key: empty - now for key, empty in poured}
-        if spilt := [key for key, level in levels.items() if level > self._brim]:
-            full = update(rate_limits).where(self._database.among(rate_limits.c.key, spilt))
+        remaining = Counter(keys)
+        rows = [{"key": key, "next_at": now + n * self._spacing} for key, n in remaining.items()]
+        await self._add(connection, sorted(rows, key=itemgetter("key")), now=now)
+        buckets = await connection.execute(self._levels, {"keys": list(remaining)})
+        levels = {key: empty - now for key, empty in buckets}
+        if overflowing := [key for key, level in levels.items() if level > self._capacity]:
+            full = update(rate_limits).where(self._database.among(rate_limits.c.key, overflowing))
             await connection.execute(full.values(next_at=now + DAY))
         within = []
         for key in keys:
-            to_come[key] -= 1
-            within.append(levels[key] - to_come[key] * self._spacing <= self._brim)
+            remaining[key] -= 1
+            within.append(levels[key] - remaining[key] * self._spacing <= self._capacity)
         return within
 
-    async def forget_the_quiet(self) -> None:
+    async def delete_empty_buckets(self) -> None:
         ours = rate_limits.c.key.startswith(_PREFIX)
         async with self._database.transaction() as connection:
             await connection.execute(

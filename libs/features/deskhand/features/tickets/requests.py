@@ -1,4 +1,4 @@
-"""What people send."""
+"""The request bodies that the ticket service takes."""
 
 from typing import Annotated, Literal, Self, override
 

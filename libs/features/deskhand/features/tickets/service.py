@@ -1,4 +1,4 @@
-"""Takes what people send, checks it against the ticket, and accepts it durably."""
+"""Checks each request against its ticket, and accepts it durably."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ from deskhand.features.tickets.errors import Backlogged
 from deskhand.features.tickets.idempotency import check_is_retry, fingerprint
 from deskhand.features.tickets.intake import Intake, Receipt, Submission
 from deskhand.features.tickets.lookup import TicketLookup
-from deskhand.features.tickets.message_reading import read
+from deskhand.features.tickets.message_reading import read_message
 from deskhand.features.tickets.reply_limit import ReplyLimit
 from deskhand.features.tickets.requests import Decision, Feedback, NewMessage, NewTicket
 from deskhand.infra.bus import Delivery
@@ -34,9 +34,9 @@ from deskhand.shell import Runtime, repeat
 from deskhand.shell.service import Loop
 
 MAX_TURNS = 200
-MAX_HEARD = 2_000
+MAX_EVENTS = 2_000
 SWEEP_SECONDS = 1
-TIDY_SECONDS = 3_600
+CLEANUP_SECONDS = 3_600
 ALREADY_DECIDED = "Someone has already decided on this ticket."
 TAKEN_OVER = "Someone has taken this ticket over in the helpdesk."
 WRITTEN_AGAIN = "The customer has written again. Read the ticket, then decide."
@@ -47,12 +47,14 @@ NOW_INTERNAL = "The draft quotes an article that is now internal. Write another 
 
 
 class TicketService:
-    """Each call returns the ticket once it is at rest, or as it is after `wait` seconds."""
+    """Opens and changes tickets. A call returns the ticket at rest, or after `wait` seconds."""
 
     def __init__(self, runtime: Runtime, *, service: str) -> None:
         self.lookup = TicketLookup(runtime.database)
-        self._cap = ReplyLimit(runtime.database, runtime.settings.conversation.replies_per_day)
-        self.intake = Intake(runtime.database, runtime.bus, self._cap, sender=service)
+        self._reply_limit = ReplyLimit(
+            runtime.database, runtime.settings.conversation.replies_per_day
+        )
+        self.intake = Intake(runtime.database, runtime.bus, self._reply_limit, sender=service)
         self._runtime = runtime
         self._service = service
 
@@ -60,17 +62,17 @@ class TicketService:
         return [
             self.intake.relay(),
             repeat(self.intake.sweep, every=SWEEP_SECONDS),
-            repeat(self._cap.forget_the_quiet, every=TIDY_SECONDS),
-            self._runtime.bus.receive(BROADCAST, self.lookup.hear),
+            repeat(self._reply_limit.delete_empty_buckets, every=CLEANUP_SECONDS),
+            self._runtime.bus.receive(BROADCAST, self.lookup.handle_broadcasts),
         ]
 
     async def open(
         self, request: NewTicket, *, key: str | None, wait: float, ticket_id: str | None = None
     ) -> TicketState:
         """Make a ticket, or find the one that `key` made before. A `ticket_id` must be unused."""
-        wrote = await read(request, request.subject, request.customer_id)
-        key = key and _of_request(key)
-        await self._check_room(key)
+        wrote = await read_message(request, request.subject, request.customer_id)
+        key = key and _request_key(key)
+        await self._check_backlog(key)
         delivery, earlier = await self._submit(
             wrote, None, key=key, request=request, ticket_id=ticket_id
         )
@@ -85,36 +87,36 @@ class TicketService:
         ticket.add_customer_message(delivery.envelope, wrote)
         return ticket
 
-    async def try_out(self, ticket_id: str, case: Case) -> None:
+    async def open_trial(self, ticket_id: str, case: Case) -> None:
         """Open a trial with this id, unless that has been done."""
         request = NewMessage(body=case.body[:INQUIRY_LIMIT])
-        wrote = await read(request, case.subject, case.customer_id)
+        wrote = await read_message(request, case.subject, case.customer_id)
         versions = await noted_versions(self._runtime.database, case)
         wrote = wrote.model_copy(update={"expect": case.expect, "case_versions": versions})
         key = f"trial:{ticket_id}"
-        await self._check_room(key)
+        await self._check_backlog(key)
         await self._submit(wrote, None, key=key, ticket_id=ticket_id)
 
     async def write(
         self, ticket_id: str, request: NewMessage, *, key: str | None, wait: float
     ) -> TicketState:
         """Add a customer's message, unless `key` has added it before."""
-        key = key and _of_request(key)
+        key = key and _request_key(key)
         ticket = await self.lookup.ticket(ticket_id)
         # After the ticket, so that a message which the ticket counts has its receipt found.
         earlier = await self.intake.receipt(key) if key else None
         if not earlier:
             _check_takes_messages(ticket)
-            await self._check_room(key)
-            wrote = await read(request, ticket.subject, ticket.customer_id, ticket=ticket)
+            await self._check_backlog(key)
+            wrote = await read_message(request, ticket.subject, ticket.customer_id, ticket=ticket)
             _, earlier = await self._submit(wrote, ticket, key=key, request=request)
         if earlier:
             await check_is_retry(request, ticket.id, earlier, self.lookup)
         return await self.lookup.ticket(ticket_id, wait=wait)
 
     async def has_accepted(self, key: str) -> bool:
-        """Whether `open` or `write` has stored a message under this key."""
-        return await self.intake.receipt(_of_request(key)) is not None
+        """Return whether `open` or `write` has stored a message under this key."""
+        return await self.intake.receipt(_request_key(key)) is not None
 
     async def rate(self, ticket_id: str, feedback: Feedback, *, wait: float = 0) -> TicketState:
         """Record what the customer thinks of the latest answer. A later opinion replaces it."""
@@ -123,13 +125,13 @@ class TicketService:
             raise Conflict("This ticket has had no answer yet, so there is nothing to rate.")
         if (ticket.feedback, ticket.verdict_of_customer) == (feedback, feedback.helpful):
             return ticket
-        if len(ticket.heard) >= MAX_HEARD:
+        if len(ticket.heard) >= MAX_EVENTS:
             raise Conflict("This ticket has been rated too often.")
         await self._submit(CustomerRated(feedback=feedback), ticket, key=None)
         return await self.lookup.ticket(ticket_id, wait=wait)
 
     async def take_over(self, ticket_id: str, *, by: str, wait: float = 0) -> TicketState:
-        """A person has it in the helpdesk. Work on it is dropped, and nothing more is sent."""
+        """Record that a person has the ticket in the helpdesk, which stops all work and replies."""
         ticket = await self.lookup.ticket(ticket_id)
         if not ticket.taken_over_by:
             await self._submit(
@@ -160,15 +162,15 @@ class TicketService:
         return ticket, in_effect
 
     async def _quotes_internal_article(self, ticket: TicketState) -> bool:
-        """Whether the draft's article was made internal while the draft waited."""
+        """Return whether the draft's article was made internal while the draft waited."""
         draft, winner = ticket.context.draft, ticket.context.winner
         if not (draft and winner and winner.candidate.source is Source.ARTICLE):
             return False
         cited = await Articles(self._runtime.database).among(draft.citations)
         return not all(article.is_public for article in cited)
 
-    async def _check_room(self, key: str | None) -> None:
-        """A repeated request is let through, to learn what became of the first."""
+    async def _check_backlog(self, key: str | None) -> None:
+        """Raise Backlogged if the backlog is full, unless the request is a retry."""
         limit = self._runtime.settings.load.max_backlog
         full = self.intake.backlog >= limit
         if full and not (key and await self.intake.receipt(key)):
@@ -196,16 +198,18 @@ class TicketService:
             payload=payload,
             timestamp=strictly_after(ticket.updated_at, now) if ticket else now,
         )
-        asker = _asker(payload, ticket) if isinstance(payload, CustomerWrote) else None
+        limited_customer = (
+            _limited_customer(payload, ticket) if isinstance(payload, CustomerWrote) else None
+        )
         receipt = None
         if key:
-            mark = fingerprint(request, ticket.id if ticket else None) if request else ""
-            receipt = Receipt(key, mark, envelope.msg_id, envelope.conversation_id)
+            request_hash = fingerprint(request, ticket.id if ticket else None) if request else ""
+            receipt = Receipt(key, request_hash, envelope.msg_id, envelope.conversation_id)
         with self._runtime.observer.batch(self._service) as batch:
             parent = ticket.traceparent if ticket else ""
             work = batch.originate(f"accept {payload.kind}", envelope.conversation_id, parent)
             delivery = work.send(envelope)
-            earlier = await self.intake.accept(Submission(delivery, receipt, asker))
+            earlier = await self.intake.accept(Submission(delivery, receipt, limited_customer))
         return delivery, earlier
 
 
@@ -218,8 +222,8 @@ def _why_too_late(reviewed: TicketState, current: TicketState) -> str:
     return WITHDRAWN if current.retractions > reviewed.retractions else ALREADY_DECIDED
 
 
-def _of_request(key: str) -> str:
-    """So that a caller's key cannot pass for that of a review or a trial."""
+def _request_key(key: str) -> str:
+    """Prefix a caller's key, so that it cannot pass for that of a review or a trial."""
     return f"request:{key}"
 
 
@@ -227,15 +231,15 @@ def _check_takes_messages(ticket: TicketState) -> None:
     if ticket.expect:
         raise Conflict("This is the trial of a labelled case, and has no customer.")
     written = sum(message.author is Author.CUSTOMER for message in ticket.messages)
-    if written >= MAX_TURNS or len(ticket.heard) >= MAX_HEARD:
+    if written >= MAX_TURNS or len(ticket.heard) >= MAX_EVENTS:
         raise Conflict(f"A ticket takes {MAX_TURNS} customer messages at most. Open a new one.")
 
 
-def _asker(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
-    """A fragment shares the reply to the one before it, and so is not counted again."""
+def _limited_customer(wrote: CustomerWrote, ticket: TicketState | None) -> str | None:
+    """Return whose reply limit a message counts against. A fragment shares a reply, so none."""
     if wrote.expect or Cue.AUTOMATIC in wrote.cues:
         return None
     if ticket is None:
         return wrote.customer_id
-    has_the_floor = ticket.stage in (Stage.COMPLETED, Stage.WAITING_CUSTOMER)
-    return wrote.customer_id if has_the_floor and not ticket.needs_no_answer(wrote) else None
+    awaits_customer = ticket.stage in (Stage.COMPLETED, Stage.WAITING_CUSTOMER)
+    return wrote.customer_id if awaits_customer and not ticket.needs_no_answer(wrote) else None

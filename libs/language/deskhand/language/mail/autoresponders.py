@@ -80,7 +80,7 @@ _OWN_CONCERN = any_of(
 
 
 def sounds_automatic(text: str, subject: str | None, *, whole: str) -> bool:
-    """Whether the writer's own `text` reads as a machine's. `whole` also has what it quotes.
+    """Return whether the writer's own `text` reads as a machine's. `whole` also has its quotes.
 
     Mail programs label the subject. People also say that they are away, or speak of automatic
     mail, so with no such label every clause must be a stock phrase, and nothing may be asked.
@@ -105,7 +105,7 @@ def sounds_automatic(text: str, subject: str | None, *, whole: str) -> bool:
 
 
 def _is_bounce(opening: str, subject: str) -> bool:
-    """Only what precedes the server's words tells a person: a bounce quotes the failed mail."""
+    """Return whether it is a bounce. That quotes the failed mail, so only its start is read."""
     opening = normalised(opening)
     found = _BOUNCE_SAYS.search(opening)
     is_labelled = _BOUNCE_LABEL.match(subject)

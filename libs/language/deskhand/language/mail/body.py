@@ -7,7 +7,7 @@ from typing import NamedTuple
 from deskhand.language.mail import forwarding, quoted_history
 from deskhand.language.mail.earlier_text import EarlierText
 from deskhand.language.mail.footer import cut_footer
-from deskhand.language.mail.signature import cut_signature, unexplained
+from deskhand.language.mail.signature import cut_signature, unrecognised_lines
 
 MAX_LINES = 400
 MAX_FORWARDS = 3
@@ -30,7 +30,9 @@ class MailText(NamedTuple):
     """The subject is that of a forwarded mail which is not the question."""
 
 
-def own_words(text: str, subject: str | None = None, said: EarlierText | None = None) -> MailText:
+def extract_text(
+    text: str, subject: str | None = None, said: EarlierText | None = None
+) -> MailText:
     """Return what agents should read. Answers between and below quoted lines are kept.
 
     A first message has its `subject`, and a later one what was `said` before it.
@@ -58,7 +60,7 @@ def _read(
     signed, footer, doubtful = cut_footer(above + below, block_starts, may_be_all=may_be_all)
     own, signature = cut_signature(signed, may_be_all=may_be_all)
     note, doubtful = "\n".join(own), said.new_among(doubtful)
-    unread = (*said.new_among(unexplained(signature)), *doubtful)
+    unread = (*said.new_among(unrecognised_lines(signature)), *doubtful)
     if not earlier:
         return MailText(note, not (signature or footer), unread, unclear_footer=bool(doubtful))
 
@@ -81,7 +83,7 @@ def _read(
     inner = _read(body, block_starts, title, said, forwards - 1)
     question = "\n".join(filter(None, ("" if title in subject else title, inner.text)))
     same_script = note.isascii() == question.isascii()  # or the note sets the reply's language
-    if question and same_script and forwarding.only_hands_over(note):
+    if question and same_script and forwarding.is_cover_note(note):
         note = ""
     text = "\n".join(filter(None, (note, question)))
     unclear = bool(doubtful) or inner.unclear_footer
@@ -125,5 +127,5 @@ def _new_lines(mail: Sequence[str], said: EarlierText) -> list[str]:
     """Return the lines of a quoted mail that nobody has said, but for its signature and footer."""
     signed, _, doubtful = cut_footer(mail, (), may_be_all=True)
     text, signature = cut_signature(mail if doubtful else signed)
-    plain = set(signature).difference(unexplained(signature))
+    plain = set(signature).difference(unrecognised_lines(signature))
     return [line for line in said.new_among([*text, *signature]) if line not in plain]

@@ -16,13 +16,13 @@ _TAG = re.compile(r"<[^<>@]*>")
 
 
 class EarlierText:
-    """Only letters and digits are compared, because mail programs wrap and format anew."""
+    """Earlier messages, compared by letters and digits, because mail programs format anew."""
 
     def __init__(self, messages: Iterable[str] = ()) -> None:
         self._messages = [message[:LONGEST_MESSAGE] for message in messages]
 
     def has(self, line: str) -> bool:
-        """Whether this line is a whole earlier one, or a distinctive part of one."""
+        """Return whether this line is a whole earlier one, or a distinctive part of one."""
         letters = _letters(line)
         distinctive = len(letters.encode()) >= DISTINCTIVE_BYTES
         return letters in self._lines or (distinctive and letters in self._text)
@@ -40,7 +40,7 @@ class EarlierText:
 
     @cached_property
     def _versions(self) -> list[str]:
-        """A stored message does not say whether it is HTML, so it is read both ways."""
+        """Each message as text and as HTML, since a stored one does not say which it is."""
         marked_up = (message for message in self._messages if "<" in message)
         visible = (html.unescape(_TAG.sub("", _BREAK.sub("\n", text))) for text in marked_up)
         return [*self._messages, *visible]

@@ -59,7 +59,7 @@ def cut_footer(
     is_notice = _is_notice([sentence for run in runs for sentence in run.sentences])
     below_footer = False
     for run, following in zip_longest(runs, runs[1:]):
-        signed = below_footer or _ends_the_letter(split.text, block_starts)
+        signed = below_footer or _is_signed(split.text, block_starts)
         enclosed = below_footer and _is_part_of_footer(run, following)
         if enclosed or _is_footer(run.sentences, split.text, signed=signed, in_notice=is_notice):
             if split.text and _is_heading(split.text[-1]):
@@ -124,7 +124,7 @@ def _is_notice(sentences: Sequence[Sentence]) -> bool:
     return len(statements) > 1 and any(sentence.is_about_any_mail for sentence in sentences)
 
 
-def _ends_the_letter(lines: Sequence[str], block_starts: Container[str]) -> bool:
+def _is_signed(lines: Sequence[str], block_starts: Container[str]) -> bool:
     return len(lines) > 1 and (_is_heading(lines[-1]) or ends_with_signature(lines, block_starts))
 
 

@@ -35,7 +35,7 @@ _REFERS = re.compile(
     re.ASCII | re.MULTILINE,
 )
 """The note is about another person, or about the mail below it."""
-_LEANS = re.compile(r"\b(?:it|this|that|these|those|they|them)\b|[它这那]", re.ASCII)
+_PRONOUNS = re.compile(r"\b(?:it|this|that|these|those|they|them)\b|[它这那]", re.ASCII)
 _OPEN_QUESTION = re.compile(
     r"\b(?:how|where|when|why|what|which)\b|\bi(?: want| need| would like|'d like)\b|怎么|如何"
     r"|哪|多久|多少|我[想要]",
@@ -89,12 +89,12 @@ def _has_own_question(note: str) -> bool:
     return any(
         len(_own_terms(sentence)) >= (1 if _OPEN_QUESTION.search(sentence) else 2)
         and any(p.search(sentence) for p in (_OPEN_QUESTION, _ASKS, _FIRST_PERSON))
-        and not any(p.search(sentence) for p in (_POINTS, _REFERS, _LEANS))
+        and not any(p.search(sentence) for p in (_POINTS, _REFERS, _PRONOUNS))
         for sentence in sentences(note)
     )
 
 
-def only_hands_over(note: str) -> bool:
+def is_cover_note(note: str) -> bool:
     """Return whether a note says no more than "see below"."""
     return len(note) <= LONGEST_COVER_NOTE and not _own_terms(note)
 

@@ -20,7 +20,7 @@ _CONVERTER = MarkdownConverter(
 
 
 def from_html(html: str) -> MailText:
-    """A quotation's lines begin with ">", as they do in plain text."""
+    """Return the visible text of HTML, with ">" before each quoted line."""
     cut = next(islice(re.finditer("<", html), MAX_TAGS, None), None)
     page = BeautifulSoup(f"<body>{' '.join(html[: cut and cut.start()].split())}", "lxml")
     for unseen in page.find_all(["head", "title", "script", "style", "template"]):

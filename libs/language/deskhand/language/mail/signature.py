@@ -22,7 +22,7 @@ _FAREWELL = re.compile(
     r"|faithfully|truly)|此致|敬礼|祝好|顺[祝颂]商祺)\W*",
     re.I,
 )
-_SPEAKS = re.compile(
+_SENTENCE_WORDS = re.compile(
     r"[?？]|^p\.? ?s\b|\b(?:i|my|it|not?|but|still|please|also|cancel|refund|replace|send|stop"
     r"|wait|broken|wrong|urgent|order)\b|[我不没吗请还又坏别]|另外|麻烦|取消|退[款货]|换货|订单|了\W*$"
     # Names and titles have capitals. In Chinese they are short, or say what they name.
@@ -62,7 +62,7 @@ def cut_signature(lines: Sequence[str], *, may_be_all: bool = False) -> tuple[li
         line, below = lines[place], lines[place + 1 :]
         # A mail that is only "Thanks," or "Thank you, Ann" says that much.
         may_begin = place or (may_be_all and _is_stock(line))
-        if may_begin and _signs_off(line) and not any(map(_is_sentence, below)):
+        if may_begin and _signs_off(line) and not any(map(_is_more_than_signature, below)):
             return list(lines[:place]), list(lines[place:])
     return list(lines), []
 
@@ -76,7 +76,7 @@ def cut_bare_signature(lines: Sequence[str]) -> list[str]:
     for place in range(max(1, len(lines) - MAX_LINES), len(lines)):
         first = _pieces(lines[place])[0]
         named = _is_name(first) and not _is_position(first)
-        if named and not unexplained(lines[place:], signed_off=False):
+        if named and not unrecognised_lines(lines[place:], signed_off=False):
             return list(lines[:place])
     return list(lines)
 
@@ -94,11 +94,11 @@ def _signs_off(line: str) -> bool:
         return False
     if _is_stock(line):
         return True
-    bare = len(line.split()) <= 3 and not _speaks(line) and not _GOES_ON.search(line)
+    bare = len(line.split()) <= 3 and not _reads_as_sentence(line) and not _GOES_ON.search(line)
     return bare and bool(PATTERNS.SIGNATURE_REGEX.search(f".\n{line}\n"))
 
 
-def unexplained(signature: Sequence[str], *, signed_off: bool = True) -> list[str]:
+def unrecognised_lines(signature: Sequence[str], *, signed_off: bool = True) -> list[str]:
     """Return the lines that are more than a sign-off, one name, a position or a contact.
 
     Any word with a capital could be a name. So a name needs a farewell above it, a position or
@@ -154,9 +154,9 @@ def _given_names() -> frozenset[str]:
     return frozenset(text.partition("\n")[2].title().split())
 
 
-def _is_sentence(line: str) -> bool:
+def _is_more_than_signature(line: str) -> bool:
     rest = [piece for piece in _pieces(line) if not _is_position(piece)]
-    return not _is_stock(line) and _speaks(line) and _speaks(", ".join(rest))
+    return not _is_stock(line) and _reads_as_sentence(line) and _reads_as_sentence(", ".join(rest))
 
 
 def _is_stock(line: str) -> bool:
@@ -164,5 +164,9 @@ def _is_stock(line: str) -> bool:
     return len(line) <= LONGEST_HEADER and any(pattern.fullmatch(line) for pattern in patterns)
 
 
-def _speaks(line: str) -> bool:
-    return len(line) > LONGEST_HEADER or len(line.split()) > MAX_WORDS or bool(_SPEAKS.search(line))
+def _reads_as_sentence(line: str) -> bool:
+    return (
+        len(line) > LONGEST_HEADER
+        or len(line.split()) > MAX_WORDS
+        or bool(_SENTENCE_WORDS.search(line))
+    )

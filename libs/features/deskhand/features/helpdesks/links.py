@@ -1,11 +1,11 @@
-"""Which ticket stands for which conversation in a helpdesk."""
+"""Stores which ticket stands for which conversation in a helpdesk."""
 
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select
 
 from deskhand.contracts.ids import new_id
-from deskhand.infra.store.database import Database
+from deskhand.infra.store import Database
 from deskhand.infra.store.tables.deliveries import helpdesk_links as links
 
 
@@ -24,7 +24,7 @@ class HelpdeskLinks:
         self._helpdesk = helpdesk
 
     async def of_conversation(self, reference: str) -> list[HelpdeskLink]:
-        """The current one last."""
+        """Return a conversation's links, the current one last."""
         return await self._find(links.c.reference == reference)
 
     async def of_ticket(self, ticket_id: str) -> HelpdeskLink | None:

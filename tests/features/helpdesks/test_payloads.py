@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from deskhand.features.helpdesks.chatwoot import Chatwoot, without_liquid
 from deskhand.features.helpdesks.zammad import Zammad
-from deskhand.features.tickets.message_reading import understand
+from deskhand.features.tickets.message_reading import parse_message
 from deskhand.infra.settings.helpdesks import ChatwootSettings, ZammadSettings
 from tests.features.helpdesks.fake import SECRET, TOKEN
 from tests.features.helpdesks.fake_chatwoot import AGENT, FakeChatwoot
@@ -25,7 +25,7 @@ def from_chatwoot(text="Hi", *, channel="WebWidget", verified=False, settings=()
     event = fake.add(talk, "incoming", text, talk.customer, {}) | fields
     event["conversation"]["channel"] = f"Channel::{channel}"
     connector = Chatwoot(ChatwootSettings(**ACCOUNT, account_id=7, **dict(settings)), 1)
-    return connector.read(json.dumps(event).encode())
+    return connector.parse_event(json.dumps(event).encode())
 
 
 def from_zammad(*, settings=(), **fields):
@@ -33,7 +33,7 @@ def from_zammad(*, settings=(), **fields):
     talk = fake.conversation("ann")
     article = {"body": "Hi", "sender": "Customer", "created_by_id": talk.id} | fields
     connector = Zammad(ZammadSettings(**ACCOUNT, **dict(settings)), 1)
-    return connector.read(json.dumps(fake.add(talk, **article)).encode())
+    return connector.parse_event(json.dumps(fake.add(talk, **article)).encode())
 
 
 @given(st.text("{}%` a"))
@@ -50,12 +50,12 @@ def test_no_liquid_tag_can_open_and_only_spaces_are_added(text):
     ids=["none", "nul", "long"],
 )
 def test_no_message_is_refused_for_its_text(text, body):
-    assert from_chatwoot(text).letter.content.body == body
+    assert from_chatwoot(text).incoming.content.body == body
 
 
 def test_chat_waits_for_fragments_and_mail_does_not():
-    assert from_chatwoot().letter.content.settle == 3
-    assert from_chatwoot(content_attributes=MAIL).letter.content.settle == 0
+    assert from_chatwoot().incoming.content.settle == 3
+    assert from_chatwoot(content_attributes=MAIL).incoming.content.settle == 0
 
 
 def mail(sender, reply_to="ann@example.com"):
@@ -80,8 +80,8 @@ def mail(sender, reply_to="ann@example.com"):
 def test_an_address_is_an_identity_only_if_it_is_known_to_be_the_senders(
     channel, settings, attributes, customer
 ):
-    heard = from_chatwoot(channel=channel, settings=settings, content_attributes=attributes)
-    assert heard.letter.content.customer_id == customer
+    report = from_chatwoot(channel=channel, settings=settings, content_attributes=attributes)
+    assert report.incoming.content.customer_id == customer
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_an_address_is_an_identity_only_if_it_is_known_to_be_the_senders(
     [({}, "ann"), (mail("ann@example.com"), "ann"), (mail("other@example.com"), "chatwoot:100")],
 )
 def test_a_mail_does_not_inherit_the_identity_of_a_signed_in_chat(attributes, customer):
-    heard = from_chatwoot(verified=True, settings=STAMPED, content_attributes=attributes)
-    assert heard.letter.content.customer_id == customer
+    report = from_chatwoot(verified=True, settings=STAMPED, content_attributes=attributes)
+    assert report.incoming.content.customer_id == customer
 
 
 @pytest.mark.parametrize(
@@ -107,14 +107,14 @@ def test_a_mail_does_not_inherit_the_identity_of_a_signed_in_chat(attributes, cu
     ],
 )
 def test_zammads_customer_is_an_identity_only_if_the_mail_shows_it_is_theirs(fields, customer):
-    heard = from_zammad(settings={"customer_field": "login"}, **fields)
-    assert heard.letter.content.customer_id == customer
+    report = from_zammad(settings={"customer_field": "login"}, **fields)
+    assert report.incoming.content.customer_id == customer
 
 
 def test_a_subject_alone_is_a_question_and_an_attachment_alone_is_not():
-    def cues(heard):
-        request = heard.letter.content
-        return understand(request, request.subject, None).cues
+    def cues(report):
+        request = report.incoming.content
+        return parse_message(request, request.subject, None).cues
 
     html_part = {"preferences": {"content-alternative": True}}
     assert cues(from_zammad(body="")) == cues(from_zammad(body="", attachments=[html_part])) == ()
@@ -135,8 +135,8 @@ def test_not_all_that_chatwoot_sends_is_a_person_taking_over(fields):
 
 
 def test_a_customer_cannot_confirm_one_of_our_messages():
-    assert from_chatwoot(content_attributes={"deskhand_delivery": "1"}).mark is None
-    assert from_zammad(preferences={"deskhand_delivery": "1"}).mark is None
+    assert from_chatwoot(content_attributes={"deskhand_delivery": "1"}).delivery_id is None
+    assert from_zammad(preferences={"deskhand_delivery": "1"}).delivery_id is None
 
 
 def test_another_chatwoot_account_is_refused():
@@ -145,20 +145,20 @@ def test_another_chatwoot_account_is_refused():
 
 
 def test_zammad_gives_no_identity_unless_it_is_told_which():
-    assert from_zammad().letter.content.customer_id == "zammad:100"
-    assert from_zammad(settings={"customer_field": "login"}).letter.content.customer_id == "ann"
+    assert from_zammad().incoming.content.customer_id == "zammad:100"
+    assert from_zammad(settings={"customer_field": "login"}).incoming.content.customer_id == "ann"
 
 
 def test_a_mail_that_has_only_html_is_taken_whole_from_chatwoot():
     html = "<p>FYI</p><blockquote>It is broken</blockquote>"
     email = {"text_content": {}, "html_content": {"full": html, "reply": "FYI"}}
-    content = from_chatwoot("FYI", content_attributes={"email": email}).letter.content
+    content = from_chatwoot("FYI", content_attributes={"email": email}).incoming.content
     assert (content.body, content.format) == (html, "html")
 
 
 def test_only_what_zammad_calls_html_is_read_as_html():
-    assert from_zammad(content_type="text/html").letter.content.format == "html"
-    assert from_zammad().letter.content.format == "text"
+    assert from_zammad(content_type="text/html").incoming.content.format == "html"
+    assert from_zammad().incoming.content.format == "text"
 
 
 @pytest.mark.parametrize(
@@ -173,5 +173,5 @@ def test_only_what_zammad_calls_html_is_read_as_html():
     ids=["third party", "call", "internal e-mail", "trigger's mail", "old article"],
 )
 def test_zammads_other_articles_are_not_answered(fields, for_people):
-    heard = from_zammad(**fields)
-    assert (heard.letter, bool(heard.person)) == (None, for_people)
+    report = from_zammad(**fields)
+    assert (report.incoming, bool(report.person)) == (None, for_people)

@@ -12,7 +12,7 @@ async def test_the_cap_is_per_customer_comes_back_with_time_and_is_forgotten(dat
     async def admit(*customers, days):
         with monkeypatch.context() as patch:
             patch.setattr("deskhand.features.tickets.reply_limit.time", Clock(start + days * DAY))
-            await cap.forget_the_quiet()
+            await cap.delete_empty_buckets()
             async with database.transaction() as connection:
                 return await cap.admit(connection, customers)
 
