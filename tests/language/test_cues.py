@@ -45,19 +45,15 @@ FOLLOW_UPS = {
         "怎么修改收货地址？",
         "另外，这个能开发票吗",
     ],
+    "remark": ["yes", "5 High Street", "I still have the receipt", "我没有用优惠券"],
     None: [
         "Did that work?",
-        "yes",
-        "Yes please",
         "No thanks",
         "Thanks, please cancel my order",
         "And for March?",
         "How long will that take?",
-        "5 High Street",
-        "I still have the receipt",
         "不用了谢谢",
         "那要多久",
-        "我没有用优惠券",
     ],
 }
 

@@ -219,3 +219,21 @@ def test_more_than_agents_can_be_shown_goes_to_a_person(count, length):
     for _ in range(count):
         life.write("a" * length)
     assert life.run().reason == "over_budget"
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence", "counts"),
+    [
+        ("Useless.", {}, True),
+        ("This made it worse", {"article": None}, True),
+        ("你们的回复是错的", {}, True),
+        ("Can I talk to a human?", {}, True),
+        ("And on Sundays?", {}, False),
+        ("Cheers mate, you are a legend", {}, False),
+        ("I also lost my invoice", INVOICE, False),
+    ],
+)
+def test_a_remark_on_an_answer_that_did_not_settle_it_is_a_complaint(text, evidence, counts):
+    life = Life().run()
+    life.write(text)
+    assert len(complaints(life.run(**evidence))) == counts

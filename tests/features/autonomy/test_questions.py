@@ -68,6 +68,8 @@ def test_different_questions_on_one_topic_each_count():
         "下单之后一般多久能送到家",
     ]
     assert distinct(texts) == len(texts)
+    form = "Your name: Ann\nYour message: {}\nI agree that you may keep my details and call me: yes"
+    assert distinct(map(form.format, texts)) == len(texts)
 
 
 @given(st.text(max_size=200))

@@ -37,6 +37,32 @@ def test_a_changed_article_waits_until_a_person_has_found_a_draft_from_it_right(
     assert shop.answer_alone(**change).sent
 
 
+def test_an_edit_that_replaces_the_text_does_not_release_it():
+    shop = Installation().prove()
+    life = shop.ask(text="We are updating this page")
+    life.ticket.context.draft = life.ticket.context.draft.model_copy(
+        update={"text": "Hello! We are updating this page"}
+    )
+    shop.apply(life, life.decision("Hello! Follow the link.", minor=True))
+    assert shop.ask(text="We are updating this page").reason == "new_wording"
+
+
+def test_an_approval_releases_only_the_sections_that_it_showed():
+    shop = Installation().prove()
+    sections = [{"heading": "Gift cards", "text": "Use it."}, {"heading": "Tax", "text": TODO}]
+    shop.approve(shop.ask(version="2", passages=sections, best=0))
+    assert shop.answer_alone(version="2", passages=sections, best=0).sent
+    assert shop.ask(version="2", passages=sections, best=1).reason == "new_wording"
+
+
+def test_no_new_case_releases_a_rewritten_article():
+    shop, trial = Installation().prove(), Life(autonomy="earned")
+    trial.ticket.expect, trial.ticket.case_versions = Expectation(articles=["tracking"]), ("2",)
+    [scored] = trial.run(article=candidate(version="2")).all_said(payloads.DraftScored)
+    shop.earned.add(scored.verdict)
+    assert shop.ask(version="2").reason == "new_wording"
+
+
 def test_a_review_of_new_wording_enters_the_proof_only_if_it_was_drawn_too():
     shop = Installation().prove()
     samples = [shop.ask(text=TODO).ticket.context.sample for _ in range(100)]

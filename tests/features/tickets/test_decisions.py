@@ -162,3 +162,9 @@ def test_another_customers_text_is_named_whatever_else_the_hand_off_says():
     life = Life("I want to talk to a human").run(article=None, past=past, language="zh")
     assert life.reason == "asked_for_person"
     assert "another customer's ticket" in life.ticket.context.handoff.detail
+
+
+def test_a_stated_time_of_zero_is_known_and_an_absent_one_is_not():
+    ticket = Life(autonomy="off").run().ticket
+    stated, absent = Approve(decision="approve", seconds=0), Approve(decision="approve")
+    assert (interpret(ticket, stated).seconds > 0, interpret(ticket, absent).seconds) == (True, 0)

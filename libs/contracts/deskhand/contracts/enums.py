@@ -142,6 +142,8 @@ class Cue(StrEnum):
     """It says yes to the terms of the action that was just offered, and nothing else."""
     COMPLAINT = auto()
     """It says that an answer did not help. That means nothing before there is an answer."""
+    REMARK = auto()
+    """A follow-up that neither asks nor thanks."""
     WANTS_PERSON = auto()
     NEW_QUESTION = auto()
     """A follow-up that can be understood without what went before."""

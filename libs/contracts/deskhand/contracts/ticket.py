@@ -131,6 +131,15 @@ class Context:
         return bool(self.claim or self.question or self.customer_facts)
 
     @property
+    def quoted_sections(self) -> str | None:
+        """A digest of the article's version, and of the sections that the draft quotes."""
+        if not (version := self.article_version):
+            return None
+        evidence = self.winner.candidate
+        quoted = (evidence.passages[position] for position in evidence.quoted or (evidence.best,))
+        return derive_id(version, *dict.fromkeys(passage.heading for passage in quoted))
+
+    @property
     def quotes_past_ticket(self) -> bool:
         """Whether the draft was written from another customer's ticket."""
         won = self.arbitration.scores[0] if self.draft and self.arbitration else None

@@ -110,6 +110,8 @@ def cues_in(text: str, *, follows: bool) -> Iterator[Cue]:
         yield Cue.COMPLAINT
     elif _ASKS.search(text) and _stands_alone(text):
         yield Cue.NEW_QUESTION
+    elif not (_ASKS.search(text) or re.search(_THANKS, text)):
+        yield Cue.REMARK
 
 
 def _wants_a_person(text: str) -> bool:

@@ -60,6 +60,7 @@ def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanc
 
     if not (ticket.stage.at_rest or ticket.pending) and ticket.context.draft:
         conclude(update)
+    customer_events.count_unsolved(update)
     if isinstance(event, Overdue):
         system_events.close_if_silent(update)
     return Advanced(ticket, update.messages)

@@ -1,11 +1,10 @@
 """Decides what becomes of a draft once every step of the plan has ended."""
 
 from deskhand.contracts.facts import Reply
-from deskhand.contracts.ids import derive_id
 from deskhand.features.autonomy.case_grading import is_right
 from deskhand.features.shop.action_messages import with_terms
 from deskhand_orchestrator.machine import delivery
-from deskhand_orchestrator.machine.scoring import score
+from deskhand_orchestrator.machine.scoring import score_trial
 from deskhand_orchestrator.machine.update import TicketUpdate
 from deskhand_orchestrator.policies.autonomy import basis_of, decide_autonomy
 
@@ -18,7 +17,7 @@ def conclude(update: TicketUpdate) -> None:
     handoff, context.sample = decide_autonomy(ticket, policy, autonomy, update.now)
     if ticket.expect:
         if (right := is_right(ticket.expect, context)) is not None:
-            score(update, right=right, sample=derive_id(ticket.opening, context.sample))
+            score_trial(update, right=right)
         context.handoff = handoff
         update.complete(None)
     elif handoff:

@@ -19,6 +19,13 @@ from deskhand_orchestrator.machine.scoring import score_complaint
 from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
+_UNSOLVED = (
+    HandoffReason.ALREADY_ANSWERED,
+    HandoffReason.NO_EVIDENCE,
+    HandoffReason.UNKNOWN_INTENT,
+    HandoffReason.ASKED_FOR_PERSON,
+)
+
 
 def handle_message(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) -> None:
     """Begin a new turn, unless the message needs no answer."""
@@ -89,6 +96,20 @@ def _take_note(update: TicketUpdate, event: Envelope, wrote: CustomerWrote) -> N
     if not ticket.taken_over_by and (Cue.SOLVED in wrote.cues or Cue.THANKS in wrote.cues):
         _record_verdict(update, helped=True)
     update.say(TicketNoted(), to=None, about=event.msg_id)
+
+
+def count_unsolved(update: TicketUpdate) -> None:
+    """Count a complaint if the customer came back on an automatic answer, and needs a person.
+
+    Complaints cannot be listed by their words. A remark for which the agents find the same answer,
+    or none, is one.
+    """
+    ticket, basis, handoff = update.ticket, update.ticket.basis, update.ticket.context.handoff
+    if not (basis and basis.method and handoff and handoff.reason in _UNSOLVED):
+        return
+    if any(cue in (Cue.REMARK, Cue.WANTS_PERSON) for one in ticket.latest for cue in one.cues):
+        score_complaint(update, basis)
+        ticket.basis = None
 
 
 def _record_verdict(update: TicketUpdate, *, helped: bool) -> None:

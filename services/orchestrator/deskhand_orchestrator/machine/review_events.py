@@ -4,12 +4,13 @@ from deskhand.contracts.conversation import AnswerBasis
 from deskhand.contracts.documents import PastTicket
 from deskhand.contracts.enums import REVIEW, HandoffReason, Source, Stage
 from deskhand.contracts.envelope import Envelope
-from deskhand.contracts.ids import derive_id, lesson_id
+from deskhand.contracts.ids import lesson_id
 from deskhand.contracts.payloads import ReviewEnded, ReviewerDecided
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.autonomy.review_checks import is_hurried, upholds
 from deskhand.language.promises import says_done
 from deskhand_orchestrator.machine import delivery
-from deskhand_orchestrator.machine.scoring import is_hurried, score, upholds
+from deskhand_orchestrator.machine.scoring import score_review
 from deskhand_orchestrator.machine.update import ABOUT_THE_ACTION, TicketUpdate
 
 _NOT_ABOUT_THE_DRAFT = (
@@ -31,8 +32,7 @@ def handle_decision(update: TicketUpdate, event: Envelope, decided: ReviewerDeci
     if ticket.stage is not Stage.NEEDS_HUMAN or decided.round != ticket.round:
         return
     if _judges_a_draft(ticket):
-        sample, hurried = derive_id(ticket.id, ticket.round), is_hurried(ticket, decided)
-        score(update, right=upholds(decided), sample=sample, hurried=hurried)
+        score_review(update, decided)
     if _teaches(ticket, decided):
         ticket.basis = AnswerBasis(lesson=lesson_id(ticket.id, ticket.round))
     elif ticket.answers and decided.reply and decided.decision != "ask":

@@ -1,43 +1,47 @@
 """Turns a review, a trial or a complaint into a verdict for the record."""
 
+from collections.abc import Iterable
+
 from deskhand.contracts.conversation import AnswerBasis
 from deskhand.contracts.enums import ORCHESTRATOR, HandoffReason
 from deskhand.contracts.facts import Verdict
 from deskhand.contracts.ids import derive_id
 from deskhand.contracts.payloads import DraftScored, ReviewerDecided
-from deskhand.contracts.ticket import TicketState
 from deskhand.features.autonomy.near_duplicates import signature
-from deskhand.language.terms import length
+from deskhand.features.autonomy.review_checks import is_hurried, keeps_wording, upholds
 from deskhand_orchestrator.machine.update import TicketUpdate
 
-SKIMMED_WORDS_PER_SECOND = 15
-"""About four times the pace of reading."""
 CUSTOMER_DIGITS = 4
 """Enough to tell a few customers apart, and too few to identify one."""
 
 _QUALIFIED = (HandoffReason.AUDIT, HandoffReason.AUTONOMY_OFF, HandoffReason.COMPLAINTS)
 
 
-def upholds(decided: ReviewerDecided) -> bool:
-    """Return whether the reviewer found the draft right."""
-    return decided.decision == "approve" or decided.minor
-
-
-def is_hurried(ticket: TicketState, decided: ReviewerDecided) -> bool:
-    """Tell whether a draft was upheld in less time than it and its question take to skim."""
-    draft = ticket.context.draft
-    if not (draft and decided.seconds and upholds(decided)):
-        return False
-    words = length(ticket.inquiry) + length(draft.text)
-    return decided.seconds < words / SKIMMED_WORDS_PER_SECOND
-
-
-def score(update: TicketUpdate, *, right: bool, sample: str, hurried: bool = False) -> None:
-    """Record a reviewer's verdict on the draft or, in a trial, its labelled case's."""
+def score_review(update: TicketUpdate, decided: ReviewerDecided) -> None:
+    """Record a reviewer's verdict. It vouches for the wording only if that was read and sent."""
     ticket, context = update.ticket, update.ticket.context
-    seen = [context.article_version, context.writer]
-    if ticket.expect:
-        seen = [version for version in ticket.case_versions if version == context.article_version]
+    right, hurried = upholds(decided), is_hurried(ticket, decided)
+    vouches = right and not hurried and keeps_wording(ticket, decided)
+    seen = (context.quoted_sections, context.writer) if vouches else ()
+    _score(update, derive_id(ticket.id, ticket.round), seen, right=right, hurried=hurried)
+
+
+def score_trial(update: TicketUpdate, *, right: bool) -> None:
+    """Record a labelled case's verdict. It can vouch for the version that it was supplied with."""
+    ticket, version = update.ticket, update.ticket.context.article_version
+    seen = (version,) if right and version in ticket.case_versions else ()
+    _score(update, derive_id(ticket.opening, ticket.context.sample), seen, right=right)
+
+
+def _score(
+    update: TicketUpdate,
+    sample: str,
+    seen: Iterable[str | None],
+    *,
+    right: bool,
+    hurried: bool = False,
+) -> None:
+    ticket, context = update.ticket, update.ticket.context
     verdict = Verdict(
         right=right,
         confidence=context.confidence,
@@ -47,7 +51,7 @@ def score(update: TicketUpdate, *, right: bool, sample: str, hurried: bool = Fal
         by_a_person=ticket.expect is None,
         question=signature(ticket.inquiry),
         article=context.article,
-        vouches_for=tuple(filter(None, seen)) if right and not hurried else (),
+        vouches_for=tuple(filter(None, seen)),
         qualified=bool(context.handoff and context.handoff.reason in _QUALIFIED),
         hurried=hurried,
         at=update.now,

@@ -107,10 +107,11 @@ def _too_unsure(context: Context, cut: float) -> Handoff | None:
 
 
 def _new_wording(context: Context, earned: AutonomyState) -> Handoff | None:
+    version = context.article_version
     if context.writer and context.writer not in earned.vouched:
         detail = f"No person has approved a reply by this writer yet ({context.writer})."
-    elif (version := context.article_version) and version not in earned.vouched:
-        detail = "No draft from this version of the article has been found right yet."
+    elif version and earned.vouched.isdisjoint((version, context.quoted_sections)):
+        detail = "No draft of this text of the article has been found right yet."
     else:
         return None
     return Handoff(reason=HandoffReason.NEW_WORDING, detail=f"{detail} Read it with care.")

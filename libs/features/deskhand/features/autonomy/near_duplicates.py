@@ -18,12 +18,14 @@ ALIKE = 0.45
 """The similarity from which questions that got the same article are one. To join two distinct
 questions only delays a proof, while to part two copies overstates it."""
 NAME_AND_A_WORD = 3
+FORM_FIELDS = 3
 READ_CHARACTERS = 2_000
 REMEMBERED = 1_000
 """Distinct questions for each article."""
 
 _MOST_DIFFERING_BITS = BITS * (1 - ALIKE) / 2
 _HAN = re.compile(f"[{HAN}]")
+_FIELD = re.compile(r"^[^:\n]{1,100}:(?!//)", re.MULTILINE)
 _RUN = re.compile(r"[!-~]+")
 _IDENTIFYING = re.compile(r"[\d@]|://|www\.")
 _CAPITALISED = re.compile(f"(?<![^\\W{HAN}])[A-Z][^\\W{HAN}]+")
@@ -57,12 +59,18 @@ def _terms(question: str) -> set[str]:
 
     A capital marks a name, except in the first word, or in a longer text where every word has one.
     """
-    text = unicodedata.normalize("NFKC", question[:READ_CHARACTERS])
+    text = _without_form(unicodedata.normalize("NFKC", question[:READ_CHARACTERS]))
     text = _RUN.sub(lambda run: " " if _IDENTIFYING.search(run[0]) else run[0], text)
     text = _HAN_COURTESY.sub(" ", text)
     terms = [term for term in tokens(text) if term not in _COURTESY]
     unnamed = set(tokens(_CAPITALISED.sub(" ", text))) - _COURTESY
     return unnamed.union(terms[:1] if unnamed or len(terms) <= NAME_AND_A_WORD else terms)
+
+
+def _without_form(text: str) -> str:
+    """Return the text without its fields' labels, if it is a form. Those are in every ticket."""
+    unlabelled, fields = _FIELD.subn(" ", text)
+    return unlabelled if fields >= FORM_FIELDS else text
 
 
 class NearDuplicates:

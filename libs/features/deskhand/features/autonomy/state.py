@@ -51,7 +51,8 @@ class AutonomyState:
         """When reviews last took a proof away. The traffic has changed since any older case."""
         self.complaints = Complaints(max_error)
         self.vouched: set[str] = set()
-        """The versions of articles, and the writers, from which a draft has been found right."""
+        """The writers, and the versions or sections of articles, that have been found right."""
+        self._vouched_articles: set[str | None] = set()
         self.hurried: deque[bool] = deque(maxlen=LATEST_REVIEWS)
         """For each of the latest reviews: whether it was too quick to count."""
 
@@ -70,7 +71,7 @@ class AutonomyState:
             return
         if verdict.by_a_person:
             self.complaints.review(verdict, question)
-        self.vouched.update(verdict.vouches_for)
+        self._vouch(verdict)
         self._claims[verdict.agent].add(verdict, question)
         if verdict.method:
             proof = self.proof(verdict.method, verdict.at) or Proof(self._max_error)
@@ -79,6 +80,13 @@ class AutonomyState:
             if stood and proof.cut is None:
                 self.last_retreat = verdict.at
             self._proofs[verdict.method], self.last_verified[verdict.method] = proof, verdict.at
+
+    def _vouch(self, verdict: Verdict) -> None:
+        """Note what was found right. A case reads no text, so it cannot vouch for a rewrite."""
+        is_first = verdict.article not in self._vouched_articles
+        if verdict.vouches_for and (verdict.by_a_person or is_first):
+            self.vouched.update(verdict.vouches_for)
+            self._vouched_articles.add(verdict.article)
 
     def proof(self, method: str, now: datetime) -> Proof | None:
         """Return the method's proof, unless it has none or it has lapsed."""

@@ -16,6 +16,8 @@ CHANGED = (
     "The customer has written again, someone has decided, or the draft was withdrawn. "
     "Read the ticket first."
 )
+NO_TIME = 0.001
+"""Stands for a stated time of zero, since zero seconds means that the time is not known."""
 UNFILLED = "The text still has a [[placeholder]] for another customer's details. Fill it in first."
 
 
@@ -35,7 +37,7 @@ def interpret(ticket: TicketState, request: Decision, by: str | None = None) -> 
         round=ticket.round,
         decision=request.decision,
         by=by,
-        seconds=request.seconds,
+        seconds=max(request.seconds, NO_TIME) if "seconds" in request.model_fields_set else 0,
     )
     if isinstance(request, Ask):
         refuse_contradiction(ticket, request, None)
