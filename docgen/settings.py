@@ -46,6 +46,8 @@ def _sections(
         fields |= {name: field for name, field in model.model_fields.items() if name not in fields}
     tables = {name: found for name, field in fields.items() if (found := _models(field))}
     values = [_setting(name, field) for name, field in fields.items() if name not in tables]
+    if not path:  # the top level is long, and its order in the code means nothing
+        values.sort()
     yield Section(path, about, values)
     for name in sorted(tables):
         field = fields[name]

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from deskhand.contracts.enums import HandoffReason
 from deskhand.infra.settings import Settings
 from deskhand.infra.settings.plan import DEFAULT_PLAN
 from docgen import settings
@@ -57,3 +58,8 @@ def test_the_source_files_that_pages_name_exist():
     text = "".join(page.read_text("utf-8") for page in [*DOCS.rglob("*.md"), *TOP_PAGES])
     paths = re.findall(r"`((?:libs|services|tests|deploy|drills|examples|schemas)/[\w./-]+)`", text)
     assert [path for path in paths if "NAME" not in path and not (ROOT / path).exists()] == []
+
+
+def test_every_hand_off_reason_is_explained():
+    page = (DOCS / "reference/handoff-reasons.md").read_text("utf-8")
+    assert [reason for reason in HandoffReason if f"`{reason}`" not in page] == []

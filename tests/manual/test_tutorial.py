@@ -93,13 +93,14 @@ def review(url, chromium):
 @pytest.mark.slow
 @pytest.mark.usefixtures("embedder")
 async def test_the_tutorial_leads_to_a_reviewed_and_an_automatic_reply(tmp_path, chromium):
+    # In a thread, because the synchronous Playwright cannot share one with other tests' event loop.
     await asyncio.to_thread(follow, Terminal(tmp_path), chromium)
 
 
 def follow(terminal, chromium):
     install, *middle, stop = steps()
     assert install[0].startswith("make install")  # these tests run in what it installs
-    assert stop[0] == "kill %1\n"
+    assert stop[0] == "kill %deskhand\n"
     output = ""
     with ExitStack() as running:
         for commands, excerpt in middle:

@@ -48,7 +48,7 @@ class SubPlan(Contract):
     name: Name
     """The step's name, which others use in `needs`."""
     plan: Name
-    """The name of the plan under `plans` whose steps run here."""
+    """In place of `skill`: the name of the plan under `plans` whose steps run here."""
     needs: tuple[Name, ...] = ()
     """The steps that must end first."""
 
