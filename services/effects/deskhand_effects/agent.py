@@ -7,6 +7,7 @@ from typing import override
 from deskhand.contracts.after_sales import Effect
 from deskhand.contracts.enums import EFFECTS, EffectState
 from deskhand.contracts.payloads import ActionSettled, PerformAction
+from deskhand.features.demo.content import is_demo_action
 from deskhand.features.demo.shop import DEMO_SHOP_URL, demo_shop
 from deskhand.features.shop.action_journal import ActionJournal
 from deskhand.features.shop.http_client import shop_http_client
@@ -27,11 +28,15 @@ class EffectsAgent(Agent[PerformAction]):
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
-        settings, database = runtime.settings, runtime.database
-        orders, shop_client = OrderSource(database, settings.shop), _shop_client(runtime)
-        self._executor = shop_client and ActionExecutor(
-            ActionJournal(database), orders, shop_client, settings
-        )
+        shop = runtime.settings.shop
+        self._real = self._demo = None
+        if shop.actions_url:
+            self._real = _executor(
+                runtime, ShopClient(shop_http_client(shop), str(shop.actions_url))
+            )
+        if runtime.settings.demo:
+            http = shop_http_client(shop, demo_shop(runtime.database))
+            self._demo = _executor(runtime, ShopClient(http, DEMO_SHOP_URL))
 
     @override
     def loops(self) -> Sequence[Loop]:
@@ -42,18 +47,21 @@ class EffectsAgent(Agent[PerformAction]):
         return [Later(partial(self._settle, job)) for job in jobs]
 
     async def _settle(self, job: Job[PerformAction]) -> ActionSettled:
-        if self._executor:
-            return ActionSettled(effect=await self._executor.settle(job.conversation_id, job.task))
-        unset = "The effects service has no shop.actions_url."
-        return ActionSettled(
-            effect=Effect(action=job.task.action, state=EffectState.REFUSED, detail=unset)
-        )
+        """Settle the action. One on a demo order never goes to the real shop."""
+        action = job.task.action
+        if is_demo_action(action):
+            executor, cause = self._demo, "The order was the demo's, which has been removed."
+        else:
+            executor, cause = (
+                self._real or self._demo,
+                "The effects service has no shop.actions_url.",
+            )
+        if executor:
+            return ActionSettled(effect=await executor.settle(job.conversation_id, job.task))
+        return ActionSettled(effect=Effect(action=action, state=EffectState.REFUSED, detail=cause))
 
 
-def _shop_client(runtime: Runtime) -> ShopClient | None:
-    shop = runtime.settings.shop
-    if shop.actions_url:
-        return ShopClient(shop_http_client(shop), str(shop.actions_url))
-    if runtime.settings.demo:
-        return ShopClient(shop_http_client(shop, demo_shop(runtime.database)), DEMO_SHOP_URL)
-    return None
+def _executor(runtime: Runtime, shop_client: ShopClient) -> ActionExecutor:
+    settings, database = runtime.settings, runtime.database
+    orders = OrderSource(database, settings.shop)
+    return ActionExecutor(ActionJournal(database), orders, shop_client, settings)

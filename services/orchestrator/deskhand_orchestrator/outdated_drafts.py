@@ -7,12 +7,14 @@ from deskhand.contracts.documents import Article, PastTicket
 from deskhand.contracts.enums import Source, Stage
 from deskhand.contracts.facts import Candidate
 from deskhand.contracts.ticket import TicketState
+from deskhand.features.demo.content import CUSTOMER_OF_ORDER, is_demo_document
+from deskhand.features.demo.state import holds_demo
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tickets import TicketFilter, find_tickets, load_tickets
 from deskhand.language.articles.quotation import PlainArticle
 from deskhand.language.terms import tokens
-from deskhand_orchestrator.machine.system_events import unsent_evidence
+from deskhand_orchestrator.machine.system_events import has_unsent_draft, unsent_evidence
 
 PAGE = 100
 
@@ -60,12 +62,15 @@ class OutdatedDrafts:
 
     async def outdated(self, tickets: Iterable[TicketState]) -> set[str]:
         """Return the ids of those whose unsent draft must not be sent any more."""
+        tickets = list(tickets)
         unchecked = [
             (ticket, evidence)
             for ticket in tickets
             if (evidence := unsent_evidence(ticket)) and not self._is_checked(ticket, evidence)
         ]
-        outdated = set()
+        outdated = {ticket.id for ticket in tickets if _has_draft_on_demo_order(ticket)}
+        if outdated and await holds_demo(self._database):
+            outdated.clear()
         for source, collection in self._collections.items():
             ours = [(t, evidence) for t, evidence in unchecked if evidence.source is source]
             seen = self._revisions[source]
@@ -118,6 +123,15 @@ class OutdatedDrafts:
         return evidence.version in (None, document.version) or _has_the_passages(
             document, evidence, ticket.inquiry
         )
+
+
+def _has_draft_on_demo_order(ticket: TicketState) -> bool:
+    claim, question = ticket.context.claim, ticket.context.question
+    if claim:
+        return is_demo_document(claim.order) and has_unsent_draft(ticket)
+    options = CUSTOMER_OF_ORDER.keys() & question.options if question else ()
+    customers = {CUSTOMER_OF_ORDER[order_id] for order_id in options}
+    return ticket.customer_id in customers and has_unsent_draft(ticket)
 
 
 def _has_the_passages(article: Article, evidence: Candidate, question: str) -> bool:

@@ -52,7 +52,7 @@ async def mixed(database, request):
 
 async def test_only_what_the_user_stored_is_left(mixed):
     theirs = [
-        PRINTER.model_copy(update={"body": "Call us."}),
+        PRINTER.model_copy(update={"body": "Call us.", "url": None}),
         OWN[0],
         PastTicket(id="past-001", body="Where is my gnome?"),
         Case(id="recent-001", body="Gnome paint?", expect={"articles": ["own-0"]}),
@@ -70,6 +70,40 @@ async def test_only_what_the_user_stored_is_left(mixed):
     await remove_demo(mixed)
     assert sorted(await everything(mixed), key=str) == sorted(theirs, key=str)
     assert not await holds_demo(mixed)
+
+
+async def test_an_edited_article_with_the_demos_text_is_kept_from_customers(mixed):
+    first, second, third, fourth = list(ARTICLES.values())[:4]
+    edited = [
+        first.model_copy(update={"intents": (*first.intents, "gnomes")}),
+        second.model_copy(update={"title": "Ours", "url": "https://gnomes.example"}),
+        third.model_copy(update={"id": "copy", "body": f"{third.body}\nOr ring us."}),
+        fourth.model_copy(update={"body": "Call us."}),
+    ]
+    await Collection(mixed, Article).put(edited)
+    await Collection(mixed, PastTicket).put(
+        [PastTicket(id=lesson_id("t", 1), body="Help", resolution=first.body)]
+    )
+    await remove_demo(mixed)
+    left = await stored(mixed, Article)
+    assert {it.id: it.body for it in edited} == {it.id: it.body for it in left.values()}
+    assert [(it.id, it.url) for it in left.values() if it.is_public] == [(fourth.id, None)]
+    assert (left[first.id].intents, left[second.id].url) == (("gnomes",), "https://gnomes.example")
+    assert await stored(mixed, PastTicket) == {}
+
+
+async def test_new_labels_do_not_make_a_sample_the_users(mixed):
+    first, second = [t for t in demo_documents(PastTicket).values() if t.resolution][:2]
+    edited = [
+        first.model_copy(update={"intent": "gnomes"}),
+        second.model_copy(update={"resolution": f"{second.resolution} Or ring us."}),
+        demo_documents(Case)["recent-001"].model_copy(update={"customer_id": "ann"}),
+        demo_documents(Order)["BW-1001"].model_copy(update={"customer_id": "ann"}),
+    ]
+    for document in edited:
+        await Collection(mixed, type(document)).put([document])
+    await remove_demo(mixed)
+    assert await everything(mixed) == [edited[1].model_copy(update={"held": False})]
 
 
 async def test_the_demo_is_found_after_its_orders_were_deleted(mixed):

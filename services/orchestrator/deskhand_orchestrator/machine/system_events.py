@@ -30,24 +30,32 @@ def restart_after_rollback(update: TicketUpdate) -> None:
     PlanRunner(update).proceed()
 
 
-def unsent_evidence(ticket: TicketState) -> Candidate | None:
-    """Return the document that a draft which may yet be sent quotes, or is about to."""
+def has_unsent_draft(ticket: TicketState) -> bool:
+    """Return whether the ticket has chosen evidence for a draft that may yet be sent."""
     context = ticket.context
     waits = ticket.stage is Stage.NEEDS_HUMAN and context.draft
-    if not context.arbitration or ticket.action_wait or (ticket.stage.at_rest and not waits):
+    return bool(
+        context.arbitration and not ticket.action_wait and (waits or not ticket.stage.at_rest)
+    )
+
+
+def unsent_evidence(ticket: TicketState) -> Candidate | None:
+    """Return the document that a draft which may yet be sent quotes, or is about to."""
+    if not has_unsent_draft(ticket):
         return None
-    evidence = context.winner.candidate
+    evidence = ticket.context.winner.candidate
     return None if evidence.source is Source.ORDER else evidence
 
 
 def retract_outdated_draft(update: TicketUpdate) -> None:
     """Withdraw a draft whose document has changed. A decision made on it then comes too late."""
     ticket, context = update.ticket, update.ticket.context
-    if not (update.conditions.draft_outdated and (evidence := unsent_evidence(ticket))):
+    if not (update.conditions.draft_outdated and has_unsent_draft(ticket)):
         return
     context.draft, context.sample, context.rejections = None, None, ()
     ticket.retractions += 1
-    source = "article" if evidence.source is Source.ARTICLE else "past ticket"
+    names = {Source.ARTICLE: "article", Source.ORDER: "order"}
+    source = names.get(context.winner.candidate.source, "past ticket")
     detail = f"The draft was withdrawn: the {source} that it quoted has been deleted or changed."
     update.hand_off(HandoffReason.NO_EVIDENCE, detail)
 

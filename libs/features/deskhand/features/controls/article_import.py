@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from deskhand.contracts.documents import Article, Audience
-from deskhand.features.demo.content import is_demo_document
+from deskhand.features.demo.edited import without_demo_settings
 from deskhand.features.demo.state import holds_demo
 from deskhand.features.importer.rows import listed
 from deskhand.infra.store import Database
@@ -24,8 +24,12 @@ async def import_articles(
     collection, new = Articles(database), {article.id: article for article in articles}
     old = {it.id: it for it in await collection.among(sorted({*new, *withheld}))}
     if await holds_demo(database):  # its links and intents are not the user's to inherit
-        for key in new.keys() & {it.id for it in old.values() if is_demo_document(it)}:
-            new[key] = new[key].model_copy(update={it: getattr(new[key], it) for it in KEPT})
+        for key in new.keys() & old.keys():
+            own, unset = (
+                without_demo_settings(old[key]),
+                {"url", "intents"} - new[key].model_fields_set,
+            )
+            new[key] = new[key].model_copy(update={it: getattr(own, it) for it in unset})
     withdrawn = [key for key in sorted(old.keys() - new.keys()) if old[key].is_public]
     new |= {key: old[key] for key in withdrawn}
     for key in new.keys() & withheld:

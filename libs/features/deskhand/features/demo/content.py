@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache
 
+from deskhand.contracts.after_sales import Action
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
 from deskhand.features.demo import FOLDER
 
@@ -51,6 +52,10 @@ def is_demo_document(document: Document) -> bool:
     return original is not None and (
         original.model_dump(exclude=dates) == document.model_dump(exclude=dates)
     )
+
+
+def is_demo_action(action: Action) -> bool:
+    return CUSTOMER_OF_ORDER.get(action.order_id) == action.customer_id
 
 
 def _order(order_id: str, customer_id: str, item: str, price: str, age: int) -> Order:

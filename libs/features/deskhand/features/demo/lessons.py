@@ -17,7 +17,7 @@ class LessonFilter:
         self._removed_articles = removed_articles
         self._shingles, self._intents = set[bytes](), set[str]()
         for document in demo:
-            self._shingles |= _shingles(_answer(document))
+            self._shingles |= shingles_of(_answer(document))
             self._intents |= _intents(document)
 
     def keep(self, own: Iterable[Document]) -> None:
@@ -25,14 +25,14 @@ class LessonFilter:
         for document in own:
             self._intents -= _intents(document)
             if isinstance(document, Article):
-                self._shingles -= _shingles(_answer(document))
+                self._shingles -= shingles_of(_answer(document))
 
     def without_demo(self, lesson: PastTicket) -> PastTicket | None:
         """Return it without the demo's articles and intents, or None if the answer was the demo's.
 
         A reviewer's own words stay, even where they named one of the demo's articles.
         """
-        shingles = _shingles(_answer(lesson))
+        shingles = shingles_of(_answer(lesson))
         if shingles and len(shingles & self._shingles) >= min(QUOTATION, len(shingles) / 2):
             return None
         articles = tuple(key for key in lesson.articles if key not in self._removed_articles)
@@ -52,7 +52,8 @@ def _intents(document: Document) -> set[str]:
     return {document.intent} if isinstance(document, PastTicket) and document.intent else set()
 
 
-def _shingles(text: str) -> set[bytes]:
+def shingles_of(text: str) -> set[bytes]:
+    """Return the overlapping pieces of the text, whatever its case, spaces and punctuation."""
     letters = "".join(filter(str.isalnum, text.casefold())).encode()
     return {
         letters[start : start + SHINGLE_BYTES] for start in range(len(letters) - SHINGLE_BYTES + 1)

@@ -1,6 +1,6 @@
 """Takes the demo out of a database, with all that was learnt from it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Set
 
 import structlog
 from sqlalchemy import ColumnElement, delete, select, true, update
@@ -8,11 +8,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deskhand.contracts.documents import Article, Document, PastTicket
 from deskhand.contracts.ids import AFTER_TRIALS, LESSON
-from deskhand.features.demo.content import (
-    CUSTOMER_OF_ORDER,
-    KINDS,
-    demo_documents,
-    is_demo_document,
+from deskhand.features.demo.content import KINDS, demo_documents, is_demo_action
+from deskhand.features.demo.edited import (
+    has_demo_text,
+    is_demo_sample,
+    unquotable,
+    without_demo_settings,
 )
 from deskhand.features.demo.lessons import LessonFilter
 from deskhand.features.demo.shop import Booking
@@ -45,26 +46,60 @@ async def remove_demo(database: Database) -> None:
         for kind in KINDS:
             collection = Collection(database, kind)
             stored = await collection.read(connection, demo_documents(kind))
-            ours = [document.id for document in stored if is_demo_document(document)]
+            ours = [document.id for document in stored if is_demo_sample(document)]
             removed[kind.collection] = await collection.remove(connection, documents.c.id.in_(ours))
             await collection.begin_generation(connection)
-        removed["lessons"] = await _clean_lessons(database, connection)
+        internal = await _hide_articles(database, connection)
+        unused = await _hide_resolutions(database, connection)
+        removed["lessons"] = await _clean_lessons(database, connection, set(internal))
         await drop_outdated_fits(connection)
         await _forget_actions(database, connection)
         await _forget_proof(connection)
         await write_state(database, connection, DemoState(loaded=False))
     log.warning("started without the demo, so its documents and its proof are removed", **removed)
+    if internal:
+        log.warning("made internal, as they still have the demo's text", articles=internal)
+    if unused:
+        log.warning("marked held: false, as they still have the demo's text", history=unused)
 
 
-async def _clean_lessons(database: Database, connection: AsyncConnection) -> int:
+async def _hide_articles(database: Database, connection: AsyncConnection) -> list[str]:
+    """Make internal the user's articles that have the demo's text, and return their ids.
+
+    One that they rewrote stays public, but loses the demo's link.
+    """
+    hidden: list[str] = []
+    async for articles in _pages(connection, Article, true()):
+        changed = []
+        for article in articles:
+            if has_demo_text(article):
+                changed.append(unquotable(without_demo_settings(article)))
+                hidden.append(article.id)
+            elif (url := without_demo_settings(article).url) != article.url:
+                changed.append(article.model_copy(update={"url": url}))
+        await Collection(database, Article).write(connection, changed)
+    return hidden
+
+
+async def _hide_resolutions(database: Database, connection: AsyncConnection) -> list[str]:
+    """Keep from drafts the edited past tickets that have the demo's text, and return their ids."""
+    history = Collection(database, PastTicket)
+    edited = await history.read(connection, demo_documents(PastTicket))
+    hidden = [unquotable(ticket) for ticket in edited if has_demo_text(ticket)]
+    await history.write(connection, hidden)
+    return [ticket.id for ticket in hidden]
+
+
+async def _clean_lessons(database: Database, connection: AsyncConnection, hidden: Set[str]) -> int:
     """Return how many were removed. The replies in them are still in their tickets."""
     is_lesson, articles = documents.c.id.startswith(LESSON), demo_documents(Article)
-    rewritten = await Collection(database, Article).read(connection, articles)
+    stored = await Collection(database, Article).read(connection, articles)
+    rewritten = {article.id for article in stored} - hidden
     demo = [*articles.values(), *demo_documents(PastTicket).values()]
-    lesson_filter = LessonFilter(demo, articles.keys() - {article.id for article in rewritten})
+    lesson_filter = LessonFilter(demo, articles.keys() - rewritten)
     for kind in (Article, PastTicket):
         async for page in _pages(connection, kind, ~is_lesson):
-            lesson_filter.keep(page)
+            lesson_filter.keep(it for it in page if kind is PastTicket or it.id not in hidden)
     history, count = Collection(database, PastTicket), 0
     async for lessons in _pages(connection, PastTicket, is_lesson):
         cleaned = {lesson.id: lesson_filter.without_demo(lesson) for lesson in lessons}
@@ -89,8 +124,7 @@ async def _pages[D: Document](
 async def _forget_actions(database: Database, connection: AsyncConnection) -> None:
     """Delete the demo shop's actions, which would bar those on a real order with the same id."""
     async for bookings in _pages(connection, Booking, true()):
-        made = [b.action for b in bookings]
-        keys = [a.key for a in made if CUSTOMER_OF_ORDER.get(a.order_id) == a.customer_id]
+        keys = [booking.action.key for booking in bookings if is_demo_action(booking.action)]
         await connection.execute(delete(effects).where(effects.c.key.in_(keys)))
     await Collection(database, Booking).remove(connection, true())
 

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Header
 
 from deskhand.contracts.after_sales import Action
 from deskhand.contracts.documents import Document
-from deskhand.features.demo.content import CUSTOMER_OF_ORDER
+from deskhand.features.demo.content import is_demo_action
 from deskhand.infra.store import Database
 from deskhand.infra.store.documents import Collection
 
@@ -28,7 +28,7 @@ def demo_shop(database: Database) -> httpx.ASGITransport:
 
     @app.post("/actions")
     async def perform(action: Action, idempotency_key: Annotated[str, Header()]) -> dict[str, str]:
-        if CUSTOMER_OF_ORDER.get(action.order_id) != action.customer_id:
+        if not is_demo_action(action):
             return {"status": "refused", "detail": "The demo shop has only the demo's orders."}
         await bookings.put([Booking(id=idempotency_key, action=action)], replace=False)
         return await look_up(idempotency_key)
