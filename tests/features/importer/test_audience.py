@@ -10,6 +10,7 @@ from deskhand.contracts.documents import Article
 from deskhand.features.importer import BadFile, read_documents
 
 RESTRICTING = [
+    *("category: Internal runbooks", "Section: Staff handbook", "栏目: 客服话术"),
     *("Reading permission: staff", "can_read: itil", "备注: 不要发给客户"),
     *("internal: true", "private: yes", "isInternal: 1", "STAFFONLY: Y", "Agents only: x"),
     *("published: false", "public: no", "is_active: 0", "hidden: on", "archived: TRUE"),
@@ -28,10 +29,12 @@ RESTRICTING = [
     *("对外展示: 否", "权限: 登录用户", "密级: 机密", "发布状态: 未发布", "分类: 内部资料"),
 ]
 OPEN = [
+    "role: shopper",
     *("audience: public", "internal: false", "public: true", "visibility: Everyone"),
     *("Agents only: no", "可见范围: 所有人", "是否内部: 否", "Internal/External: External"),
 ]
 SILENT = [
+    *("status: stable", "Needs translation: no", "keywords: private"),
     *("Plan: Team", "Area: Login", "published_time: Jan 2020", "审核状态: 已通过"),
     *("status: published", "published: 2020-01-31", "draft: false", "状态: 已发布", "hidden: no"),
     *("Internal notes: ask Ann", "internal_id: 7", "Published by: admin", "Agent: Ann"),
@@ -211,7 +214,12 @@ def test_a_page_s_instructions_to_browsers_are_no_fields(read):
 
 
 @pytest.mark.parametrize(
-    ("front", "stated"), [("title: T", {}), ("url:\nintents: []", {"url": None, "intents": ()})]
+    ("front", "stated"),
+    [
+        ("title: T", {}),
+        ("url:\nintents:", {}),
+        ("url: null\nintents: []", {"url": None, "intents": ()}),
+    ],
 )
 def test_front_matter_can_state_that_there_is_no_link_or_intent(read, front, stated):
     (article,) = read(f"---\n{front}\n---\nB", Article, "a.md").documents

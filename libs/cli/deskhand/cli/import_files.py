@@ -12,6 +12,7 @@ from deskhand.cli.database import migrated_database
 from deskhand.cli.terminal import progress_bars
 from deskhand.contracts.documents import Article, Case, Document, Order, PastTicket
 from deskhand.features.controls.article_import import import_articles
+from deskhand.features.controls.article_versions import match_versions
 from deskhand.features.demo.state import holds_demo
 from deskhand.features.importer import BadFile, BadRows, ImportResult, Options, read_documents
 from deskhand.features.importer.rows import listed
@@ -31,14 +32,15 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
     """
     settings, kind = load_settings(data_dir=data_dir), _KINDS[name]
     reading = _read(path, kind, options)
-    documents = reading.documents
     for line in (*reading.notes, *(f"Skipped: {problem}" for problem in reading.skipped)):
         echo(line, err=True)
     async with migrated_database(settings) as database:
         collection = Collection(database, kind)
+        if reading.unidentified:
+            reading = await _with_stored_ids(database, reading)
         with progress_bars() as progress:
             if kind in (Article, PastTicket):
-                await _embed(collection, documents, settings, progress)
+                await _embed(collection, reading.documents, settings, progress)
             progress.add_task("Storing", total=None)
             stored, notes = await _store(database, kind, reading)
         if await holds_demo(database):
@@ -49,6 +51,19 @@ async def import_path(name: str, path: Path, options: Options, *, data_dir: Path
     echo(f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}")
     if reading.ignored_fields:
         echo(f"Fields that Deskhand does not use: {listed(sorted(reading.ignored_fields))}")
+
+
+async def _with_stored_ids(
+    database: Database, reading: ImportResult[Document]
+) -> ImportResult[Document]:
+    articles = cast(list[Article], reading.documents)
+    try:
+        matched = await match_versions(database, articles, reading.withheld, reading.unidentified)
+    except BadFile as error:
+        raise BadFile(f"{error}\nNothing was imported.") from None
+    for line in matched.notes:
+        echo(line, err=True)
+    return reading._replace(documents=[*matched.articles], withheld=matched.withheld)
 
 
 async def _store(

@@ -18,9 +18,11 @@ from starlette.datastructures import UploadFile
 from deskhand.contracts.documents import Article
 from deskhand.features.accounts import AuditLog
 from deskhand.features.controls.article_import import import_articles
+from deskhand.features.controls.article_versions import match_versions
 from deskhand.features.importer import BadFile, Options, read_documents
 from deskhand.features.importer.article_files import READERS
 from deskhand.features.importer.files import MEGABYTE
+from deskhand.features.importer.reader import UnidentifiedFile
 from deskhand.features.importer.rows import listed
 from deskhand.infra.store import Database
 from deskhand.shell.http_errors import MAX_REQUEST_BYTES
@@ -38,6 +40,7 @@ class Upload(NamedTuple):
 
     articles: dict[str, Article]
     withheld: list[str]
+    unidentified: list[UnidentifiedFile]
     notes: list[str]
     problems: list[str]
 
@@ -60,10 +63,17 @@ def upload_routes(database: Database) -> APIRouter:
         chosen = {name: text.strip() for name, text in form.items() if isinstance(text, str)}
         options = _options(chosen)
         async with reading_lock:
-            articles, withheld, notes, problems = await asyncio.to_thread(_read, files, options)
+            upload = await asyncio.to_thread(_read, files, options)
+        articles, withheld, unidentified, notes, problems = upload
         if not (articles or withheld) or (problems and not options.skip_bad):
             return _render(page, status=422, problems=problems, chosen=chosen)
-        stored, more_notes = await import_articles(database, list(articles.values()), withheld)
+        try:
+            matched = await match_versions(database, [*articles.values()], withheld, unidentified)
+        except BadFile as error:
+            problems += str(error).splitlines()
+            return _render(page, status=422, problems=problems, chosen=chosen)
+        stored, more_notes = await import_articles(database, matched.articles, matched.withheld)
+        notes += matched.notes
         names = listed([file.filename or "" for file in files], limit=3)
         detail = f"{stored.added} added, {stored.changed} changed"
         await AuditLog(database).record(page.name, "articles.upload", names, detail)
@@ -90,7 +100,7 @@ def _options(chosen: Mapping[str, str]) -> Options:
 
 def _read(files: Sequence[UploadFile], options: Options) -> Upload:
     """Read the files, which blocks. Messages name each file as its sender did."""
-    upload = Upload({}, [], [], [])
+    upload = Upload({}, [], [], [], [])
     for file in files:
         with TemporaryDirectory() as folder:
             name = Path((file.filename or "").replace("\\", "/")).name
@@ -117,6 +127,7 @@ def _add(
     except BadFile as error:
         return [], str(error).splitlines()
     upload.withheld.extend(reading.withheld)
+    upload.unidentified.extend(it for it in reading.unidentified if it.id not in upload.articles)
     clashes = [it.id for it in reading.documents if upload.articles.setdefault(it.id, it) != it]
     twice = [f"Another file has these ids, with other content: {listed(clashes)}."]
     return reading.notes, reading.skipped + (twice if clashes else [])

@@ -3,15 +3,18 @@
 import os
 import re
 import unicodedata
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from deskhand.features.importer.audience import is_about_access, restricts
+from deskhand.features.importer.audience_marks import find_mark
 from deskhand.features.importer.files import open_bytes, open_text
 from deskhand.features.importer.front_matter import split_front_matter
 from deskhand.features.importer.html import main_content
-from deskhand.features.importer.rows import BadFile, Options, Row, listed
+from deskhand.features.importer.rows import BadFile, Options, Row, SourceFile, listed
 from deskhand.language.articles.components import as_markdown, without_comments
 from deskhand.language.articles.line_unwrapping import unwrapped
 
@@ -22,6 +25,9 @@ MAX_PDF_PAGES = 1000
 
 Fields = dict[str, object]
 
+_SOURCE = "\0source"
+"""Among a reader's fields: the text in which to look for marks, if it is more than the body."""
+_WORD_MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
 _TOP_HEADING = re.compile(r"\s*+(?:#[ \t]+(.+)|(.+)\n=+[ \t]*$)", re.MULTILINE)
 _TITLE_LINE = re.compile(r"\s*+(.{0,79}[^\s.,;:。，；：])[ \t]*\n\s*\S")
 _WORD_STYLES = "p[style-name='Title'] => h1.title:fresh"
@@ -45,9 +51,12 @@ def article_file_rows(path: Path, options: Options, notes: list[str]) -> Iterato
             continue
         name = unicodedata.normalize("NFC", file.relative_to(root).with_suffix("").as_posix())
         defaults: Fields = {"id": name, "title": re.sub(r"[-_]+", " ", file.stem)}
+        mark = find_mark(str(fields.pop(_SOURCE, fields.get("body", ""))))
+        absolute = Path(unicodedata.normalize("NFC", str(file.resolve())))
+        source = SourceFile(absolute, name, file == path, bool(fields.get("id")), mark)
         fields = defaults | {key: value for key, value in fields.items() if value not in (None, "")}
         fields.setdefault("body", "")
-        yield Row(str(file), tuple(fields), list(fields.values()))
+        yield Row(str(file), tuple(fields), list(fields.values()), file=source)
 
 
 def _article_files(root: Path, notes: list[str]) -> list[Path]:
@@ -75,7 +84,7 @@ def _markdown(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_text(path, options.encoding, megabytes=MAX_MEGABYTES) as file:
         front, text = split_front_matter(file.read())
     tidy_markdown = _from_mdx if path.suffix.lower() == ".mdx" else without_comments
-    return _titled(tidy_markdown(text)) | front
+    return _titled(tidy_markdown(text)) | front | {_SOURCE: _titled(text)["body"]}
 
 
 def _from_mdx(text: str) -> str:
@@ -117,7 +126,8 @@ def _html(path: Path, options: Options, notes: list[str]) -> Fields:
         for name, value in content.meta.items()
         if is_about_access(name) or restricts(value)
     }
-    return {"title": content.title, "url": content.url} | _titled(content.markdown) | meta | front
+    page: Fields = {"title": content.title, "url": content.url, _SOURCE: f"<p></p>{text}<p></p>"}
+    return page | _titled(content.markdown) | meta | front
 
 
 def _word(path: Path, options: Options, notes: list[str]) -> Fields:
@@ -127,11 +137,20 @@ def _word(path: Path, options: Options, notes: list[str]) -> Fields:
     with open_bytes(path, megabytes=MAX_WORD_MEGABYTES) as file:
         try:
             html = mammoth.convert_to_html(file, style_map=_WORD_STYLES, convert_image=picture)
+            margins = _headers_and_footers(file)
         except Exception as error:  # it lets through whatever its zip and XML readers raise
             raise BadFile(f"{path} is damaged, locked or not a Word document ({error}).") from None
     markdown = main_content(html.value, pictures=True).markdown
     opens_with_a_chapter = html.value.startswith("<h1>") and html.value.count("<h1>") > 1
-    return {"body": markdown} if opens_with_a_chapter else _plain(markdown)
+    fields: Fields = {"body": markdown} if opens_with_a_chapter else _plain(markdown)
+    return fields | {_SOURCE: f"{fields['body']}\n\n{margins}"}
+
+
+def _headers_and_footers(file: BinaryIO) -> str:
+    """Return their text, which the conversion of a Word document leaves out."""
+    with zipfile.ZipFile(file) as archive:
+        xml = b"".join(map(archive.read, filter(_WORD_MARGIN.fullmatch, archive.namelist())))
+    return re.sub(r"<[^<>]*>", "", re.sub("</w:p>|<w:tab/>", "\n", xml.decode(errors="replace")))
 
 
 def _pdf(path: Path, options: Options, notes: list[str]) -> Fields:

@@ -5,12 +5,18 @@ The strictest statement wins. What may be such a statement and is not understood
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from enum import IntEnum
 from functools import cached_property
 
 from deskhand.contracts.documents import Audience
+from deskhand.features.importer.audience_marks import (
+    find_mark,
+    is_staff_label,
+    says_staff_only,
+    without_code,
+)
 from deskhand.features.importer.audience_words import (
     CUSTOMERS,
     NO,
@@ -24,12 +30,10 @@ from deskhand.features.importer.audience_words import (
 from deskhand.features.importer.dates_and_numbers import date_readings
 from deskhand.features.importer.name_words import MAX_LENGTH, all_known
 from deskhand.features.importer.rows import Record, listed
-from deskhand.language.articles.markdown import PARSER
 from deskhand.language.terms import fold
 
 OPENING_LINES = 10
 SHORT_VALUE = 24
-LONGEST_MARK = 80
 
 _READERS = {"internal", "staff", "public"}
 _CLOSING = {"internal", "withdrawn", "draft", "expiry"}
@@ -38,6 +42,10 @@ _FLAGS = _CLOSING | _OPENING | {"staff"}
 _FIELDS = {"audience", "status", "groups"}
 _SEPARATORS = re.compile(r"[,;|/>，；、\n]| [-–] ")
 _FIELD_LINE = re.compile(r"([^:：=]{1,40})[:：=](.+)")
+_ENDS_INTERNAL = re.compile(r"(?i:[-_ ](?:internal|confidential|内部版?))$|^(?:INTERNAL|内部)[-_ ]")
+_DRAFTS_FOLDER = re.compile("_(?:drafts?|wip|unpublished|archived?|hidden|草稿)", re.IGNORECASE)
+"""Without the underscore, "drafts" may be a topic."""
+_ONLY = re.compile("only|[仅僅只专]", re.IGNORECASE)
 _TITLE_MARK = re.compile(r"[\[(【（]([^\])】）]{1,40})[\])】）]|^([^:：]{1,40})[:：]")
 
 
@@ -77,28 +85,46 @@ def resolve_audience(records: Sequence[Record], notes: list[str]) -> set[str]:
             cells[name].append(cell)
     columns = {name: _Column(column) for name, column in cells.items()}
     internal: defaultdict[str, list[str]] = defaultdict(list)
+    overruled: defaultdict[str, list[str]] = defaultdict(list)
     used = set(filter(is_about_access, columns))
     for record in records:
-        statements = [(Access.UNSTATED, ""), *_signs(record)]
-        for name, cell in _spelled_out(record.other_cells):
-            try:
-                statements.append((_statement(name, cell, columns[name]), name))
-            except ValueError as error:
-                record.refuse(f"{name[:80]}: {error}")
-                record.withheld = True
+        statements = _statements(record, columns)
         access, cause = max(statements)
         if access is Access.PUBLIC:
             record.fields["audience"] = Audience.PUBLIC
+            if signs := [sign for it, sign in statements if it is Access.LIKELY_INTERNAL]:
+                overruled[signs[0]].append(_name(record))
         elif access is not Access.UNSTATED:
             record.fields["audience"], record.withheld = Audience.INTERNAL, True
             record.is_draft = access is Access.DRAFT
             if not record.is_draft:
-                fields = record.fields
-                internal[cause].append(str(fields.get("id") or fields.get("title") or record.place))
+                internal[cause].append(_name(record))
         used |= {cause} if access else set()
     for cause, names in internal.items():
         notes.append(f"Internal: {len(names):,}. Marked so in {cause[:80]}: {listed(names, 20)}.")
+    for cause, names in overruled.items():
+        notes.append(
+            f"Public, as a field says, despite a mark in {cause[:80]}: {listed(names, 20)}."
+        )
     return used
+
+
+def _statements(record: Record, columns: Mapping[str, _Column]) -> list[tuple[Access, str]]:
+    """Return all that is said of its readers, and where. What is unclear refuses the record."""
+    statements = [(Access.UNSTATED, ""), *_signs(record)]
+    for name, cell in _spelled_out(record.other_cells):
+        try:
+            statements.append((_statement(name, cell, columns[name]), name))
+        except ValueError as error:
+            record.refuse(f"{name[:80]}: {error}")
+            record.withheld = True
+        if isinstance(cell, str) and len(cell) > SHORT_VALUE and find_mark(cell):
+            statements.append((Access.INTERNAL, name))
+    return statements
+
+
+def _name(record: Record) -> str:
+    return str(record.fields.get("id") or record.fields.get("title") or record.place)
 
 
 def _spelled_out(cells: Sequence[tuple[str, object]]) -> Sequence[tuple[str, object]]:
@@ -119,17 +145,10 @@ def is_about_access(name: str) -> bool:
 
 def restricts(value: object) -> bool:
     """Whether a value keeps an article from customers whichever field it is in."""
-    return any(_is_for_staff(it) or _text(it) in UNPUBLISHED for it in _members(value))
-
-
-def _is_for_staff(value: str) -> bool:
-    """Whether it says "internal", "staff only" or "not for customers", and nothing else."""
-    if len(value) > LONGEST_MARK:
-        return False
-    words = WORDS.read(value)
-    plain = all_known(words) and words.isdisjoint({"detail", "id"})
-    names_readers = bool(words & _READERS) or fold(value).startswith("do not")
-    return plain and names_readers and _closes(words)
+    return any(
+        says_staff_only(it) or _text(it) in UNPUBLISHED or is_staff_label(it)
+        for it in _members(value)
+    )
 
 
 def _is_detail(words: frozenset[str]) -> bool:
@@ -141,7 +160,7 @@ def _statement(name: str, cell: object, column: _Column) -> Access:
     """Read one cell. Raises ValueError for one that may matter and is not understood."""
     words, text = WORDS.read(name), _text(cell)
     if _is_detail(words):
-        return _in_detail(name, text, column)
+        return _in_detail(name, cell, column)
     if words == {"staff"} and not column.is_flag and not restricts(cell):  # "Agent: Ann"
         return Access.UNSTATED
     if not is_about_access(name):
@@ -172,12 +191,17 @@ def _in_access_column(name: str, cell: object, column: _Column) -> Access:
     return _by_value(name, cell)
 
 
-def _in_detail(name: str, text: str, column: _Column) -> Access:
+def _in_detail(name: str, cell: object, column: _Column) -> Access:
     """Read a field that is about something else, unless it is plain about staff."""
-    words = WORDS.read(name)
-    if column.is_flag and words & {"only", "internal"}:
+    words, text = WORDS.read(name), _text(cell)
+    if column.is_flag and ("internal" in words or words >= {"staff", "only"} or _ONLY.search(name)):
         raise _unknown_flag(name)
-    for_staff = _is_for_staff(text) or ("audience" in words and text in STAFF)
+    if re.search("keyword|关键词", fold(name)):  # they name topics, of which "private" may be one
+        labelled = any(
+            _text(it) in ("internal", "内部") or is_staff_label(it) for it in _members(cell)
+        )
+        return Access.LIKELY_INTERNAL if labelled else Access.UNSTATED
+    for_staff = says_staff_only(text) or ("audience" in words and text in STAFF)
     return Access.LIKELY_INTERNAL if for_staff else Access.UNSTATED
 
 
@@ -186,8 +210,8 @@ def _in_other_column(name: str, cell: object, column: _Column) -> Access:
     words, text = WORDS.read(name), _text(cell)
     if "id" in words:
         return Access.UNSTATED
-    if restricts(cell):
-        return _by_value(name, [it for it in _members(cell) if restricts(it)])
+    if marks := list(filter(restricts, _members(cell))):
+        return Access.DRAFT if any(WORDS.read(it) == {"draft"} for it in marks) else Access.INTERNAL
     if "topic" in words:
         return Access.UNSTATED
     if column.is_flag or (text in {"0", "1"} and re.match(r"is[\W_]|是否", fold(name))):
@@ -265,30 +289,32 @@ def _by_value(name: str, cell: object) -> Access:
 
 def _signs(record: Record) -> Iterator[tuple[Access, str]]:
     """Yield the signs outside its fields: "internal/", "[Internal]", "Audience: staff" on top."""
-    if any(map(restricts, record.fields.get("id", "").split("/")[:-1])):
+    fields, file = record.fields, record.file
+    *folders, name = (file.name if file else fields.get("id", "")).split("/")
+    if file and (parent := file.path.parents[len(folders) :]):
+        folders.append(parent[0].name)  # the one that was imported, or that holds a single file
+    if any(_names_restriction(it) or _DRAFTS_FOLDER.fullmatch(it) for it in folders):
         yield Access.LIKELY_INTERNAL, "the folder"
-    marks = _TITLE_MARK.findall(record.fields.get("title", "")[:MAX_LENGTH])
-    if any(restricts(bracketed or prefix) for bracketed, prefix in marks):
+    if file and (_names_restriction(name) or _ENDS_INTERNAL.search(name)):
+        yield Access.LIKELY_INTERNAL, "the file's name"
+    title = fields.get("title", "")[:MAX_LENGTH]
+    marks = _TITLE_MARK.findall(title)
+    if is_staff_label(title) or any(restricts(bracketed or prefix) for bracketed, prefix in marks):
         yield Access.LIKELY_INTERNAL, "the title"
-    lines = filter(str.strip, _outside_code(record.fields.get("body", "")[:2000]))
+    opening = fields.get("body", "")[:2000]
+    if any(map(_restricts_as_field, opening.splitlines())):
+        opening = without_code(opening)
+    lines = filter(str.strip, opening.splitlines())
     for number, line in zip(range(OPENING_LINES), lines, strict=False):
         if (number == 0 and restricts(line)) or _restricts_as_field(line):
             yield Access.LIKELY_INTERNAL, "the opening lines"
+    if mark := (file.mark if file else find_mark(fields.get("body", ""))):
+        yield Access.INTERNAL, f"the text ({' '.join(mark.split())[:60]})"
 
 
-def _outside_code(text: str) -> list[str]:
-    """Return the lines, with those of code samples blanked.
-
-    A block that opens the page and names no language is no sample: it may be the page's header.
-    """
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    if not any(map(_restricts_as_field, lines)):
-        return lines
-    for position, token in enumerate(PARSER.parse(text)):
-        if token.type in ("fence", "code_block") and token.map and (position or token.info):
-            start, end = token.map
-            lines[start:end] = [""] * (end - start)
-    return lines
+def _names_restriction(name: str) -> bool:
+    """Return whether a name has a part that restricts, as "Returns (private)" has."""
+    return any(map(restricts, re.split(r"[.()\[\]（）【】]", name)))
 
 
 def _restricts_as_field(line: str) -> bool:

@@ -14,10 +14,12 @@ WORDS = NameVocabulary(
         "员工 員工 职员 客服 坐席 座席 管理员 团队 主管 全员 成员 会员 登录 自己",
         "public": "public publicly external externally everyone everybody anyone all customer "
         "customers client clients enduser endusers guest guests visitor visitors anonymous "
+        "buyer buyers shopper shoppers consumer consumers purchaser 买家 消费者 "
         "unrestricted portal helpcenter helpcentre pkb 公开 公開 公共 公众 对外 對外 外部 外传 "
         "外发 所有人 所有 全部 任何人 不限 无限制 对客 客户 客戶 顾客 访客 游客",
         # Whether it is published
         "live": "published publish live active enabled online released approved current final "
+        "stable ga complete completed done verified valid uptodate evergreen production "
         "发布 發布 發佈 发表 上线 上架 启用 生效 有效 正常 通过 已审核",
         "visible": "visible show shown display displayed listed share shared shareable viewable "
         "readable accessible available facing send open "

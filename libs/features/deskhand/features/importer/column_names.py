@@ -114,6 +114,19 @@ ORDER_WORDS = NameVocabulary(
 )
 """An order's column matches a name above if their words mean the same, in any order."""
 
+OTHER_NUMBERS = NameVocabulary(
+    {
+        "other": "id code zip postcode size weight kg grams length width height age rating stars "
+        "score points priority rank tier level version index row position zone floor store "
+        "warehouse customer payment payments instalments installments parcel parcels shipments "
+        "attempts day days week weeks month months year years tax vat discount fee fees cost "
+        "shipping postage percent rate subtotal "
+        "序号 行号 代码 尺码 尺寸 重量 年龄 评分 积分 等级 优先级 仓库 期数 次数 包裹 天数 "
+        "税 折扣 优惠 运费 邮费"
+    }
+)
+"""What small numbers in an order may be, other than quantities. Any other name is asked about."""
+
 NOT_BY_OWN_NAME = {"comments", "total"}
 """A column called Comments may be anybody's words, and one called Total may be a line's."""
 

@@ -12,6 +12,7 @@ from deskhand.features.importer.column_names import (
     NEEDED,
     NOT_BY_OWN_NAME,
     ORDER_WORDS,
+    OTHER_NUMBERS,
     Export,
 )
 from deskhand.features.importer.rows import BadFile, listed
@@ -101,10 +102,11 @@ class Columns:
     def unused(self) -> set[str]:
         return set(self._found()) - self.used().keys()
 
-    def require(self, path: Path) -> None:
+    def require(self, path: Path, count_columns: Sequence[str] = ()) -> None:
         """Raise BadFile if no row had a column that is needed, or that the user named.
 
-        So it does for a column that may hold quantities, as an order without them is misread.
+        So it does for a column that may hold quantities, as an order without them is misread:
+        by its name, or as one of `count_columns`, whose values look like counts.
         """
         found, fields = self._found(), set(self.used().values())
         if not found:
@@ -122,7 +124,7 @@ class Columns:
             hint = "".join(hints) or f"Say which to read: {options}"
             raise BadFile(f"{path} has no column for {listed(missing)}. {listing}\n{hint}")
         if fields.isdisjoint(("quantity", "total_quantity")) and "quantity" not in self._mapping:
-            for name in self._unused_with({"quantity"}, without={"refunded", "stock"}):
+            for name in filter(may_count_items, [*self._unused_with({"quantity"}), *count_columns]):
                 raise BadFile(
                     f"{path}: the column {name!r} may say how many were ordered. "
                     f'Add --map quantity="{name}" if so, or else --ignore "{name}".'
@@ -211,6 +213,15 @@ class Columns:
 def unit(name: str) -> str | None:
     """Return what a column's name ends with in brackets, as in "Total (EUR)"."""
     return match[1] if (match := _UNIT.search(name[-40:])) else None
+
+
+def may_count_items(name: str) -> bool:
+    """Return whether a column's name leaves open that it says how many of an item were ordered."""
+    words = order_words(name)
+    if words & {"refunded", "stock", "price", "status", "date", "time"}:
+        return False
+    is_id = "id" in words and len(words) > 1 and words.isdisjoint(("ordered", "quantity"))
+    return not is_id and "other" not in OTHER_NUMBERS.read(name)
 
 
 def order_words(name: str) -> frozenset[str]:

@@ -38,7 +38,9 @@ def split_front_matter(text: str) -> tuple[dict[str, object], str]:
         key = name.casefold() if name.casefold() in _OURS else name
         if value not in _EMPTY:
             fields[key] = value
-        elif key in ("url", "intents"):
+        elif (
+            key in ("url", "intents") and value != ""
+        ):  # a blank states nothing, like an empty cell
             fields[key] = "none"
     fields.pop("body", None)
     return fields, text[match.end() :]

@@ -28,6 +28,15 @@ _CSV = (".csv", ".tsv", ".txt")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
+class UnidentifiedFile(NamedTuple):
+    """An article's file that states no id, so that `id` is made from its name."""
+
+    id: str
+    title: str
+    path: Path
+    is_alone: bool
+
+
 class ImportResult[D: Document](NamedTuple):
     documents: list[D]
     ignored_fields: set[str]
@@ -37,6 +46,7 @@ class ImportResult[D: Document](NamedTuple):
     """The place and cause of each problem. Empty without `skip_bad`."""
     withheld: Sequence[str] = ()
     """The ids of the articles that must not be public, with those of drafts and skipped rows."""
+    unidentified: Sequence[UnidentifiedFile] = ()
 
 
 class BadRows(BadFile):
@@ -71,7 +81,7 @@ def read_documents[D: Document](
             values.add(row, records[-1], columns.unused_positions(row.columns))
         if len(records) > MAX_ROWS:
             raise BadFile(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
-    columns.require(path)
+    columns.require(path, values.count_columns())
     if columns.lacks("currency"):
         columns.read_as("currency", values.fill_currencies())
     if renamed := columns.renamed():
@@ -88,7 +98,12 @@ def read_documents[D: Document](
     withheld = _withheld(prepared, {document.id for document in documents})
     if not documents and not withheld:
         raise BadFile("\n".join([f"{path} is empty: it has no {kind.collection}.", *notes]))
-    return ImportResult(documents, unused, notes, problems, withheld)
+    unidentified = [
+        UnidentifiedFile(it.fields["id"], it.fields.get("title", ""), file.path, file.is_alone)
+        for it in prepared
+        if (file := it.file) and not file.states_id and (it.withheld or not it.fault)
+    ]
+    return ImportResult(documents, unused, notes, problems, withheld, unidentified)
 
 
 def _rows(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from deskhand.contracts.ids import derive_id
@@ -28,6 +29,20 @@ class Options:
     skip_bad: bool = False
 
 
+class SourceFile(NamedTuple):
+    """The file of an article that has one to itself."""
+
+    path: Path
+    """Absolute."""
+    name: str
+    """Its path in the imported folder, less the type."""
+    is_alone: bool
+    """It was imported without a folder."""
+    states_id: bool
+    mark: str | None
+    """What reserves it for staff, even in a part that is not imported, such as a footer."""
+
+
 class Row(NamedTuple):
     """A row of a table, a JSON object or a page, as the file has it."""
 
@@ -36,6 +51,7 @@ class Row(NamedTuple):
     cells: Sequence[object] = ()
     fault: str | None = None
     """Why it cannot be imported."""
+    file: SourceFile | None = None
 
 
 @dataclass(slots=True)
@@ -52,6 +68,7 @@ class Record:
     withheld: bool = False
     """The file does not let customers read this article, or leaves that in doubt."""
     is_draft: bool = False
+    file: SourceFile | None = None
     is_whole_order: bool = False
     """It has a list of items, so it is no line of an order."""
 

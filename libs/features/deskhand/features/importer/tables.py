@@ -104,7 +104,7 @@ def _under_header(rows: Iterator[Row], columns: Columns, notes: list[str]) -> It
     header = _names(top[position])
     if any(row.fault or _filled(row.cells) for row in top[:position]):
         notes.append(f"The header is at {top[position].place}. What is above it was not read.")
-    for place, _, cells, fault in chain(top[position + 1 :], rows):
+    for place, _, cells, fault, _ in chain(top[position + 1 :], rows):
         if _filled(cells[len(header) :]):
             fault = "it has more cells than the header. Quote any cell that holds the separator"
         if fault or (_filled(cells) and cells != top[position].cells):

@@ -32,7 +32,7 @@ _EXACT_BELOW = 10**15
 
 
 def read_record(row: Row, layout: Layout, others: Sequence[tuple[str, int]]) -> Record:
-    record, cells = Record(row.place, {}, row.fault), row.cells
+    record, cells = Record(row.place, {}, row.fault, file=row.file), row.cells
     record.other_cells = [(name, cells[at] if at < len(cells) else "") for name, at in others]
     for field, positions in layout.items():
         if field in ACCESS_FIELDS:
