@@ -11,7 +11,7 @@ from deskhand_orchestrator.machine.deadlines import Overdue
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, candidate, classified, found
 from tests.orchestrator.life import Life
-from tests.orchestrator.test_routing import beat, staff
+from tests.orchestrator.test_routing import beat, route
 
 
 def newer(**options):
@@ -26,27 +26,27 @@ def rollout(phase, percent=0):
 
 def test_a_candidate_gets_no_task_before_it_serves_not_even_as_a_fallback():
     for rollouts in ([], [rollout("idle")], [rollout("shadow")]):
-        assert staff(beat("old", fit=0.1), newer(), rollouts=rollouts).agents == ("old",)
-        assert staff(newer(), rollouts=rollouts).first is None
+        assert route(beat("old", fit=0.1), newer(), rollouts=rollouts).agents == ("old",)
+        assert route(newer(), rollouts=rollouts).first is None
 
 
 def test_in_full_it_comes_first_and_the_old_agent_stands_in_for_it():
     full = [rollout("full", 100)]
     for step in ({}, {"agent": "old"}):
-        assert staff(beat("old"), newer(), rollouts=full, step=step).agents == ("old-v2", "old")
-        assert staff(newer(), rollouts=full, step=step).first == "old-v2"
-        assert staff(beat("old"), newer(dead_for=1), rollouts=full, step=step).first == "old"
+        assert route(beat("old"), newer(), rollouts=full, step=step).agents == ("old-v2", "old")
+        assert route(newer(), rollouts=full, step=step).first == "old-v2"
+        assert route(beat("old"), newer(dead_for=1), rollouts=full, step=step).first == "old"
 
 
 def test_it_takes_no_work_from_an_agent_that_it_does_not_replace():
     beats = beat("old", fit=0.1), beat("other"), newer()
-    assert staff(*beats, rollouts=[rollout("full", 100)]).first == "other"
+    assert route(*beats, rollouts=[rollout("full", 100)]).first == "other"
 
 
 @given(st.integers(1, 98))
 def test_a_canary_takes_its_share_and_keeps_it_when_it_widens(percent):
     def taken(percent):
-        both = staff(beat("old"), newer(), rollouts=[rollout("canary", percent)])
+        both = route(beat("old"), newer(), rollouts=[rollout("canary", percent)])
         return {n for n in range(400) if both.for_ticket(str(n)).first == "old-v2"}
 
     assert abs(len(taken(percent)) / 4 - percent) < 7

@@ -19,7 +19,7 @@ from deskhand.infra.store.documents import Collection
 from examples.account_status import account_status
 from tests.features.data_care.searching import tables_with
 from tests.features.data_care.test_erasure import erased
-from tests.harness import PATIENCE, Client, kinds
+from tests.harness import PATIENCE, Client, eventually, kinds
 from tests.llm.provider import Provider, data_of
 from tests.processes import DESKHAND
 from tests.review.browsing import SESSION_COOKIE, session_of
@@ -132,7 +132,13 @@ def orchestrator_in(folder, settings):
 async def test_an_orchestrator_without_the_package_runs_the_skill(deployment, tmp_path):
     async with deployment.running("gateway", *AGENTS, ACCOUNTS) as client:
         with orchestrator_in(tmp_path, deployment.settings()):
-            ticket = await client.ask("I cannot sign in", customer_id="ann", wait=2 * PATIENCE)
+            ticket = await client.ask("I cannot sign in", customer_id="ann", wait=0)
+
+            async def in_review():
+                return (await client.ticket(ticket, wait=PATIENCE))["stage"] == "needs_human"
+
+            await eventually(in_review, within=6 * PATIENCE)  # the process has yet to start
+        ticket = await client.ticket(ticket)
         trail = {m["payload"]["kind"]: m["payload"] for m in await client.trail(ticket)}
     assert ticket["customer_facts"] == ANNS_FACTS
     assert trail["draft_reply"]["customer_facts"] == ANNS_FACTS
