@@ -54,6 +54,7 @@ async def test_a_decision_on_a_turn_that_has_passed_is_refused(api, waiting):
     assert (refused.status_code, "written again" in refused.text) == (409, True)
 
 
+@pytest.mark.slow
 async def test_a_reviewer_who_races_the_customer_is_told_the_truth(api):
     async def race():
         ticket = await api.ask("I am unsure")

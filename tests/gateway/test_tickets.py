@@ -1,6 +1,8 @@
 import asyncio
 import uuid
 
+import pytest
+
 from tests.harness import kinds
 
 
@@ -70,6 +72,7 @@ async def test_writing_again_reopens_the_ticket_once_in_the_same_trace(api):
     assert (again["handoff_reason"], again["reply"]) == ("already_answered", None)
 
 
+@pytest.mark.slow
 async def test_many_tickets_at_once_each_get_their_own_answer(api):
     tickets = await asyncio.gather(*(api.ask(f"Ticket {n}") for n in range(100)))
     assert [(t["body"], t["status"]) for t in tickets] == [

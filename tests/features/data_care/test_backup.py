@@ -128,6 +128,7 @@ async def test_what_the_original_may_have_finished_is_left_to_people(sqlite, tmp
     assert states == [("pending", NOON), ("failed", None), ("failed", None)]
 
 
+@pytest.mark.slow
 async def test_an_older_schema_goes_through_the_migrations(database, tmp_path):
     """The target has today's tables, and nothing in them."""
     async with at(tmp_path / "old") as old:
@@ -148,6 +149,7 @@ def repacked(old, new):
     return lambda raw: gzip.compress(gzip.decompress(raw).replace(old, new))
 
 
+@pytest.mark.slow
 async def test_a_bad_file_is_refused_and_nothing_is_restored(backup, database, tmp_path):
     empty, raw = await contents(database), backup.read_bytes()
     for damage, cause in [

@@ -135,6 +135,7 @@ async def test_only_that_customer_is_erased_also_from_intake(database):
     assert await tables_with(database, b"a%n".hex()) == set()
 
 
+@pytest.mark.slow
 async def test_it_goes_on_after_a_crash_between_two_batches(sqlite, monkeypatch):
     for _ in range(3):
         await store_ticket(sqlite, "Zorblat")
@@ -165,6 +166,7 @@ async def test_a_stored_model_goes_with_an_example(sqlite):
     assert await tables_with(sqlite, "zorblat") == set()
 
 
+@pytest.mark.slow
 async def test_what_arrives_late_is_removed_and_a_new_ticket_is_not(sqlite):
     history, ticket = Collection(sqlite, PastTicket), await store_ticket(sqlite)
     await history.put([PAST])
@@ -195,6 +197,7 @@ async def test_what_arrives_late_is_removed_and_a_new_ticket_is_not(sqlite):
     assert (left["erased_tickets"], left["erasures"][0].due_at) == ([], None)
 
 
+@pytest.mark.slow
 async def test_it_is_not_finished_while_a_reader_holds_the_old_pages(sqlite, tmp_path, monkeypatch):
     monkeypatch.setattr("deskhand.features.data_care.vacuum.BUSY_TIMEOUT_MILLISECONDS", 10)
     await store_ticket(sqlite, "Zorblat")

@@ -60,6 +60,7 @@ async def test_guessing_is_throttled_and_says_so_in_the_readers_language(http):
     assert "<b>" not in answers[-1].text
 
 
+@pytest.mark.slow
 async def test_signing_in_leads_to_no_other_site_and_comes_from_none(http):
     form = {"name": "bob", "password": PASSWORD}
     answer = await http.post("/console/login?next=//shop.example/console/", data=form)
