@@ -93,3 +93,14 @@ async def test_an_upload_past_the_limit_is_refused_by_the_page_and_by_the_server
     assert "4 MB" in await page.locator("[name=files]").evaluate("e => e.validationMessage")
     response = await page.request.post("/console/articles/upload", multipart={"files": large})
     assert (response.status, "bytes at most" in await response.text()) == (413, True)
+
+
+async def test_an_upload_is_a_new_version_of_the_article_in_a_folder(page, api):
+    old = {"id": "team/vouchers", "title": "Vouchers", "body": "Old", "audience": "internal"}
+    await api.json("POST", "/v1/articles", json=old)
+    await page.goto("/console/articles/upload")
+    await upload(page, {"vouchers.md": b"# Voucher codes\n\nNew"})
+    await expect(page.get_by_role("alert")).to_contain_text("new version of team/vouchers")
+    await upload(page, {"vouchers.md": b"# Vouchers\n\nNew"})
+    await expect(page.get_by_text("0 added, 1 changed")).to_be_visible()
+    assert (await api.get("/v1/articles/vouchers")).status_code == 404
