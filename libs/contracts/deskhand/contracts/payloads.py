@@ -47,7 +47,7 @@ from deskhand.contracts.facts import (
 )
 
 
-class BasePayload(Contract):
+class Statement(Contract):
     """The base of all payloads. One is validated again when it is put in an envelope."""
 
     model_config = ConfigDict(revalidate_instances="always")
@@ -59,18 +59,18 @@ class BasePayload(Contract):
         return None
 
 
-class Task(BasePayload):
+class Task(Statement):
     """Work for an agent."""
 
     performative = Performative.ASK
-    answers: ClassVar[tuple[type[BasePayload], ...]]
+    answers: ClassVar[tuple[type[Statement], ...]]
     perishable: ClassVar[bool] = True
     """Whether it is pointless once it has waited too long."""
 
     attempt: Annotated[int, Field(ge=1)] = 1
 
 
-class Evidence(BasePayload):
+class Evidence(Statement):
     """What a search found. Only the orchestrator decides whether it is used."""
 
     performative = Performative.PROPOSE
@@ -88,7 +88,7 @@ class Evidence(BasePayload):
 # From people, through the gateway or the console
 
 
-class CustomerWrote(BasePayload):
+class CustomerWrote(Statement):
     """A ticket's first message, or a later one."""
 
     performative = Performative.ASK
@@ -112,7 +112,7 @@ class CustomerWrote(BasePayload):
     """Seconds to wait for more of the message, before work on it begins."""
 
 
-class CustomerRated(BasePayload):
+class CustomerRated(Statement):
     """A customer's feedback on the latest answer."""
 
     kind: Literal["customer_rated"] = "customer_rated"
@@ -120,7 +120,7 @@ class CustomerRated(BasePayload):
     feedback: Feedback
 
 
-class PersonTookOver(BasePayload):
+class PersonTookOver(Statement):
     """Somebody answers this ticket in the helpdesk. Nothing more is sent from here."""
 
     kind: Literal["person_took_over"] = "person_took_over"
@@ -128,7 +128,7 @@ class PersonTookOver(BasePayload):
     by: Title
 
 
-class ReviewerDecided(BasePayload):
+class ReviewerDecided(Statement):
     """A person's decision on a ticket that was handed to them."""
 
     kind: Literal["reviewer_decided"] = "reviewer_decided"
@@ -154,7 +154,7 @@ class ReviewerDecided(BasePayload):
 # Intent
 
 
-class IntentClassified(BasePayload):
+class IntentClassified(Statement):
     """What the ticket is about, and its language."""
 
     kind: Literal["intent_classified"] = "intent_classified"
@@ -178,7 +178,7 @@ class ClassifyIntent(Task):
     inquiry: Inquiry
 
 
-class IntentProposed(BasePayload):
+class IntentProposed(Statement):
     """An agent that does not write the intent suggests another. The orchestrator decides."""
 
     performative = Performative.PROPOSE
@@ -190,7 +190,7 @@ class IntentProposed(BasePayload):
 # Planning
 
 
-class PlanSuggested(BasePayload):
+class PlanSuggested(Statement):
     performative = Performative.PROPOSE
     kind: Literal["plan_suggested"] = "plan_suggested"
 
@@ -248,7 +248,7 @@ class EarlierTicket(Contract):
     text: Text
 
 
-class CustomerRecalled(BasePayload):
+class CustomerRecalled(Statement):
     kind: Literal["customer_recalled"] = "customer_recalled"
 
     tickets: Annotated[tuple[EarlierTicket, ...], Field(max_length=20)]
@@ -267,7 +267,7 @@ class RecallCustomer(Task):
 # Orders
 
 
-class OrderFound(BasePayload):
+class OrderFound(Statement):
     """A claim about an order, or a question about which is meant.
 
     Both are null if the customer has no orders, or asks nothing about one.
@@ -306,7 +306,7 @@ class FindOrder(Task):
 # Lookup skills, which users add
 
 
-class FactsFound(BasePayload):
+class FactsFound(Statement):
     """What a lookup skill knows about the customer, which may be nothing."""
 
     kind: Literal["facts_found"] = "facts_found"
@@ -334,7 +334,7 @@ _CustomerFacts = Annotated[
 # Reply
 
 
-class ReplyDrafted(BasePayload):
+class ReplyDrafted(Statement):
     performative = Performative.PROPOSE
     kind: Literal["reply_drafted"] = "reply_drafted"
 
@@ -364,12 +364,12 @@ class DraftReply(Task):
 # Checks
 
 
-class DraftAccepted(BasePayload):
+class DraftAccepted(Statement):
     performative = Performative.ACCEPT
     kind: Literal["draft_accepted"] = "draft_accepted"
 
 
-class DraftRejected(BasePayload):
+class DraftRejected(Statement):
     performative = Performative.REJECT
     kind: Literal["draft_rejected"] = "draft_rejected"
 
@@ -393,7 +393,7 @@ class CheckDraft(Task):
 # Effects
 
 
-class ActionSettled(BasePayload):
+class ActionSettled(Statement):
     """The outcome of an action."""
 
     kind: Literal["action_settled"] = "action_settled"
@@ -422,7 +422,7 @@ class PerformAction(Task):
 # Review
 
 
-class ReviewQueued(BasePayload):
+class ReviewQueued(Statement):
     """The ticket is in front of people. Their decision follows as `ReviewerDecided`."""
 
     performative = Performative.ACCEPT
@@ -454,7 +454,7 @@ class ReviewFinding(Task):
     reasons: Reasons
 
 
-class ReviewEnded(BasePayload):
+class ReviewEnded(Statement):
     """A person has decided, or has taken the ticket over."""
 
     kind: Literal["review_ended"] = "review_ended"
@@ -465,7 +465,7 @@ class ReviewEnded(BasePayload):
 # From the orchestrator
 
 
-class Arbitrated(BasePayload):
+class Arbitrated(Statement):
     """The choice between candidates. It is addressed to the orchestrator, for the trail."""
 
     performative = Performative.ACCEPT
@@ -479,19 +479,19 @@ class Arbitrated(BasePayload):
         return self.arbitration.scores[0].confidence
 
 
-class ProposalAccepted(BasePayload):
+class ProposalAccepted(Statement):
     performative = Performative.ACCEPT
     kind: Literal["proposal_accepted"] = "proposal_accepted"
 
 
-class ProposalRejected(BasePayload):
+class ProposalRejected(Statement):
     performative = Performative.REJECT
     kind: Literal["proposal_rejected"] = "proposal_rejected"
 
     reason: Text
 
 
-class StepRemedied(BasePayload):
+class StepRemedied(Statement):
     """A step had no answer, and what was done about it. For the trail, like `Arbitrated`."""
 
     kind: Literal["step_remedied"] = "step_remedied"
@@ -502,7 +502,7 @@ class StepRemedied(BasePayload):
     remedy: Recovery
 
 
-class DraftScored(BasePayload):
+class DraftScored(Statement):
     """A verdict on a draft, for the trail and for the record that earns autonomy and trust."""
 
     kind: Literal["draft_scored"] = "draft_scored"
@@ -512,7 +512,7 @@ class DraftScored(BasePayload):
     verdict: Verdict
 
 
-class ConversationCompacted(BasePayload):
+class ConversationCompacted(Statement):
     """Messages that have left the ticket's state. For the trail, which keeps them whole."""
 
     kind: Literal["conversation_compacted"] = "conversation_compacted"
@@ -520,7 +520,7 @@ class ConversationCompacted(BasePayload):
     messages: tuple[Message, ...]
 
 
-class TicketRested(BasePayload):
+class TicketRested(Statement):
     """Broadcast when a ticket comes to rest."""
 
     kind: Literal["ticket_rested"] = "ticket_rested"
@@ -530,7 +530,7 @@ class TicketRested(BasePayload):
     handoff: Handoff | None
 
 
-class TicketNoted(BasePayload):
+class TicketNoted(Statement):
     """Broadcast when a ticket takes note of something that needs no work: feedback, or thanks."""
 
     kind: Literal["ticket_noted"] = "ticket_noted"
@@ -539,7 +539,7 @@ class TicketNoted(BasePayload):
 # From anyone
 
 
-class Failed(BasePayload):
+class Failed(Statement):
     """A task was declined, or could not be done."""
 
     performative = Performative.REJECT

@@ -30,7 +30,7 @@ _ALLOWED_SENDERS = {
 }
 
 
-def may_send(sender: str, payload: payloads.BasePayload) -> bool:
+def may_send(sender: str, payload: payloads.Statement) -> bool:
     """Return whether that service may send this payload.
 
     Senders name themselves, so this guards against mistakes. Kafka's ACLs keep strangers out.

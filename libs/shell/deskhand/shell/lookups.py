@@ -9,14 +9,14 @@ from typing import ClassVar, Self
 from pydantic import JsonValue, ValidationError
 
 from deskhand.contracts.facts import CustomerFact
-from deskhand.contracts.payloads import BasePayload, FactsFound, FindFacts, Task
+from deskhand.contracts.payloads import FactsFound, FindFacts, Statement, Task
 from deskhand.contracts.text import clean
 
 TASK_FIELDS = ("customer_id", "text", "language", "intent", "attempt")
 """The fields of a `LookupTask` that are filled from the ticket."""
 
 
-class LookupAnswer(BasePayload):
+class LookupAnswer(Statement):
     """What a lookup found. Each field that is not null or empty becomes one labelled fact.
 
     The label is the field's `title`, or else its name. A reply may tell any fact to the customer.

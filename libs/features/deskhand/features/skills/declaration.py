@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from deskhand.contracts.enums import Role, Skill
 from deskhand.contracts.facts import Draft, Embedding, Handoff
-from deskhand.contracts.payloads import BasePayload, Payload, Task
+from deskhand.contracts.payloads import Payload, Statement, Task
 from deskhand.contracts.ticket import TicketState
 from deskhand.infra.settings import Policy, Step
 
@@ -30,7 +30,7 @@ class CustomerQuestion(NamedTuple):
     may_send: bool
 
 
-class SkillDeclaration[A: BasePayload](ABC):
+class SkillDeclaration[A: Statement](ABC):
     """A skill's task, how it is built, what its answer `A` writes, and its fallback."""
 
     name: str
