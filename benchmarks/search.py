@@ -27,7 +27,7 @@ from deskhand.features.search import large_segment
 from deskhand.features.search.change_feed import Update
 from deskhand.features.search.entries import IndexEntry
 from deskhand.features.search.index import Index
-from deskhand.features.search.ranking import best_of
+from deskhand.features.search.ranking import top_k
 from deskhand.infra.embeddings.embedder import Embedder
 from deskhand.infra.embeddings.vectors import Vectors, unit
 from deskhand.infra.settings import EmbeddingSettings
@@ -80,7 +80,7 @@ def synthesise(real: Texts, size: int, passages: int) -> Texts:
     """Return `size` texts, of which so many in a row belong together."""
     random = np.random.default_rng(0)
     blocks = np.array_split(real.vectors, 16)
-    alike = np.array([best_of(row, ALIKE) for block in blocks for row in block @ real.vectors.T])
+    alike = np.array([top_k(row, ALIKE) for block in blocks for row in block @ real.vectors.T])
     firsts = np.repeat(random.integers(len(alike), size=size // passages), passages)
     seconds = alike[firsts, random.integers(ALIKE, size=size)]
     pairs = zip(firsts.tolist(), seconds.tolist(), strict=True)

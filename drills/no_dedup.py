@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 from deskhand.cli.main import app
 from deskhand.contracts.ticket import TicketState
-from deskhand_orchestrator.machine.advance import Advanced, Event, advance
+from deskhand_orchestrator.machine.advance import AdvanceResult, Event, advance
 
 
-def _advance_without_dedup(ticket: TicketState, event: Event, *rest: Any) -> Advanced:
+def _advance_without_dedup(ticket: TicketState, event: Event, *rest: Any) -> AdvanceResult:
     return advance(replace(ticket, heard=()), event, *rest)
 
 

@@ -12,7 +12,7 @@ from deskhand.features.tickets.requests import NewMessage
 from deskhand.infra.settings import Policy
 from deskhand_orchestrator.machine.advance import advance
 from deskhand_orchestrator.machine.conditions import Conditions
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, TRACEPARENT, candidate, classified, drafted, envelope, found
 
@@ -34,10 +34,10 @@ class Life:
         **policy,
     ):
         self.policy = Policy(**DEFAULTS | policy)
-        self.earned = AutonomyState(self.policy.max_error)
+        self.autonomy_state = AutonomyState(self.policy.max_error)
         self.routes = {name: Route(name, (name,)) for name in self.policy.plan_catalog.steps}
         self.routes |= routes or {}
-        self.now, self.said = NOON, []
+        self.now, self.published = NOON, []
         first = parse_message(NewMessage(body=body, settle=settle), subject, customer)
         self.first = envelope(first, conversation_id=id or new_id())
         self.ticket = TicketState.initial(self.first, self.first.payload, TRACEPARENT)
@@ -45,11 +45,11 @@ class Life:
 
     def apply(self, event, **conditions):
         self.ticket, messages = self.advanced(event, **conditions)
-        self.said += messages
+        self.published += messages
         return messages
 
     def advanced(self, event, **conditions):
-        usual = (self.now, self.policy, self.routes, self.earned)
+        usual = (self.now, self.policy, self.routes, self.autonomy_state)
         return advance(self.ticket, event, Conditions(*usual, **conditions))
 
     def from_a_person(self, payload, **fields):
@@ -85,14 +85,14 @@ class Life:
         return self.decision(decision="approve", reply=reply, act=draft.action and "perform")
 
     def task(self, agent):
-        return next(m for m in reversed(self.said) if m.receivers == (agent,) and m.reply_by)
+        return next(m for m in reversed(self.published) if m.receivers == (agent,) and m.reply_by)
 
     def answer(self, agent, payload):
         return self.apply(self.task(agent).answer(payload, sender=agent, now=self.now))
 
     def wait(self, seconds):
         self.now += timedelta(seconds=seconds)
-        return self.apply(Overdue())
+        return self.apply(DeadlineTick())
 
     def next_deadline(self):
         """Move on to it, and return how many seconds that took."""
@@ -125,15 +125,15 @@ class Life:
 
     @property
     def remedies(self):
-        notes = (m.payload for m in self.said if isinstance(m.payload, payloads.StepRemedied))
+        notes = (m.payload for m in self.published if isinstance(m.payload, payloads.StepRemedied))
         return [f"{note.cause} {note.remedy}" for note in notes]
 
     @property
     def sent(self):
         return [message.text for message in self.ticket.messages if message.author != "customer"]
 
-    def all_said(self, kind):
-        return [message.payload for message in self.said if isinstance(message.payload, kind)]
+    def all_published(self, kind):
+        return [message.payload for message in self.published if isinstance(message.payload, kind)]
 
     @property
     def reason(self):

@@ -83,7 +83,7 @@ def test_an_action_that_is_not_confirmed_goes_to_a_person_who_can_try_again(stat
     life.apply(life.approval())
     life.answer("effects", settled("done"))
     assert life.ticket.status == "resolved"
-    assert sum(isinstance(m.payload, payloads.DraftScored) for m in life.said) == 1
+    assert sum(isinstance(m.payload, payloads.DraftScored) for m in life.published) == 1
 
 
 def test_silence_ends_with_a_person_and_a_late_confirmation_is_kept():

@@ -5,7 +5,7 @@ import pytest
 from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from tests.builders import NOON, TRACEPARENT, claimed, order
 from tests.orchestrator.life import Life
 
@@ -15,7 +15,7 @@ AUTOMATIC = {"after_sales": {"currency": "USD", "refund": {"automatic_up_to": 10
 
 def restored(life, event=None):
     """Apply an event as the orchestrator does on a restored database."""
-    life.now, event = max(life.now, RESTORED_AT), event or Overdue()
+    life.now, event = max(life.now, RESTORED_AT), event or DeadlineTick()
     return life.apply(event, restored_at=RESTORED_AT)
 
 
@@ -42,9 +42,9 @@ def acting():
 def test_an_open_ticket_goes_to_a_person_once_with_a_warning(backed_up):
     life = backed_up()
     sent = life.sent
-    said = restored(life)
+    published = restored(life)
     assert (life.reason, life.sent) == ("restored", sent)
-    assert {message.payload.kind for message in said} == {"review_ticket", "ticket_rested"}
+    assert {message.payload.kind for message in published} == {"review_ticket", "ticket_rested"}
     assert life.ticket.context.handoff.detail.count("may have been answered") == 1
     assert restored(life) == []
 
@@ -70,7 +70,7 @@ def test_a_yes_to_an_offer_in_the_backup_makes_no_action(seconds):
     restored(life, life.message("Yes"))
     if "intent" in life.waiting_for:
         life.run(order=claimed())
-    assert (life.reason, life.all_said(payloads.PerformAction)) == ("restored", [])
+    assert (life.reason, life.all_published(payloads.PerformAction)) == ("restored", [])
 
 
 def test_a_message_that_waited_in_the_backup_is_not_answered_alone():

@@ -17,9 +17,9 @@ NUMBERS = count()
 STANDARD = candidate(confidence=0.96, intents=("delivery",))
 
 
-def ticket(earned, article=STANDARD, **policy):
+def ticket(autonomy_state, article=STANDARD, **policy):
     life = Life(question(next(NUMBERS)), **{"autonomy": "earned"} | policy)
-    life.earned = earned
+    life.autonomy_state = autonomy_state
     return life.run(article=article)
 
 
@@ -29,12 +29,12 @@ def verdicts(messages):
 
 @pytest.fixture(scope="module")
 def proved():
-    earned = AutonomyState(0.05)
+    autonomy_state = AutonomyState(0.05)
     for _ in range(160):
-        life = ticket(earned)
+        life = ticket(autonomy_state)
         if life.reason:
-            earned.add(*verdicts(life.apply(life.approval())))
-    return earned
+            autonomy_state.add(*verdicts(life.apply(life.approval())))
+    return autonomy_state
 
 
 def test_approvals_earn_autonomy_above_their_confidence_and_a_share_is_still_audited(proved):
@@ -52,7 +52,7 @@ def test_a_draft_that_is_reviewed_for_its_low_confidence_is_not_taken_for_a_rand
 
 def test_another_version_of_an_agent_inherits_nothing(proved):
     life = Life(autonomy="earned")
-    life.earned = proved
+    life.autonomy_state = proved
     life.gather(article=STANDARD).draft()
     accepted = life.task("compliance").answer(
         payloads.DraftAccepted(), sender="compliance", now=life.now
@@ -80,15 +80,15 @@ def test_an_edit_counts_against_the_draft_unless_it_is_minor(decision, right):
 
 
 def test_an_automatic_answer_verifies_nothing():
-    assert verdicts(Life().run().said) == []
+    assert verdicts(Life().run().published) == []
 
 
 def test_an_agent_whose_claims_fail_loses_trust_but_is_still_drafted_from():
-    earned = AutonomyState(0.05)
+    autonomy_state = AutonomyState(0.05)
     for _ in range(40):
-        life = ticket(earned)
-        earned.add(*verdicts(life.apply(life.decision())))
-    life = ticket(earned, candidate(confidence=0.3))
+        life = ticket(autonomy_state)
+        autonomy_state.add(*verdicts(life.apply(life.decision())))
+    life = ticket(autonomy_state, candidate(confidence=0.3))
     assert life.ticket.context.arbitration.scores[0].trust == 0.5
     assert life.ticket.context.draft
 

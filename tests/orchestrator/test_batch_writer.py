@@ -5,10 +5,10 @@ from sqlalchemy import func, select
 
 from deskhand.contracts.payloads import ReviewEnded
 from deskhand.features.autonomy.verdict_store import VerdictStore
-from deskhand.infra.bus import Bus, BusUnavailable, Delivery
+from deskhand.infra.bus import Bus, BusUnavailable, TracedEnvelope
 from deskhand.infra.bus.memory import MemoryTransport
 from deskhand.infra.store.tables.orchestrator import outbox
-from deskhand.infra.store.tickets import Versioned, load_tickets, load_trails
+from deskhand.infra.store.tickets import VersionedTicket, load_tickets, load_trails
 from deskhand_orchestrator import batch_writer
 from deskhand_orchestrator.batch_writer import BatchWriter, VersionConflict
 from tests.builders import TRACEPARENT, envelope
@@ -24,9 +24,9 @@ class Down(MemoryTransport):
 
 
 async def commit(database, transport, life, version=0):
-    said = [Delivery(message, TRACEPARENT) for message in life.said]
+    published = [TracedEnvelope(message, TRACEPARENT) for message in life.published]
     await BatchWriter(database, Bus(transport), VerdictStore(database, 0.05)).commit(
-        [Versioned(life.ticket, version)], [life.first], said
+        [VersionedTicket(life.ticket, version)], [life.first], published
     )
 
 
@@ -36,7 +36,7 @@ async def test_a_writer_that_was_overtaken_commits_nothing(database):
     first = life.ticket
     with pytest.raises(VersionConflict):
         await commit(database, MemoryTransport(), life.run())
-    assert await load_tickets(database, [first.id]) == {first.id: Versioned(first, 1)}
+    assert await load_tickets(database, [first.id]) == {first.id: VersionedTicket(first, 1)}
     assert len(await load_trails(database, [first.id])) == 2
 
 
@@ -53,7 +53,9 @@ async def test_what_was_committed_but_not_published_is_sent_by_the_next_process(
         received.extend(batch)
 
     async with background(bus.receive("intent", receive)), database.read() as connection:
-        assert await eventually(lambda: received) == [Delivery(life.said[0], TRACEPARENT)]
+        assert await eventually(lambda: received) == [
+            TracedEnvelope(life.published[0], TRACEPARENT)
+        ]
         assert await connection.scalar(select(func.count()).select_from(outbox)) == 0
 
 
@@ -71,7 +73,7 @@ async def test_in_one_process_only_what_no_deadline_brings_back_needs_the_outbox
         to="review",
         conversation_id=life.ticket.id,
     )
-    life.said.append(ended)
+    life.published.append(ended)
     await commit(database, MemoryTransport(), life)
     async with database.read() as connection:
         entries = json.loads(await connection.scalar(select(outbox.c.entries)))

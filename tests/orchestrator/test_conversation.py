@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand_orchestrator.machine.compaction import MAX_MESSAGES
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.machine.review_events import lesson
 from tests.builders import candidate, claimed, classified, settled
 from tests.orchestrator.life import AUTOMATIC_REFUNDS, Life
@@ -24,15 +24,17 @@ def refunding():
 
 
 def complaints(life):
-    return [s.verdict for s in life.all_said(payloads.DraftScored) if s.verdict.complaint_about]
+    return [
+        s.verdict for s in life.all_published(payloads.DraftScored) if s.verdict.complaint_about
+    ]
 
 
 def test_each_fragment_begins_the_pause_anew_and_no_agent_works_before_it_ends():
     life = Life("Cancel my order", settle=3, budget=60)
     life.wait(2)
     life.write("no wait", settle=60)
-    life.apply(Overdue(lost_before=life.now + timedelta(seconds=1)))
-    assert life.wait(59) == life.said == []
+    life.apply(DeadlineTick(lost_before=life.now + timedelta(seconds=1)))
+    assert life.wait(59) == life.published == []
     life.next_deadline()
     assert inquiry(life) == "Cancel my order\nno wait"
     assert len(life.run().sent) == 1
@@ -44,7 +46,7 @@ def test_an_unreviewed_action_waits_so_that_it_can_be_taken_back():
     regretted.wait(4)
     regretted.write("no wait, just change the address")
     regretted.run().wait(60)
-    assert (regretted.all_said(payloads.PerformAction), len(regretted.sent)) == ([], 1)
+    assert (regretted.all_published(payloads.PerformAction), len(regretted.sent)) == ([], 1)
 
 
 def test_after_an_outage_the_pause_is_made_once_more():
@@ -74,7 +76,7 @@ def test_a_complaint_goes_to_a_person_whatever_the_agents_find(evidence):
     assert (life.run(**evidence).reason, life.ticket.verdict_of_customer) == ("did_not_help", False)
     life.apply(life.decision())
     assert life.ticket.verdict_of_customer is None
-    assert len(life.all_said(payloads.DraftScored)) == len(complaints(life)) == 1
+    assert len(life.all_published(payloads.DraftScored)) == len(complaints(life)) == 1
 
 
 def test_there_is_nothing_to_complain_of_before_an_answer():
@@ -88,7 +90,7 @@ def test_feedback_counts_once_against_an_automatic_answer_and_never_for_it():
     for helpful in True, False, True, False:
         life.apply(life.rate(helpful))
         assert (life.ticket.verdict_of_customer, life.ticket.status) == (helpful, "resolved")
-    [scored] = life.all_said(payloads.DraftScored)
+    [scored] = life.all_published(payloads.DraftScored)
     assert (scored.verdict.right, scored.verdict.method) == (False, None)
 
 
@@ -101,14 +103,16 @@ def test_a_complaint_about_a_persons_answer_bears_on_its_lesson_and_on_no_proof(
 
 
 def test_only_the_agents_that_look_things_up_learn_who_the_customer_is():
-    tasks = [said for said in Life(customer="ann").run().said if said.reply_by]
+    tasks = [message for message in Life(customer="ann").run().published if message.reply_by]
     told = {task.receivers[0] for task in tasks if task.payload.inquiry.customer_id}
     assert told == {"knowledge", "history", "orders"}
 
 
 def test_thanks_confirm_and_need_no_work():
     life = Life().run()
-    assert [said.payload.kind for said in life.write("Thanks, that worked")] == ["ticket_noted"]
+    assert [message.payload.kind for message in life.write("Thanks, that worked")] == [
+        "ticket_noted"
+    ]
     assert (life.ticket.status, life.ticket.verdict_of_customer) == ("resolved", True)
     assert life.ticket.context.reply is None
     life.write("Oh no, still broken")
@@ -181,7 +185,7 @@ def test_taking_over_ends_the_review():
     approval = life.approval()
     life.apply(life.take_over())
     life.apply(approval)
-    assert (len(life.all_said(payloads.ReviewEnded)), life.sent) == (1, [])
+    assert (len(life.all_published(payloads.ReviewEnded)), life.sent) == (1, [])
 
 
 @pytest.mark.parametrize(

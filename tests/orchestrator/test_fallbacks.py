@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.contracts import payloads
 from deskhand.infra.settings.plan import DEFAULT_PLAN
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, classified, drafted, found
 from tests.orchestrator.life import ARTICLE, Life
@@ -77,7 +77,7 @@ def test_no_rule_stands_in_for_a_search():
 def test_an_agent_that_may_be_restarting_is_waited_for():
     life = Life(routes={"intent": Route(restarting=True)})
     life.next_deadline()
-    assert life.said == []
+    assert life.published == []
     life.routes |= TWO
     life.next_deadline()
     assert (life.waiting_for, life.remedies) == ({"intent"}, [])
@@ -100,8 +100,8 @@ def test_no_task_outlives_the_budget_and_then_a_person_is_asked():
 
 def test_tasks_that_were_lost_with_the_process_are_sent_again_at_no_cost():
     life = Life()
-    assert life.apply(Overdue(lost_before=NOON)) == []
-    life.apply(Overdue(lost_before=NOON.replace(hour=13)))
+    assert life.apply(DeadlineTick(lost_before=NOON)) == []
+    life.apply(DeadlineTick(lost_before=NOON.replace(hour=13)))
     assert (life.task("intent").payload.attempt, life.remedies) == (2, [])
 
 

@@ -14,10 +14,10 @@ async def test_a_lesson_holds_as_the_customer_last_said_and_never_comes_back_onc
     await history.put([taught])
 
     async def after(event):
-        before, said = life.ticket, life.apply(event)
+        before, published = life.ticket, life.apply(event)
         async with database.transaction() as connection:
             await LessonOutcomes(database).write(
-                connection, [Change(before, event, life.ticket, said)]
+                connection, [Change(before, event, life.ticket, published)]
             )
         return await history.get(taught.id)
 

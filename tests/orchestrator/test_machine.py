@@ -33,7 +33,7 @@ def test_the_vector_is_passed_on_to_the_searches_and_not_kept():
 
 def test_the_writer_sees_only_the_winner_and_the_choice_is_on_record():
     life = Life().gather(past=candidate("old", 0.5, source="history", text="Wait a week."))
-    record = next(m.payload for m in life.said if isinstance(m.payload, payloads.Arbitrated))
+    record = next(m.payload for m in life.published if isinstance(m.payload, payloads.Arbitrated))
     assert life.task("reply").payload.evidence == ARTICLE
     assert [score.id for score in record.arbitration.scores] == ["tracking", "old"]
 

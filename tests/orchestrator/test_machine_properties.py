@@ -11,7 +11,7 @@ from deskhand.contracts import payloads
 from deskhand.contracts.after_sales import OrderQuestion
 from deskhand.contracts.ticket import TicketState
 from deskhand_orchestrator.machine.compaction import MAX_MESSAGES
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import (
     candidate,
@@ -95,14 +95,14 @@ class AnyOrder(RuleBasedStateMachine):
 
     def conversation(self):
         first, *last = self.life.ticket.messages
-        records = self.life.all_said(payloads.ConversationCompacted)
+        records = self.life.all_published(payloads.ConversationCompacted)
         return [first, *(message for record in records for message in record.messages), *last]
 
     def held(self):
         return self.life.ticket.action_wait and self.life.ticket.action_wait.held
 
     def tasks(self):
-        return [message for message in self.life.said if message.reply_by]
+        return [message for message in self.life.published if message.reply_by]
 
     def answer(self, task, payload):
         self.deliver(task.answer(payload, sender=task.receivers[0], now=self.life.now))
@@ -182,7 +182,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule()
     def the_process_restarts(self):
-        self.life.apply(Overdue(lost_before=self.life.now + timedelta(seconds=1)))
+        self.life.apply(DeadlineTick(lost_before=self.life.now + timedelta(seconds=1)))
 
     @rule(seconds=st.sampled_from([1, 10, 50, 200]))
     def time_passes(self, seconds):
@@ -255,15 +255,17 @@ class AnyOrder(RuleBasedStateMachine):
 
     @invariant()
     def an_answer_is_complained_of_once_and_never_as_evidence_for_a_proof(self):
-        scored = [s for s in self.life.all_said(payloads.DraftScored) if s.verdict.complaint_about]
+        scored = [
+            s for s in self.life.all_published(payloads.DraftScored) if s.verdict.complaint_about
+        ]
         assert len({entry.sample for entry in scored}) == len(scored)
         assert not any(entry.verdict.method or entry.verdict.drawn for entry in scored)
 
     @invariant()
     def what_it_says_has_unique_ids_and_rising_times(self):
-        said = self.life.said
-        assert len({message.msg_id for message in said}) == len(said)
-        assert all(first.timestamp < second.timestamp for first, second in pairwise(said))
+        published = self.life.published
+        assert len({message.msg_id for message in published}) == len(published)
+        assert all(first.timestamp < second.timestamp for first, second in pairwise(published))
 
     @invariant()
     def the_state_survives_storage(self):

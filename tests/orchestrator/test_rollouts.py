@@ -7,7 +7,7 @@ from deskhand.contracts.controls import Rollout
 from deskhand.contracts.envelope import SHADOWS
 from deskhand.contracts.payloads import ArticlesFound, CustomerRecalled, RecallCustomer
 from deskhand.features.controls.shadow_comparison import Observation, compare
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.policies.routing import Route
 from tests.builders import NOON, candidate, classified, found
 from tests.orchestrator.life import Life
@@ -68,7 +68,7 @@ def test_nothing_that_a_shadow_says_or_causes_reaches_the_orchestrator():
 def test_a_rollback_drops_what_the_candidate_told_a_ticket_in_flight():
     def roll_back(life):
         life.routes["intent"] = Route("intent", ("intent",))
-        return life.apply(Overdue(), withdrawn={"v2"})
+        return life.apply(DeadlineTick(), withdrawn={"v2"})
 
     for has_answered in (False, True):
         life = Life(routes={"intent": Route("v2", ("v2",))})
@@ -79,7 +79,7 @@ def test_a_rollback_drops_what_the_candidate_told_a_ticket_in_flight():
         assert (life.waiting_for, life.ticket.context.intent) == ({"intent"}, None)
         assert life.run().ticket.context.reply.automatic
         assert "v2" not in life.ticket.context.answered.values()
-        assert len({message.msg_id for message in life.said}) == len(life.said)
+        assert len({message.msg_id for message in life.published}) == len(life.published)
     assert roll_back(Life()) == []
 
 

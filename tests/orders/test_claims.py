@@ -8,7 +8,7 @@ from deskhand.contracts.after_sales import GUESS, SURE
 from deskhand.contracts.payloads import FindOrder
 from deskhand.infra.settings.after_sales import AfterSales
 from deskhand_orders.claims import ClaimBuilder
-from deskhand_orders.wishes import OrderRequest, request_in
+from deskhand_orders.order_requests import OrderRequest, request_in
 from tests.builders import NOON, inquiry, order, refund, settled
 
 ARIA, STRIDE = order(), order("A-977", "Stride earbuds", age=25)

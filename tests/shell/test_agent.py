@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from deskhand.contracts import payloads
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.shell import Consult, Propose
 from tests import scripted
 from tests.builders import TRACEPARENT, classified, drafted, envelope, inquiry
@@ -57,27 +57,27 @@ def task(text, seconds=60, waited=0, attempt=1):
 
 
 @asynccontextmanager
-async def hearing(deployment, *tasks, agents=(Moody, Rememberer), **settings):
+async def receiving(deployment, *tasks, agents=(Moody, Rememberer), **settings):
     """What the orchestrator hears when it sends these tasks."""
-    heard = []
+    received = []
 
     async def hear(batch):
-        heard.extend(delivery.envelope for delivery in batch)
+        received.extend(delivery.envelope for delivery in batch)
 
     async with deployment.running(*agents, **settings) as client:
         bus = client.host.runtime.bus
-        await bus.send(Delivery(task, TRACEPARENT) for task in tasks)
+        await bus.send(TracedEnvelope(task, TRACEPARENT) for task in tasks)
         async with background(bus.receive("orchestrator", hear)):
-            yield heard
+            yield received
 
 
 async def test_each_task_in_a_batch_fails_alone_and_says_why(deployment):
     texts = ["fine", "raise", "invalid", "off topic", "decline", "also fine"]
     tasks = [task("expired", seconds=-1), *map(task, texts)]
-    async with hearing(deployment, *tasks) as heard:
-        await eventually(lambda: len(heard) >= len(texts))
-    assert [answer.in_reply_to for answer in heard] == [task.msg_id for task in tasks[1:]]
-    fine, raised, invalid, off_topic, declined, also_fine = (answer.payload for answer in heard)
+    async with receiving(deployment, *tasks) as received:
+        await eventually(lambda: len(received) >= len(texts))
+    assert [answer.in_reply_to for answer in received] == [task.msg_id for task in tasks[1:]]
+    fine, raised, invalid, off_topic, declined, also_fine = (answer.payload for answer in received)
     assert (fine.intent.label, also_fine.intent.label) == ("fine", "also fine")
     assert (raised.code, raised.detail) == ("agent_error", "RuntimeError")
     assert (invalid.code, invalid.detail.partition(":")[0]) == ("invalid_message", "confidence")
@@ -86,9 +86,9 @@ async def test_each_task_in_a_batch_fails_alone_and_says_why(deployment):
 
 
 async def test_an_agent_consults_another_and_the_orchestrator_only_overhears(deployment):
-    async with hearing(deployment, asked := task("consult")) as heard:
-        await eventually(lambda: len(heard) == 3)
-    question, advice, answer = sorted(heard, key=lambda message: message.timestamp)
+    async with receiving(deployment, asked := task("consult")) as received:
+        await eventually(lambda: len(received) == 3)
+    question, advice, answer = sorted(received, key=lambda message: message.timestamp)
     assert (question.sender, question.receivers, question.hops) == ("intent", ("history",), 1)
     assert question.reply_by == asked.reply_by
     assert (advice.receivers, advice.in_reply_to) == (("intent",), question.msg_id)
@@ -96,14 +96,14 @@ async def test_an_agent_consults_another_and_the_orchestrator_only_overhears(dep
 
 
 async def test_a_task_that_waited_too_long_is_given_back_undone(deployment):
-    async with hearing(deployment, task("stale", waited=31)) as heard:
-        assert (await eventually(lambda: heard))[0].payload.code == "overloaded"
+    async with receiving(deployment, task("stale", waited=31)) as received:
+        assert (await eventually(lambda: received))[0].payload.code == "overloaded"
 
 
 async def test_a_proposal_arrives_before_the_answer_that_would_end_the_task(deployment):
-    async with hearing(deployment, task("propose")) as heard:
-        await eventually(lambda: len(heard) == 2)
-    assert [message.performative for message in heard] == ["propose", "inform"]
+    async with receiving(deployment, task("propose")) as received:
+        await eventually(lambda: len(received) == 2)
+    assert [message.performative for message in received] == ["propose", "inform"]
 
 
 @pytest.mark.parametrize(("size", "code", "hops"), [(1, "round_limit", 5), (4, "hop_limit", 11)])
@@ -115,11 +115,11 @@ async def test_a_ring_of_agents_is_cut_and_the_orchestrator_alerted(deployment, 
         return type(name, (scripted.Intent,), members)
 
     ring = map(passing_on, names, names[1:] + names[:1], strict=False)
-    async with hearing(deployment, asked := task("loop"), agents=ring) as heard:
-        await eventually(lambda: len(heard) > hops)
-    [alert] = [message for message in heard if message.receivers == ("orchestrator",)]
+    async with receiving(deployment, asked := task("loop"), agents=ring) as received:
+        await eventually(lambda: len(received) > hops)
+    [alert] = [message for message in received if message.receivers == ("orchestrator",)]
     assert (alert.payload.code, alert.in_reply_to) == (code, asked.msg_id)
-    assert len(heard) == hops + 1
+    assert len(received) == hops + 1
 
 
 async def test_slow_tasks_overlap_up_to_the_limit_and_hold_up_no_other(deployment):
@@ -140,11 +140,11 @@ async def test_slow_tasks_overlap_up_to_the_limit_and_hold_up_no_other(deploymen
 
     tasks = map(task, ["slow", *"abcdefgh"])
     load = {"concurrency": {"intent": 3}}
-    async with hearing(deployment, *tasks, agents=[Patient], load=load) as heard:
-        await eventually(lambda: len(heard) == 8)
+    async with receiving(deployment, *tasks, agents=[Patient], load=load) as received:
+        await eventually(lambda: len(received) == 8)
         release.set()
-        await eventually(lambda: len(heard) == 9)
-    assert (max(counts), heard[-1].payload.intent.label) == (3, "slow")
+        await eventually(lambda: len(received) == 9)
+    assert (max(counts), received[-1].payload.intent.label) == (3, "slow")
 
 
 async def test_an_agent_that_would_check_its_own_work_does_not_start(deployment):
@@ -157,15 +157,15 @@ async def test_an_agent_that_would_check_its_own_work_does_not_start(deployment)
 
 
 async def test_a_cancellation_that_leaks_from_an_agent_is_only_an_error(deployment):
-    async with hearing(deployment, task("cancel"), task("fine")) as heard:
-        await eventually(lambda: len(heard) == 2)
-    assert [message.payload.kind for message in heard] == ["failed", "intent_classified"]
+    async with receiving(deployment, task("cancel"), task("fine")) as received:
+        await eventually(lambda: len(received) == 2)
+    assert [message.payload.kind for message in received] == ["failed", "intent_classified"]
 
 
 async def test_a_dead_agent_is_not_waited_for(deployment):
-    async with hearing(deployment, task("consult"), agents=[Moody]) as heard:
-        await eventually(lambda: len(heard) == 2)
-    assert heard[-1].payload.intent.label == "no_agent"
+    async with receiving(deployment, task("consult"), agents=[Moody]) as received:
+        await eventually(lambda: len(received) == 2)
+    assert received[-1].payload.intent.label == "no_agent"
 
 
 async def test_a_retried_task_that_hangs_again_holds_up_no_other(deployment):
@@ -178,7 +178,7 @@ async def test_a_retried_task_that_hangs_again_holds_up_no_other(deployment):
             return await super().execute(jobs)
 
     tasks = [task("hang", attempt=2), task("neighbour", attempt=2), task("new")]
-    async with hearing(deployment, *tasks, agents=[Hanging]) as heard:
-        await eventually(lambda: len(heard) == 2)
-        assert {message.payload.intent.label for message in heard} == {"neighbour", "new"}
+    async with receiving(deployment, *tasks, agents=[Hanging]) as received:
+        await eventually(lambda: len(received) == 2)
+        assert {message.payload.intent.label for message in received} == {"neighbour", "new"}
         release.set()

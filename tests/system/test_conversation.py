@@ -26,14 +26,14 @@ async def api(new_deployment):
 
 
 @pytest.fixture(scope="module")
-async def desk(api):
-    desk = TicketService(api.host.runtime, service="gateway")
+async def ticket_service(api):
+    ticket_service = TicketService(api.host.runtime, service="gateway")
 
     async def run():
-        await asyncio.gather(*desk.loops())
+        await asyncio.gather(*ticket_service.loops())
 
     async with background(run()):
-        yield desk
+        yield ticket_service
 
 
 async def test_question_clarification_answer_complaint_and_a_person_get_one_reply_each(api):
@@ -77,22 +77,25 @@ async def test_a_compacted_conversation_is_shown_whole(api):
     assert "conversation_compacted" in kinds(await api.trail(ticket))
 
 
-async def test_a_ticket_that_is_taken_over_as_it_arrives_gets_no_reply(desk):
-    ticket = await desk.open(NewTicket(body="Hello", settle=60), key=None, wait=0)
-    ticket = await desk.take_over(ticket.id, by="helpdesk", wait=PATIENCE)
+async def test_a_ticket_that_is_taken_over_as_it_arrives_gets_no_reply(ticket_service):
+    ticket = await ticket_service.open(NewTicket(body="Hello", settle=60), key=None, wait=0)
+    ticket = await ticket_service.take_over(ticket.id, by="helpdesk", wait=PATIENCE)
     assert (ticket.status, ticket.context.handoff.reason, ticket.sent) == (
         "closed",
         "taken_over",
         0,
     )
     with pytest.raises(Conflict, match="no answer"):
-        await desk.rate(ticket.id, Feedback(helpful=True))
+        await ticket_service.rate(ticket.id, Feedback(helpful=True))
 
 
-async def test_a_watcher_sees_the_answer_and_then_the_feedback(desk):
-    ticket = await desk.open(NewTicket(body="Hello"), key=None, wait=0)
-    async with asyncio.timeout(PATIENCE), aclosing(desk.lookup.watch(ticket.id)) as states:
+async def test_a_watcher_sees_the_answer_and_then_the_feedback(ticket_service):
+    ticket = await ticket_service.open(NewTicket(body="Hello"), key=None, wait=0)
+    async with (
+        asyncio.timeout(PATIENCE),
+        aclosing(ticket_service.lookup.watch(ticket.id)) as states,
+    ):
         await anext(state async for state in states if state.sent)
-        await desk.rate(ticket.id, Feedback(helpful=False, comment="Too short"))
+        await ticket_service.rate(ticket.id, Feedback(helpful=False, comment="Too short"))
         ticket = await anext(states)
     assert (ticket.verdict_of_customer, ticket.feedback.comment) == (False, "Too short")

@@ -31,7 +31,7 @@ class UpgradedKnowledge(Knowledge):
     version = "2"
 
 
-def staff(knowledge=Knowledge):
+def scripted_agents(knowledge=Knowledge):
     return [knowledge if agent is scripted.Knowledge else agent for agent in scripted.EVERYONE]
 
 
@@ -56,7 +56,7 @@ async def test_cases_earn_autonomy_and_wrong_answers_in_audits_take_it_away(depl
     await Collection(database, Article).put([TRACKING])
     await Collection(database, Case).put(cases(180))
     await Collection(database, PastTicket).put([PastTicket(id="seen", body=f"{question(7)}!")])
-    async with deployment.running(*staff(), autonomy="earned") as client:
+    async with deployment.running(*scripted_agents(), autonomy="earned") as client:
         proof = await until_verified(client, 179)
         assert (proof["verified"], proof["reviews_needed"]) == (179, 0)
         assert 0 < proof["error_bound"] < 0.05
@@ -91,7 +91,7 @@ async def test_old_cases_tried_anew_do_not_vouch_for_a_rewritten_article(deploym
     await articles.put([TRACKING.model_copy(update={"body": "TODO, being rewritten"})])
     again = [case.model_copy(update={"id": f"again-{case.id}"}) for case in cases(80)]
     await Collection(database, Case).put(again)
-    async with deployment.running(*staff(), autonomy="earned") as client:
+    async with deployment.running(*scripted_agents(), autonomy="earned") as client:
         assert (await until_verified(client, 80))["cut"]
         ticket = await client.ask("Hello")
         assert ticket["handoff_reason"] == "new_wording"
@@ -108,7 +108,7 @@ async def test_complaints_stop_an_article_and_the_claim_until_people_have_looked
     async def stops():
         return (await standing(client))["stops"]
 
-    async with deployment.running(*staff(), autonomy="earned") as client:
+    async with deployment.running(*scripted_agents(), autonomy="earned") as client:
         await until_verified(client, 80)
         answered = [await client.ask_past_audits(question(n)) for n in range(30)]
         for ticket in answered[:15]:
@@ -119,7 +119,7 @@ async def test_complaints_stop_an_article_and_the_claim_until_people_have_looked
         now = AutonomyReport.model_validate(await standing(client))
         assert (now.proofs[0].error_bound, "no error bound" in headline(now)) == (1, True)
 
-    async with deployment.running(*staff(UpgradedKnowledge), autonomy="earned") as client:
+    async with deployment.running(*scripted_agents(UpgradedKnowledge), autonomy="earned") as client:
         await until_verified(client, 80, proofs=2)
         for number in range(3):
             ticket = await client.ask(question(number))

@@ -13,7 +13,7 @@ _REMEDY = re.compile(
 )
 
 
-def phrases(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
+def phrase_faults(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
     """Yield a reason for each forbidden phrase that is there, and each required one that is not."""
     required = settings.required_phrases.get(task.draft.language or task.evidence.language, ())
     if not required and not settings.forbidden_phrases:
@@ -27,7 +27,7 @@ def phrases(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
             yield f"The draft lacks the required phrase “{phrase}”."
 
 
-def action(task: CheckDraft) -> Iterator[str]:
+def action_faults(task: CheckDraft) -> Iterator[str]:
     """Yield a reason if the draft's action is not the one that the policy grants."""
     granted, proposed = task.claim.action if task.claim else None, task.draft.action
     if proposed != granted:
@@ -37,7 +37,7 @@ def action(task: CheckDraft) -> Iterator[str]:
         )
 
 
-def verdict(claim: Claim, text: str, own: Sequence[str]) -> Iterator[str]:
+def statement_faults(claim: Claim, text: str, own: Sequence[str]) -> Iterator[str]:
     """Yield the reasons why the draft could contradict the policy's statement.
 
     Beside the statement, only an article's very words may speak of a remedy.

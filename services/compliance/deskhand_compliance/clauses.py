@@ -178,6 +178,7 @@ class Clauses:
 
 
 def read(text: str) -> Clauses:
+    """Parse a text into clauses of terms."""
     parts = statements(text)
     return Clauses(text, tuple(clause for part in parts for clause in part.clauses))
 
@@ -217,6 +218,7 @@ def conjuncts(statement: Clauses) -> list[Clauses]:
 
 
 def listed(terms: Sequence[Term]) -> str:
+    """Return the first eight terms in quotation marks, for a rejection's reason."""
     return ", ".join(f"“{term.written[:200]}”" for term in terms[:8])
 
 

@@ -16,7 +16,7 @@ _ALLOWS = re.compile(r"\bcan\b(?!'t)|(?<![不即])可", re.IGNORECASE)
 def contradiction(
     statement: Clauses, sentence: Clauses, fact: Clauses, in_evidence: Callable[[str], bool]
 ) -> str | None:
-    """How `statement`, which is part of `sentence`, departs from `fact`."""
+    """Return how `statement`, which is part of `sentence`, departs from `fact`, if it does."""
     return (
         _misplaced(statement, fact)
         or _reversed(statement, fact)

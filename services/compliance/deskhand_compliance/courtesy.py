@@ -41,13 +41,16 @@ def is_courtesy(statement: Clauses, url: str | None, echoes: Iterable[str] = ())
     An acknowledgement may repeat the `echoes`, but of their figures only codes and model names.
     """
     text = statement.text
-    said = statement.terms.keys() - COURTESY - {url and url.rstrip("/")}
+    content_terms = statement.terms.keys() - COURTESY - {url and url.rstrip("/")}
     if promise(_OFFERS_HELP.sub("", text)) or _GETS_IN_TOUCH.search(text):
         return False
     if _ACKNOWLEDGES.match(text) and not _GRANTS.search(text):
-        return not said.difference(echoes) and said & statement.figures <= statement.codes
-    if said or SUPPOSES.match(text):
-        return not said
+        return (
+            not content_terms.difference(echoes)
+            and content_terms & statement.figures <= statement.codes
+        )
+    if content_terms or SUPPOSES.match(text):
+        return not content_terms
     if statement.negates:
         return False
     if not statement.terms:  # "First" says nothing, but "you can" does

@@ -42,14 +42,14 @@ def repetitions(
             yield f"The draft repeats “{found[1].strip()}” over and over."
 
 
-def citations(task: CheckDraft) -> Iterator[str]:
+def citation_faults(task: CheckDraft) -> Iterator[str]:
     known = {task.evidence.id, task.claim and order_citation(task.claim.order.id)}
     for citation in task.draft.citations:
         if citation not in known:
             yield f"The draft cites “{citation}”, but its evidence is “{task.evidence.id}”."
 
 
-def language(task: CheckDraft, own: Sequence[str]) -> Iterator[str]:
+def language_faults(task: CheckDraft, own: Sequence[str]) -> Iterator[str]:
     """Yield a reason if the draft is not in its declared language.
 
     Quotations are in the evidence's language, so only other drafts need a closer look.

@@ -73,19 +73,19 @@ def _reasons(task: CheckDraft, settings: ComplianceSettings) -> Iterator[str]:
         text = text.replace(phrase, "\n")
     analysis = _cached_analysis(text, evidence)
 
-    yield from business_rules.action(task)
-    yield from business_rules.phrases(task, settings)
+    yield from business_rules.action_faults(task)
+    yield from business_rules.phrase_faults(task, settings)
     if claim:
         quoted = task.evidence.source is Source.ARTICLE
-        yield from business_rules.verdict(
+        yield from business_rules.statement_faults(
             claim, task.draft.text, analysis.own if quoted else sentences(text)
         )
     elif not analysis.own and not analysis.quotes:
         yield "The draft has no answer in it."
     if task.evidence.source is Source.HISTORY:
         yield from privacy.leaks(task)
-    yield from format_checks.citations(task)
-    yield from format_checks.language(task, analysis.own)
+    yield from format_checks.citation_faults(task)
+    yield from format_checks.language_faults(task, analysis.own)
     yield from analysis.faults
     if analysis.own:
         yield from _ungrounded(analysis.own, sources, task.inquiry.text, settings)

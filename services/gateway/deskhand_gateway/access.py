@@ -21,7 +21,7 @@ def requires_scope(*scopes: Scope) -> dict[str, Any]:
     return {SCOPES: list(scopes)}
 
 
-class Guard(HTTPBearer):
+class ApiKeyAuth(HTTPBearer):
     """Checks the API key and its scopes, as the dependency of every call under /v1."""
 
     def __init__(self, keys: ApiKeys) -> None:

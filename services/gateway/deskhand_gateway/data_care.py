@@ -24,6 +24,8 @@ log = structlog.get_logger()
 
 
 class DataCare:
+    """Serves the erasure calls, and runs erasure and retention in the background."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 

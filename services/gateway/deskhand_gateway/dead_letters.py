@@ -16,6 +16,8 @@ REDRIVE_SECONDS = 1
 
 
 class DeadLetterRelay:
+    """Stores dead letters from their topic, and publishes those that are marked for redrive."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._bus = runtime.bus
         self._letters = DeadLetters(runtime.database)

@@ -19,7 +19,7 @@ from deskhand.infra.store import StoreUnavailable
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.http_errors import PROBLEM_RESPONSES
 from deskhand.shell.service import Loop
-from deskhand_gateway.access import Guard
+from deskhand_gateway.access import ApiKeyAuth
 from deskhand_gateway.accounts import account_routes
 from deskhand_gateway.autonomy import autonomy_routes
 from deskhand_gateway.bulk import bulk_routes
@@ -38,14 +38,16 @@ DEMO_SECONDS = 1
 
 
 class Gateway(Service):
+    """The service that serves the REST API."""
+
     name = GATEWAY
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._keys = ApiKeys(runtime.database, runtime.settings)
         self._ticket_service = TicketService(runtime, service=self.name)
-        self._undertaker = DeadLetterRelay(runtime)
-        self._caretaker = DataCare(runtime)
+        self._dead_letter_relay = DeadLetterRelay(runtime)
+        self._data_care = DataCare(runtime)
         self._record = VerdictStore(runtime.database, runtime.settings.max_error)
         self._examiner = CaseRunner(runtime, self._ticket_service, self._record)
         Gauge(
@@ -57,7 +59,9 @@ class Gateway(Service):
     @override
     def mount(self, app: FastAPI) -> None:
         api = APIRouter(
-            prefix="/v1", dependencies=[Depends(Guard(self._keys))], responses=PROBLEM_RESPONSES
+            prefix="/v1",
+            dependencies=[Depends(ApiKeyAuth(self._keys))],
+            responses=PROBLEM_RESPONSES,
         )
         for routes in (customer_routes, bulk_routes, event_routes, reviewer_routes):
             api.include_router(routes(self._ticket_service))
@@ -70,7 +74,7 @@ class Gateway(Service):
         api.include_router(account_routes(self.runtime.database, self._keys))
         api.include_router(control_routes(self.runtime))
         api.include_router(delivery_routes(self.runtime))
-        api.include_router(self._caretaker.routes())
+        api.include_router(self._data_care.routes())
         app.include_router(api)
         app.include_router(hook_routes(self.runtime, self._ticket_service))
 
@@ -97,8 +101,8 @@ class Gateway(Service):
         trials_loop = repeat(self._examiner.run_trials, every=self.runtime.settings.load.heartbeat)
         loops = [
             *self._ticket_service.loops(),
-            *self._undertaker.loops(),
-            *self._caretaker.loops(),
+            *self._dead_letter_relay.loops(),
+            *self._data_care.loops(),
             trials_loop,
         ]
         return [*loops, self._accept_additions()] if self.runtime.settings.demo else loops

@@ -150,6 +150,7 @@ View = Ticket | PublicTicket
 
 
 def view(ticket: TicketState, caller: Caller) -> View:
+    """Return as much of the ticket as the caller's scopes allow."""
     return Ticket.of(ticket) if caller.may(Scope.REVIEW) else PublicTicket.of(ticket)
 
 

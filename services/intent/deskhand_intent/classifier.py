@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deskhand.contracts.facts import Intent
-from deskhand.features.search.ranking import best
+from deskhand.features.search.ranking import top_k_per_row
 from deskhand.infra.embeddings.vectors import Vectors, readable
 from deskhand_intent.calibration import Numbers
 from deskhand_intent.fit import MAX_INTENTS, Example, Fit, texts_and_vectors
@@ -69,7 +69,7 @@ class Classifier:
         )
         is_fresh = (neighbours.closest >= self._first_fresh) & (self._counts > 0)
         probabilities = _with_fresh_votes(probabilities, neighbours.nearest, is_fresh)
-        shortlists = best(probabilities, SHORTLIST).tolist()
+        shortlists = top_k_per_row(probabilities, SHORTLIST).tolist()
         return [
             Prediction(self._intent(ours), self._shortlist(columns, closest))
             for ours, columns, closest in zip(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deskhand.features.search.ranking import best
+from deskhand.features.search.ranking import top_k_per_row
 from deskhand.infra.embeddings.vectors import Vectors
 from deskhand_intent.linear import Labels
 
@@ -33,7 +33,7 @@ def neighbourhood(points: Vectors, examples: Vectors, labels: Labels, width: int
     closest = np.zeros((len(points), width), np.intp)
     present, first = _closest_of_each(cosines, labels)
     closest[:, present], nearest[:, present] = first, cosines[rows[:, None], first]
-    near = best(cosines, NEIGHBOURS)
+    near = top_k_per_row(cosines, NEIGHBOURS)
     among = _kernel(np.array([ours @ ours.T for ours in map(examples.__getitem__, near)]))
     towards = _kernel(np.take_along_axis(cosines, near, axis=1))
     weights = np.linalg.solve(among + NOISE * np.eye(near.shape[1]), towards[..., None])

@@ -15,8 +15,8 @@ from deskhand.contracts.payloads import ArticlesFound
 from deskhand.features.search.change_feed import Update
 from deskhand.features.search.index import Index
 from deskhand.features.search.passages import article_passages
-from deskhand.features.search.ranking import Positions, best_of
-from deskhand.features.search.segment import Queries, Scored
+from deskhand.features.search.ranking import Positions, top_k
+from deskhand.features.search.segment import DocumentScores, Queries
 from deskhand.infra.embeddings.vectors import Vectors
 from deskhand.language.articles.quotation import PlainArticle
 from deskhand.language.detect import language_of
@@ -114,7 +114,7 @@ class ArticleIndex:
         results = []
         for row, scored in enumerate(each):
             chances = self._chances(questions[row], scored, votes[row], known)
-            columns = best_of(np.where(scored.weights == 1, chances, -1), 5)
+            columns = top_k(np.where(scored.weights == 1, chances, -1), 5)
             top = scored.positions[columns].tolist()
             hits = tuple(
                 Hit(id=articles[i].id, title=articles[i].title, score=round(chance, 4))
@@ -140,7 +140,7 @@ class ArticleIndex:
         return {self._positions[key] for key in ticket.articles if key in self._positions}
 
     def _chances(
-        self, question: ArticleQuery, scored: Scored, votes: Sequence[Vote], known: Mask
+        self, question: ArticleQuery, scored: DocumentScores, votes: Sequence[Vote], known: Mask
     ) -> Chances:
         """Return each scored article's chance of being the answer.
 

@@ -21,6 +21,7 @@ class Vote(NamedTuple):
 
 
 def is_precedent(ticket: PastTicket) -> bool:
+    """Return whether it names articles not known to have failed, or else is out of scope."""
     return ticket.held is not False if ticket.articles else ticket.out_of_scope
 
 

@@ -20,12 +20,12 @@ from deskhand.contracts.ids import new_id
 from deskhand.contracts.payloads import DraftScored
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.autonomy.verdict_store import VerdictStore
-from deskhand.infra.bus import Bus, Delivery
+from deskhand.infra.bus import Bus, TracedEnvelope
 from deskhand.infra.store import Database
 from deskhand.infra.store.bulk import Bulk
 from deskhand.infra.store.documents import Collection
 from deskhand.infra.store.tables.orchestrator import outbox, tickets, trail
-from deskhand.infra.store.tickets import Versioned, filter_values, load_trails
+from deskhand.infra.store.tickets import VersionedTicket, filter_values, load_trails
 from deskhand_orchestrator.change import Change
 
 RESEND_AFTER = timedelta(seconds=3)
@@ -71,9 +71,9 @@ class BatchWriter:
 
     async def commit(
         self,
-        changed: Sequence[Versioned],
+        changed: Sequence[VersionedTicket],
         received: Sequence[Envelope],
-        outgoing: Sequence[Delivery],
+        outgoing: Sequence[TracedEnvelope],
         lessons: Sequence[PastTicket] = (),
         changes: Sequence[Change] = (),
     ) -> None:
@@ -139,7 +139,7 @@ class BatchWriter:
                 recorded = await load_trails(self._database, {entry[0] for entry in entries})
                 by_id = {envelope.msg_id: envelope for envelope in recorded}
                 await self._bus.send(
-                    Delivery(by_id[key], parent)
+                    TracedEnvelope(by_id[key], parent)
                     for _, key, parent in entries
                     if key in by_id  # or it was erased
                 )
@@ -202,7 +202,7 @@ def _trail_row(envelope: Envelope) -> dict[str, str]:
     }
 
 
-def _outbox_row(row_id: str, owed: Sequence[Delivery]) -> dict[str, object]:
+def _outbox_row(row_id: str, owed: Sequence[TracedEnvelope]) -> dict[str, object]:
     entries = [(sent.conversation_id, sent.msg_id, parent) for sent, parent in owed]
     return {
         "id": row_id,

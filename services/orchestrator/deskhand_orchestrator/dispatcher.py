@@ -1,4 +1,4 @@
-"""Keeps the roster and the controls fresh, and lets tickets in as fast as agents can take them.
+"""Refreshes the routes and controls, and admits tickets as fast as agents can take them.
 
 The rest wait on the bus with no deadline running, so a bulk submission causes no timeouts.
 """
@@ -25,8 +25,8 @@ from deskhand_orchestrator.policies.routing import (
     build_routes,
 )
 
-VACANCY_SECONDS = 0.1
-"""How soon the registry is read again while a step has nobody."""
+NO_AGENT_SECONDS = 0.1
+"""How soon the registry is read again while a step has no live agent."""
 FULL_SECONDS = 0.05
 CALM_SECONDS = 3
 """Optional steps come back once no ticket has been let in late for this long."""
@@ -84,8 +84,10 @@ class Dispatcher:
             tuple(r for r in rollouts if r.phase is Phase.SHADOW and r.agent in alive),
             frozenset(rollout.agent for rollout in rollouts if not rollout.phase.serves),
         )
-        staffed = all(staff.first for staff in routes.values())
-        self._fresh_until = time.monotonic() + (load.heartbeat / 2 if staffed else VACANCY_SECONDS)
+        all_routed = all(route.first for route in routes.values())
+        self._fresh_until = time.monotonic() + (
+            load.heartbeat / 2 if all_routed else NO_AGENT_SECONDS
+        )
         return self._state
 
     def record(self, agent: str, seconds: float | None) -> None:
@@ -98,7 +100,7 @@ class Dispatcher:
         load = self._settings.load
         while True:
             routes = (await self.state()).routes
-            limit = int(min(load.max_in_flight, *(staff.room for staff in routes.values())))
+            limit = int(min(load.max_in_flight, *(route.room for route in routes.values())))
             self._room = min(self._room, limit)
             if self._room < wanted:  # until then, count down from the last look
                 async with self._database.read() as connection:

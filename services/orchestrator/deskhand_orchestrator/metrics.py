@@ -13,6 +13,8 @@ SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 9
 
 
 class Metrics:
+    """The orchestrator's Prometheus counters and histograms."""
+
     def __init__(self, registry: CollectorRegistry) -> None:
         def counter(name: str, text: str, *labels: str) -> Counter:
             return Counter(f"deskhand_{name}", text, labels, registry=registry)

@@ -22,20 +22,20 @@ from deskhand.contracts.payloads import (
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.autonomy.verdict_store import VerdictStore
 from deskhand.features.data_care.last_restore import last_restore
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.infra.bus.transport import MAX_BATCH
 from deskhand.infra.store import StoreUnavailable
 from deskhand.infra.store.erased_tickets import erased_among
-from deskhand.infra.store.tickets import Versioned, load_tickets
+from deskhand.infra.store.tickets import VersionedTicket, load_tickets
 from deskhand.infra.telemetry import Batch, Work
 from deskhand.shell import Runtime, Service, repeat
 from deskhand.shell.service import Loop
 from deskhand_orchestrator.batch_writer import BatchWriter, VersionConflict
 from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.dispatcher import Dispatcher, DispatchState
-from deskhand_orchestrator.machine.advance import Advanced, Event, abandon, advance
+from deskhand_orchestrator.machine.advance import AdvanceResult, Event, abandon, advance
 from deskhand_orchestrator.machine.conditions import Conditions
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.machine.review_events import lesson
 from deskhand_orchestrator.machine.system_events import silent_since
 from deskhand_orchestrator.metrics import Metrics
@@ -43,7 +43,7 @@ from deskhand_orchestrator.outdated_drafts import OutdatedDrafts
 from deskhand_orchestrator.projections.dashboard_totals import DashboardTotals
 from deskhand_orchestrator.projections.lesson_outcomes import LessonOutcomes
 from deskhand_orchestrator.projections.outbound_events import OutboundEvents
-from deskhand_orchestrator.projections.shadow_observations import Shadows
+from deskhand_orchestrator.projections.shadow_observations import ShadowObserver
 from deskhand_orchestrator.state_cache import StateCache
 
 RELAY_SECONDS = 1
@@ -80,7 +80,7 @@ class Orchestrator(Service):
         self._dispatcher = Dispatcher(runtime.database, runtime.settings)
         self._metrics = Metrics(runtime.observer.registry)
         self._cache = StateCache(limit=2 * runtime.settings.load.max_in_flight)
-        self._shadows = Shadows(runtime.database, runtime.bus)
+        self._shadows = ShadowObserver(runtime.database, runtime.bus)
         self._restored_at: datetime | None = None
         self._outdated = OutdatedDrafts(runtime.database)
         self._recalled: frozenset[str] = frozenset()
@@ -117,7 +117,7 @@ class Orchestrator(Service):
                     await self._writer.clear_published()
                     await self._writer.record_answers()
 
-    async def _admit(self, deliveries: Sequence[Delivery]) -> None:
+    async def _admit(self, deliveries: Sequence[TracedEnvelope]) -> None:
         """Handle customers' messages as fast as the agents have room for them."""
         while deliveries:
             since = deliveries[0].envelope.timestamp
@@ -125,14 +125,14 @@ class Orchestrator(Service):
             await self._handle(deliveries[:room])
             deliveries = deliveries[room:]
 
-    async def _handle(self, deliveries: Sequence[Delivery]) -> None:
+    async def _handle(self, deliveries: Sequence[TracedEnvelope]) -> None:
         await self._apply([_TicketEvent(d.envelope.conversation_id, *d) for d in deliveries])
 
     async def _handle_deadlines(self) -> None:
         # Also while idle, to know since when an agent is missing.
         withdrawn = (await self._dispatcher.state()).withdrawn
         await self._verdicts.catch_up()  # what other replicas have recorded
-        event = Overdue(self._lost_before)
+        event = DeadlineTick(self._lost_before)
         everyone = self._lost_before or withdrawn - self._recalled
         ids = await self._writer.overdue(END_OF_TIME if everyone else datetime.now(UTC))
         for chunk in batched(ids, MAX_BATCH, strict=False):
@@ -146,12 +146,12 @@ class Orchestrator(Service):
 
     async def _retract_in_queue(self) -> None:
         async for ids in self._outdated.outdated_in_queue():
-            await self._apply([_TicketEvent(ticket_id, Overdue()) for ticket_id in ids])
+            await self._apply([_TicketEvent(ticket_id, DeadlineTick()) for ticket_id in ids])
 
     async def _close_silent(self) -> None:
         since = silent_since(datetime.now(UTC), self.runtime.settings)
         while ids := await self._writer.silent(before=since, limit=MAX_BATCH):
-            await self._apply([_TicketEvent(ticket_id, Overdue()) for ticket_id in ids])
+            await self._apply([_TicketEvent(ticket_id, DeadlineTick()) for ticket_id in ids])
             if len(ids) < MAX_BATCH:
                 break
 
@@ -173,7 +173,7 @@ class Orchestrator(Service):
         unread = ids - changed.keys()
         stored = await load_tickets(self.runtime.database, unread) if unread else {}
         outdated = await self._outdated.outdated(t for t, _ in (stored | changed).values())
-        changes, received, outgoing = [], [], list[Delivery]()
+        changes, received, outgoing = [], [], list[TracedEnvelope]()
         for incoming in await self._without_erased(events, unread - stored.keys()):
             key, event, _ = incoming
             current = changed.get(key) or stored.get(key) or _new_ticket(incoming)
@@ -184,7 +184,7 @@ class Orchestrator(Service):
             ticket, messages = self._advance(current.state, event, dispatch, key in outdated)
             outdated.discard(key)
             if ticket != current.state:
-                changed[key] = Versioned(ticket, current.version)
+                changed[key] = VersionedTicket(ticket, current.version)
                 cause = event if isinstance(event, Envelope) else None
                 changes.append(Change(current.state, cause, ticket, messages))
             elif isinstance(event, Envelope) and ORCHESTRATOR in event.receivers:
@@ -225,12 +225,12 @@ class Orchestrator(Service):
 
     def _advance(
         self, ticket: TicketState, event: Event, dispatch: DispatchState, outdated: bool
-    ) -> Advanced:
+    ) -> AdvanceResult:
         conditions = Conditions(
             now=datetime.now(UTC),
             policy=dispatch.policy,
             routes=dispatch.routes,
-            autonomy=self._verdicts.earned,
+            autonomy=self._verdicts.state,
             withdrawn=dispatch.withdrawn,
             restored_at=self._restored_at,
             draft_outdated=outdated,
@@ -258,20 +258,20 @@ class Orchestrator(Service):
             self._metrics.agent_seconds(event.sender).observe(seconds)
 
 
-def _new_ticket(incoming: _TicketEvent) -> Versioned | None:
+def _new_ticket(incoming: _TicketEvent) -> VersionedTicket | None:
     """Return a blank ticket if the event is a customer's message: nothing else begins one."""
     _, event, traceparent = incoming
     if isinstance(event, Envelope) and isinstance(event.payload, CustomerWrote):
-        return Versioned(TicketState.initial(event, event.payload, traceparent), version=0)
+        return VersionedTicket(TicketState.initial(event, event.payload, traceparent), version=0)
     return None
 
 
-def _start_span(batch: Batch, incoming: _TicketEvent, current: Versioned | None) -> Work:
+def _start_span(batch: Batch, incoming: _TicketEvent, current: VersionedTicket | None) -> Work:
     key, event, traceparent = incoming
     parent = traceparent or (current.state.traceparent if current else "")
-    if isinstance(event, Overdue):
+    if isinstance(event, DeadlineTick):
         return batch.originate("overdue", key, parent)
-    work = batch.process(Delivery(event, parent))
+    work = batch.process(TracedEnvelope(event, parent))
     if isinstance(event.payload, Failed):
         work.error_code = event.payload.code
     return work

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from deskhand.infra.store.tickets import Versioned
+from deskhand.infra.store.tickets import VersionedTicket
 
 
 class StateCache:
@@ -16,16 +16,16 @@ class StateCache:
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._tickets: dict[str, Versioned] = {}
+        self._tickets: dict[str, VersionedTicket] = {}
 
-    def take(self, ids: Iterable[str]) -> dict[str, Versioned]:
+    def take(self, ids: Iterable[str]) -> dict[str, VersionedTicket]:
         """Return and forget those of the tickets that are cached."""
         return {key: self._tickets.pop(key) for key in ids if key in self._tickets}
 
-    def keep(self, written: Iterable[Versioned]) -> None:
+    def keep(self, written: Iterable[VersionedTicket]) -> None:
         """Cache the tickets that are still in flight. `written` has the versions that were read."""
         if len(self._tickets) > self._limit:  # those that went on in another replica
             self._tickets.clear()
         for ticket, version in written:
             if ticket.pending:
-                self._tickets[ticket.id] = Versioned(ticket, version + 1)
+                self._tickets[ticket.id] = VersionedTicket(ticket, version + 1)

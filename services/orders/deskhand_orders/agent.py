@@ -11,10 +11,12 @@ from deskhand.features.shop.order_source import OrderSource, OrdersUnavailable
 from deskhand.features.shop.policy import action_for
 from deskhand.shell import Agent, Job, Later, Runtime
 from deskhand_orders.claims import ClaimBuilder
-from deskhand_orders.wishes import OrderRequest, is_only_a_choice, request_in
+from deskhand_orders.order_requests import OrderRequest, is_only_a_choice, request_in
 
 
 class OrdersAgent(Agent[FindOrder]):
+    """Finds the order that a customer means, and what the after-sales policy grants."""
+
     name = "orders"
     tasks = (FindOrder,)
     fit = 0.8  # so that a user's own agent is preferred
@@ -25,7 +27,7 @@ class OrdersAgent(Agent[FindOrder]):
         self._policy = settings.after_sales
         self._orders = OrderSource(runtime.database, settings.shop)
         self._journal = ActionJournal(runtime.database)
-        self._judge = ClaimBuilder(
+        self._claim_builder = ClaimBuilder(
             self._policy, can_act=bool(settings.shop.actions_url or settings.demo)
         )
 
@@ -52,7 +54,7 @@ class OrdersAgent(Agent[FindOrder]):
             return OrderFound()
         kinds = [request.wish] if isinstance(request.wish, ActionKind) else []
         keys = [action_for(kind, order, self._policy).key for kind in kinds for order in orders]
-        return self._judge.find(task, request, orders, await self._journal.find(keys))
+        return self._claim_builder.find(task, request, orders, await self._journal.find(keys))
 
 
 def _request(task: FindOrder) -> OrderRequest | None:

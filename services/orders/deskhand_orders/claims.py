@@ -8,10 +8,10 @@ from deskhand.contracts.enums import ActionKind, EffectState
 from deskhand.contracts.payloads import FindOrder, OrderFound
 from deskhand.features.shop.policy import Obstacle, action_for, last_day, obstacle
 from deskhand.infra.settings.after_sales import AfterSales
-from deskhand.language.action_mentions import other_sum
-from deskhand_orders.matching import OrderMatch, is_all_of, match, place_in
+from deskhand.language.action_mentions import other_amount
+from deskhand_orders.matching import OrderMatch, chosen_position, is_all_of, match
 from deskhand_orders.order_messages import CHINESE, ENGLISH, OrderMessages
-from deskhand_orders.wishes import OrderRequest
+from deskhand_orders.order_requests import OrderRequest
 
 OPTIONS = 10
 
@@ -20,6 +20,8 @@ _UNDONE = ("cancelled", "refunded", "returned")
 
 
 class ClaimBuilder:
+    """Judges a request against a customer's orders and the after-sales policy."""
+
     def __init__(self, policy: AfterSales, *, can_act: bool) -> None:
         self._policy = policy
         self._can_act = can_act
@@ -44,7 +46,9 @@ class ClaimBuilder:
             return OrderFound(question=wording.question((candidates or orders)[:OPTIONS]))
         [order] = candidates
         whole = is_all_of(request.thing, order) and _only_chooses(task, order)
-        sure = named and request.plain and whole and not other_sum(task.inquiry.text, order.amount)
+        sure = (
+            named and request.plain and whole and not other_amount(task.inquiry.text, order.amount)
+        )
         claim = Claim(
             wish=request.wish,
             order=order,
@@ -101,7 +105,7 @@ def _meant(task: FindOrder, orders: Sequence[Order]) -> OrderMatch:
         return OrderMatch(same, named=False) if same and len(found.orders) > 1 else found
     by_id = {order.id: order for order in orders}
     offered = [by_id.get(key) for key in task.offered]
-    place = place_in(task.choice)
+    place = chosen_position(task.choice)
     if place is not None and place < len(offered) and (order := offered[place]):
         return OrderMatch([order], named=True)
     among_all = match(task.choice, orders, today)
@@ -111,4 +115,4 @@ def _meant(task: FindOrder, orders: Sequence[Order]) -> OrderMatch:
 def _only_chooses(task: FindOrder, order: Order) -> bool:
     """Return whether the answer to our question, if any, does nothing but pick the order."""
     choice = task.choice
-    return not choice or place_in(choice) is not None or is_all_of(choice, order)
+    return not choice or chosen_position(choice) is not None or is_all_of(choice, order)

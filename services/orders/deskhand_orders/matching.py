@@ -24,6 +24,8 @@ _DAYS_AGO = {
 
 
 class OrderMatch(NamedTuple):
+    """The orders that a text may be about."""
+
     orders: Sequence[Order]
     """Those that it could be."""
     named: bool
@@ -36,8 +38,8 @@ def match(text: str, orders: Sequence[Order], today: date) -> OrderMatch:
     There are none if it gives another order's number, whoever's that may be.
     """
     text = fold(text)
-    said = _terms(text)
-    overlaps = {order.id: said & _terms(" ".join(order.items)) for order in orders}
+    text_terms = _terms(text)
+    overlaps = {order.id: text_terms & _terms(" ".join(order.items)) for order in orders}
     numbered = [order for order in orders if _gives_number(text, order.id)]
     if not numbered and _SOME_NUMBER.search(text):
         return OrderMatch((), named=False)
@@ -49,7 +51,7 @@ def match(text: str, orders: Sequence[Order], today: date) -> OrderMatch:
         return OrderMatch(then or alike, named=False)
     [order] = then
     only_this = all(overlap <= overlaps[order.id] for overlap in overlaps.values())
-    names_it = numbered or any(_names(item, said) for item in order.items)
+    names_it = numbered or any(_names(item, text_terms) for item in order.items)
     return OrderMatch(then, named=bool(names_it and only_this and not _NOT_THIS.search(text)))
 
 
@@ -59,7 +61,7 @@ def is_all_of(thing: str, order: Order) -> bool:
     return set(words(thing)) <= _ANY_ORDER.union(own)
 
 
-def place_in(answer: str) -> int | None:
+def chosen_position(answer: str) -> int | None:
     """Return the place in a list, from 0, that a short answer picks."""
     answer = fold(answer).strip()
     for place in range(len(_ORDINALS)):
@@ -75,10 +77,12 @@ def place_in(answer: str) -> int | None:
     return None
 
 
-def _names(item: str, said: set[str]) -> bool:
+def _names(item: str, text_terms: set[str]) -> bool:
     """Return whether the terms name the item: by its last word, or by most of its words."""
     terms = [word for word in words(item) if word in _terms(item)]
-    return bool(terms) and (terms[-1] in said or 2 * len(said.intersection(terms)) > len(terms))
+    return bool(terms) and (
+        terms[-1] in text_terms or 2 * len(text_terms.intersection(terms)) > len(terms)
+    )
 
 
 def _terms(text: str) -> set[str]:

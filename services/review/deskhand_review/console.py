@@ -12,7 +12,7 @@ from deskhand.shell import Runtime
 from deskhand_review import admin
 from deskhand_review.admin.accounts import audit_routes, key_routes, user_routes
 from deskhand_review.admin.gap_finder import GapFinder
-from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.claims import ReviewClaims
 from deskhand_review.queue.listing import QueueListing
 from deskhand_review.reviewer.pickers import picker_routes
 from deskhand_review.reviewer.queue_pages import queue_routes, ticket_list_routes
@@ -32,7 +32,7 @@ def mount_console(
     database, settings = runtime.database, runtime.settings.console
     app.state.sessions = sessions = Sessions(database)
     users, keys = Users(database), ApiKeys(database, runtime.settings)
-    claims = Claims(database, seconds=settings.claim_seconds)
+    claims = ReviewClaims(database, seconds=settings.claim_seconds)
     listing = QueueListing(database, claims, overdue_minutes=settings.overdue_minutes)
 
     console = APIRouter(dependencies=[Depends(errors_as_pages)], include_in_schema=False)

@@ -37,9 +37,12 @@ LONG, NONE = timedelta(hours=1), timedelta(0)
 
 class Recorded(Life):
     def apply(self, event):
-        before, said = self.ticket, super().apply(event)
-        self.changes = [*getattr(self, "changes", ()), Change(before, event, self.ticket, said)]
-        return said
+        before, published = self.ticket, super().apply(event)
+        self.changes = [
+            *getattr(self, "changes", ()),
+            Change(before, event, self.ticket, published),
+        ]
+        return published
 
     @property
     def events(self):
@@ -64,9 +67,9 @@ def test_each_thing_that_happens_is_one_event_however_often_it_is_heard():
 
 
 def test_a_trial_has_no_events():
-    before, heard, after, said = Recorded().changes[0]
+    before, event, after, published = Recorded().changes[0]
     trial = replace(after, expect=Expectation(intent="delivery"))
-    assert not list(events_in(Change(before, heard, trial, said)))
+    assert not list(events_in(Change(before, event, trial, published)))
 
 
 async def test_with_nothing_configured_the_database_is_not_touched():

@@ -24,10 +24,10 @@ def complain(shop, lives):
 
 def test_a_complaint_brings_more_audits_and_leaves_the_bound_and_the_trust_alone(shop):
     life = shop.answer_alone(ARTICLES[0])
-    before = (shop.proof.bound, shop.earned.trust)
+    before = (shop.proof.bound, shop.autonomy_state.trust)
     complain(shop, [life])
-    assert (shop.proof.bound, shop.earned.trust) == before
-    assert (shop.proof.audit_share(0.05), shop.earned.complaints.stops) == (0.3, {})
+    assert (shop.proof.bound, shop.autonomy_state.trust) == before
+    assert (shop.proof.audit_share(0.05), shop.autonomy_state.complaints.stops) == (0.3, {})
 
 
 def test_complaints_about_one_article_stop_it_until_three_reviews_in_a_row_uphold_it(shop):
@@ -63,19 +63,19 @@ def test_complaints_that_are_spread_stop_all_until_ten_different_questions_are_u
 
 def test_one_customer_stops_nothing(shop):
     complain(shop, [shop.answer_alone(article, customer="ann") for article in ARTICLES * 4])
-    assert shop.earned.complaints.stops == {}
+    assert shop.autonomy_state.complaints.stops == {}
 
 
 def test_one_question_from_nobody_known_stops_only_its_article(shop):
     complain(shop, [shop.answer_alone(ARTICLES[0], body="Where is it?") for _ in range(30)])
-    assert list(shop.earned.complaints.stops) == [ARTICLES[0]]
+    assert list(shop.autonomy_state.complaints.stops) == [ARTICLES[0]]
 
 
 def test_a_complaint_about_a_refused_refund_is_counted_apart_from_the_articles():
     refused = claimed(granted=False, action=None)
     life = Life("Refund it", customer="ann").run(article=None, order=refused)
     life.apply(life.rate(False))
-    assert [scored.verdict.article for scored in life.all_said(DraftScored)] == ["order:*"]
+    assert [scored.verdict.article for scored in life.all_published(DraftScored)] == ["order:*"]
 
 
 def play(complaints, random, answers, rate):

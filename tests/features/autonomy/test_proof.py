@@ -133,16 +133,19 @@ def test_the_reviews_that_it_asks_for_are_just_enough(outcomes):
 
 
 def test_a_retreat_is_recorded_also_if_the_review_that_set_it_off_was_not_drawn():
-    earned = AutonomyState(0.05)
+    autonomy_state = AutonomyState(0.05)
 
     def review(confidence, right, drawn):
         fields = {"agent": "a", "method": "m", "by_a_person": True, "at": NOON}
-        earned.add(Verdict(confidence=confidence, right=right, drawn=drawn, **fields))
+        autonomy_state.add(Verdict(confidence=confidence, right=right, drawn=drawn, **fields))
 
     for _ in range(200):
         review(0.995, True, True)
-    assert (earned.proof("m", NOON).cut is None, earned.last_retreat) == (False, None)
+    assert (autonomy_state.proof("m", NOON).cut is None, autonomy_state.last_retreat) == (
+        False,
+        None,
+    )
     for _ in range(50):
-        if earned.proof("m", NOON).cut:
+        if autonomy_state.proof("m", NOON).cut:
             review(0.995, False, False)
-    assert earned.last_retreat == NOON
+    assert autonomy_state.last_retreat == NOON

@@ -97,5 +97,5 @@ def test_repeats_move_an_agents_trust_once():
     for number in range(20):
         life = shop.ask(body=f"Where is parcel {number}?")
         shop.apply(life, life.decision())
-        trust.add(shop.earned.trust["knowledge"])
+        trust.add(shop.autonomy_state.trust["knowledge"])
     assert trust == {0.95}

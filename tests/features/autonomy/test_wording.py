@@ -58,8 +58,8 @@ def test_an_approval_releases_only_the_sections_that_it_showed():
 def test_no_new_case_releases_a_rewritten_article():
     shop, trial = Installation().prove(), Life(autonomy="earned")
     trial.ticket.expect, trial.ticket.case_versions = Expectation(articles=["tracking"]), ("2",)
-    [scored] = trial.run(article=candidate(version="2")).all_said(payloads.DraftScored)
-    shop.earned.add(scored.verdict)
+    [scored] = trial.run(article=candidate(version="2")).all_published(payloads.DraftScored)
+    shop.autonomy_state.add(scored.verdict)
     assert shop.ask(version="2").reason == "new_wording"
 
 
@@ -74,20 +74,20 @@ def test_a_review_of_new_wording_enters_the_proof_only_if_it_was_drawn_too():
 def test_a_case_vouches_only_for_the_version_that_stood_when_it_was_supplied(stood, vouched):
     life = Life(autonomy="earned")
     life.ticket.expect, life.ticket.case_versions = Expectation(articles=["tracking"]), stood
-    [scored] = life.run(article=candidate(version="1")).all_said(payloads.DraftScored)
+    [scored] = life.run(article=candidate(version="1")).all_published(payloads.DraftScored)
     assert (scored.verdict.right, scored.verdict.vouches_for) == (True, vouched)
 
 
 def test_a_case_proves_no_writer_but_the_template():
     life = Life(autonomy="earned")
     life.ticket.expect = Expectation(articles=["tracking"])
-    [scored] = written(life, reworded()).all_said(payloads.DraftScored)
+    [scored] = written(life, reworded()).all_published(payloads.DraftScored)
     assert (scored.verdict.method, scored.verdict.vouches_for) == (None, ())
 
 
 def test_a_writer_with_the_templates_name_and_version_inherits_no_proof():
     life = Life(autonomy="earned")
-    life.earned = Installation().prove().earned
+    life.autonomy_state = Installation().prove().autonomy_state
     assert written(life, reworded()).reason == "not_proved"
     assert life.ticket.context.sample.drawn
 
@@ -98,7 +98,7 @@ def test_a_new_writer_is_reviewed_once_even_where_no_proof_is_needed():
     def small_refund():
         limit = {"refund": {"automatic_up_to": 100}, "currency": "USD"}
         life = Life("Refund it", customer="ann", autonomy="earned", after_sales=limit)
-        life.earned, found = shop.earned, claimed()
+        life.autonomy_state, found = shop.autonomy_state, claimed()
         return written(life, reworded(action=found.claim.action), order=found)
 
     first = small_refund()
@@ -122,8 +122,14 @@ def test_an_approval_too_quick_for_reading_sends_the_reply_and_does_no_more(body
     life = shop.ask(body=body)
     taught = lesson(life.ticket, life.approval().payload.model_copy(update=fields))
     shop.approve(life, **fields)
-    earned = shop.earned
-    effects = (taught, earned.last_verified, earned.vouched, earned.trust, not any(earned.hurried))
+    autonomy_state = shop.autonomy_state
+    effects = (
+        taught,
+        autonomy_state.last_verified,
+        autonomy_state.vouched,
+        autonomy_state.trust,
+        not any(autonomy_state.hurried),
+    )
     assert ({bool(effect) for effect in effects}, len(life.sent)) == ({counts}, 1)
 
 

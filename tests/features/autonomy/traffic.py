@@ -18,7 +18,7 @@ def question(number):
 
 class Installation:
     def __init__(self):
-        self.earned = AutonomyState(0.05)
+        self.autonomy_state = AutonomyState(0.05)
         self._numbers = count()
 
     def ask(self, article="tracking", *, body=None, customer=None, confidence=0.995, **fields):
@@ -30,16 +30,16 @@ class Installation:
             id=f"{number + 1:x}".rjust(32, "a"),
             autonomy="earned",
         )
-        life.earned = self.earned
+        life.autonomy_state = self.autonomy_state
         life.run(article=candidate(article, confidence, **fields))
         if life.ticket.basis:
-            self.earned.complaints.count_answers([(article, 1)])
+            self.autonomy_state.complaints.count_answers([(article, 1)])
         return life
 
     def apply(self, life, event):
         for message in life.apply(event):
             if isinstance(message.payload, DraftScored):
-                self.earned.add(message.payload.verdict)
+                self.autonomy_state.add(message.payload.verdict)
 
     def approve(self, life, **fields):
         self.apply(life, life.from_a_person(life.approval().payload.model_copy(update=fields)))
@@ -60,5 +60,5 @@ class Installation:
 
     @property
     def proof(self):
-        [method] = self.earned.last_verified
-        return self.earned.proof(method, NOON)
+        [method] = self.autonomy_state.last_verified
+        return self.autonomy_state.proof(method, NOON)

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from deskhand.contracts import payloads
 from deskhand.contracts.envelope import Envelope
-from deskhand.infra.bus import BusRecord, Delivery
+from deskhand.infra.bus import BusRecord, TracedEnvelope
 from deskhand.infra.store.tables.erasures import erasures
 from tests import builders, scripted
 from tests.features.data_care.searching import files_with, tables_with
@@ -139,7 +139,7 @@ async def test_nothing_of_an_erased_customer_is_left_and_nothing_of_another_is_l
             assert (again["claim"]["granted"], len(shop.booked)) == (False, 1)
 
             # A message that is delivered again leaves nothing. The next one shows that it is past.
-            await runtime.bus.send([Delivery(first_message, "")])
+            await runtime.bus.send([TracedEnvelope(first_message, "")])
             await client.ask("Anybody there?")
             await eventually(is_nowhere)
 
@@ -163,7 +163,7 @@ async def test_a_ticket_in_flight_is_erased_and_its_late_answer_dropped(tmp_path
         go_on.set()
         again = builders.envelope(builders.wrote(ticket["body"]), conversation_id=ticket["id"])
         await change(client.host.runtime.database, update(erasures).values(due_at=None))  # no sweep
-        await client.host.runtime.bus.send([Delivery(again, "")])
+        await client.host.runtime.bus.send([TracedEnvelope(again, "")])
         assert (await client.ask("Anybody there?"))["stage"] == "needs_human"
         assert await tables_with(client.host.runtime.database, "zorblat") == set()
 

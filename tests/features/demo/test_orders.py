@@ -13,7 +13,7 @@ from deskhand.features.demo.removal import remove_demo
 from deskhand.infra.store.documents import Collection
 from deskhand.shell import Runtime
 from deskhand_effects.agent import EffectsAgent
-from deskhand_orchestrator.machine.deadlines import Overdue
+from deskhand_orchestrator.machine.deadlines import DeadlineTick
 from deskhand_orchestrator.outdated_drafts import OutdatedDrafts
 from tests.builders import claimed, refund
 from tests.orchestrator.life import Life
@@ -37,7 +37,7 @@ async def test_a_proposed_refund_is_withdrawn_with_the_demo(database, evidence):
     await remove_demo(database)
     assert await drafts.outdated(tickets) == {demos.ticket.id}
     approval = demos.approval()
-    demos.apply(Overdue(), draft_outdated=True)
+    demos.apply(DeadlineTick(), draft_outdated=True)
     demos.apply(approval)
     assert (demos.ticket.stage, demos.ticket.context.draft) == ("needs_human", None)
     assert await drafts.outdated([demos.ticket]) == set()

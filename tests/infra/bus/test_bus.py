@@ -7,7 +7,7 @@ import pytest
 from aiokafka import AIOKafkaConsumer
 
 from deskhand.contracts.envelope import BROADCAST, INTAKE
-from deskhand.infra.bus import DEAD_LETTERS, BusRecord, Delivery
+from deskhand.infra.bus import DEAD_LETTERS, BusRecord, TracedEnvelope
 from deskhand.infra.bus.transport import MAX_BATCH
 from deskhand.infra.store import StoreUnavailable
 from deskhand.shell import Runtime, repeat
@@ -33,7 +33,8 @@ def records(count, address="box"):
 
 def deliveries(*bodies):
     return [
-        Delivery(envelope(wrote(body), conversation_id="c" * 32), TRACEPARENT) for body in bodies
+        TracedEnvelope(envelope(wrote(body), conversation_id="c" * 32), TRACEPARENT)
+        for body in bodies
     ]
 
 

@@ -29,9 +29,9 @@ class Counted(Life):
     def apply(self, event):
         self.ticket.expect = Expectation() if self.trial else None
         before: TicketState = self.ticket
-        said = super().apply(event)
-        self.changes.append(Change(before, None, self.ticket, said))
-        return said
+        published = super().apply(event)
+        self.changes.append(Change(before, None, self.ticket, published))
+        return published
 
     def do(self, *deeds):
         for deed in deeds:

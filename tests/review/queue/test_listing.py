@@ -12,7 +12,7 @@ from deskhand.contracts.ticket import TicketState
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_terms
 from deskhand_review.queue import listing as listing_module
-from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.claims import ReviewClaims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import QueueListing
 from deskhand_review.queue.storage import ReviewQueue
@@ -54,7 +54,7 @@ async def listing(database, monkeypatch):
     async with database.transaction() as connection:
         await connection.execute(insert(tickets), [row(number) for number in range(SIZE)])
     await ReviewQueue(database).add([request(number) for number in reversed(range(SIZE))])
-    return QueueListing(database, Claims(database, seconds=600), overdue_minutes=1)
+    return QueueListing(database, ReviewClaims(database, seconds=600), overdue_minutes=1)
 
 
 async def found(listing, **wanted):
@@ -77,7 +77,7 @@ async def test_filters_find_all_that_match_and_only_those_the_oldest_first(listi
     assert await found(listing, q="c17") == await found(listing, q=key(17)) == [17]
     assert await found(listing, q="parcel printer") == await found(listing, q="%") == []
     assert await listing.intents() == ["i0", "i1"]
-    patient = QueueListing(database, Claims(database, seconds=1), overdue_minutes=600)
+    patient = QueueListing(database, ReviewClaims(database, seconds=1), overdue_minutes=600)
     assert await found(patient, view="overdue") == []
 
 
@@ -104,7 +104,7 @@ async def test_reviewers_who_ask_at_once_each_get_another_ticket(listing, databa
     assert [key(number) for number in await found(listing, view="mine")] == given[:1]
     assert await found(listing, view="unclaimed") == list(range(len(names), SIZE))
 
-    claims, lapsing = Claims(database, seconds=600), Claims(database, seconds=-1)
+    claims, lapsing = ReviewClaims(database, seconds=600), ReviewClaims(database, seconds=-1)
     await claims.release(given[0], "b")
     assert await claims.take(given[0], "b") == "ada"
     assert await lapsing.take(given[0], "ada") == "ada"

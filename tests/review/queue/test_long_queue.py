@@ -9,7 +9,7 @@ from sqlalchemy import event, insert, text
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand_review.queue import listing as listing_module
-from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.claims import ReviewClaims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import QueueListing
 from deskhand_review.queue.search_terms import terms_of
@@ -69,7 +69,10 @@ def rows_handled(node):
 
 async def work_of_pages(database, middle):
     """For each filter: the first page, and one from the middle."""
-    listing, totals = QueueListing(database, Claims(database, seconds=60), overdue_minutes=1), []
+    listing, totals = (
+        QueueListing(database, ReviewClaims(database, seconds=60), overdue_minutes=1),
+        [],
+    )
     await listing.claim_next(QueueFilter(), "ada", None)
     engine, asked = database._engine.sync_engine, []
 

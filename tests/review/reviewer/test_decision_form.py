@@ -5,7 +5,7 @@ import pytest
 from deskhand.contracts.enums import Stage
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
-from deskhand.features.tickets.agreement import Disagreement
+from deskhand.features.tickets.action_consistency import Disagreement
 from deskhand_review.reviewer.decision_form import DecisionForm
 from tests import builders
 

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from deskhand.contracts.documents import Article
 from deskhand.features.autonomy.findings import Finding, Findings
 from deskhand.infra.store.documents import Collection
-from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.claims import ReviewClaims
 from tests.builders import NOON, order
 from tests.review.browsing import (
     MARKUP,
@@ -265,7 +265,7 @@ async def test_markup_stays_text_on_every_page_and_every_page_is_accessible(visi
 
 async def test_a_claim_is_renewed_while_the_page_is_open(visitors, embedded):
     ticket, page = await queued(embedded, "Hold on to me"), await visitors.open(embedded)
-    claims = Claims(embedded.host.runtime.database, seconds=0)
+    claims = ReviewClaims(embedded.host.runtime.database, seconds=0)
     await page.clock.install()
     await page.goto(f"/console/tickets/{ticket['id']}")
     await claims.take(ticket["id"], "ada")

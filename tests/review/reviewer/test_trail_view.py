@@ -16,9 +16,9 @@ class Recorded(Life):
         super().__init__(**policy)
 
     def apply(self, event):
-        said = super().apply(event)
-        self.trail += [message for message in (event, *said) if hasattr(message, "payload")]
-        return said
+        published = super().apply(event)
+        self.trail += [message for message in (event, *published) if hasattr(message, "payload")]
+        return published
 
     def outcome_summary(self, language="en"):
         return " ".join(outcome_summary(self.ticket, self.trail, Translator(language)))
@@ -33,19 +33,19 @@ def test_an_automatic_answer_names_its_article_and_does_not_take_silence_for_suc
 
 
 @pytest.mark.parametrize(
-    ("decision", "said"),
+    ("decision", "summary"),
     [
         ({"decision": "ask"}, "ada asked the customer a question."),
         ({"text": None}, "ada closed it without a reply."),
     ],
 )
-def test_a_decision_is_told_with_who_made_it_and_why_they_were_asked(decision, said):
+def test_a_decision_is_told_with_who_made_it_and_why_they_were_asked(decision, summary):
     life = Recorded().run(article=None)
     assert life.outcome_summary("zh") == "正在等待人工处理。 没有文章或历史工单能回答此问题。"
     life.apply(life.decision(by="ada", **decision))
     assert (
         life.outcome_summary()
-        == f"{said} Why a person was asked: No article or past ticket answers it."
+        == f"{summary} Why a person was asked: No article or past ticket answers it."
     )
 
 

@@ -8,7 +8,7 @@ from deskhand.contracts.enums import HandoffReason, Performative, Stage, Status
 from deskhand.contracts.payloads import Payload
 from deskhand.features.accounts import AccountRefusal
 from deskhand.features.tickets import UnknownTicket
-from deskhand.features.tickets.agreement import NOT_AS_MADE, NOT_MADE
+from deskhand.features.tickets.action_consistency import NOT_AS_MADE, NOT_MADE
 from deskhand.features.tickets.decisions import CHANGED, UNFILLED
 from deskhand.features.tickets.service import (
     ALREADY_DECIDED,

@@ -49,6 +49,7 @@ def database_is_missing(settings: Settings) -> bool:
 
 
 async def revision(database: Database) -> str | None:
+    """Return the database's migration revision, if it has one."""
     async with database.read() as connection:
         return await connection.run_sync(revision_of)
 

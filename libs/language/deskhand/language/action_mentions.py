@@ -74,7 +74,7 @@ def _hints_at(sentence: str, kind: ActionKind) -> bool:
     return bool(_MENTIONS[kind].search(sentence) or _HINTS[kind].search(sentence))
 
 
-def other_sum(text: str, amount: Decimal) -> str | None:
+def other_amount(text: str, amount: Decimal) -> str | None:
     """Return the first sum of money in `text` that is not `amount`, as its figure is written."""
     return next((figure for figure in _sums(text) if amount not in _readings(figure)), None)
 

@@ -128,12 +128,12 @@ def _pleasantry(text: str) -> Cue | None:
     found = list(_PLEASANTRY.finditer(text))
     if sum(len(piece[0]) for piece in found) < len(text):
         return None
-    said = {piece.lastgroup for piece in found}
-    if "solved" in said:
+    kinds = {piece.lastgroup for piece in found}
+    if "solved" in kinds:
         return Cue.SOLVED
-    if "thanks" in said and "try" not in text and "试" not in text:
+    if "thanks" in kinds and "try" not in text and "试" not in text:
         return Cue.THANKS
-    return Cue.ACKNOWLEDGES if said - {None} else None
+    return Cue.ACKNOWLEDGES if kinds - {None} else None
 
 
 def _stands_alone(text: str) -> bool:

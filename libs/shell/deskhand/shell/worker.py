@@ -12,7 +12,7 @@ from deskhand.contracts.cost import Meter
 from deskhand.contracts.enums import ErrorCode
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import Failed, Task
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.infra.bus.transport import FINISH_SECONDS
 from deskhand.infra.store.registry import Registry
 from deskhand.infra.telemetry import Work
@@ -61,7 +61,7 @@ class Worker:
         self.lanes = concurrency // self._batch_size
         self._running: dict[asyncio.Task[None], int] = {}
         self._freed = asyncio.Event()
-        self._send_deferred: Batcher[list[Delivery], None] = Batcher(self._send_together)
+        self._send_deferred: Batcher[list[TracedEnvelope], None] = Batcher(self._send_together)
         self._buffered = 0
         self._tasks_done = self._seconds_spent = 0.0
 
@@ -84,7 +84,7 @@ class Worker:
                 task.cancel()
             self._send_deferred.stop()
 
-    async def _receive(self, deliveries: Sequence[Delivery]) -> None:
+    async def _receive(self, deliveries: Sequence[TracedEnvelope]) -> None:
         """Split the deliveries into batches, and run them within the agent's concurrency.
 
         Overlapping batches are left running, so that a slow task holds up no other. What a crash
@@ -109,7 +109,7 @@ class Worker:
                 self._run_in_background(work, size=len(batch))
         self._buffered = 0
 
-    async def _handle(self, deliveries: Sequence[Delivery]) -> None:
+    async def _handle(self, deliveries: Sequence[TracedEnvelope]) -> None:
         name, now = self._address, datetime.now(UTC)
         with self._agent.runtime.observer.batch(name) as batch:
             notices, invocations, works, outgoing = [], [], [], []
@@ -144,7 +144,7 @@ class Worker:
 
     async def _execute(
         self, invocations: Sequence[_Invocation], works: Sequence[Work]
-    ) -> list[Delivery]:
+    ) -> list[TracedEnvelope]:
         deadlines = [
             invocation.request.expires_at
             for invocation in invocations
@@ -196,7 +196,7 @@ class Worker:
                 [work.send(message) for message in self._messages_for(invocation, outcome)]
             )
 
-    async def _send_together(self, answers: Sequence[list[Delivery]]) -> None:
+    async def _send_together(self, answers: Sequence[list[TracedEnvelope]]) -> None:
         await self._bus.deliver(self._address, list(chain(*answers)), self._bus.send)
 
     def _messages_for(self, invocation: _Invocation, outcome: Outcome) -> list[Envelope]:
@@ -229,6 +229,6 @@ def _timeout_at(deadline: datetime | None) -> asyncio.Timeout:
     return asyncio.timeout((deadline - datetime.now(UTC)).total_seconds() if deadline else None)
 
 
-def _is_retry(delivery: Delivery) -> bool:
+def _is_retry(delivery: TracedEnvelope) -> bool:
     task = delivery.envelope.payload
     return isinstance(task, Task) and task.perishable and task.attempt > 1

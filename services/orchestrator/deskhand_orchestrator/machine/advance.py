@@ -26,22 +26,24 @@ from deskhand_orchestrator.machine import customer_events, delivery, inspection,
 from deskhand_orchestrator.machine.after_restore import hand_off_after_restore
 from deskhand_orchestrator.machine.conclusion import conclude
 from deskhand_orchestrator.machine.conditions import Conditions
-from deskhand_orchestrator.machine.deadlines import Overdue, handle_deadlines
+from deskhand_orchestrator.machine.deadlines import DeadlineTick, handle_deadlines
 from deskhand_orchestrator.machine.evidence import handle_intent_proposal
 from deskhand_orchestrator.machine.review_events import handle_decision
 from deskhand_orchestrator.machine.steps import PlanRunner
 from deskhand_orchestrator.machine.update import TicketUpdate
 
-type Event = Envelope | Overdue
+type Event = Envelope | DeadlineTick
 
 
-class Advanced(NamedTuple):
+class AdvanceResult(NamedTuple):
+    """A ticket's new state, and the messages to publish once it is committed."""
+
     ticket: TicketState
     messages: list[Envelope]
 
 
-def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanced:
-    """Apply one event. `ticket` itself is left as it was."""
+def advance(ticket: TicketState, event: Event, conditions: Conditions) -> AdvanceResult:
+    """Apply one event to a copy of the ticket, and return that with the messages to publish."""
     message = event if isinstance(event, Envelope) else None
     now = strictly_after(message.timestamp, conditions.now) if message else conditions.now
     update = TicketUpdate(ticket.copy(), conditions, now)
@@ -51,7 +53,7 @@ def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanc
     system_events.retract_outdated_draft(update)
     system_events.restart_after_rollback(update)
 
-    if isinstance(event, Overdue):
+    if isinstance(event, DeadlineTick):
         handle_deadlines(update, event)
     elif event.msg_id not in ticket.heard:
         _count_cost(update, event)
@@ -61,16 +63,16 @@ def advance(ticket: TicketState, event: Event, conditions: Conditions) -> Advanc
     if not (ticket.stage.at_rest or ticket.pending) and ticket.context.draft:
         conclude(update)
     customer_events.count_unsolved(update)
-    if isinstance(event, Overdue):
+    if isinstance(event, DeadlineTick):
         system_events.close_if_silent(update)
-    return Advanced(ticket, update.messages)
+    return AdvanceResult(ticket, update.messages)
 
 
-def abandon(ticket: TicketState, conditions: Conditions, cause: str) -> Advanced:
+def abandon(ticket: TicketState, conditions: Conditions, cause: str) -> AdvanceResult:
     """Give a ticket to a person because `advance` raised an error on it."""
     update = TicketUpdate(ticket.copy(), conditions, conditions.now)
     update.hand_off(HandoffReason.STEP_FAILED, f"The orchestrator failed with {cause}.")
-    return Advanced(update.ticket, update.messages)
+    return AdvanceResult(update.ticket, update.messages)
 
 
 def _handle_message(update: TicketUpdate, event: Envelope) -> None:
@@ -86,7 +88,7 @@ def _handle_message(update: TicketUpdate, event: Envelope) -> None:
         case CustomerRated() as rated:
             customer_events.handle_feedback(update, event, rated)
         case PersonTookOver() as taken:
-            customer_events.hand_over(update, event, taken)
+            customer_events.handle_takeover(update, event, taken)
 
 
 def _handle_answer(update: TicketUpdate, wait: Wait, event: Envelope) -> None:

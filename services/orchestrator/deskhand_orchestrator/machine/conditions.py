@@ -10,6 +10,8 @@ from deskhand_orchestrator.policies.routing import Routes
 
 
 class Conditions(NamedTuple):
+    """The state machine's inputs besides the ticket and the event."""
+
     now: datetime
     policy: Policy
     routes: Routes

@@ -72,7 +72,7 @@ def handle_feedback(update: TicketUpdate, event: Envelope, rated: CustomerRated)
     update.say(TicketNoted(), to=None, about=event.msg_id)
 
 
-def hand_over(update: TicketUpdate, event: Envelope, taken: PersonTookOver) -> None:
+def handle_takeover(update: TicketUpdate, event: Envelope, taken: PersonTookOver) -> None:
     """Leave the ticket to a person in the helpdesk. An action under way is withdrawn first."""
     ticket = update.ticket
     ticket.heard += (event.msg_id,)

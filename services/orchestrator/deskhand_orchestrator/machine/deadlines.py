@@ -14,14 +14,14 @@ NOTICED_LATE = timedelta(seconds=2)
 
 
 @dataclass(frozen=True)
-class Overdue:
-    """The event of time having passed."""
+class DeadlineTick:
+    """The event that makes a ticket act on its deadlines that have passed."""
 
     lost_before: datetime | None = None
     """Tasks from before this time are known to be lost. They are sent again at once."""
 
 
-def handle_deadlines(update: TicketUpdate, event: Overdue) -> None:
+def handle_deadlines(update: TicketUpdate, event: DeadlineTick) -> None:
     """Hand off a ticket whose time budget is spent, or else act on each wait that is due."""
     ticket = update.ticket
     in_plan = not (ticket.stage.at_rest or ticket.action_wait)

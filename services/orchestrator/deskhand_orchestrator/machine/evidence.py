@@ -22,7 +22,10 @@ from deskhand_orchestrator.policies.escalation import escalation, is_with_a_pers
 
 
 def choose_evidence(update: TicketUpdate) -> bool:
-    """Arbitrate. If there is nothing to draft from, bring the ticket to rest and return False."""
+    """Choose the candidate to draft from.
+
+    If there is none, bring the ticket to rest and return False.
+    """
     context = update.ticket.context
     update.ticket.move(Trigger.EVIDENCE_CHOSEN)
     if question := question_for_customer(update.ticket):
@@ -53,7 +56,7 @@ def handle_intent_proposal(update: TicketUpdate, event: Envelope, proposal: Inte
 
 
 def _arbitrate(
-    context: Context, policy: Policy, earned: AutonomyState
+    context: Context, policy: Policy, autonomy: AutonomyState
 ) -> tuple[Arbitration | None, bool]:
     """Return the arbitration, and whether its winner is worth a draft.
 
@@ -63,7 +66,7 @@ def _arbitrate(
     Earned trust decides between candidates. It never stops a draft, which could win it back.
     """
     rules, claim = policy.arbitration, context.claim
-    with_earned_trust = rules.model_copy(update={"trust": earned.trust | rules.trust})
+    with_earned_trust = rules.model_copy(update={"trust": autonomy.trust | rules.trust})
     general_proposals = [p for p in context.proposals if p.candidate.source is not Source.ORDER]
     general = arbitrate(general_proposals, with_earned_trust) if general_proposals else None
     best = general.scores[0] if general else None

@@ -29,7 +29,10 @@ PLAN_CHANGED = "The plan changed while this ticket was in it."
 
 
 class PlanRunner:
-    """Runs the plan. After any call, the ticket rests, waits for a task or has a checked draft."""
+    """Sends the tasks of a ticket's plan, records their answers, and retries or falls back.
+
+    After any call, the ticket rests, waits for a task or has a checked draft.
+    """
 
     def __init__(self, update: TicketUpdate) -> None:
         self._update = update

@@ -16,7 +16,10 @@ from the same words, and so are wrong together."""
 
 
 def arbitrate(proposals: Sequence[Proposal], rules: ArbitrationSettings) -> Arbitration:
-    """The result does not depend on the order of `proposals`."""
+    """Score and rank the candidates, and say why the first wins.
+
+    The result does not depend on the order of `proposals`.
+    """
     ordered = sorted(proposals, key=lambda proposal: (proposal.agent, proposal.candidate.id))
     scored = [(_score(proposal, ordered, rules), proposal.candidate) for proposal in ordered]
     scored.sort(key=lambda pair: -pair[0].score)

@@ -44,7 +44,7 @@ class AutonomyDecision(NamedTuple):
 
 
 def decide_autonomy(
-    ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime
+    ticket: TicketState, policy: Policy, autonomy: AutonomyState, now: datetime
 ) -> AutonomyDecision:
     """Decide whether the draft is sent alone: objections first, then switches, then the proof."""
     context = ticket.context
@@ -54,10 +54,10 @@ def decide_autonomy(
         return AutonomyDecision(Handoff(reason=HandoffReason.ALWAYS_ASK, detail=switch))
     if context.claim and context.claim.granted:
         approval = reviewer_approval(ticket, context.claim, policy)
-        unseen = _new_wording(context, earned) if policy.autonomy is Autonomy.EARNED else None
+        unseen = _new_wording(context, autonomy) if policy.autonomy is Autonomy.EARNED else None
         return AutonomyDecision(approval or order_before_restore(ticket) or unseen)
     if policy.autonomy is Autonomy.EARNED:
-        decision = _by_proof(ticket, policy, earned, now)
+        decision = _by_proof(ticket, policy, autonomy, now)
     else:
         decision = _by_threshold(ticket, policy)
     # A labelled case judges the choice of an article, and nobody's wording.
@@ -74,7 +74,7 @@ def _by_threshold(ticket: TicketState, policy: Policy) -> AutonomyDecision:
 
 
 def _by_proof(
-    ticket: TicketState, policy: Policy, earned: AutonomyState, now: datetime
+    ticket: TicketState, policy: Policy, autonomy: AutonomyState, now: datetime
 ) -> AutonomyDecision:
     """Decide under earned autonomy.
 
@@ -83,18 +83,18 @@ def _by_proof(
     """
     context = ticket.context
     method = _method(context, policy)
-    proof = earned.proof(method, now)
+    proof = autonomy.proof(method, now)
     if proof is None or proof.cut is None:
         detail = f"Reviews have not yet bounded the error of such drafts at {policy.max_error:.1%}."
         handoff = Handoff(reason=HandoffReason.NOT_PROVED, detail=detail)
         return AutonomyDecision(handoff, Sample(method=method, drawn=True))
-    stop = earned.complaints.stop_for(context.article)
+    stop = autonomy.complaints.stop_for(context.article)
     audited = stable_random(ticket.id, ticket.turn, "audit") < proof.audit_share(policy.audit_share)
     drawn = audited or ticket.expect is not None or (stop is not None and stop.article is None)
     if not proof.covers(context.confidence):
         handoff = _too_unsure(context, proof.cut) or _UNSEEN_CONFIDENCE
         return AutonomyDecision(handoff, Sample(method=method, drawn=drawn))
-    held = _stopped(stop) if stop else _new_wording(context, earned)
+    held = _stopped(stop) if stop else _new_wording(context, autonomy)
     sample = Sample(method=method, drawn=True) if drawn else None
     return AutonomyDecision(held or (_AUDIT if audited else None), sample)
 
@@ -106,11 +106,11 @@ def _too_unsure(context: Context, cut: float) -> Handoff | None:
     return Handoff(reason=HandoffReason.LOW_CONFIDENCE, detail=detail)
 
 
-def _new_wording(context: Context, earned: AutonomyState) -> Handoff | None:
+def _new_wording(context: Context, autonomy: AutonomyState) -> Handoff | None:
     version = context.article_version
-    if context.writer and context.writer not in earned.vouched:
+    if context.writer and context.writer not in autonomy.vouched:
         detail = f"No person has approved a reply by this writer yet ({context.writer})."
-    elif version and earned.vouched.isdisjoint((version, context.quoted_sections)):
+    elif version and autonomy.vouched.isdisjoint((version, context.quoted_sections)):
         detail = "No draft of this text of the article has been found right yet."
     else:
         return None
@@ -136,7 +136,7 @@ def switched_to_a_person(ticket: TicketState, policy: Policy) -> str | None:
     return None
 
 
-def basis_of(context: Context, policy: Policy, earned: AutonomyState) -> AnswerBasis:
+def basis_of(context: Context, policy: Policy, autonomy: AutonomyState) -> AnswerBasis:
     """Return what a complaint would bear on, for a draft that is sent alone."""
     bounded = policy.autonomy is Autonomy.EARNED and not (context.claim and context.claim.granted)
     return AnswerBasis(
@@ -144,7 +144,7 @@ def basis_of(context: Context, policy: Policy, earned: AutonomyState) -> AnswerB
         agent=context.winner.agent,
         confidence=context.confidence,
         article=context.article,
-        place=earned.complaints.next_place(context.article) if bounded else None,
+        place=autonomy.complaints.next_place(context.article) if bounded else None,
     )
 
 

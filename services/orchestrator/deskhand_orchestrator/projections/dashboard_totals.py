@@ -19,6 +19,8 @@ from deskhand_orchestrator.change import Change
 
 
 class DashboardTotals:
+    """The projection that adds each change to the dashboard's totals."""
+
     def __init__(self, database: Database) -> None:
         self._totals = Totals(database)
 

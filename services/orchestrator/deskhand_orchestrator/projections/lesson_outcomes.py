@@ -13,6 +13,8 @@ from deskhand_orchestrator.change import Change
 
 
 class LessonOutcomes:
+    """The projection that records whether a lesson's reply helped its customer."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._history = Collection(database, PastTicket)

@@ -23,6 +23,8 @@ NAMELESS = "a reviewer"
 
 
 class OutboundEvents:
+    """The projection that queues a ticket's events for webhooks and helpdesks."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         endpoints = settings.webhooks.destinations.items()
         # None stands for the helpdesk that the ticket came from, if it came from one.
@@ -64,13 +66,13 @@ class OutboundEvents:
 
 def events_in(change: Change) -> Iterator[tuple[EventType, dict[str, Any]]]:
     """Yield the events in a change, in order, each with the fields that only it has."""
-    before, heard, after, _ = change
+    before, event, after, _ = change
     if after.expect:
         return
-    news = heard.payload if heard and heard.msg_id not in before.heard else None
+    news = event.payload if event and event.msg_id not in before.heard else None
     context = after.context
-    if heard and isinstance(news, CustomerWrote):
-        message = next((m for m in reversed(after.messages) if m.at == heard.timestamp), None)
+    if event and isinstance(news, CustomerWrote):
+        message = next((m for m in reversed(after.messages) if m.at == event.timestamp), None)
         yield EventType.CUSTOMER_WROTE if before.heard else EventType.CREATED, {"message": message}
     if isinstance(news, CustomerRated):
         yield EventType.RATED, {"feedback": news.feedback}

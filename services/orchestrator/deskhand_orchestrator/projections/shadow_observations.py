@@ -14,7 +14,7 @@ from deskhand.contracts.enums import ORCHESTRATOR
 from deskhand.contracts.envelope import SHADOWS, Envelope
 from deskhand.contracts.ids import AFTER_TRIALS, derive_id
 from deskhand.features.controls.shadow_comparison import Observation, Observations
-from deskhand.infra.bus import Bus, Delivery
+from deskhand.infra.bus import Bus, TracedEnvelope
 from deskhand.infra.store import Database
 from deskhand.shell import repeat
 from deskhand.shell.service import Loop
@@ -24,11 +24,13 @@ FLUSH_SECONDS = 0.25
 TIDY_SECONDS = 3_600
 
 
-class Shadows:
+class ShadowObserver:
+    """Copies tasks to shadow agents, and stores their answers beside the live agents'."""
+
     def __init__(self, database: Database, bus: Bus) -> None:
         self._bus = bus
         self._observations = Observations(database)
-        self._tasks: deque[tuple[Delivery, str]] = deque(maxlen=BUFFER)
+        self._tasks: deque[tuple[TracedEnvelope, str]] = deque(maxlen=BUFFER)
         self._has_tasks = asyncio.Event()
         self._seen: deque[Observation] = deque(maxlen=BUFFER)
 
@@ -41,7 +43,10 @@ class Shadows:
         ]
 
     def follow(
-        self, shadows: Iterable[Rollout], received: Sequence[Envelope], outgoing: Sequence[Delivery]
+        self,
+        shadows: Iterable[Rollout],
+        received: Sequence[Envelope],
+        outgoing: Sequence[TracedEnvelope],
     ) -> None:
         """Queue copies of a batch's tasks for the shadows, and note the live agents' answers."""
         for shadow in shadows:
@@ -66,7 +71,7 @@ class Shadows:
         self._tasks.clear()
         for (task, parent), agent in tasks:
             copy = task.model_copy(update={"receivers": (agent,), "shadow": True})
-            copies.append(Delivery(copy, parent))
+            copies.append(TracedEnvelope(copy, parent))
             seen.append(Observation(task.msg_id, agent, "task", task.timestamp, task.reply_by))
         await self._bus.send(copies)
         self._seen += seen
@@ -76,7 +81,7 @@ class Shadows:
             self._seen.clear()
             await self._observations.add(seen)
 
-    async def _record_answers(self, deliveries: Sequence[Delivery]) -> None:
+    async def _record_answers(self, deliveries: Sequence[TracedEnvelope]) -> None:
         if seen := _observe(delivery.envelope for delivery in deliveries):
             await self._observations.add(seen)
 

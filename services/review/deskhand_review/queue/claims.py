@@ -10,7 +10,7 @@ from deskhand.infra.store.tables.review import review_claims
 _CLAIM = review_claims.c
 
 
-class Claims:
+class ReviewClaims:
     """Expiring claims on tickets.
 
     A claim only saves duplicate work: `TicketService` is what guarantees that one decision takes

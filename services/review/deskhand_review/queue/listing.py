@@ -18,7 +18,7 @@ from deskhand.infra.store.tables.columns import UtcDateTime
 from deskhand.infra.store.tables.orchestrator import tickets
 from deskhand.infra.store.tables.review import review_queue, review_terms
 from deskhand.language.terms import words
-from deskhand_review.queue.claims import Claims
+from deskhand_review.queue.claims import ReviewClaims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.search_terms import MAX_QUERY_WORDS, terms_of
 from deskhand_review.queue.ticket_stats import seen_intents
@@ -54,7 +54,7 @@ class QueuePage(NamedTuple):
 class QueueListing:
     """Pages through the queue, and picks a reviewer's next ticket."""
 
-    def __init__(self, database: Database, claims: Claims, *, overdue_minutes: float) -> None:
+    def __init__(self, database: Database, claims: ReviewClaims, *, overdue_minutes: float) -> None:
         self._database = database
         self._claims = claims
         self._overdue_after = timedelta(minutes=overdue_minutes)

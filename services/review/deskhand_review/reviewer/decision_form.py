@@ -11,7 +11,7 @@ from deskhand.contracts.ids import derive_id
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.text import OptionalLabel
 from deskhand.contracts.ticket import TicketState
-from deskhand.features.tickets.agreement import refuse_doubt
+from deskhand.features.tickets.action_consistency import refuse_possible_contradiction
 from deskhand.features.tickets.decisions import CHANGED
 from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.features.tickets.service import TAKEN_OVER
@@ -94,7 +94,9 @@ class DecisionForm(BaseModel):
         if ticket.taken_over_by:
             raise Conflict(TAKEN_OVER)
         if not self.checked:
-            refuse_doubt(ticket, self.question if self.action == "ask" else self.reply, self._mode)
+            refuse_possible_contradiction(
+                ticket, self.question if self.action == "ask" else self.reply, self._mode
+            )
         if self.action != "ask":
             return self._answer(ticket.context.approvable, seconds)
         if not self.question:

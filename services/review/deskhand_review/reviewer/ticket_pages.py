@@ -12,8 +12,8 @@ from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.shop.action_messages import outcome
 from deskhand.features.tickets import TicketService
-from deskhand.features.tickets.agreement import Disagreement
-from deskhand_review.queue.claims import Claims
+from deskhand.features.tickets.action_consistency import Disagreement
+from deskhand_review.queue.claims import ReviewClaims
 from deskhand_review.queue.filters import QueueFilter, QueuePosition
 from deskhand_review.queue.listing import QueueListing
 from deskhand_review.reviewer.decision_form import MAX_REVIEW_SECONDS, DecisionForm
@@ -35,7 +35,7 @@ _NOTICES = {
 
 class TicketPages:
     def __init__(
-        self, ticket_service: TicketService, listing: QueueListing, claims: Claims
+        self, ticket_service: TicketService, listing: QueueListing, claims: ReviewClaims
     ) -> None:
         self._ticket_service = ticket_service
         self._listing = listing

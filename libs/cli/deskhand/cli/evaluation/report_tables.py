@@ -138,8 +138,10 @@ def _autonomy(report: Report) -> Table:
             (f"Error bound, {standing.confidence:.0%} sure", f"{proof.error_bound:.1%}"),
         ]
     rows.append(("Reviews still needed, at least", f"{standing.reviews_needed:,}"))
-    earned = standing.autonomy is Autonomy.EARNED
-    return Table("Autonomy at the end", ("Measure", "Value"), rows if earned else (), figures=(1,))
+    is_earned = standing.autonomy is Autonomy.EARNED
+    return Table(
+        "Autonomy at the end", ("Measure", "Value"), rows if is_earned else (), figures=(1,)
+    )
 
 
 def _confusions(title: str, confusions: Sequence[Confusion]) -> Table:

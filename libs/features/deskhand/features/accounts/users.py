@@ -166,6 +166,7 @@ class Users:
 
 
 def has_name(typed: str) -> ColumnElement[bool]:
+    """Return the SQL condition for the user with this name, in any case and width."""
     return users.c.name == (normalize_name(typed) or "")
 
 

@@ -74,13 +74,13 @@ async def autonomy_report(
     database: Database, policy: Policy, record: VerdictStore | None = None
 ) -> AutonomyReport:
     """Build the report. A `record` that is kept between calls reads only what is new."""
-    earned = await (record or VerdictStore(database, policy.max_error)).catch_up()
+    state = await (record or VerdictStore(database, policy.max_error)).catch_up()
     now, policy = datetime.now(UTC), apply_switches(policy, await load_switches(database))
-    stops = [] if policy.autonomy is Autonomy.THRESHOLD else await _stops(database, earned)
+    stops = [] if policy.autonomy is Autonomy.THRESHOLD else await _stops(database, state)
     proofs = [
         _describe(method, last, proof, stops)
-        for method, last in earned.last_verified.items()
-        if (proof := earned.proof(method, now))
+        for method, last in state.last_verified.items()
+        if (proof := state.proof(method, now))
     ]
     proofs.sort(key=lambda proof: proof.last_verified_at, reverse=True)
     latest = select(tickets.c.stage, tickets.c.handoff_reason).where(tickets.c.id > AFTER_TRIALS)
@@ -98,15 +98,15 @@ async def autonomy_report(
         ),
         proofs=proofs,
         stops=stops,
-        hurried_approvals=sum(earned.hurried),
-        trust=earned.trust | policy.arbitration.trust,
+        hurried_approvals=sum(state.hurried),
+        trust=state.trust | policy.arbitration.trust,
         demo=await holds_demo(database),
     )
 
 
-async def _stops(database: Database, earned: AutonomyState) -> list[StopReport]:
+async def _stops(database: Database, state: AutonomyState) -> list[StopReport]:
     """List the stops, that of all answers first. A deleted article's no longer matters."""
-    stops = sorted(earned.complaints.stops.values(), key=lambda stop: stop.article or "")
+    stops = sorted(state.complaints.stops.values(), key=lambda stop: stop.article or "")
     query = select(documents.c.id).where(
         documents.c.collection == Article.collection,
         database.among(documents.c.id, [stop.article for stop in stops if stop.article]),

@@ -35,9 +35,11 @@ _ENTRY = TypeAdapter[Verdict | _Answers](Verdict | _Answers)
 
 
 class VerdictStore:
+    """Writes verdicts to the database, and reads them into `state` in one order."""
+
     def __init__(self, database: Database, max_error: float) -> None:
         self._database = database
-        self.earned = AutonomyState(max_error)
+        self.state = AutonomyState(max_error)
         self._revision = 0
         self._reading = asyncio.Lock()
 
@@ -66,9 +68,9 @@ class VerdictStore:
             for revision, together in groupby(rows, attrgetter("revision")):
                 for row in together:
                     if isinstance(entry := _ENTRY.validate_json(row.outcome), Verdict):
-                        self.earned.add(entry)
+                        self.state.add(entry)
                     else:
-                        self.earned.complaints.count_answers(entry.sent)
+                        self.state.complaints.count_answers(entry.sent)
                 self._revision = revision
                 await asyncio.sleep(0)  # a first read can be of years of reviews
-        return self.earned
+        return self.state

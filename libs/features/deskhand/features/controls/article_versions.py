@@ -21,8 +21,8 @@ PAGE = 500
 _COPY_NUMBER = re.compile(r"\(\d+\)$")
 
 
-class Matched(NamedTuple):
-    """What was read, with the ids of the stored articles."""
+class MatchedArticles(NamedTuple):
+    """The articles that were read, each under the id of its stored version if it has one."""
 
     articles: list[Article]
     withheld: list[str]
@@ -43,7 +43,7 @@ async def match_versions(
     articles: Sequence[Article],
     withheld: Sequence[str],
     files: Sequence[UnidentifiedFile],
-) -> Matched:
+) -> MatchedArticles:
     """Give each of `files` the id of its earlier version. Raises BadFile if that is in doubt."""
     by_name, by_title = await _index(database) if files else ({}, {})
     ids, problems, notes = dict[str, str](), list[str](), list[str]()
@@ -70,7 +70,7 @@ async def match_versions(
         raise BadFile("\n".join(problems))
     if ids:
         notes.append(f"Stored as new versions of: {listed(list(ids.values()), 20)}")
-    return Matched(
+    return MatchedArticles(
         [_with_id(it, ids) for it in articles], [ids.get(it, it) for it in withheld], notes
     )
 

@@ -93,6 +93,7 @@ class Observations:
 def compare(
     rollout: Rollout, tasks: Sequence[Observation], answers: Sequence[Observation], now: datetime
 ) -> ShadowComparison:
+    """Compare a shadow's answers to these tasks with those of the agent that it replaces."""
     current, candidate = (
         {answer.task_id: answer for answer in answers if answer.agent == agent}
         for agent in (rollout.replaces, rollout.agent)

@@ -21,7 +21,7 @@ from deskhand.infra.store import Database
 from deskhand.infra.store.migrations import VERSION_TABLE, lock_schema, revision_of, upgrade
 
 
-class Restored(NamedTuple):
+class RestoreResult(NamedTuple):
     """What a restore has done."""
 
     header: BackupHeader
@@ -30,7 +30,7 @@ class Restored(NamedTuple):
     held: RestoreHolds
 
 
-async def restore(database: Database, path: Path, *, moving: bool, by: str) -> Restored:
+async def restore(database: Database, path: Path, *, moving: bool, by: str) -> RestoreResult:
     """Load the rows into the schema that they came from, and then migrate it.
 
     `moving` says that the original has done nothing since the backup, so nothing need be held.
@@ -47,7 +47,7 @@ async def restore(database: Database, path: Path, *, moving: bool, by: str) -> R
         taken = f"{header.taken_at:%Y-%m-%dT%H:%M:%SZ}"
         detail = f"rows {rows.total()}, held tickets {held.tickets}, deliveries {held.deliveries}"
         await AuditLog(database).record(by, "backup.restore", taken, detail, connection)
-    return Restored(header, rows, held)
+    return RestoreResult(header, rows, held)
 
 
 def _clear_schema(connection: Connection) -> None:

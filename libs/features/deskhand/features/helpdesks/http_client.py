@@ -13,7 +13,7 @@ _TRY_LATER = (401, 403, 408, 425, 429)
 
 
 class HelpdeskError(Exception):
-    """The message is written for the delivery log."""
+    """A call to a helpdesk failed. The message is written for the delivery log."""
 
 
 class TemporaryFailure(HelpdeskError):
@@ -29,6 +29,8 @@ class OutcomeUnknown(HelpdeskError):
 
 
 class HelpdeskClient:
+    """Calls a helpdesk's API, and raises a HelpdeskError that says what a failure proves."""
+
     def __init__(self, base: str, headers: dict[str, str], timeout: float) -> None:
         self._base = base
         self._http = HttpClient(headers, timeout=timeout)
@@ -50,9 +52,9 @@ class HelpdeskClient:
             raise OutcomeUnknown(f"The helpdesk was called, but {error}.") from None
         if httpx.codes.is_success(status):
             return body
-        said = f"The helpdesk answered {status} to {method} {path}."
+        detail = f"The helpdesk answered {status} to {method} {path}."
         if httpx.codes.is_server_error(status):
-            raise OutcomeUnknown(said)
+            raise OutcomeUnknown(detail)
         if status in _TRY_LATER or httpx.codes.is_redirect(status):
-            raise TemporaryFailure(said)
-        raise Refused(said)
+            raise TemporaryFailure(detail)
+        raise Refused(detail)

@@ -19,6 +19,8 @@ class HelpdeskLink(NamedTuple):
 
 
 class HelpdeskLinks:
+    """The stored links between one helpdesk's conversations and tickets."""
+
     def __init__(self, database: Database, helpdesk: str) -> None:
         self._database = database
         self._helpdesk = helpdesk

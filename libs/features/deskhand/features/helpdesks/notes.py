@@ -5,6 +5,7 @@ from deskhand.contracts.events import EventData
 
 
 def handed_off(ticket: EventData) -> str:
+    """Return the note that says why a person is needed, with any draft."""
     parts = [f"Deskhand needs a person. {ticket.handoff.detail if ticket.handoff else ''}"]
     if draft := ticket.draft:
         if draft.action:
@@ -17,6 +18,7 @@ def handed_off(ticket: EventData) -> str:
 
 
 def undelivered(ticket: EventData, text: str, *, certain: bool) -> str:
+    """Return the note for a reply that was not sent or, unless `certain`, may not have been."""
     lead = (
         "Deskhand could not send this reply. Please answer the customer."
         if certain

@@ -27,6 +27,8 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Content(NamedTuple):
+    """A page's main content as Markdown, with its metadata."""
+
     markdown: str
     title: str | None
     url: str | None

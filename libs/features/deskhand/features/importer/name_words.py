@@ -59,4 +59,5 @@ class NameVocabulary:
 
 
 def all_known(meanings: frozenset[str]) -> bool:
+    """Return whether every word was in the vocabulary."""
     return not any(meaning.startswith("?") for meaning in meanings)

@@ -99,5 +99,6 @@ def without_repeats(
 
 
 def listed(names: Sequence[str], limit: int = 60) -> str:
+    """Join the first `limit` names with commas, and say how many more there are."""
     shown = ", ".join(name[:80] for name in names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"

@@ -19,8 +19,8 @@ import numpy as np
 from deskhand.contracts.documents import Document
 from deskhand.features.search.entries import IndexEntry
 from deskhand.features.search.large_segment import LargeSegment, is_large
-from deskhand.features.search.ranking import Positions, Scores, best
-from deskhand.features.search.segment import COUNTER, Queries, Rows, Scored, Segment, Wanted
+from deskhand.features.search.ranking import Positions, Scores, top_k_per_row
+from deskhand.features.search.segment import COUNTER, DocumentScores, Queries, Rows, Segment, Wanted
 from deskhand.features.search.weights import TermWeights
 from deskhand.infra.embeddings.vectors import Vectors
 
@@ -80,7 +80,7 @@ class Index[D: Document]:
     def queries(self, texts: Sequence[str], vectors: Vectors) -> Queries:
         return Queries(self._weights.of(COUNTER.transform(texts)), vectors)
 
-    def scored(self, queries: Queries, wanted: Wanted) -> list[Scored]:
+    def scored(self, queries: Queries, wanted: Wanted) -> list[DocumentScores]:
         """Score all the documents for each query.
 
         Among very many, score the most similar, those `wanted`, and a weighted sample of the rest.
@@ -92,7 +92,7 @@ class Index[D: Document]:
             found = segment.scored(queries, partial(_between, start, end, wanted))
             parts.append([(positions + start, *rest) for positions, *rest in found])
         return [
-            Scored(*map(np.concatenate, zip(*ours, strict=True)))
+            DocumentScores(*map(np.concatenate, zip(*ours, strict=True)))
             for ours in zip(*parts, strict=True)
         ]
 
@@ -109,7 +109,7 @@ class Index[D: Document]:
             more = segment.nearest(queries, count)
             positions = np.hstack([positions, more.positions + start])
             scores, totals = np.hstack([scores, more.scores]), totals + more.totals
-            top = best(scores, count)
+            top = top_k_per_row(scores, count)
             positions = np.take_along_axis(positions, top, axis=1)
             scores = np.take_along_axis(scores, top, axis=1)
         average = ((totals - scores[:, 0]) / (len(self.documents) + 1)).clip(min=0)[:, None]

@@ -6,13 +6,13 @@ from typing import override
 import numpy as np
 
 from deskhand.contracts.documents import Document
-from deskhand.features.search.ranking import Positions, Scores, best
+from deskhand.features.search.ranking import Positions, Scores, top_k_per_row
 from deskhand.features.search.segment import (
     LEXICAL_WEIGHT,
+    DocumentScores,
     Nearest,
     Queries,
     Rows,
-    Scored,
     Segment,
     Wanted,
 )
@@ -51,7 +51,7 @@ class LargeSegment[D: Document](Segment[D]):
     @override
     def nearest(self, queries: Queries, count: int) -> Nearest:
         listed, scores = map(np.array, zip(*self._listed(queries), strict=True))
-        top = best(scores, count)
+        top = top_k_per_row(scores, count)
         return Nearest(
             np.take_along_axis(listed, top, axis=1),
             np.take_along_axis(scores, top, axis=1),
@@ -59,7 +59,7 @@ class LargeSegment[D: Document](Segment[D]):
         )
 
     @override
-    def scored(self, queries: Queries, wanted: Wanted) -> Iterator[Scored]:
+    def scored(self, queries: Queries, wanted: Wanted) -> Iterator[DocumentScores]:
         sampled = self._sample.similarities(queries)
         rows = self._listed(queries, wanted), sampled, self._totals(queries, sampled)
         for (listed, scores), sample, total in zip(*rows, strict=True):
@@ -73,7 +73,7 @@ class LargeSegment[D: Document](Segment[D]):
                 others += ((total - exact.sum()) / weight - others.sum()) / len(others)
             positions = np.concatenate([listed, self._drawn[missed], self._drawn[typical]])
             order = positions.argsort()
-            yield Scored(
+            yield DocumentScores(
                 positions[order],
                 np.concatenate([exact, others])[order],
                 np.where(order < len(exact), 1, weight),

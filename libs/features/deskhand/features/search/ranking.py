@@ -7,14 +7,14 @@ type Scores = NDArray[np.float32]
 type Positions = NDArray[np.intp]
 
 
-def best(scores: NDArray[np.floating], count: int) -> Positions:
-    """Return `best_of` each row."""
-    return np.array([best_of(row, count) for row in scores], np.intp)
+def top_k_per_row(scores: NDArray[np.floating], count: int) -> Positions:
+    """Return the positions of the highest scores in each row, ordered as by `top_k`."""
+    return np.array([top_k(row, count) for row in scores], np.intp)
 
 
-def best_of(scores: NDArray[np.floating], count: int) -> Positions:
+def top_k(scores: NDArray[np.floating], count: int) -> Positions:
     """Return the positions of the highest scores in one row: highest first, then earliest."""
-    top = best_unordered(scores, count)
+    top = top_k_unordered(scores, count)
     return top[np.lexsort((top, -scores[top]))]
 
 
@@ -24,7 +24,7 @@ def ranges(starts: Positions, lengths: Positions) -> Positions:
     return shifts + np.arange(len(shifts))
 
 
-def best_unordered(scores: NDArray[np.floating], count: int) -> Positions:
+def top_k_unordered(scores: NDArray[np.floating], count: int) -> Positions:
     """Return the positions of the highest scores in one row, in any order."""
     if len(scores) <= count:
         return np.arange(len(scores))

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from deskhand.contracts.documents import Document
 from deskhand.features.search.entries import IndexEntry
-from deskhand.features.search.ranking import Positions, Scores, best, ranges
+from deskhand.features.search.ranking import Positions, Scores, ranges, top_k_per_row
 from deskhand.features.search.weights import TermWeights, only_columns, row_of, unit_rows
 from deskhand.infra.embeddings.vectors import Vectors, readable, unit
 from deskhand.language.terms import search_terms
@@ -45,7 +45,7 @@ class Nearest(NamedTuple):
     """The sum of its similarities with all the documents."""
 
 
-class Scored(NamedTuple):
+class DocumentScores(NamedTuple):
     """Enough of the documents to take a sum over all of them, for one query."""
 
     positions: Positions
@@ -142,12 +142,12 @@ class Segment[D: Document]:
 
     def nearest(self, queries: Queries, count: int) -> Nearest:
         scores = self.similarities(queries)
-        top = best(scores, count)
+        top = top_k_per_row(scores, count)
         return Nearest(top, np.take_along_axis(scores, top, axis=1), scores.sum(axis=1))
 
-    def scored(self, queries: Queries, wanted: Wanted) -> Iterator[Scored]:
+    def scored(self, queries: Queries, wanted: Wanted) -> Iterator[DocumentScores]:
         positions, weights = np.arange(len(self)), np.ones(len(self))
-        return (Scored(positions, row, weights) for row in self.similarities(queries))
+        return (DocumentScores(positions, row, weights) for row in self.similarities(queries))
 
     def passage_similarities(self, queries: Queries, query: int, document: int) -> Scores:
         ours = slice(*self._bounds[document : document + 2])

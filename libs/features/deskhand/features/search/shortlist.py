@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.vq import kmeans2, vq
 
-from deskhand.features.search.ranking import Positions, Scores, best_unordered, ranges
+from deskhand.features.search.ranking import Positions, Scores, ranges, top_k_unordered
 from deskhand.features.search.weights import TermCounts
 from deskhand.infra.embeddings.vectors import Vectors, readable
 
@@ -67,7 +67,7 @@ class Shortlist:
                 pooled[self._probe(point, clusters, lexical)] = True
             (pool,) = pooled.nonzero()
             rough = lexical[pool] + self._points.take(pool, axis=0) @ point
-            yield self._positions[pool[best_unordered(rough, self._length)]]
+            yield self._positions[pool[top_k_unordered(rough, self._length)]]
 
     def _lexical(self, query: TermCounts) -> Scores:
         """Return the part of each document's cosine that comes from the heaviest postings."""
@@ -87,14 +87,14 @@ class Shortlist:
         spans = map(slice, starts.tolist(), (starts + sizes).tolist(), strict=False)
         dense = np.concatenate([self._points[span].dot(point) for span in spans])
         probed = ranges(starts, sizes)
-        return probed[best_unordered(dense + lexical[probed], self._length)]
+        return probed[top_k_unordered(dense + lexical[probed], self._length)]
 
 
 def _approximate_best(cosines: Scores, count: float) -> Positions:
     """Return roughly the `count` highest. A sample sets the bar, which is quicker than ranking."""
     lowest = np.sort(cosines[::STRIDE])[int(-count // STRIDE)]
     (found,) = (cosines >= max(lowest, 1e-6)).nonzero()
-    return found[best_unordered(cosines[found], int(2 * count))]
+    return found[top_k_unordered(cosines[found], int(2 * count))]
 
 
 def _heaviest_first(postings: sparse.csr_matrix) -> sparse.csr_matrix:

@@ -40,6 +40,8 @@ class JournalEntry(Effect):
 
 
 class ActionJournal:
+    """The stored record of each action that was begun, and its outcome."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -19,6 +19,8 @@ class OrdersUnavailable(Exception):
 
 
 class OrderSource:
+    """Lists a customer's orders, from the shop's endpoint if one is set, or else as imported."""
+
     def __init__(self, database: Database, settings: ShopSettings) -> None:
         self._imported = Collection(database, Order)
         self._endpoint = settings.orders_url and (

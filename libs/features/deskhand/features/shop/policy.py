@@ -42,7 +42,10 @@ def last_day(kind: ActionKind, order: Order, policy: AfterSales) -> date:
 
 
 def action_for(kind: ActionKind, order: Order, policy: AfterSales) -> Action:
-    """Build the action. Its amount is from the order or the policy, never from any text."""
+    """Return the action of this kind on the order.
+
+    Its amount is from the order or the policy, never from any text.
+    """
     coupon = kind is ActionKind.COUPON
     return Action(
         kind=kind,

@@ -14,6 +14,8 @@ from deskhand.infra.settings import Step
 
 
 class LookupSkill(SkillDeclaration[FactsFound]):
+    """The declaration of any skill that a user adds. It writes facts about the customer."""
+
     task = FindFacts
     writes = ("customer_facts",)
 

@@ -7,7 +7,7 @@ from deskhand.contracts.facts import Draft, Intent, Reply
 from deskhand.contracts.payloads import ReviewerDecided
 from deskhand.contracts.refusal import Conflict
 from deskhand.contracts.ticket import TicketState
-from deskhand.features.tickets.agreement import refuse_contradiction
+from deskhand.features.tickets.action_consistency import refuse_contradiction
 from deskhand.features.tickets.requests import Approve, Ask, Close, Decision, Edit
 from deskhand.language.privacy.placeholders import has_placeholder
 from deskhand.language.promises import says_done

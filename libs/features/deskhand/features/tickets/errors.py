@@ -12,6 +12,8 @@ class KeyReused(Refusal):
 
 
 class Backlogged(Refusal):
+    """Too many accepted messages are waiting for the orchestrator."""
+
     status, retry_after = 429, 5
 
     def __init__(self, limit: int) -> None:

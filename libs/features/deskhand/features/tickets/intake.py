@@ -1,6 +1,7 @@
-"""The ticket service's outbox. A row stays until the orchestrator has recorded its message.
+"""Stores accepted messages, and publishes them until the orchestrator has recorded them.
 
-So a message is safe from the moment it is accepted, even if the bus is down or loses it.
+This is the ticket service's outbox: a message is safe from the moment it is accepted, even if the
+bus is down or loses it.
 """
 
 import asyncio
@@ -15,7 +16,7 @@ from deskhand.contracts.enums import Cue
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.payloads import CustomerWrote
 from deskhand.features.tickets.reply_limit import ReplyLimit
-from deskhand.infra.bus import Bus, BusUnavailable, Delivery
+from deskhand.infra.bus import Bus, BusUnavailable, TracedEnvelope
 from deskhand.infra.store import Database
 from deskhand.infra.store.bulk import Bulk
 from deskhand.infra.store.tables.intake import intake, receipts
@@ -40,14 +41,16 @@ class Receipt(NamedTuple):
 
 
 class Submission(NamedTuple):
-    delivery: Delivery
+    """A message to accept, with its receipt if it came with an idempotency key."""
+
+    delivery: TracedEnvelope
     receipt: Receipt | None
     limited_customer: str | None = None
     """The customer against whose cap it counts."""
 
 
 class Intake:
-    """Stores accepted messages, and publishes them until the orchestrator has them."""
+    """Commits accepted messages in batches, publishes them, and resends those not yet recorded."""
 
     def __init__(
         self, database: Database, bus: Bus, reply_limit: ReplyLimit, *, sender: str
@@ -61,7 +64,7 @@ class Intake:
         self._store = Batcher(self._store_batch)
         self._stored = self._storing = 0
         self._counting = asyncio.Lock()  # no commit may fall between a count and its use
-        self._unpublished: list[Delivery] = []
+        self._unpublished: list[TracedEnvelope] = []
         self._has_unpublished = asyncio.Event()
         self._behind = True  # an earlier process may have died with messages unsent
 
@@ -163,7 +166,7 @@ class Intake:
 
     async def _apply_reply_limit(
         self, connection: AsyncConnection, submissions: Sequence[Submission]
-    ) -> list[Delivery]:
+    ) -> list[TracedEnvelope]:
         customers = [
             submission.limited_customer for submission in submissions if submission.limited_customer
         ]
@@ -185,7 +188,7 @@ class Intake:
         return {row.key: Receipt(*row) for row in rows}
 
 
-def _marked_over_limit(delivery: Delivery) -> Delivery:
+def _marked_over_limit(delivery: TracedEnvelope) -> TracedEnvelope:
     wrote = delivery.envelope.payload
     assert isinstance(wrote, CustomerWrote)
     marked = wrote.model_copy(update={"cues": (*wrote.cues, Cue.OVER_CAP)})
@@ -194,12 +197,12 @@ def _marked_over_limit(delivery: Delivery) -> Delivery:
 
 async def unrecorded_messages(
     database: Database, condition: ColumnElement[bool], *, limit: int | None = None
-) -> list[Delivery]:
+) -> list[TracedEnvelope]:
     """Return the accepted messages that the orchestrator has not recorded, oldest first."""
     query = select(intake.c.envelope, intake.c.traceparent).where(condition, ~_RECORDED)
     async with database.read() as connection:
         rows = await connection.execute(query.order_by(intake.c.msg_id).limit(limit))
-    return [Delivery(Envelope.model_validate_json(text), parent) for text, parent in rows]
+    return [TracedEnvelope(Envelope.model_validate_json(text), parent) for text, parent in rows]
 
 
 async def unrecorded_tickets(

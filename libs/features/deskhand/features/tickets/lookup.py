@@ -26,7 +26,7 @@ from deskhand.contracts.payloads import (
 from deskhand.contracts.ticket import TicketState
 from deskhand.features.tickets.errors import UnknownTicket
 from deskhand.features.tickets.intake import unrecorded_messages, unrecorded_tickets
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.infra.store import Database
 from deskhand.infra.store.tables.intake import intake
 from deskhand.infra.store.tables.orchestrator import trail
@@ -43,6 +43,8 @@ _TICKET_ID = re.compile("[0-9a-f]{32}")
 
 
 class TicketSnapshot(NamedTuple):
+    """A ticket's state as callers see it, and whether it is at rest."""
+
     ticket: TicketState
     at_rest: bool
     """False also while a decision is on its way to the orchestrator."""
@@ -96,7 +98,7 @@ class TicketLookup:
             for rested in watchers:
                 rested.set()
 
-    async def handle_broadcasts(self, broadcasts: Sequence[Delivery]) -> None:
+    async def handle_broadcasts(self, broadcasts: Sequence[TracedEnvelope]) -> None:
         for envelope, _ in broadcasts:
             if isinstance(envelope.payload, TicketRested | TicketNoted):
                 for rested in self._watchers.get(envelope.conversation_id, ()):

@@ -51,10 +51,10 @@ def parse_message(
     reply = next((m for m in reversed(earlier) if m.author is not Author.CUSTOMER), None)
     own_subject = None if ticket else subject
     seen = _visible(request)
-    said = (
+    earlier_text = (
         EarlierText(message.text for message in earlier[-QUOTABLE_MESSAGES:]) if earlier else None
     )
-    own = extract_text(seen.text, own_subject, said)
+    own = extract_text(seen.text, own_subject, earlier_text)
     text = str(clean(own.text))
     if not text:
         shows_something = request.has_attachments or "<img" in request.body.lower()

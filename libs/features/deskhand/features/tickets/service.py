@@ -26,7 +26,7 @@ from deskhand.features.tickets.lookup import TicketLookup
 from deskhand.features.tickets.message_reading import read_message
 from deskhand.features.tickets.reply_limit import ReplyLimit
 from deskhand.features.tickets.requests import Decision, Feedback, NewMessage, NewTicket
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.infra.store import StoreUnavailable
 from deskhand.infra.store.articles import Articles
 from deskhand.infra.store.case_versions import noted_versions
@@ -184,7 +184,7 @@ class TicketService:
         key: str | None,
         request: NewMessage | None = None,
         ticket_id: str | None = None,
-    ) -> tuple[Delivery, Receipt | None]:
+    ) -> tuple[TracedEnvelope, Receipt | None]:
         """Store a message. If `key` has been used, store nothing and also return its receipt."""
         now = datetime.now(UTC)
         # If it overtook the ticket's first message it would find no ticket, so it also follows it.

@@ -27,14 +27,14 @@ RETRY_SECONDS = 1
 log = structlog.get_logger()
 
 
-class Delivery(NamedTuple):
+class TracedEnvelope(NamedTuple):
     """An envelope, and the W3C trace context that travels in its headers."""
 
     envelope: Envelope
     traceparent: str
 
 
-type Handler = Callable[[Sequence[Delivery]], Awaitable[None]]
+type Handler = Callable[[Sequence[TracedEnvelope]], Awaitable[None]]
 
 
 class Bus:
@@ -48,7 +48,7 @@ class Bus:
         self.consumed: set[str] = set()
         self._outages: tuple[type[Exception], ...] = (BusUnavailable, *outages)
 
-    async def send(self, deliveries: Iterable[Delivery]) -> None:
+    async def send(self, deliveries: Iterable[TracedEnvelope]) -> None:
         """Publish the envelopes.
 
         Return once every address has its copy, or raise BusUnavailable.
@@ -74,7 +74,7 @@ class Bus:
                 except ValidationError as error:
                     await self._dead_letter(record, describe_errors(error.errors()))
                 else:
-                    valid.append(Delivery(envelope, record.headers.get("traceparent", "")))
+                    valid.append(TracedEnvelope(envelope, record.headers.get("traceparent", "")))
             if valid:
                 await self.deliver(address, valid, handle)
 
@@ -88,7 +88,7 @@ class Bus:
         """
         await self.transport.consume(DEAD_LETTERS, partial(self._retry_through_outages, handle))
 
-    async def deliver(self, address: str, batch: Sequence[Delivery], handle: Handler) -> None:
+    async def deliver(self, address: str, batch: Sequence[TracedEnvelope], handle: Handler) -> None:
         """Pass a batch to `handle`, and retry through outages.
 
         A message that makes `handle` raise anything else goes to the dead letters, and the rest of
@@ -124,7 +124,7 @@ class Bus:
                 await asyncio.sleep(RETRY_SECONDS)
 
 
-def _records(delivery: Delivery, addresses: set[str] | None = None) -> list[BusRecord]:
+def _records(delivery: TracedEnvelope, addresses: set[str] | None = None) -> list[BusRecord]:
     envelope, traceparent = delivery
     if not (addresses := addresses or envelope.addresses):
         return []

@@ -20,7 +20,7 @@ REACH = 500
 """How many tickets one search with several filters looks at."""
 
 
-class Versioned(NamedTuple):
+class VersionedTicket(NamedTuple):
     """A ticket's state, and the version of its row."""
 
     state: TicketState
@@ -53,11 +53,13 @@ def filter_values(ticket: TicketState) -> dict[str, str | None]:
     }
 
 
-async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, Versioned]:
+async def load_tickets(database: Database, ids: Collection[str]) -> dict[str, VersionedTicket]:
     query = select(tickets.c.id, tickets.c.state, tickets.c.version)
     async with database.read() as connection:
         rows = await connection.execute(query.where(database.among(tickets.c.id, ids)))
-    return {key: Versioned(TicketState.from_json(state), version) for key, state, version in rows}
+    return {
+        key: VersionedTicket(TicketState.from_json(state), version) for key, state, version in rows
+    }
 
 
 async def handoff_reasons(database: Database, ids: Collection[str]) -> dict[str, str | None]:

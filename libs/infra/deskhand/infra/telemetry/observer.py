@@ -13,7 +13,7 @@ from deskhand.contracts.enums import ORCHESTRATOR
 from deskhand.contracts.envelope import Envelope
 from deskhand.contracts.ids import AFTER_TRIALS
 from deskhand.contracts.payloads import Failed, StepRemedied
-from deskhand.infra.bus import Delivery
+from deskhand.infra.bus import TracedEnvelope
 from deskhand.infra.settings import Settings
 from deskhand.infra.telemetry.logs import Level, log_work
 from deskhand.infra.telemetry.model_calls import ModelMetrics, trace_call
@@ -82,7 +82,7 @@ class Batch:
         self._tracer = tracer
         self._started = time.perf_counter()
 
-    def process(self, delivery: Delivery) -> Work:
+    def process(self, delivery: TracedEnvelope) -> Work:
         """Begin the work on a message from the bus."""
         envelope, parent = delivery
         span = self.span("process", envelope, parent)
@@ -158,7 +158,7 @@ class Work:
         self._conversation_id = conversation_id
         self._span = span
 
-    def send(self, envelope: Envelope, *, under: str | None = None) -> Delivery:
+    def send(self, envelope: Envelope, *, under: str | None = None) -> TracedEnvelope:
         """Make `envelope` a result of this work, and put it in the trace, by default under it."""
         payload = envelope.payload
         if isinstance(payload, Failed):
@@ -173,8 +173,8 @@ class Work:
         travels = self._span and envelope.addresses
         if travels and (span := self._batch.span("send", envelope, parent)):
             span.end()
-            return Delivery(envelope, traceparent_of(span))
-        return Delivery(envelope, parent)
+            return TracedEnvelope(envelope, traceparent_of(span))
+        return TracedEnvelope(envelope, parent)
 
     def end(self) -> tuple[Level, dict[str, object]]:
         """End its span, and return its log line."""

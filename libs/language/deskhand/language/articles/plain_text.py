@@ -66,6 +66,7 @@ def size(text: str) -> float:
 
 
 def joined(blocks: Iterable[Block]) -> str:
+    """Return the blocks as one text, with their separators between them."""
     return "".join([part for block in blocks for part in (block.separator, block.text)][1:])
 
 

@@ -11,7 +11,7 @@ from deskhand.contracts.facts import MAX_PASSAGES, TEXT_LIMIT, Candidate, Passag
 from deskhand.language.articles.instructions import is_lead_in, phrases_for
 from deskhand.language.articles.outline import Part, divide, nearest
 from deskhand.language.articles.plain_text import Block, BlockKind, joined, plain_blocks
-from deskhand.language.articles.selection import Omitted, Selector
+from deskhand.language.articles.selection import OmittedContent, Selector
 
 CACHED_EXCERPTS = 100
 PARTS_AROUND = 2
@@ -39,7 +39,7 @@ class PlainArticle:
         self.phrases, self._title = phrases_for(body, url), title
         blocks = plain_blocks(body, url, self.phrases)
         self.parts = divide(blocks or [Block(BlockKind.PARAGRAPH, self.phrases.rest_elsewhere)])
-        self._excerpts: dict[tuple[int, Omitted], Excerpt] = {}
+        self._excerpts: dict[tuple[int, OmittedContent], Excerpt] = {}
         """The keys hold none of a customer's words."""
 
     @classmethod
@@ -69,7 +69,7 @@ class PlainArticle:
             nearest(self.parts, text).number, text if question is None else question
         )
 
-    def _excerpt(self, match: Part, omitted: Omitted) -> Excerpt:
+    def _excerpt(self, match: Part, omitted: OmittedContent) -> Excerpt:
         selection = self._selector.select(match, omitted)
         needed = {part: joined(blocks) for part, blocks in selection.items()}
         needed = {part: text for part, text in needed.items() if text or part.heading}

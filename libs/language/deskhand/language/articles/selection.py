@@ -44,15 +44,15 @@ _FOOTNOTE = re.compile(r"^(\[[\w-]{1,30}\]) ", re.MULTILINE)
 type Selection = dict[Part, Sequence[Block]]
 
 
-class Omitted(NamedTuple):
-    """What answers other questions than the one that was asked."""
+class OmittedContent(NamedTuple):
+    """The entries and table rows to leave out, because they answer other questions."""
 
     entries: frozenset[Part] = frozenset()
     rows: frozenset[tuple[Part, int]] = frozenset()
 
 
 class Selector:
-    """Selects from one article."""
+    """Chooses which parts of one article a reply quotes."""
 
     def __init__(self, title: str, parts: Sequence[Part]) -> None:
         self._parts, self._topic = parts, frozenset(words(title))
@@ -60,18 +60,18 @@ class Selector:
         self._second_subject = SecondSubject(title, parts)
         self._tables = [(part, table) for part in parts for table in part.tables]
 
-    def omitted(self, match: Part, asked: str) -> Omitted:
+    def omitted(self, match: Part, asked: str) -> OmittedContent:
         if not (self._groups or self._tables or self._second_subject.parts):
-            return Omitted()
+            return OmittedContent()
         question = LookupQuery(asked, self._topic)
         entries = set(self._second_subject.omitted(match, question))
         for group in self._groups:
             others = set(group.entries).difference(group.needed(match, question))
             entries.update(part for entry in others for part in entry.subtree())
         rows = ((part, row) for part, table in self._tables for row in table.omitted(question))
-        return Omitted(frozenset(entries), frozenset(rows))
+        return OmittedContent(frozenset(entries), frozenset(rows))
 
-    def select(self, match: Part, omitted: Omitted) -> Selection:
+    def select(self, match: Part, omitted: OmittedContent) -> Selection:
         """Return, in reading order, the parts that the reply needs, each with its blocks."""
         parts = self._parts
 
@@ -290,6 +290,8 @@ def _is_warning_section(part: Part, beside_steps: bool) -> bool:
     is_procedure = any(map(NUMBERED_STEP.match, part.text.split("\n")))
     if not part.blocks or part.children or part.size > SHORT_WORDS or is_procedure:
         return False
-    said = sentences(part.text)
-    mostly_warns = 2 * sum(bool(WARNING.search(sentence)) for sentence in said) >= len(said)
+    part_sentences = sentences(part.text)
+    mostly_warns = 2 * sum(bool(WARNING.search(sentence)) for sentence in part_sentences) >= len(
+        part_sentences
+    )
     return all(map(is_labelled, part.blocks)) or (beside_steps and mostly_warns)

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from deskhand.language.mail.notices import Sentence, classify, may_have_notice
+from deskhand.language.mail.notices import ClassifiedSentence, classify, may_have_notice
 from deskhand.language.mail.signature import ends_with_signature
 from deskhand.language.terms import fold, length
 
@@ -31,6 +31,8 @@ _ENDED = re.compile(r"[.!?。！？:：]\W{0,2}$")
 
 
 class FooterSplit(NamedTuple):
+    """A mail's own lines, divided into its text and its legal footer."""
+
     text: list[str]
     footer: list[str]
     doubtful: list[str]
@@ -39,7 +41,7 @@ class FooterSplit(NamedTuple):
 
 class _Block(NamedTuple):
     lines: list[str]
-    sentences: list[Sentence]
+    sentences: list[ClassifiedSentence]
 
 
 def cut_footer(
@@ -101,7 +103,7 @@ def _is_part_of_footer(run: _Block, following: _Block | None) -> bool:
 
 
 def _is_footer(
-    sentences: Sequence[Sentence], above: Sequence[str], *, signed: bool, in_notice: bool
+    sentences: Sequence[ClassifiedSentence], above: Sequence[str], *, signed: bool, in_notice: bool
 ) -> bool:
     """Return whether a run is a footer. `in_notice` says that the mail has one somewhere."""
     if above and above[-1].endswith((":", "：")) and not _is_heading(above[-1]):
@@ -112,13 +114,13 @@ def _is_footer(
     return opens_as_one and not any(sentence.personal for sentence in sentences)
 
 
-def _is_stock(sentence: Sentence) -> bool:
+def _is_stock(sentence: ClassifiedSentence) -> bool:
     """Return whether a sentence is a footer even by itself, if it stands below a signature."""
     is_one_clause = not re.search("[,，;；]", sentence.text)
     return "registration" in sentence.statements or (sentence.is_about_any_mail and is_one_clause)
 
 
-def _is_notice(sentences: Sequence[Sentence]) -> bool:
+def _is_notice(sentences: Sequence[ClassifiedSentence]) -> bool:
     """Return whether several kinds of notice are given, one of them about any mail."""
     statements = {kind for sentence in sentences for kind in sentence.statements}
     return len(statements) > 1 and any(sentence.is_about_any_mail for sentence in sentences)

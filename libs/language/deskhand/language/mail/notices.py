@@ -129,7 +129,9 @@ _ANY_TOPIC = any_of(
 )
 
 
-class Sentence(NamedTuple):
+class ClassifiedSentence(NamedTuple):
+    """A sentence, with the signs that it is or is not part of a legal notice."""
+
     text: str
     statements: frozenset[str]
     """The kinds of notice that it gives."""
@@ -143,17 +145,18 @@ class Sentence(NamedTuple):
         return not self.statements.isdisjoint(_ABOUT_ANY_MAIL)
 
 
-def classify(text: str) -> Sentence:
+def classify(text: str) -> ClassifiedSentence:
+    """Return the sentence with the kinds of notice that it gives, and whether it is personal."""
     plain = normalised(text)
     patterns = (_ABOUT_ANY_MAIL | _SUPPORTING).items()
     statements = frozenset(kind for kind, pattern in patterns if pattern.search(plain))
     # "If you have this by mistake, please tell me" is a notice, for all its "me".
     first_person = "misdelivery" not in statements and _FIRST_PERSON.search(plain)
     if first_person or _OWN_MATTER.search(plain):
-        return Sentence(text, frozenset(), personal=True, boilerplate=False)
+        return ClassifiedSentence(text, frozenset(), personal=True, boilerplate=False)
     remark = _LEGAL.search(plain) and _OF_MAIL.search(plain) and not _PARTICULAR.search(plain)
     boilerplate = bool(statements or remark or _CLOSING.fullmatch(plain))
-    return Sentence(text, statements, personal=False, boilerplate=boilerplate)
+    return ClassifiedSentence(text, statements, personal=False, boilerplate=boilerplate)
 
 
 def may_have_notice(text: str) -> bool:

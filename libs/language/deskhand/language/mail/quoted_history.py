@@ -62,6 +62,8 @@ class MailHeader(NamedTuple):
 
 
 class MailParts(NamedTuple):
+    """A mail's lines, divided into its writer's and those of earlier mail."""
+
     above: list[str]
     """The writer's lines before the earlier mail."""
     below: list[str]

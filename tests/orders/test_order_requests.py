@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand_orders.wishes import request_in
+from deskhand_orders.order_requests import request_in
 
 
 @pytest.mark.parametrize(

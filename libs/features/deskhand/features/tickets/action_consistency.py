@@ -36,11 +36,11 @@ def refuse_contradiction(ticket: TicketState, request: Edit | Ask, mode: ActionM
     text, action = _without_items(ticket, request.reply), ticket.open_action if mode else None
     if action_mentions.reported_done(text) - _kinds_made(ticket, action):
         raise Disagreement(NOT_MADE)
-    if action and mode in _PAYS and action_mentions.other_sum(text, action.amount):
+    if action and mode in _PAYS and action_mentions.other_amount(text, action.amount):
         raise Disagreement(NOT_AS_MADE)
 
 
-def refuse_doubt(ticket: TicketState, text: str, mode: ActionMode | None) -> None:
+def refuse_possible_contradiction(ticket: TicketState, text: str, mode: ActionMode | None) -> None:
     """Raise Disagreement if the reviewer's own sentences as much as suggest another outcome.
 
     This is for the console, where one key sends and a second look costs little.

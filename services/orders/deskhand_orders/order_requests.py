@@ -117,6 +117,8 @@ _CLAUSE = re.compile(r"[,;:!?。\n]|\.(?!\d)|\b(?:and|so|but)\b|所以|但是?",
 
 
 class OrderRequest(NamedTuple):
+    """What a customer asks to have done about an order, and how plainly."""
+
     wish: Wish
     plain: bool
     """It is asked for outright, as the last word, and nothing casts doubt on it."""
