@@ -65,6 +65,7 @@ def test_uv_installs_it_far_from_the_checkout(source, tmp_path, embedder, monkey
     [packages] = tmp_path.glob("tools/deskhand/lib/*/site-packages")
     record = next(packages.glob("deskhand-*.dist-info")) / "RECORD"
     top_level = {line.partition("/")[0] for line in record.read_text().splitlines()}
-    assert top_level == {"..", "deskhand", record.parent.name}
+    services = {package.name for package in REPOSITORY.glob("services/*/deskhand_*")}
+    assert top_level == {"..", "deskhand", *services, record.parent.name}
     assert not list(packages.glob("torch*"))
     assert_the_demo_answers(tmp_path / "bin/deskhand", tmp_path)

@@ -16,7 +16,7 @@ from deskhand_orchestrator.change import Change
 from deskhand_orchestrator.projections.dashboard_totals import tally
 from deskhand_review.admin import charts
 from deskhand_review.admin.dashboard_figures import Figures, Period, time_series
-from tests.builders import NOON, candidate, claimed, settled, wrote
+from tests.builders import NOON, candidate, claimed, settled
 from tests.orchestrator.life import Life
 
 
@@ -68,7 +68,7 @@ DEEDS = {
     "rewrite": lambda life: life.apply(life.decision()),
     "close": lambda life: life.apply(life.decision(None)),
     "write": lambda life: life.write("And my other parcel?"),
-    "thank": lambda life: life.hear(wrote("Thanks!").model_copy(update={"cues": ("thanks",)})),
+    "thank": lambda life: life.write("Thanks!"),
     "like": lambda life: life.hear(rated(True)),
     "dislike": lambda life: life.hear(rated(False)),
     "take over": lambda life: life.hear(payloads.PersonTookOver(by="zammad")),

@@ -25,7 +25,7 @@ async def test_an_empty_installation_fits_a_phone_in_chinese_and_says_what_to_do
     visitors, api, monkeypatch
 ):
     monkeypatch.setattr(gap_finder, "MIN_CACHE_SECONDS", 0)
-    monkeypatch.setattr(gap_finder, "REST", 0)
+    monkeypatch.setattr(gap_finder, "CACHE_FACTOR", 0)
     page = await visitors.open(api, locale="zh-CN", viewport={"width": 360, "height": 700})
     for path in PAGES:
         assert (await page.goto(f"/console/{path}")).ok, path

@@ -16,7 +16,7 @@ def autonomy(
     as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Show how many tickets are answered without review, and their error rate."""
+    """Show what is answered alone, and its error rate."""
     from deskhand.cli.autonomy import show
 
     run(show(as_json=as_json, data_dir=data_dir))
