@@ -27,7 +27,7 @@ _NAMES = {
     ActionKind.REPLACEMENT: _pattern(
         r"\b(?:replacement|(?:replace|exchange) (?:it|them|these|this|my|the order))\b",
         r"\b(?:it|them) (?:replaced|exchanged)\b|\ban exchange\b",
-        "换货|换新|换一[副台只件部]|补发(?!.{0,8}发票)",
+        "换货|换新|换一(?:[副台只件部]|个(?=[吧新]|$))|补发(?!.{0,8}发票)",
     ),
     ActionKind.COUPON: _pattern(r"\b(?:an?|some) (?:coupon|voucher|compensation)\b", "优惠券|补偿"),
 }
@@ -64,7 +64,7 @@ _MAY_WITHDRAW = _pattern(
     r"^(?:no|nope)(?: thanks?(?: you)?)?$|\bno (?:need|longer)|\bkeep(?:ing)? (?:it|them|the)\b",
     r"\b(?:cancel(?! (?:my |the )?order)|withdraw|ignore|disregard|scra(?:tch|p)|hold)\b",
     r"\bchanged? (?:of )?(?:my )?(?:mind|heart)",
-    r"\bafter all\b|\b(?:fixed|sorted|solved|resolved)\b(?<!be fixed)",
+    r"\b(?:after all|instead|rather)\b|\b(?:fixed|sorted|solved|resolved)\b(?<!be fixed)",
     "^不$|不[用要必]了|取消(?!订单)|撤[销回]|留着|[先别]{2}|先不|不需要|改主意|解决了",
 )
 # A refund that is under way, or the rules in general.
@@ -111,6 +111,10 @@ _DOUBT = _pattern(
     r"\?|\b(?:if|unless|otherwise|failing|or else|in case|should|until|maybe|might)\b",
     r"\b(?:later|said|says|wrote|original message|from:|keep|only one|half|part)(?!\w)",
     r"(?:n't|\bnot|\bnever|不要|别) ?,",
+    # The terms would have them send back what they do not have.
+    r"(?:n't|\b(?:not|never))(?: \w+){0,2} (?:arriv|receiv|deliver|c[ao]me\b|g[eo]t\b|show)",
+    r"\b(?:empty|missing|lost|stolen|returned|sent (?:it|them) back)\b",
+    "[没未]有?(?:收到|到|送到)|[寄退]回|空的|丢",
     "如果|要是|否则|不然|的话|万一|再.{1,10}就|或者|可能|以后|[吗么说]|一半|留下|写道|原始邮件",
 )
 _CLAUSE = re.compile(r"[,;:!?。\n]|\.(?!\d)|\b(?:and|so|but)\b|所以|但是?", re.ASCII)
@@ -175,7 +179,7 @@ def _last_wish(clauses: list[str]) -> Wish | None:
                 continue
             elif _ASKS.search(clause) and asks_for(clause, found):
                 wish = kind
-            elif wish is kind or (wish is None and _ASKS.search(clause)):
+            elif wish is kind or _ASKS.search(clause):
                 wish = "status"
     return wish
 

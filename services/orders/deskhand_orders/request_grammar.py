@@ -11,8 +11,8 @@ _OPENING = r"^|\b(?:i|we|please|pls|can|could|may)(?:'d|'m|'ll)? "
 _ASKING = (
     r"(?:(?:want|wanna|like|need|demand|expect|request(?:ing)?|prefer|appreciate|ask|apply|claim"
     r"|(?P<gives>give|send|issue|process)|get|have|receive|help|arrange|make"
-    r"|would|will|am|are|do|be|just|so|then|now|still|really|simply|kindly|hereby|please"
-    r"|i|we|you|me|us|it|them|this|to|for|all|of) )*"
+    r"|would|will|am|are|do|be|just|so|then|now|still|actually|rather|really|simply"
+    r"|kindly|hereby|please|i|we|you|me|us|it|them|this|to|for|all|of) )*"
 )
 _DETERMINER = r"(?:(?:an?|some|(?P<definite>the|my|our))(?: \w+)? |full )?"
 _BEFORE = re.compile(rf"(?:{_OPENING}){_ASKING}{_DETERMINER}$", re.ASCII)

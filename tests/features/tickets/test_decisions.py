@@ -104,6 +104,20 @@ def test_a_reply_that_denies_the_action_needs_none(reply):
     assert life.sent == [reply]
 
 
+@pytest.mark.parametrize(
+    ("reply", "minor"),
+    [
+        ("All refunded, sorry about that.", False),
+        ("亲，给您退了哦", False),
+        ("We'll refund half.", True),
+        ("抱歉，这个订单不能退款。", True),
+    ],
+)
+def test_a_text_that_only_suggests_another_outcome_is_refused_too(reply, minor):
+    with pytest.raises(Conflict, match="checked"):
+        edit(proposing(), reply, minor=minor)
+
+
 def test_a_reviewer_can_insist_on_a_true_text():
     life = proposing()
     edit(life, "Return shipping is free. It normally costs $5.99.", action=True, checked=True)

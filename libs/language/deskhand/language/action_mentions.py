@@ -65,8 +65,8 @@ def limits(text: str, kind: ActionKind, amount: Decimal) -> bool:
 
 
 def _affirmed(text: str) -> Iterator[str]:
-    """Yield the folded sentences, each without the clauses that deny something."""
-    for sentence in sentences(fold(text)):
+    """Yield the folded sentences, without questions and the clauses that deny something."""
+    for sentence in (one for one in sentences(fold(text)) if not one.endswith("?")):
         yield ",".join(part for part in _CLAUSE_END.split(sentence) if not _DENIES.search(part))
 
 

@@ -30,7 +30,7 @@ class Disagreement(Conflict):
 
 
 def refuse_contradiction(ticket: TicketState, request: Edit | Ask, mode: ActionMode | None) -> None:
-    """Raise Disagreement if the text reports an action that is not made, or names another sum."""
+    """Raise Disagreement if the text contradicts what is done, unless it is marked as checked."""
     if request.checked or not (ticket.open_action or ticket.effects):
         return
     text, action = _without_items(ticket, request.reply), ticket.open_action if mode else None
@@ -38,12 +38,14 @@ def refuse_contradiction(ticket: TicketState, request: Edit | Ask, mode: ActionM
         raise Disagreement(NOT_MADE)
     if action and mode in _PAYS and action_mentions.other_amount(text, action.amount):
         raise Disagreement(NOT_AS_MADE)
+    if isinstance(request, Edit) and request.action is not False:
+        refuse_possible_contradiction(ticket, request.reply, mode)
 
 
 def refuse_possible_contradiction(ticket: TicketState, text: str, mode: ActionMode | None) -> None:
     """Raise Disagreement if the reviewer's own sentences as much as suggest another outcome.
 
-    This is for the console, where one key sends and a second look costs little.
+    The console always checks this. Over REST, a question or `"action": false` is taken as meant.
     """
     if not ticket.open_action:
         return
