@@ -18,10 +18,12 @@ async def tables_with(database, *words):
     return {
         name
         for name, rows in (await contents(database)).items()
-        if any(word in str(value).lower() for row in rows for value in row for word in words)
+        if any(w.lower() in str(value).lower() for row in rows for value in row for w in words)
     }
 
 
 def files_with(folder, *words):
     files = {path.name: path.read_bytes().lower() for path in folder.rglob("*") if path.is_file()}
-    return {name for name, raw in files.items() if any(word.encode() in raw for word in words)}
+    return {
+        name for name, raw in files.items() if any(word.lower().encode() in raw for word in words)
+    }

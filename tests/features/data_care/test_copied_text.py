@@ -7,6 +7,7 @@ from deskhand.features.data_care.copied_text import ErasedText
 from deskhand.infra.store.documents import Collection
 from tests.features.data_care.searching import tables_with
 from tests.features.data_care.test_erasure import SERVICES, erased
+from tests.harness import eventually
 
 STORY = "Since your ferret Zorblat chewed the cord, the kettle needs a new base."
 ARTICLE = "Descale the kettle with vinegar every fortnight."
@@ -80,6 +81,10 @@ async def test_erasure_finds_details_that_were_typed_over_a_placeholder(
         reply = f"{advice} {visit.replace('calls on', 'will see')} {OWN}"
         await client.review(ticket, "edit", reply=reply)
 
+        async def intake_is_swept():
+            return "intake" not in await tables_with(database, "771204")
+
+        await eventually(intake_is_swept)
         await erased(client, **request)
 
         for detail in ("Quokka", "Larkspur", "771204"):

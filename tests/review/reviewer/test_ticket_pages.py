@@ -191,7 +191,7 @@ async def test_a_refund_that_was_made_by_hand_is_not_paid_again(visitors, embedd
     assert shop.booked == booked
 
 
-async def test_text_for_a_refund_is_set_aside_when_the_customer_withdraws(visitors, embedded):
+async def test_text_for_a_refund_is_set_aside_and_the_refund_stays_possible(visitors, embedded):
     shop, page = embedded.shop, await visitors.open(embedded)
     shop.orders = [order("W-1", customer_id="wes", today=datetime.now(UTC))]
     ticket = await embedded.ask("Please refund my earbuds", customer_id="wes")
@@ -202,6 +202,15 @@ async def test_text_for_a_refund_is_set_aside_when_the_customer_withdraws(visito
     await page.get_by_role("link", name="Continue").click()
     await expect(page.get_by_label("What you had written")).to_have_value("Expect it in five days.")
     await expect(page.get_by_label("Draft reply")).to_have_value(ticket["draft"]["text"])
+
+    await page.get_by_label("Draft reply").fill("Return shipping normally costs $5.99.")
+    await page.get_by_role("button", name="Refund 79.00 USD after all").click()
+    await expect(page.get_by_role("alert").first).to_contain_text("another sum")
+    await page.get_by_label("I have checked").check()
+    async with page.expect_navigation():
+        await page.get_by_role("button", name="Refund 79.00 USD after all").click()
+    ticket = await embedded.ticket(ticket, wait=30)
+    assert ticket["reply"]["text"].endswith("$5.99.\n\nWe have refunded 79.00 USD (order W-1).")
 
 
 async def test_a_second_press_does_not_decide_the_next_ticket(visitors, embedded):
