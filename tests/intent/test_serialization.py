@@ -60,7 +60,10 @@ def test_it_is_not_used_once_an_example_has_changed_or_gone(view, stored, embedd
 
 
 def test_it_is_not_used_by_other_code_or_another_embedder(view, stored, embedder, monkeypatch):
-    for change in [(embedder, "identity", "other"), (serialization, "_code", lambda: "other")]:
+    for change in [
+        (embedder, "identity", "other"),
+        (serialization, "_code_digest", lambda: "other"),
+    ]:
         with monkeypatch.context() as patch:
             patch.setattr(*change)
             assert not view.stored_fit(stored, embedder)

@@ -251,7 +251,8 @@ class AnyOrder(RuleBasedStateMachine):
     def nothing_is_done_unreviewed_without_a_pause(self):
         ticket, held = self.life.ticket, self.held()
         if held and held.approved_at is None and held.turn == ticket.turn:
-            assert self.life.now >= ticket.latest[-1].at + timedelta(seconds=PAUSE)
+            yes = next(message for message in reversed(self.conversation()) if not message.aside)
+            assert self.life.now >= yes.at + timedelta(seconds=PAUSE)
 
     @invariant()
     def an_answer_is_complained_of_once_and_never_as_evidence_for_a_proof(self):

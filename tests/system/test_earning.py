@@ -40,7 +40,7 @@ async def until_verified(client, count, *, proofs=1):
         found = (await standing(client))["proofs"]
         return len(found) == proofs and found[0]["verified"] >= count and found[0]
 
-    return await eventually(latest)
+    return await eventually(latest, within=120)  # cases run in waves, beside other tests
 
 
 def cases(count, **fields):
