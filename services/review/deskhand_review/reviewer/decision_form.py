@@ -19,8 +19,6 @@ from deskhand_review.web.translation import N_
 
 MAX_REVIEW_SECONDS = 1_800
 """A page that was open for more seconds was left alone for most of them."""
-MIN_REVIEW_SECONDS = 0.001
-"""Zero would mean that the time is not known."""
 
 
 def _as_typed(text: str) -> str:
@@ -85,7 +83,7 @@ class DecisionForm(BaseModel):
         """
         if ticket.round != self.round or ticket.stage is not Stage.NEEDS_HUMAN:
             raise Conflict(CHANGED)
-        looked = min(max(MIN_REVIEW_SECONDS, time.time() - self.opened_at), MAX_REVIEW_SECONDS)
+        looked = min(max(0, time.time() - self.opened_at), MAX_REVIEW_SECONDS)
         seconds = looked if self.opened_at else 0
         if self.by_hand and self.action in ("ask", "close"):
             raise Conflict(N_("An action that you made yourself is recorded only with a reply."))
